@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+INSTALLED := $(CURDIR)/.cache/installed
+PIP := -m pip --quiet --disable-pip-version-check
+
+.PHONY: demo test lint test-clients bench lock
+
+demo: $(INSTALLED)/bin/agentgate
+	PATH="$(INSTALLED)/bin:$$PATH" sh examples/demo.sh
+
+test: lint
+	$(BIN)/pytest -q -n auto
+
+lint: .venv/ready
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test-clients: .venv/ready
+	$(BIN)/pytest -q -m clients
+
+# BENCH names some of the modules in benchmarks/; the default is all of them.
+bench: .venv/ready $(INSTALLED)/bin/agentgate
+	PATH="$(INSTALLED)/bin:$(BIN):$$PATH" $(BIN)/python -m benchmarks $(BENCH)
+
+lock: .venv/ready
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.10 --no-header --no-annotate \
+		--group dev pyproject.toml -o requirements-dev.txt
+
+.venv/ready: requirements-dev.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python $(PIP) install -r requirements-dev.txt
+	$(BIN)/python $(PIP) install --no-deps --no-build-isolation -e .
+	touch $@
+
+# The demo and the benchmarks run what users get: a wheel, in an environment of its own.
+$(INSTALLED)/bin/agentgate: pyproject.toml $(shell find agentgate_hooks hooks -type f ! -name '*.pyc')
+	$(PYTHON) -m venv $(INSTALLED)
+	$(INSTALLED)/bin/python $(PIP) install -c requirements-dev.txt .

@@ -1,0 +1,3 @@
+from agentgate_hooks.cli import main
+
+main()

@@ -1,0 +1,78 @@
+"""The table of commands, and the one place where an error becomes an exit code."""
+
+from __future__ import annotations
+
+import io
+import os
+import signal
+import sys
+from importlib import import_module
+
+import click
+
+from agentgate_hooks import __version__, messages
+from agentgate_hooks.cli import output
+
+# Each command is the attribute `command` of the module named after it, loaded only when it is called.
+SECTIONS = {
+    "Setting up": ("init", "doctor", "uninstall"),
+    "Checks": ("check", "begin", "end", "fingerprint"),
+    "Approvals and gates": ("enroll", "approve", "request", "consent", "verify", "exec", "ci"),
+    "The guard": ("guard", "hook", "shield", "permissions", "snapshot", "restore"),
+    "Items and the record": ("item", "run", "log"),
+}
+_HIDDEN = ("git-hook",)
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for names in SECTIONS.values() for name in names]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in (*self.list_commands(ctx), *_HIDDEN):
+            return None
+        command: click.Command = import_module(f"{__package__}.{cmd_name.replace('-', '_')}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, names in SECTIONS.items():
+            commands = [(name, self.get_command(ctx, name)) for name in names]
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(name.ljust(11), found.get_short_help_str(64)) for name, found in commands if found]
+                )
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, message="agentgate %(version)s")
+def agentgate() -> None:
+    """Make an AI agent's "done" something earned.
+
+    Exit codes: 0 pass, 1 fail or refused, 2 wrong usage or policy, 3 unchecked, 4 void.
+    """
+
+
+def run(arguments: list[str]) -> int:
+    """Run a command, whose return value is its exit code."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        return int(agentgate.main(arguments, "agentgate", standalone_mode=False) or 0)
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message(), err=True)
+        return messages.USAGE
+    except click.ClickException as error:
+        context = getattr(error, "ctx", None)
+        words = context.command_path.split()[1:] if context else []
+        problem = messages.Problem(error.format_message(), (), f"See: {messages.command(*words, '--help')}")
+    except click.Abort:
+        problem = messages.Problem("Interrupted, so nothing was decided.", code=128 + signal.SIGINT)
+    except Exception as error:
+        if os.environ.get("AGENTGATE_DEBUG"):
+            raise
+        problem = messages.as_problem(error)
+    output.refuse(problem)
+    if "--json" in arguments[: arguments.index("--") if "--" in arguments else None]:
+        output.document({"ok": False, "error": problem.headline, "facts": problem.facts})
+    return problem.code

@@ -1,0 +1,52 @@
+"""Which branch changes are judged against."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from agentgate_hooks.git.repo import Repo
+from agentgate_hooks.messages import Problem
+
+_DEFAULTS = (
+    "refs/remotes/origin/HEAD",
+    "refs/remotes/origin/main",
+    "refs/remotes/origin/master",
+    "refs/heads/main",
+    "refs/heads/master",
+)
+
+
+class Base(NamedTuple):
+    ref: str
+    """The full ref name, or the revision as it was given where that is no branch."""
+    commit: str
+
+    @property
+    def branch(self) -> str:
+        """The branch's name on a remote: `main` for both refs/heads/main and refs/remotes/origin/main."""
+        if self.ref.startswith("refs/remotes/"):
+            return self.ref.split("/", 3)[-1]
+        return self.ref.removeprefix("refs/heads/")
+
+
+def find_base(repo: Repo, given: str | None = None) -> Base | None:
+    """The base, or None in a repository that has no such branch yet. A tag never shadows a branch."""
+    name = given or repo.config("agentgate.base")
+    candidates = (f"refs/remotes/{name}", f"refs/heads/{name}", name) if name else _DEFAULTS
+    listing = repo.text("for-each-ref", "--format=%(refname) %(objectname) %(symref)", "--", *candidates)
+    refs = {ref: Base(target or ref, commit) for ref, commit, target in (row.split(" ") for row in _rows(listing))}
+    if found := next((refs[ref] for ref in candidates if ref in refs and not ref.startswith("refs/tags/")), None):
+        return found
+    if not name:
+        return None
+    if commit := repo.resolve(f"{name}^{{commit}}"):
+        return Base(name, commit)
+    raise Problem(
+        f"The base {name} is not a branch or commit here.",
+        (),
+        "Fetch it, or name another with --base or `git config agentgate.base`.",
+    )
+
+
+def _rows(listing: str) -> list[str]:
+    return listing.split("\n") if listing else []

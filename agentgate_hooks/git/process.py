@@ -1,0 +1,105 @@
+"""Start git so that it fires no hook, takes no optional lock and cannot be bent by inherited variables."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import time
+from collections.abc import Mapping, Sequence
+
+from agentgate_hooks.messages import UNCHECKED, Problem
+
+# What git gives a hook to describe one repository; in any other, these would mislead it.
+_REPOSITORY_VARIABLES = frozenset(
+    f"GIT_{name}"
+    for name in (
+        *("DIR", "WORK_TREE", "IMPLICIT_WORK_TREE", "COMMON_DIR", "INDEX_FILE", "PREFIX", "NAMESPACE"),
+        *("OBJECT_DIRECTORY", "ALTERNATE_OBJECT_DIRECTORIES", "SHALLOW_FILE", "QUARANTINE_PATH", "ATTR_SOURCE"),
+        *("LITERAL_PATHSPECS", "GLOB_PATHSPECS", "NOGLOB_PATHSPECS", "ICASE_PATHSPECS", "EXTERNAL_DIFF", "DIFF_OPTS"),
+    )
+)
+_VARIABLES = {
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_NO_REPLACE_OBJECTS": "1",
+    "GIT_GRAFT_FILE": os.path.join(os.devnull, "none"),
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_FLUSH": "0",
+    "LC_ALL": "C",
+}
+_SETTINGS = (
+    f"core.hooksPath={os.devnull}",
+    "core.fsmonitor=false",
+    "core.useReplaceRefs=false",
+    "core.quotePath=false",
+    "gc.auto=0",
+    "maintenance.auto=false",
+)
+
+
+class GitError(Problem):
+    """git failed, or did not answer in time. Whatever was being judged stays unchecked."""
+
+    def __init__(self, headline: str, said: str = "") -> None:
+        super().__init__(headline, said.strip().splitlines()[:10], "Put that right, then try again.", UNCHECKED)
+        self.said = said
+
+
+def outside_environment() -> dict[str, str]:
+    """This process's environment, less what ties it to the repository whose hook started it."""
+    return {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
+
+
+class Call:
+    """A running git. Start several before waiting for any, and they run side by side."""
+
+    def __init__(
+        self,
+        folder: str,
+        arguments: Sequence[str],
+        variables: Mapping[str, str] = {},
+        feed: bytes | None = None,
+        deadline: float | None = None,
+    ) -> None:
+        self.feed, self.deadline = feed, deadline
+        self.name = next((word for word in arguments if word[0] != "-" and "=" not in word), "")
+        settings = [word for setting in _SETTINGS for word in ("-c", setting)]
+        try:
+            self.process = subprocess.Popen(
+                ["git", "-C", folder, *settings, *arguments],
+                env={**outside_environment(), **_VARIABLES, **variables},
+                stdin=subprocess.DEVNULL if feed is None else subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+            )
+        except FileNotFoundError:
+            raise Problem("git is not on PATH.", (), "Install git 2.39 or later.", UNCHECKED) from None
+
+    def finish(self) -> tuple[int, bytes, str]:
+        """Exit status, output and error text."""
+        left = None if self.deadline is None else max(0, self.deadline - time.monotonic())
+        try:
+            output, errors = self.process.communicate(self.feed, left)
+        except subprocess.TimeoutExpired:
+            self.cancel()
+            raise GitError(f"git {self.name} did not answer in time.") from None
+        return self.process.returncode, output, os.fsdecode(errors)
+
+    def output(self, ok: Sequence[int] = (0,)) -> bytes:
+        status, output, errors = self.finish()
+        if status not in ok:
+            raise GitError(f"git {self.name} failed.", errors)
+        return output
+
+    def cancel(self) -> None:
+        with self.process:
+            self.process.kill()
+
+
+def fields(output: bytes) -> list[str]:
+    """The fields of `-z` output. Names that are not UTF-8 survive, as os.fsdecode carries them."""
+    return os.fsdecode(output).split("\0")[:-1]
+
+
+def joined(names: Sequence[str]) -> bytes:
+    """Fields for `-z --stdin`."""
+    return os.fsencode("".join(f"{name}\0" for name in names))

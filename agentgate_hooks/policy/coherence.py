@@ -1,0 +1,66 @@
+"""The rules that tie one part of a policy to another."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+Fault = tuple[tuple[str, ...], str]
+
+
+def nearest(name: str, valid: Iterable[str]) -> str:
+    from difflib import get_close_matches
+
+    close = get_close_matches(name.lower(), list(valid), n=1, cutoff=0)
+    return f"The nearest valid name is `{close[0]}`." if close else "None is defined."
+
+
+def faults(policy: dict[str, Any]) -> Iterator[Fault]:
+    """Each key that contradicts the rest, with the complaint."""
+    for name, check in policy.get("checks", {}).items():
+        yield from _check_faults(("checks", name), check)
+    for name, gate in policy.get("gates", {}).items():
+        yield from _gate_faults(("gates", name), gate, policy)
+    yield from _signer_faults(policy)
+
+
+def _check_faults(key: tuple[str, ...], check: dict[str, Any]) -> Iterator[Fault]:
+    if sum(bool(check.get(way)) for way in ("run", "subagent", "external")) != 1:
+        yield key, "needs exactly one of `run`, `subagent` and `external: true`"
+    if check.get("read_only") and "run" not in check:
+        yield (*key, "read_only"), "works only with `run`"
+    if check.get("verdict") == "exit-code" and "subagent" in check:
+        yield (*key, "verdict"), "cannot be exit-code: a subagent has none"
+    if check.get("verdict") == "exit-code" and "criteria" in check:
+        yield (*key, "criteria"), "cannot be answered by an exit code; remove it or `verdict: exit-code`"
+
+
+def _gate_faults(key: tuple[str, ...], gate: dict[str, Any], policy: dict[str, Any]) -> Iterator[Fault]:
+    if key[-1].lower() == "policy":
+        yield key, "has the name of the built-in gate; choose another"
+    if ("paths" in gate) == ("inputs" in gate) or not (gate.get("paths") or gate.get("inputs")):
+        yield key, "needs exactly one of `paths` and `inputs`, with at least one entry"
+    if gate.get("deny") and ("inputs" in gate or gate.get("approvals") or gate.get("checks")):
+        yield (*key, "deny"), "cannot be opened, so it takes `paths` and no approvals or checks"
+    for field, section in (("checks", "checks"), ("from", "people")):
+        known = {name.lower(): name for name in policy.get(section, {})}
+        for at, name in enumerate(gate.get(field, ())):
+            if name.lower() not in known:
+                yield (*key, field), f"names `{name}`, which is not in `{section}`. {nearest(name, known)[:-1]}"
+            gate[field][at] = known[name.lower()]
+    if "from" in gate and len(set(gate["from"])) < gate.get("approvals", 0):
+        yield (*key, "from"), f"names fewer people than the {gate['approvals']} approvals that the gate needs"
+
+
+def _signer_faults(policy: dict[str, Any]) -> Iterator[Fault]:
+    """One key or login under two names would let one signer count twice, or an agent count as a person."""
+    owners: dict[str, str] = {}
+    for section in ("people", "agents"):
+        for name, signer in policy.get(section, {}).items():
+            marks = [("name", f"name {name.lower()}"), *(("key", key) for key in signer.get("keys", ()))]
+            if "github" in signer:
+                signer["github"] = signer["github"].removeprefix("@")
+                marks.append(("GitHub login", f"login {signer['github'].lower()}"))
+            for what, mark in marks:
+                if (owner := owners.setdefault(mark, f"{section}.{name}")) != f"{section}.{name}":
+                    yield (section, name), f"has the same {what} as `{owner}`"

@@ -1,0 +1,126 @@
+"""The policy's sections and their defaults. Durations are seconds.
+
+These are plain classes because importing dataclasses or typing would cost a hook call a third of its time.
+"""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+    from typing import Any
+
+
+class Section:
+    def __init__(self, **values: object) -> None:
+        self.__dict__.update(values)
+
+    def __eq__(self, other: object) -> bool:
+        return type(self) is type(other) and vars(self) == vars(other)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({vars(self)})"
+
+
+class Signer(Section):
+    """A person or an agent."""
+
+    name: str
+    keys: Sequence[str] = ()
+    """Each is `TYPE BASE64`, without its comment."""
+    github: str | None = None
+    email: str | None = None
+
+
+class Check(Section):
+    name: str
+    run: str | None = None
+    subagent: str | None = None
+    external: bool = False
+    verdict: str = "text"
+    may_change: Sequence[str] = ()
+    uses: Sequence[str] | None = None
+    criteria: str | None = None
+    timeout: float = 30 * 60
+    read_only: bool = False
+    over_limit: str = "refuse"
+    forbid_new: Sequence[str] | None = None
+    waivable: bool = False
+
+
+class Gate(Section):
+    name: str
+    paths: Sequence[str] = ()
+    inputs: Sequence[str] = ()
+    checks: Sequence[str] = ()
+    approvals: int = 0
+    approvers: Sequence[str] | None = None
+    """The key `from`; None stands for all people."""
+    independent: bool = False
+    expires: float = 7 * 24 * 3600
+    timeout: float = 5 * 60
+    at: str = "merge"
+    deny: bool = False
+    except_authors: Sequence[str] = ()
+
+
+class Guard(Section):
+    refuse: str = "on-loss"
+    shared_tree: bool = False
+
+
+class Rules(Section):
+    """Permission rules, each `Tool` or `Tool(pattern)`."""
+
+    allow: Sequence[str] = ()
+    ask: Sequence[str] = ()
+    deny: Sequence[str] = ()
+    default: str | None = None
+
+
+class Permissions(Rules):
+    default: str = "allow"
+    timeout: float = 15 * 60
+    profiles: Mapping[str, Rules] = {}
+
+
+class Record(Section):
+    required: bool = True
+    arguments: bool = False
+
+
+class Items(Section):
+    plan: str | None = None
+    build: str | None = None
+    lead: str | None = None
+    integrate: str | None = None
+    tries: int = 3
+    budget: float | None = None
+
+
+class Policy(Section):
+    version: int = 1
+    mode: str = "ordinary"
+    people: Mapping[str, Signer] = {}
+    agents: Mapping[str, Signer] = {}
+    checks: Mapping[str, Check] = {}
+    gates: Mapping[str, Gate] = {}
+    guard: Guard = Guard()
+    permissions: Permissions | None = None
+    record: Record = Record()
+    items: Items = Items()
+
+    @staticmethod
+    def of(values: dict[str, Any]) -> Policy:
+        """The typed view of compiled values."""
+        sections = dict(values)
+        for key, kind in (("people", Signer), ("agents", Signer), ("checks", Check), ("gates", Gate)):
+            sections[key] = {name: kind(name=name, **given) for name, given in values.get(key, {}).items()}
+        for key, single in (("guard", Guard), ("record", Record), ("items", Items)):
+            sections[key] = single(**values.get(key, {}))
+        if permissions := values.get("permissions"):
+            profiles = {name: Rules(**given) for name, given in permissions.get("profiles", {}).items()}
+            sections["permissions"] = Permissions(**{**permissions, "profiles": profiles})
+        else:
+            sections["permissions"] = None
+        return Policy(**sections)

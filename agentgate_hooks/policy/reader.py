@@ -1,0 +1,128 @@
+"""Read policy text against the definition, with errors that name the line and the key."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+import yaml
+
+from agentgate_hooks.messages import Problem
+from agentgate_hooks.policy import coherence, definition, values
+from agentgate_hooks.policy.definition import Schema
+
+MOST_BYTES, MOST_DEPTH, MOST_VALUES = 2**20, 20, 100_000
+Key = tuple[str, ...]
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+
+def compile_policy(text: bytes, source: str) -> dict[str, Any]:
+    """Plain, checked values for Policy.of."""
+    reader = _Reader(source)
+    root = reader.compose(text)
+    policy: dict[str, Any] = reader.read(root, definition.POLICY, ()) if root else {}
+    for key, complaint in coherence.faults(policy):
+        raise reader.fault(key, complaint)
+    for gate in policy.get("gates", {}).values():
+        if "from" in gate:
+            gate["approvers"] = gate.pop("from")
+        if "inputs" in gate:
+            gate.setdefault("expires", 4 * 3600)
+    return policy
+
+
+class _Reader:
+    def __init__(self, source: str) -> None:
+        self.source = source
+        self.lines: dict[Key, int] = {(): 1}
+        self.values = 0
+
+    def problem(self, line: int, complaint: str) -> Problem:
+        return Problem(f"{self.source}, line {line}: {complaint}", (), "Correct the policy, then try again.")
+
+    def fault(self, key: Key, complaint: str) -> Problem:
+        return self.problem(self.lines[key], f"`{'.'.join(key)}` {complaint}." if key else f"the policy {complaint}.")
+
+    def compose(self, text: bytes) -> yaml.Node | None:
+        if len(text) > MOST_BYTES:
+            raise self.fault((), "is larger than 1 MB")
+        try:
+            depth = 0
+            for event in yaml.parse(text, _LOADER):  # composing recurses, so measure the depth first
+                depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+                if depth > MOST_DEPTH:
+                    line = event.start_mark.line if event.start_mark else 0
+                    raise self.problem(line + 1, f"nested deeper than {MOST_DEPTH} levels.")
+            node: yaml.Node | None = yaml.compose(text, _LOADER)
+        except yaml.MarkedYAMLError as error:
+            line = error.problem_mark.line if error.problem_mark else 0
+            hint = _hint(b"".join(text.split(b"\n")[line : line + 1]))
+            raise self.problem(line + 1, f"not valid YAML: {error.problem}.{hint}") from None
+        except yaml.reader.ReaderError as error:
+            line = text.count(b"\n", 0, error.position) + 1
+            raise self.problem(line, f"not UTF-8 text ({error.reason}). Save the file as UTF-8.") from None
+        return node
+
+    def read(self, node: yaml.Node, schema: Schema, key: Key) -> Any:
+        self.spend(key)
+        if not node.tag.startswith("tag:yaml.org"):
+            raise self.fault(key, f"has {node.tag}, which YAML reads as a tag; put it in quotes")
+        if schema["type"] == "object":
+            return self.mapping(node, schema, key)
+        if "items" in schema:
+            items = node.value if isinstance(node, yaml.SequenceNode) else [node]
+            return [self.read(item, schema["items"], key) for item in items]
+        if not isinstance(node, yaml.ScalarNode):
+            raise self.fault(key, "must be plain text here, not a list or a mapping; put it in quotes")
+        try:
+            return values.convert(node.value, schema)
+        except ValueError as error:
+            self.lines[key] = node.start_mark.line + 1
+            raise self.fault(key, str(error)) from None
+
+    def spend(self, key: Key) -> None:
+        self.values += 1
+        if self.values > MOST_VALUES:  # aliases can multiply a small file
+            raise self.fault(key, f"takes the policy past {MOST_VALUES:,} values")
+
+    def mapping(self, node: yaml.Node, schema: Schema, key: Key, depth: int = 0) -> dict[str, Any]:
+        self.spend(key)
+        if node.tag.endswith(":null"):
+            return {}
+        if not isinstance(node, yaml.MappingNode) or depth > MOST_DEPTH:
+            raise self.fault(key, "must be a mapping of `key: value` lines")
+        merged: dict[str, Any] = {}
+        own: dict[str, Any] = {}
+        seen: dict[str, int] = {}
+        for label, value in node.value:
+            if label.tag.endswith(":merge"):
+                for source in value.value if isinstance(value, yaml.SequenceNode) else [value]:
+                    merged = {**self.mapping(source, schema, key, depth + 1), **merged}
+                continue
+            name = self.name(label, schema, key)
+            line = self.lines[(*key, name)] = label.start_mark.line + 1
+            if name.lower() in seen:
+                raise self.fault((*key, name), f"is repeated; it is also on line {seen[name.lower()]}")
+            seen[name.lower()] = line
+            inner = schema["properties"][name] if "properties" in schema else schema["additionalProperties"]
+            own[name] = self.read(value, inner, (*key, name))
+        return {**merged, **own}
+
+    def name(self, label: yaml.Node, schema: Schema, key: Key) -> str:
+        name, line = str(label.value).strip(), label.start_mark.line + 1
+        if not isinstance(label, yaml.ScalarNode):
+            raise self.problem(line, "a key must be plain text.")
+        if "properties" not in schema:
+            if not re.fullmatch(definition.NAME, name):
+                raise self.problem(line, f"the name `{name}` must be up to 64 of A-Z, a-z, 0-9, `.`, `_` and `-`.")
+            return name
+        if name.lower() not in schema["properties"]:
+            where = f" in `{'.'.join(key)}`" if key else ""
+            raise self.problem(line, f"unknown key `{name}`{where}. {coherence.nearest(name, schema['properties'])}")
+        return name.lower()
+
+
+def _hint(line: bytes) -> str:
+    if re.match(rb" *\t", line):
+        return " Indent with spaces, not tabs."
+    return " Put a pattern that starts with * in quotes." if re.search(rb"[\[,:-] *\*", line) else ""
