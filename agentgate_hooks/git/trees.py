@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 import zlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from agentgate_hooks.git.process import GitError, fields
@@ -81,11 +81,20 @@ class Edited(NamedTuple):
                 os.replace(draft, path)
 
 
-def edit(repo: Repo | None, tree: str | None, changes: Mapping[str, Entry | None]) -> Edited:
-    """A tree (or nothing) with entries set, or removed where the value is None. Nothing is written."""
+def edit(
+    repo: Repo | None,
+    tree: str | None,
+    changes: Mapping[str, Entry | None],
+    leave_out: tuple[str, Callable[[str], bool]] = ("", lambda path: False),
+) -> Edited:
+    """A tree (or nothing) with entries set, or removed where the value is None. Nothing is written.
+
+    `leave_out` is a folder, and a test for the paths of the plain files in it that are dropped.
+    """
     object_format = repo.object_format if repo else "sha1"
     folders: dict[str, dict[bytes, Entry]] = {"": {}}
-    for path in changes:
+    thinned, is_dropped = leave_out
+    for path in (*changes, f"{thinned}/"):
         while (path := path.rpartition("/")[0]) not in folders:
             folders[path] = {}
     if repo and tree:
@@ -96,6 +105,11 @@ def edit(repo: Repo | None, tree: str | None, changes: Mapping[str, Entry | None
             folders[folder][os.fsencode(name)] = entry
         else:
             folders[folder].pop(os.fsencode(name), None)
+    folders[thinned] = {
+        name: entry
+        for name, entry in folders[thinned].items()
+        if entry.mode != FILE or not is_dropped(f"{thinned}/{os.fsdecode(name)}")
+    }
     made = {}
     for path in sorted(folders, key=len, reverse=True):  # children first, the root last
         data = _serialised(folders[path])

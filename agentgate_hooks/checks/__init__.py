@@ -1,0 +1,1 @@
+"""One run of a checker between two fingerprints. `session` holds the steps; `running` starts a command among them."""

@@ -1,0 +1,121 @@
+"""The state of every file when a check begins: a frozen index for clean files, and raw bytes for all the others."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from typing import Any, BinaryIO, NamedTuple
+
+from agentgate_hooks import state
+from agentgate_hooks.checks.survey import Survey
+from agentgate_hooks.checks.tree import object_format
+from agentgate_hooks.git import disk
+from agentgate_hooks.git.index import FrozenIndex
+from agentgate_hooks.git.repo import Repo
+from agentgate_hooks.git.trees import Entry
+
+
+class Kept(NamedTuple):
+    mode: str
+    oid: str
+    size: int
+    stamp: str
+    settled: bool
+    """Old enough that any later write gives it another stamp."""
+    offset: int | None
+    """Where its bytes are in the fingerprint's copy. None: they are git's blob `oid`."""
+    tracked: bool
+
+
+class Part(NamedTuple):
+    """One repository or plain folder of the project."""
+
+    prefix: str
+    root: str
+    index: FrozenIndex | None
+    index_stamp: str
+    head: str | None
+    head_tree: str | None
+    files: dict[str, Kept | None]
+    """None stands for a tracked file that was deleted."""
+    folders: list[str]
+
+    @property
+    def object_format(self) -> str:
+        return self.index.repo.object_format if self.index else "sha1"
+
+
+class Fingerprint(NamedTuple):
+    parts: list[Part]
+    copy: str
+    taken: int
+    """The file system's clock, in nanoseconds, when the last file had been read."""
+    left_out: list[str]
+    partial: bool
+    """Over the limit: untracked files are not covered."""
+
+    @staticmethod
+    def from_json(stored: list[Any]) -> Fingerprint:
+        """From what json.dumps makes of one."""
+        parts = [Part(*part) for part in stored[0]]
+        for at, part in enumerate(parts):
+            frozen: Any = part.index
+            parts[at] = part._replace(
+                index=frozen and FrozenIndex(Repo(*frozen[0]), *frozen[1:]),
+                files={path: kept and Kept(*kept) for path, kept in part.files.items()},
+            )
+        return Fingerprint(parts, *stored[1:])
+
+
+def take(survey: Survey, folder: str, left_out: list[str], *, partial: bool) -> Fingerprint:
+    with open(copy := os.path.join(folder, "kept"), "wb") as file:
+        began = os.fstat(file.fileno()).st_ctime_ns
+        parts = [_part(part, file, began, partial) for part in survey.parts()]
+    state.write(clock := os.path.join(folder, "clock"), b"")
+    return Fingerprint(parts, copy, os.stat(clock).st_ctime_ns, left_out, partial)
+
+
+def _part(survey: Survey, copy: BinaryIO, began: int, partial: bool) -> Part:
+    look, kind = disk.Disk(survey.root), object_format(survey)
+    entries = {**dict.fromkeys(() if partial else survey.untracked), **survey.unvouched, **survey.unsure}
+    files = {
+        path: _keep(look, path, entry, copy, kind, began)
+        for path, entry in entries.items()
+        if path not in survey.nested
+    }
+    return Part(
+        prefix=survey.prefix,
+        root=survey.root,
+        index=survey.index,
+        index_stamp=disk.stamp(os.stat(survey.index.path)) if survey.index else "",
+        head=survey.head,
+        head_tree=survey.head_tree,
+        files=files,
+        folders=_with_parents([*survey.folders, *survey.untracked, *survey.nested]),
+    )
+
+
+def _keep(look: disk.Disk, path: str, entry: Entry | None, copy: BinaryIO, kind: str, began: int) -> Kept | None:
+    status = look.status(path)
+    if status is None:
+        return None
+    offset: int | None = None
+    oid = entry and look.oid(path, status, kind)
+    if not entry or oid != entry.oid:
+        offset = copy.tell()
+        oid = look.oid(path, status, kind, copy)
+    settled = status.st_ctime_ns < began - clock_tick(status.st_ctime_ns)
+    return Kept(disk.mode(status), str(oid), status.st_size, disk.stamp(status), settled, offset, entry is not None)
+
+
+def clock_tick(moment: int) -> int:
+    """How long, in nanoseconds, the clock that gave this time may stand still. Some file systems count seconds."""
+    return 2 * 10**9 if moment % 10**9 == 0 else 2 * 10**7
+
+
+def _with_parents(paths: Iterable[str]) -> list[str]:
+    folders = {""}
+    for path in paths:
+        while (path := path.rpartition("/")[0]) not in folders:
+            folders.add(path)
+    return list(folders)

@@ -1,0 +1,156 @@
+"""Run a command to its end: pass signals on, keep to a time limit, and end whatever it left running."""
+
+from __future__ import annotations
+
+import os
+import select
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from typing import NamedTuple
+
+GRACE = 3.0
+"""Seconds between asking a command to stop and killing it."""
+_FAMILY = "AGENTGATE_FAMILY"
+_PASSED_ON = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
+_adopting = False
+
+
+class Ended(NamedTuple):
+    status: int
+    timed_out: bool = False
+    interrupted: int | None = None
+    """The signal that this process received meanwhile."""
+
+
+def adopt_orphans() -> None:
+    """Become the parent of whatever a command detaches, so that none can hide. For a process that runs one at a time."""
+    global _adopting
+    if sys.platform == "linux":
+        with suppress(ImportError):
+            import ctypes
+
+            set_child_subreaper = 36
+            _adopting = ctypes.CDLL(None).prctl(set_child_subreaper, 1, 0, 0, 0) == 0
+
+
+def run(
+    argv: Sequence[str],
+    *,
+    cwd: str,
+    environment: Mapping[str, str],
+    timeout: float,
+    stdout: Callable[[bytes], object] | None = None,
+    stderr: Callable[[bytes], object] | None = None,
+    stdin: int | None = None,
+) -> Ended:
+    """A stream with no function to take it is inherited. Raises OSError if the command cannot be started."""
+    family = os.urandom(8).hex()
+    with _signals() as received:
+        child = subprocess.Popen(
+            argv,
+            cwd=cwd,
+            env={**environment, _FAMILY: f"{environment.get(_FAMILY, '')} {family}".strip()},
+            stdin=stdin,
+            stdout=subprocess.PIPE if stdout else None,
+            stderr=subprocess.PIPE if stderr else None,
+            start_new_session=True,
+        )
+        with child:
+            pairs = ((child.stdout, stdout), (child.stderr, stderr))
+            sinks = {stream.fileno(): sink for stream, sink in pairs if stream and sink}
+            try:
+                timed_out = _follow(child, sinks, time.monotonic() + timeout, received)
+            finally:
+                _end_family(child, family)
+            give_up = time.monotonic() + GRACE
+            while sinks and _copy(sinks, [], 0) and time.monotonic() < give_up:
+                pass
+    return Ended(child.returncode, timed_out, received[0] if received else None)
+
+
+@contextmanager
+def _signals() -> Iterator[list[int]]:
+    received: list[int] = []
+    mine = threading.current_thread() is threading.main_thread()
+    caught = [number for number in _PASSED_ON if mine and signal.getsignal(number) not in (signal.SIG_IGN, None)]
+    before = {number: signal.signal(number, lambda number, _: received.append(number)) for number in caught}
+    try:
+        yield received
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def _follow(
+    child: subprocess.Popen[bytes], sinks: dict[int, Callable[[bytes], object]], deadline: float, received: list[int]
+) -> bool:
+    """Copy output until the command ends or must be killed. Says whether it ran out of time."""
+    ended, tell = os.pipe()
+    threading.Thread(target=lambda: (child.wait(), os.close(tell)), daemon=True).start()
+    kill_at, passed, timed_out = float("inf"), 0, False
+    try:
+        while child.returncode is None and time.monotonic() < kill_at:
+            pending, passed = received[passed:], len(received)
+            if not timed_out and time.monotonic() >= deadline:
+                timed_out, pending = True, [signal.SIGTERM]
+            for number in pending:
+                _signal_group(child.pid, number)
+                kill_at = min(kill_at, time.monotonic() + GRACE)
+            _copy(sinks, [ended], 0.1)
+    finally:
+        os.close(ended)
+    return timed_out
+
+
+def _copy(sinks: dict[int, Callable[[bytes], object]], others: list[int], wait: float) -> bool:
+    poll = select.poll()
+    for descriptor in (*sinks, *others):
+        poll.register(descriptor, select.POLLIN)
+    ready = [descriptor for descriptor, _ in poll.poll(wait * 1000) if descriptor in sinks]
+    for descriptor in ready:
+        if data := os.read(descriptor, 2**16):
+            sinks[descriptor](data)
+        else:
+            del sinks[descriptor]
+    return bool(ready)
+
+
+def _signal_group(group: int, number: int) -> None:
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(group, number)
+
+
+def _end_family(child: subprocess.Popen[bytes], family: str) -> None:
+    _signal_group(child.pid, signal.SIGKILL)
+    child.wait()
+    give_up = time.monotonic() + GRACE
+    while (left := _survivors(child.pid, family)) and time.monotonic() < give_up:
+        for process in left:
+            with suppress(ProcessLookupError, PermissionError, ChildProcessError):
+                os.kill(process, signal.SIGKILL)
+                os.waitpid(process, 0)
+
+
+def _survivors(leader: int, family: str) -> list[int]:
+    """Descendants that left the process group: adopted by us, or still in its session, or carrying its mark."""
+    found = []
+    for name in os.listdir("/proc") if os.path.isdir("/proc/self") else ():
+        if not name.isdecimal():
+            continue
+        with suppress(OSError, ValueError):
+            with open(f"/proc/{name}/stat", "rb") as file:
+                condition, parent, _, session = file.read().rpartition(b")")[2].split()[:4]
+            if _adopting:
+                # Our own helpers share our session; nothing that the command started can.
+                is_family = int(parent) == os.getpid() and int(session) != os.getsid(0)
+            else:
+                with open(f"/proc/{name}/environ", "rb") as file:
+                    is_family = condition != b"Z" and (int(session) == leader or family.encode() in file.read())
+            if is_family:
+                found.append(int(name))
+    return found

@@ -1,0 +1,152 @@
+"""A check's result: what it holds, how it is recorded, and whether a gate may accept it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from agentgate_hooks import messages, record
+from agentgate_hooks.checks.verdict import FAIL, PASS, UNCHECKED, VOID, Criterion
+from agentgate_hooks.policy import Check
+from agentgate_hooks.record import reading
+from agentgate_hooks.state import State
+
+EXIT_CODES = {PASS: messages.PASS, FAIL: messages.FAIL, UNCHECKED: messages.UNCHECKED, VOID: messages.VOID}
+_MOST_RECORDED = 500
+
+
+class Change(NamedTuple):
+    path: str
+    how: str
+
+
+class Way(NamedTuple):
+    """How a verdict was made."""
+
+    by: str
+    """`run` (a policy's command), `command` (one given for the occasion), `subagent` or `external`."""
+    checker: str = ""
+    """The command, or the subagent's name."""
+    verdict: str = "text"
+    may_change: Sequence[str] = ()
+    forbid_new: Sequence[str] | None = None
+    read_only: bool = False
+
+    @staticmethod
+    def of(check: Check, by: str | None = None, checker: str = "") -> Way:
+        """The way that a check declares, or another under the same rules."""
+        if by is None:
+            by = "run" if check.run else "subagent" if check.subagent else "external"
+            checker = check.run or check.subagent or ""
+        forbid_new = None if check.forbid_new is None else list(check.forbid_new)
+        return Way(by, checker, check.verdict, list(check.may_change), forbid_new, check.read_only and by != "external")
+
+
+class Result(NamedTuple):
+    name: str
+    outcome: str
+    """`pass`, `fail`, `unchecked` or `void`."""
+    reason: str
+    tree_id: str | None
+    way: Way
+    time: str
+    criteria: Sequence[Criterion] = ()
+    changed: Sequence[Change] = ()
+    made: Sequence[str] = ()
+    """New untracked files."""
+    rewritten: Sequence[str] = ()
+    """Files written again with the same bytes."""
+    allowed: Sequence[str] = ()
+    """Files that changed, as `may_change` lets them."""
+    dirty_submodules: Sequence[str] = ()
+    partial: bool = False
+    """Over the limit: only tracked files were compared."""
+    snapshot: str | None = None
+    facts: Sequence[str] = ()
+    next_step: str = ""
+
+    @property
+    def exit_code(self) -> int:
+        return EXIT_CODES[self.outcome]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "ok": self.outcome == PASS,
+            **{key: list(value) if isinstance(value, tuple) else value for key, value in self._asdict().items()},
+            "way": self.way._asdict(),
+            "criteria": [criterion._asdict() for criterion in self.criteria],
+            "changed": [change._asdict() for change in self.changed],
+        }
+
+    @staticmethod
+    def from_json(stored: Mapping[str, Any]) -> Result:
+        """Raises KeyError or TypeError for anything that `to_json` did not make."""
+        return Result(**{key: stored[key] for key in Result._fields if key in stored})._replace(
+            way=Way(**stored["way"]),
+            criteria=[Criterion(**criterion) for criterion in stored["criteria"]],
+            changed=[Change(**change) for change in stored["changed"]],
+        )
+
+
+def checker_name(name: str, way: Way) -> str:
+    return f"checker {name or way.checker or 'of a harness'}"
+
+
+def write(project: State, result: Result, *, required: bool, **context: Any) -> None:
+    lists = ("changed", "made", "rewritten", "allowed")
+    stored = result.to_json()
+    record.append(
+        project,
+        "verdict",
+        asked=f"check {result.name or result.way.checker}".strip(),
+        answer=result.outcome,
+        by=checker_name(result.name, result.way),
+        keys=[_key(result.name, None), _key(result.name, result.tree_id)] if result.name else (),
+        required=required,
+        result={**stored, **{key: stored[key][:_MOST_RECORDED] for key in lists}},
+        **context,
+    )
+
+
+def _key(name: str, tree_id: str | None) -> str:
+    return f"verdict {name} {tree_id or ''}"
+
+
+def latest(project: State, name: str, tree_id: str | None = None) -> Result | None:
+    """The verdict that counts for this tree, or the check's last one for any tree."""
+    for entry in reading.lookup(project, _key(name, tree_id)):
+        if entry["kind"] == reading.DAMAGED:
+            return Result(name, UNCHECKED, "its entry in the record was edited or removed", tree_id, Way(""), "")
+        return Result.from_json(entry["result"])
+    return None
+
+
+def objection(result: Result, check: Check, criteria: Sequence[str]) -> str | None:
+    """Why a gate may not take this result as a pass of the check that its policy declares."""
+    if result.outcome != PASS:
+        return f"its verdict is {result.outcome}" + (f": {result.reason}" if result.reason else "")
+    used, declared = result.way, Way.of(check)
+    if (used.by, used.checker) != (declared.by, declared.checker):
+        return f"its pass came from {_spoken(used)}, but the policy declares {_spoken(declared)}"
+    looser = {
+        "verdict": used.verdict != declared.verdict and used.by != "external",
+        "may_change": not set(used.may_change) <= set(declared.may_change),
+        "forbid_new": used.forbid_new != declared.forbid_new,
+        "read_only": declared.read_only and not used.read_only,
+        "over_limit": result.partial and check.over_limit != "run",
+    }
+    if key := next((key for key, differs in looser.items() if differs), None):
+        return f"it ran with another `{key}` than the policy declares"
+    if criteria and [criterion.text for criterion in result.criteria] != list(criteria):
+        return "it answered other criteria than the gate's"
+    if result.dirty_submodules:
+        return f"it ran over uncommitted work in {', '.join(result.dirty_submodules)}"
+    return None
+
+
+def _spoken(way: Way) -> str:
+    return {
+        "run": f"`{way.checker}`",
+        "command": f"the command line (`{way.checker}`)",
+        "subagent": f"the subagent {way.checker}",
+    }.get(way.by, "begin and end, or the Python API")

@@ -1,0 +1,142 @@
+"""Run a command as the checker of a session."""
+
+from __future__ import annotations
+
+import os
+import signal
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from typing import NamedTuple
+
+from agentgate_hooks import messages, state
+from agentgate_hooks.checks import process, session, verdict
+from agentgate_hooks.checks.results import Result
+from agentgate_hooks.git.location import Location
+from agentgate_hooks.git.repo import Repo
+from agentgate_hooks.policy.durations import spoken
+
+Sink = Callable[[bytes], object]
+
+
+class Launch(NamedTuple):
+    """How to start a checker. By default: the terms' own command, at the root, with this process's streams."""
+
+    argv: Sequence[str] = ()
+    cwd: str | None = None
+    environment: Mapping[str, str] | None = None
+    stdout: Sink | None = None
+    stderr: Sink | None = None
+    stdin: int | None = None
+
+
+def run(place: Repo | Location, project: state.State, terms: session.Terms, launch: Launch | None = None) -> Result:
+    """A whole check. Raises only where there is no record."""
+    try:
+        begun = session.begin(place, project, terms)
+    except session.NotStarted as refused:
+        return refused.result
+    try:
+        watch = begun.watch()
+        try:
+            said = ask(place, begun, launch or Launch())
+        finally:
+            seen = watch.stop()
+        return session.end(begun, said, seen)
+    finally:
+        begun.close()
+
+
+def ask(place: Repo | Location, begun: session.Session, launch: Launch) -> verdict.Verdict:
+    """Run the checker and read its verdict."""
+    terms, printed = begun.terms, bytearray()
+    by_status = terms.way.verdict == "exit-code"
+    argv = launch.argv or ["sh", "-c", terms.way.checker]
+
+    def keep(data: bytes) -> None:
+        (launch.stdout or echo)(data)
+        if len(printed) <= verdict.MOST_BYTES:
+            printed.extend(data)
+
+    try:
+        with _exchange(begun) as variables:
+            ended = process.run(
+                [*_mount(place, argv, launch), *argv] if terms.way.read_only else argv,
+                cwd=launch.cwd or place.root,
+                environment={**(os.environ if launch.environment is None else launch.environment), **variables},
+                timeout=terms.timeout,
+                stdout=launch.stdout if by_status else keep,
+                stderr=launch.stderr,
+                stdin=launch.stdin,
+            )
+            written = _written(variables["AGENTGATE_VERDICT"])
+    except OSError as error:
+        return verdict.unchecked(f"the checker could not be started: {messages.as_problem(error).headline}")
+    except messages.Problem as problem:
+        return verdict.unchecked(" ".join([problem.headline, *problem.facts, problem.next_step]))
+    if ended.timed_out:
+        return verdict.unchecked(f"the checker was stopped after {spoken(terms.timeout)}")
+    if ended.interrupted:
+        return verdict.unchecked(f"the check was interrupted by {signal.Signals(ended.interrupted).name}")
+    return _weighed(ended.status, written, None if by_status else bytes(printed), terms.criteria)
+
+
+def _weighed(status: int, written: bytes, printed: bytes | None, criteria: Sequence[str]) -> verdict.Verdict:
+    if printed is None:
+        if status == 0 and written and verdict.from_text(written).outcome != verdict.PASS:
+            return verdict.unchecked("the checker exited with 0, but its written verdict is not a pass")
+        return verdict.from_status(status, criteria)
+    if reason := verdict.crash(status):
+        return verdict.unchecked(reason)
+    said = verdict.from_text(written or printed, criteria)
+    if status and said.outcome != verdict.FAIL:
+        cause = said.reason or "the checker said pass"
+        return said._replace(outcome=verdict.UNCHECKED, reason=f"{cause}, and exited with {status}")
+    return said
+
+
+def _mount(place: Repo | Location, argv: Sequence[str], launch: Launch) -> list[str]:
+    import errno
+    import shutil
+
+    from agentgate_hooks.checks.sandbox import read_only
+
+    # bubblewrap reports a missing program with exit status 1, which would read as a fail.
+    if not shutil.which(os.path.join(launch.cwd or place.root, argv[0]) if "/" in argv[0] else argv[0]):
+        raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), argv[0])
+    return read_only(place)
+
+
+@contextmanager
+def _exchange(begun: session.Session) -> Iterator[dict[str, str]]:
+    """The variables that tell a checker where its criteria are and where its verdict goes: outside the tree."""
+    parent = os.path.realpath(os.environ.get("TMPDIR") or "/tmp")
+    if os.path.join(parent, "").startswith(os.path.join(begun.project.root, "")) or not os.path.isdir(parent):
+        parent = "/tmp"
+    os.mkdir(folder := os.path.join(parent, f"agentgate-{os.urandom(8).hex()}"), 0o700)
+    try:
+        wanted = os.path.join(folder, "criteria.md") if begun.terms.criteria else ""
+        if wanted:
+            from agentgate_hooks.checks.criteria import numbered
+
+            state.write(wanted, numbered(begun.terms.criteria).encode())
+        checks = f"{os.environ.get(session.TOKEN_VARIABLE, '')} {begun.id}".strip()
+        answer = os.path.join(folder, "verdict")
+        yield {session.TOKEN_VARIABLE: checks, "AGENTGATE_VERDICT": answer, "AGENTGATE_CRITERIA": wanted}
+    finally:
+        state.remove(folder)
+
+
+def _written(path: str) -> bytes:
+    if not os.path.isfile(path):
+        return b""
+    with open(path, "rb") as file:
+        return file.read(verdict.MOST_BYTES + 1).strip()
+
+
+def echo(data: bytes, descriptor: int = 1) -> None:
+    """Pass a checker's output on. A reader that went away does not end the check."""
+    with suppress(OSError, ValueError):
+        sys.stdout.flush()
+        while data:
+            data = data[os.write(descriptor, data) :]

@@ -1,0 +1,37 @@
+"""Mount the project read-only for a checker, with bubblewrap."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import subprocess
+
+from agentgate_hooks.git.disk import Disk
+from agentgate_hooks.git.location import Location
+from agentgate_hooks.git.repo import Repo
+from agentgate_hooks.messages import UNCHECKED, Problem
+
+
+def read_only(place: Repo | Location) -> list[str]:
+    """The words to put before a command. Raises Problem where the mount cannot be made."""
+    program = shutil.which("bwrap")
+    if program is None:
+        step = "Install it (on Debian: apt install bubblewrap), or check without read-only."
+        raise Problem("A read-only check needs bubblewrap, which is not on PATH.", (), step, UNCHECKED)
+    words = [program, "--dev-bind", "/", "/", "--cap-drop", "ALL"]  # with its capabilities, root could remount
+    for folder in dict.fromkeys(filter(None, (place.root, place.common_dir, place.git_dir))):
+        words += ["--ro-bind", folder, folder]
+    for folder in _ignored_folders(place) if isinstance(place, Repo) else ():
+        words += ["--bind", folder, folder]
+    trial = subprocess.run([*words, "--", "true"], capture_output=True, stdin=subprocess.DEVNULL)
+    if trial.returncode:
+        step = "Allow unprivileged user namespaces on this machine, or check without read-only."
+        facts = os.fsdecode(trial.stderr).splitlines()
+        raise Problem("The project could not be mounted read-only.", facts, step, UNCHECKED)
+    return [*words, "--"]
+
+
+def _ignored_folders(repo: Repo) -> list[str]:
+    ignored = repo.fields("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    disk = Disk(repo.root)
+    return [disk.root + path for path in ignored if path.endswith("/") and disk.is_folder(path[:-1])]

@@ -1,0 +1,247 @@
+"""A check from its first fingerprint to its result. The command line, the API and the harness hooks all come here."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import re
+import time
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from agentgate_hooks import messages, record, state
+from agentgate_hooks.checks import comparison, fingerprint, outputs, results, rigging, survey, tree, verdict
+from agentgate_hooks.checks.results import Change, Result, Way
+from agentgate_hooks.checks.watching import Watch, processor_time
+from agentgate_hooks.git.location import Location
+from agentgate_hooks.git.repo import Repo
+from agentgate_hooks.policy import Check
+from agentgate_hooks.policy.durations import spoken
+from agentgate_hooks.policy.patterns import matcher
+
+TOKEN_VARIABLE = "AGENTGATE_CHECK"
+_VERSION = 1
+_WEEK = 7 * 24 * 3600
+
+
+class Terms(NamedTuple):
+    """What a check is, fixed before its checker starts."""
+
+    name: str
+    way: Way
+    criteria: Sequence[str] = ()
+    timeout: float = Check.timeout
+    over_limit: str = Check.over_limit
+    record_required: bool = True
+    context: Mapping[str, Any] = {}
+    """More fields for the check's entries in the record, such as its item."""
+
+    @staticmethod
+    def of(check: Check, criteria: Sequence[str] = (), *, way: Way | None = None, required: bool = True) -> Terms:
+        return Terms(check.name, way or Way.of(check), list(criteria), check.timeout, check.over_limit, required)
+
+
+class NotStarted(messages.Problem):
+    """No fingerprint could be taken. `result` is the recorded `unchecked`."""
+
+    def __init__(self, result: Result) -> None:
+        super().__init__(result.reason, result.facts, result.next_step, messages.UNCHECKED)
+        self.result = result
+
+
+class Session(NamedTuple):
+    project: state.State
+    id: str
+    terms: Terms
+    fingerprint: fingerprint.Fingerprint
+    tree_id: str
+    dirty_submodules: Sequence[str]
+    began: float
+    cost: float
+
+    @property
+    def folder(self) -> str:
+        return self.project.local("checks", self.id)
+
+    def look(self, *, final: bool = False) -> comparison.Look:
+        look = comparison.compare(self.fingerprint, rigging.forbidden(self.terms.way.forbid_new), final=final)
+        is_ours = survey.ours(self.project)
+        look.changed = {path: how for path, how in sorted(look.changed.items()) if not is_ours(path)}
+        look.new = [path for path in look.new if not is_ours(path)]
+        return look
+
+    def watch(self) -> Watch:
+        return Watch(self.project.root, self.look, self.cost / 4)  # a look does about a quarter of the first scan
+
+    def save(self) -> str:
+        """Keep the session for another process to end. The token vouches for what is kept."""
+        data = json.dumps([_VERSION, *self[2:]]).encode()
+        state.write(os.path.join(self.folder, "session.json"), data)
+        return self.id + _digest(data)
+
+    def close(self) -> None:
+        state.remove(self.folder)
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:24]
+
+
+def begin(place: Repo | Location, project: state.State, terms: Terms, *, held: bool = True) -> Session:
+    """Take the first fingerprint. `held` says that this process stays until the check ends."""
+    identity, spent = os.urandom(8).hex(), processor_time()
+    asked = f"check {terms.name or terms.way.checker}".strip()
+    by = results.checker_name(terms.name, terms.way)
+    record.append(
+        project, "check", asked=asked, answer="started", by=by, required=terms.record_required, **terms.context
+    )
+    folder = project.local("checks", identity)
+    try:
+        _clear_abandoned(project)
+        running = {"name": terms.name, "until": time.time() + terms.timeout, "process": os.getpid() if held else None}
+        state.write(os.path.join(folder, "running.json"), json.dumps(running).encode())
+        surveyor = survey.Surveyor(project, folder, whole=terms.over_limit == "run")
+        surveyed = surveyor.survey(place)
+        taken = fingerprint.take(surveyed, folder, surveyor.left_out, partial=_is_partial(surveyed, terms))
+        tree_id, dirty = tree.identify(surveyed, project, folder)
+    except BaseException as error:
+        state.remove(folder)
+        if not isinstance(error, (OSError, messages.Problem)):
+            raise
+        result = _undecided(terms, None, messages.as_problem(error))
+        results.write(project, result, required=False, **terms.context)
+        raise NotStarted(result) from error
+    return Session(project, identity, terms, taken, tree_id, dirty, time.time(), processor_time() - spent)
+
+
+def _is_partial(surveyed: survey.Survey, terms: Terms) -> bool:
+    try:
+        survey.check_limit(surveyed)
+    except survey.OverLimit:
+        if terms.over_limit != "run":
+            raise
+        return True
+    return False
+
+
+def _undecided(terms: Terms, tree_id: str | None, problem: messages.Problem) -> Result:
+    result = Result(terms.name, verdict.UNCHECKED, problem.headline, tree_id, terms.way, record.timestamp())
+    return result._replace(facts=problem.facts, next_step=problem.next_step)
+
+
+def resume(project: state.State, token: str, *, once: bool) -> Session:
+    """The session that `save` kept. With `once`, the token is spent, and of two callers only one gets it."""
+    identity = token[:16] if re.fullmatch(r"[0-9a-f]{40}", token) else "none"
+    path = project.local("checks", identity, "session.json")
+    data = state.read(path)
+    try:
+        if data is None or _digest(data) != token[16:]:
+            raise FileNotFoundError
+        if once:
+            os.unlink(path)
+    except FileNotFoundError:
+        raise messages.Problem(
+            "That token belongs to no open check here: it was used already, is mistyped, or is another worktree's.",
+            (),
+            f"Start again: {messages.command('begin')}",
+        ) from None
+    _, terms, taken, *rest = json.loads(data)
+    terms[1] = Way(*terms[1])
+    return Session(project, identity, Terms(*terms), fingerprint.Fingerprint.from_json(taken), *rest)
+
+
+def end(
+    session: Session,
+    said: verdict.Verdict,
+    seen: Mapping[str, str] = {},
+    whose: Callable[[str], str | None] = lambda path: None,
+) -> Result:
+    """Take the second fingerprint and record the result. The caller closes the session.
+
+    `seen` is what a watch saw meanwhile. `whose` names the author of a change that is known not to be the checker's.
+    """
+    terms = session.terms
+    if said.outcome == verdict.PASS and time.time() - session.began > terms.timeout + 1:
+        said = said._replace(outcome=verdict.UNCHECKED, reason=f"the checker took longer than {spoken(terms.timeout)}")
+    try:
+        result = _judged(session, said, seen, whose)
+    except (OSError, messages.Problem) as error:
+        result = _undecided(terms, session.tree_id, messages.as_problem(error))
+    results.write(session.project, result, required=terms.record_required, **terms.context)
+    return result
+
+
+def _judged(
+    session: Session, said: verdict.Verdict, seen: Mapping[str, str], whose: Callable[[str], str | None]
+) -> Result:
+    look, terms = session.look(final=True), session.terms
+    found = {**{path: f"{how}, then put back" for path, how in seen.items()}, **look.changed}
+    is_allowed = matcher(terms.way.may_change if found else ())
+    changed = [Change(path, how) for path, how in sorted(found.items()) if not is_allowed(path)]
+    changed += [Change(f"{prefix}HEAD", comparison.HEAD) for prefix in look.moved]
+    made = [path for path in look.new if not whose(path)]
+    if made:
+        outputs.remember(session.project, made)
+    result = Result(
+        name=terms.name,
+        outcome=said.outcome,
+        reason=said.reason,
+        tree_id=session.tree_id,
+        way=terms.way._replace(verdict=said.kind),
+        time=record.timestamp(),
+        criteria=said.criteria,
+        changed=changed,
+        made=made,
+        rewritten=[path for path in look.rewritten if path not in found],
+        allowed=[path for path in sorted(found) if is_allowed(path)],
+        dirty_submodules=session.dirty_submodules,
+        partial=session.fingerprint.partial,
+    )
+    if not changed:
+        return result
+    from agentgate_hooks.checks import voiding
+
+    return voiding.discard(session.project, result, look, whose)
+
+
+class Running(NamedTuple):
+    name: str
+    is_checker: bool
+    """Whether this process was started by that check's checker."""
+
+
+def active(project: state.State) -> list[Running]:
+    """The checks that are running in this worktree."""
+    mine = os.environ.get(TOKEN_VARIABLE, "").split()
+    found = {identity: _running(project, identity) for identity in state.names(project.local("checks"))}
+    return [
+        Running(running["name"], identity in mine)
+        for identity, running in found.items()
+        if running and time.time() < running["until"] and _is_alive(running["process"])
+    ]
+
+
+def _running(project: state.State, identity: str) -> dict[str, Any]:
+    running: dict[str, Any] = json.loads(state.read(project.local("checks", identity, "running.json")) or b"{}")
+    return running
+
+
+def _is_alive(process: int | None) -> bool:
+    try:
+        if process:
+            os.kill(process, 0)
+    except ProcessLookupError:
+        return False
+    except PermissionError:
+        pass
+    return True
+
+
+def _clear_abandoned(project: state.State) -> None:
+    """Remove the sessions of killed processes. A sandbox hides others' processes, so they must be overdue too."""
+    state.prune(project.local("checks"), _WEEK)
+    for identity in state.names(project.local("checks")):
+        running = _running(project, identity)
+        if running and time.time() > running["until"] and not _is_alive(running["process"]):
+            state.remove(project.local("checks", identity))

@@ -1,0 +1,132 @@
+"""Tree ids: the tree that `git add -A` would commit, less the evidence files. The user's object store is only read."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from agentgate_hooks import policy, state
+from agentgate_hooks.checks.survey import Survey, Surveyor, check_limit
+from agentgate_hooks.git import disk, index, trees
+from agentgate_hooks.git.location import Location
+from agentgate_hooks.git.repo import Repo
+from agentgate_hooks.git.trees import Entry
+from agentgate_hooks.messages import Problem
+
+_DAY = 24 * 3600
+
+
+class WorkingTree(NamedTuple):
+    repo: Repo
+    """Reads the tree and its blobs."""
+    tree_id: str
+    dirty_submodules: list[str]
+
+
+def private(repo: Repo, project: state.State) -> Repo:
+    """The repository, with whatever git writes going to a store in the state folder."""
+    store = state.make_folder(project.shared("objects"))
+    _prune_daily(store)
+    return repo.writing_to(store)
+
+
+def _prune_daily(store: str) -> None:
+    state.prune(os.path.join(store, "info"), _DAY)
+    if not os.path.exists(mark := os.path.join(store, "info", "pruned")):
+        state.write(mark, b"")
+        for name in state.names(store):
+            state.prune(os.path.join(store, name))
+
+
+@contextmanager
+def scratch_folder(project: state.State) -> Iterator[str]:
+    state.prune(project.local("scratch"), _DAY)
+    folder = state.make_folder(project.local("scratch", os.urandom(8).hex()))
+    try:
+        yield folder
+    finally:
+        state.remove(folder)
+
+
+def fingerprint(place: Repo | Location, project: state.State) -> str:
+    """The tree id that a check would have if it began now."""
+    with scratch_folder(project) as scratch:
+        survey = Surveyor(project, scratch).survey(place)
+        check_limit(survey)
+        return identify(survey, project, scratch)[0]
+
+
+def working_tree(repo: Repo, project: state.State, *, unlimited: bool = False) -> WorkingTree:
+    """The working tree as a tree whose blobs can be read. Raises survey.OverLimit, unless `unlimited`."""
+    with scratch_folder(project) as scratch:
+        survey = Surveyor(project, scratch).survey(repo)
+        if not unlimited:
+            check_limit(survey)
+        return WorkingTree(private(repo, project), *identify(survey, project, scratch, blobs=True))
+
+
+def staged_tree(repo: Repo, project: state.State, index_file: str | None = None) -> str:
+    """The tree id of what an index (by default the worktree's own) would commit."""
+    frozen = repo.using(GIT_INDEX_FILE=index_file or os.path.join(repo.git_dir, "index"))
+    head = repo.resolve("HEAD^{tree}") or trees.empty_tree(repo.object_format)
+    listing = frozen.run("diff-index", "--cached", "--ita-invisible-in-index", *trees.RAW, head, "--")
+    if b" U\0" in listing and frozen.run("ls-files", "--unmerged"):
+        raise Problem("The index holds unresolved conflicts.", (), "Resolve them and `git add` the files.")
+    return _edited(repo, project, head, {change.path: change.new for change in trees.parse_changes(listing)})
+
+
+def tree_id(repo: Repo, project: state.State, treeish: str) -> str:
+    """The tree id of a commit or tree."""
+    return _edited(repo, project, treeish, {})
+
+
+def _edited(repo: Repo, project: state.State, tree: str | None, changes: dict[str, Entry | None]) -> str:
+    reader = private(repo, project)
+    edited = trees.edit(reader, tree, changes, leave_out=(policy.EVIDENCE, policy.is_evidence))
+    edited.store(project.shared("objects"))
+    return edited.oid
+
+
+def identify(survey: Survey, project: state.State, scratch: str, *, blobs: bool = False) -> tuple[str, list[str]]:
+    """A survey's tree id, and the nested repositories whose files that id does not stand for."""
+    changes = _changes(survey, project, scratch, blobs)
+    dirty = [path for path, inner in survey.nested.items() if _is_dirty(inner, project, scratch)]
+    if survey.index:
+        return _edited(survey.index.repo, project, survey.head_tree, changes), dirty
+    return trees.edit(None, None, changes).oid, dirty
+
+
+def _is_dirty(survey: Survey, project: state.State, scratch: str) -> bool:
+    if survey.index is None or survey.head_tree is None:
+        return bool(survey.untracked or survey.staged or survey.nested)
+    if any(_is_dirty(inner, project, scratch) for inner in survey.nested.values()):
+        return True
+    changes = _changes(survey, project, scratch, blobs=False)
+    return bool(changes) and trees.edit(survey.index.repo, survey.head_tree, changes).oid != survey.head_tree
+
+
+def _changes(survey: Survey, project: state.State, scratch: str, blobs: bool) -> dict[str, Entry | None]:
+    """What `git add -A` would make differ from HEAD."""
+    look = disk.Disk(survey.root)
+    candidates = {**dict.fromkeys(survey.untracked), **survey.unsure}
+    present = {path: status for path in candidates if (status := look.status(path))}
+    if survey.index:
+        repo = private(survey.index.repo, project) if blobs else survey.index.repo
+        entries = {path: candidates[path] for path in present}
+        added = index.as_added(repo, os.path.join(scratch, "added"), entries, store=blobs)
+    else:
+        added = {path: Entry(disk.mode(status), look.oid(path, status, "sha1")) for path, status in present.items()}
+    changes = {**survey.staged, **dict.fromkeys(survey.unsure), **added}
+    for path, inner in survey.nested.items():
+        entry = survey.unsure.get(path)
+        if inner.head and len(inner.head) == len(trees.empty_tree(object_format(survey))):
+            changes[path] = Entry(trees.SUBMODULE, inner.head)
+        elif entry and entry.mode == trees.SUBMODULE:  # not checked out
+            changes[path] = entry
+    return changes
+
+
+def object_format(survey: Survey) -> str:
+    return survey.index.repo.object_format if survey.index else "sha1"

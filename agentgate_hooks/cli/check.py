@@ -1,0 +1,92 @@
+from __future__ import annotations
+
+import os
+import shlex
+from collections.abc import Sequence
+from functools import partial
+
+import click
+
+from agentgate_hooks import messages, policy
+from agentgate_hooks.checks import choosing, process, running, verdict
+from agentgate_hooks.checks.results import Result
+from agentgate_hooks.cli import checking, output
+from agentgate_hooks.git.repo import find
+from agentgate_hooks.state import State
+
+
+class _WithChecker(click.Command):
+    """Keeps the words after `--` apart from the names before it."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        at = args.index("--") if "--" in args else len(args)
+        ctx.obj = args[at + 1 :] if "--" in args else None
+        return super().parse_args(ctx, args[:at])
+
+
+@click.command("check", cls=_WithChecker)
+@click.argument("names", nargs=-1, metavar="[NAME...] [-- COMMAND...]")
+@click.option("--exit-code", is_flag=True, help="Take the checker's exit status as its verdict.")
+@checking.criteria_option
+@click.option("--read-only", is_flag=True, help="Mount the project read-only as well (needs bubblewrap).")
+@checking.timeout_option
+@checking.sign_option
+@output.json_option
+@click.pass_obj
+def command(
+    argv: list[str] | None,
+    names: Sequence[str],
+    exit_code: bool,
+    criteria: Sequence[str] | None,
+    read_only: bool,
+    timeout: float | None,
+    key: str | None,
+    as_json: bool,
+) -> int:
+    """Run a checker; void its verdict if it changed files.
+
+    With a COMMAND, run that here. Otherwise run the named checks of the policy, or all that have a `run`, in order,
+    until one does not pass.
+    """
+    place = find()
+    project = State(place)
+    rules = policy.load(project)
+    by = "command" if argv else None
+    way = partial(choosing.terms_for, project, rules, by=by, checker=shlex.join(argv or ()), criteria=criteria)
+    every = [
+        way(name, verdict=exit_code and "exit-code", read_only=read_only, timeout=timeout)
+        for name in _names(names, argv, rules)
+    ]
+    for terms in every:
+        if terms.way.by in ("subagent", "external"):
+            how = f"Have your agent start its `{terms.way.checker}` subagent."
+            step = how if terms.way.checker else f"Report it with: {messages.command('begin', terms.name)}"
+            raise messages.Problem(f"The check {terms.name} has no command to run.", (), step)
+    launch = running.Launch(argv or (), os.getcwd() if argv else None)
+    if as_json:
+        launch = launch._replace(stdout=partial(running.echo, descriptor=2))
+    process.adopt_orphans()
+    results: list[Result] = []
+    for terms in every:
+        results.append(result := running.run(place, project, terms, launch))
+        if not as_json:
+            checking.show(result)
+        if result.outcome != verdict.PASS:
+            break
+    if as_json:  # the result that decided stands at the top, as it does for a single check
+        output.document({**result.to_json(), "checks": [each.to_json() for each in results]})
+    elif skipped := every[len(results) :]:
+        output.say(f"Not run: {', '.join(terms.name for terms in skipped)}")
+    return result.exit_code
+
+
+def _names(names: Sequence[str], argv: list[str] | None, rules: policy.Policy) -> Sequence[str]:
+    if argv is not None and (not argv or len(names) > 1):
+        raise click.UsageError("After at most one NAME, `--` must be followed by a command.")
+    chosen = names or ([""] if argv else [name for name, check in rules.checks.items() if check.run])
+    if not chosen:
+        example = messages.command("check", "--exit-code", "--", "make", "test")
+        raise messages.Problem(
+            "There is nothing to check: no policy here has a check with a `run`.", (), f"Name a command: {example}"
+        )
+    return chosen

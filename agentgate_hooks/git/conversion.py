@@ -1,0 +1,75 @@
+"""Where the bytes on disk are not those of the blob: line ends, filters, encodings and Git LFS."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+
+from agentgate_hooks.git.index import FrozenIndex, Listing
+from agentgate_hooks.git.repo import Repo
+from agentgate_hooks.git.trees import Entry
+
+MOST_MEASURED = 2000
+"""Up to this many tracked files, all whose line ends git converts are found beforehand."""
+
+
+def converted(
+    index: FrozenIndex, listing: Listing, others: Iterable[str], config: Mapping[str, str]
+) -> dict[str, Entry]:
+    """The tracked files whose bytes on disk might not be told from their blob later."""
+    rules = _attribute_rules(index.repo, [*listing.named(".gitattributes"), *others], config)
+    filtered = re.search(rb"filter=(?!lfs\b)|\bident\b|working-tree-encoding", rules)
+    line_ends = config.get("core.autocrlf", "false") != "false" or re.search(rb"\s(text|eol|crlf)\b", rules)
+    measure = line_ends and len(listing) <= MOST_MEASURED
+    if not filtered and not measure:
+        return {}
+    entries = listing.all()
+    paths = _other_size(index, entries) if measure else []
+    if filtered:
+        found = index.attributes(entries, "filter", "ident", "working-tree-encoding")
+        paths += [path for path, _, value in found if value != "lfs"]
+    return {path: entries[path] for path in paths}
+
+
+def _attribute_rules(repo: Repo, paths: Iterable[str], config: Mapping[str, str]) -> bytes:
+    own = os.path.join(os.environ.get("XDG_CONFIG_HOME") or "~/.config", "git", "attributes")
+    sources = [
+        *(path for path in paths if path.endswith(".gitattributes")),
+        os.path.join(repo.common_dir, "info", "attributes"),
+        os.path.expanduser(config.get("core.attributesfile", own)),
+        "/etc/gitattributes",
+    ]
+    rules = []
+    for source in sources:
+        if os.path.isfile(path := os.path.join(repo.root, source)) and os.access(path, os.R_OK):
+            with open(path, "rb") as file:
+                rules.append(file.read())
+    return b"\n".join(rules)
+
+
+def _other_size(index: FrozenIndex, entries: Mapping[str, Entry]) -> list[str]:
+    stats = {path: stat for path, stat in index.stats().items() if stat.size and path in entries}
+    feed = "".join(f"{entries[path].oid}\n" for path in stats).encode()
+    sizes = index.repo.run("cat-file", "--batch-check=%(objectsize)", "--buffer", feed=feed).splitlines()
+    pairs = zip(stats.items(), sizes, strict=True)
+    return [path for (path, stat), size in pairs if size.isdigit() and int(size) < stat.size <= 2 * int(size)]
+
+
+def lfs_digest(blob: bytes) -> str | None:
+    """The SHA-256 of the file for which a Git LFS pointer stands."""
+    found = re.match(rb"version https://git-lfs\S+\noid sha256:([0-9a-f]{64})\n", blob)
+    return found[1].decode() if found else None
+
+
+def checked_out(repo: Repo, blob: bytes, size: int) -> bytes | None:
+    """The bytes that a clean file of this size held for this blob, where that can be known. No filter is run."""
+    if size in (0, len(blob) % 2**32):  # the index holds 32 bits of the size, and none for a file never checked out
+        return blob
+    if digest := lfs_digest(blob):
+        path = os.path.join(repo.common_dir, "lfs", "objects", digest[:2], digest[2:4], digest)
+        if os.path.isfile(path):
+            with open(path, "rb") as file:
+                return file.read()
+    with_crlf = blob.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n")
+    return with_crlf if len(with_crlf) == size else None

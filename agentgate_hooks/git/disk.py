@@ -1,0 +1,83 @@
+"""Files on disk as git would name them: kind, executable bit and the id of their raw bytes."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import stat
+from collections.abc import Iterator
+from typing import BinaryIO
+
+from agentgate_hooks.git.trees import EXECUTABLE, FILE, LINK
+
+
+class Disk:
+    """One look at the files under a root. Like git, it follows no symbolic link on the way to a file."""
+
+    def __init__(self, root: str) -> None:
+        self.root = os.path.join(root, "")
+        self._folders = {"": True}
+
+    def is_folder(self, path: str) -> bool:
+        if path not in self._folders:
+            status = self._lstat(path)
+            self._folders[path] = status is not None and stat.S_ISDIR(status.st_mode)
+        return self._folders[path]
+
+    def _lstat(self, path: str) -> os.stat_result | None:
+        try:
+            return os.lstat(self.root + path) if self.is_folder(path.rpartition("/")[0]) else None
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+
+    def status(self, path: str) -> os.stat_result | None:
+        """The status of a file or link. Folders, pipes and the like count as absent."""
+        status = self._lstat(path)
+        return status if status and (stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode)) else None
+
+    def chunks(self, path: str, status: os.stat_result) -> Iterator[bytes]:
+        if stat.S_ISLNK(status.st_mode):
+            yield os.fsencode(os.readlink(self.root + path))
+            return
+        # Without these flags, a file swapped for a pipe or a link meanwhile would hang or mislead the reader.
+        descriptor = os.open(self.root + path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW)
+        try:
+            while chunk := os.read(descriptor, min(status.st_size + 4096, 2**20)):
+                yield chunk
+        finally:
+            os.close(descriptor)
+
+    def oid(self, path: str, status: os.stat_result, object_format: str, copy: BinaryIO | None = None) -> str:
+        """The id that the file's raw bytes would have as a blob. They are also written to `copy`."""
+        digest = hashlib.new(object_format, b"blob %d\0" % status.st_size)
+        for chunk in self.chunks(path, status):
+            digest.update(chunk)
+            if copy:
+                copy.write(chunk)
+        return digest.hexdigest()
+
+    def walk(self, folder: str = "") -> Iterator[str]:
+        """Every file and link under a folder (empty, or ending in a slash). A repository is one name with a slash."""
+        pending = [folder]
+        while pending:
+            with os.scandir(self.root + (current := pending.pop())) as entries:
+                for entry in entries:
+                    path = current + entry.name
+                    if not entry.is_dir(follow_symlinks=False):
+                        if entry.is_symlink() or entry.is_file():
+                            yield path
+                    elif os.path.exists(os.path.join(entry.path, ".git")):
+                        yield f"{path}/"
+                    elif entry.name != ".git":
+                        pending.append(f"{path}/")
+
+
+def mode(status: os.stat_result) -> str:
+    if stat.S_ISLNK(status.st_mode):
+        return LINK
+    return EXECUTABLE if status.st_mode & stat.S_IXUSR else FILE
+
+
+def stamp(status: os.stat_result) -> str:
+    """Differs after any write: no program can set a file's ctime."""
+    return f"{status.st_ctime_ns} {status.st_mtime_ns} {status.st_size} {status.st_ino} {status.st_mode}"

@@ -1,0 +1,164 @@
+"""A private copy of the index. It vouches for clean files, and nothing done to the real one later can change it."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+from collections.abc import Collection, Iterable, Mapping
+from typing import NamedTuple
+
+from agentgate_hooks.git import trees
+from agentgate_hooks.git.process import Call, GitError, fields, joined
+from agentgate_hooks.git.repo import Repo
+from agentgate_hooks.git.trees import Entry
+
+
+def _settings(*settings: str) -> tuple[str, ...]:
+    return tuple(word for setting in settings for word in ("-c", setting))
+
+
+_DISTRUST = _settings(
+    "core.trustctime=true",
+    "core.checkStat=default",
+    "core.fileMode=true",
+    "core.symlinks=true",
+    "core.ignoreStat=false",
+    "core.untrackedCache=false",
+    "core.preloadIndex=true",
+    "sparse.expectFilesOutsideOfPatterns=false",
+)
+_SCRATCH = _settings(
+    "core.splitIndex=false",
+    "core.sparseCheckout=false",
+    "core.ignoreStat=false",
+    "core.safecrlf=false",
+    "core.looseCompression=1",
+    "core.fsync=none",
+    "index.sparse=false",
+)
+_DEBUG_ROW = rb"([^\0]+)\0  ctime: (\d+):[^\0]*?size: (\d+)\tflags: \w+\n"
+
+
+def copy(repo: Repo, source: str, target: str) -> int:
+    """Copy an index with its mtime, by which git knows the entries it must not trust. Gives the source's ctime."""
+    try:
+        with open(source, "rb") as old, open(target, "wb") as new:
+            shutil.copyfileobj(old, new, 2**20)
+            status = os.fstat(old.fileno())
+    except FileNotFoundError:
+        repo.using(GIT_INDEX_FILE=target).run(*_SCRATCH, "read-tree", "--empty")
+        return 0
+    os.utime(target, ns=(status.st_atime_ns, status.st_mtime_ns))
+    return status.st_ctime_ns
+
+
+class Listing:
+    """Every entry of an index. It is searched as bytes: making 80,000 objects costs more than git's whole scan."""
+
+    def __init__(self, output: bytes) -> None:
+        self.rows = b"\0" + output
+
+    def __len__(self) -> int:
+        return self.rows.count(b"\0") - 1
+
+    def _where(self, pattern: bytes) -> dict[str, Entry]:
+        found = re.findall(pattern + rb" (\d+) (\w+) \d\t([^\0]*)", self.rows)
+        return {os.fsdecode(path): Entry(mode.decode(), oid.decode()) for mode, oid, path in found}
+
+    def all(self) -> dict[str, Entry]:
+        return self._where(rb"\0.")
+
+    def flagged(self, sparse: bool) -> dict[str, Entry]:
+        """Entries that git is told not to look at. In a sparse checkout it looks at any that is on disk."""
+        return self._where(rb"\0[hm]" if sparse else rb"\0[hmsS]")
+
+    def submodules(self) -> dict[str, Entry]:
+        return self._where(rb"\0[^Ss](?= 160000)") if b" 160000 " in self.rows else {}
+
+    def named(self, name: str) -> list[str]:
+        """The paths that end in this."""
+        ends = (found.end() - 1 for found in re.finditer(re.escape(name.encode()) + b"\0", self.rows))
+        rows = (self.rows[self.rows.rfind(b"\0", 0, end) : end] for end in ends)
+        return [os.fsdecode(row.split(b"\t", 1)[1]) for row in rows]
+
+    def folders(self) -> set[str]:
+        """The folders that directly hold an entry, each with its closing slash."""
+        # A match runs on through the files of the same folder, so there is about one for each folder.
+        runs = re.findall(rb"\t([^\0]*/)[^\0/]*(?:\0[^\t]*\t\1[^\0/]*(?=\0))*", self.rows)
+        return set(fields(b"\0".join([*set(runs), b""])))
+
+
+class Stat(NamedTuple):
+    ctime: int
+    size: int
+
+
+class FrozenIndex(NamedTuple):
+    repo: Repo
+    path: str
+    sparse: bool
+
+    def start(self, *arguments: str, feed: bytes | None = None) -> Call:
+        sparse = _settings(f"core.sparseCheckout={self.sparse}")
+        return self.repo.using(GIT_INDEX_FILE=self.path).start(*_DISTRUST, *sparse, *arguments, feed=feed)
+
+    def start_listing(self) -> Call:
+        return self.start("ls-files", "-z", "--stage", "-v", "--sparse")
+
+    def start_touched(self) -> Call:
+        """Files whose size, times, inode or mode are not as the index has them. Read it with `touched`."""
+        return self.start("diff-files", *trees.RAW, "--ignore-submodules=all")
+
+    def start_staged(self, head_tree: str) -> Call:
+        return self.start("diff-index", "--cached", *trees.RAW, head_tree, "--")
+
+    def start_untracked(self) -> Call:
+        """Read it with `untracked`."""
+        return self.start("ls-files", "-z", "--others", "--exclude-standard")
+
+    def stats(self, paths: Collection[str] = ()) -> dict[str, Stat]:
+        """What the index has seen on disk for at least these paths, or for all."""
+        only = paths if len(paths) <= 100 else ()  # git matches every entry against every path
+        rows = re.findall(
+            _DEBUG_ROW, self.start("--literal-pathspecs", "ls-files", "-z", "--debug", "--", *only).output()
+        )
+        return {os.fsdecode(path): Stat(int(ctime), int(size)) for path, ctime, size in rows}
+
+    def attributes(self, paths: Iterable[str], *names: str) -> list[tuple[str, str, str]]:
+        """Path, attribute and value, wherever one of these attributes is set."""
+        answer = fields(self.start("check-attr", "-z", "--stdin", *names, feed=joined(list(paths))).output())
+        rows = zip(answer[::3], answer[1::3], answer[2::3], strict=True)
+        return [row for row in rows if row[2] not in ("unspecified", "unset")]
+
+
+def touched(call: Call) -> dict[str, Entry | None]:
+    """Each touched file with its entry in the index; a conflict may have none."""
+    return {change.path: change.old for change in trees.parse_changes(_complete(call))}
+
+
+def untracked(call: Call) -> list[str]:
+    """Untracked files that are not ignored. A nested repository ends in a slash."""
+    return fields(_complete(call))
+
+
+def _complete(call: Call) -> bytes:
+    status, output, errors = call.finish()
+    # git only warns of what it could not read, and lists the rest as if that were all.
+    if status or re.search(r"^(?!warning: unable to access '/).*(Permission denied|could not open dir)", errors, re.M):
+        raise GitError("Not every file of the project could be read.", errors)
+    return output
+
+
+def as_added(repo: Repo, scratch: str, files: Mapping[str, Entry | None], *, store: bool) -> dict[str, Entry]:
+    """The entries that `git add` would make for these files, given those they have now: filters, line ends and all."""
+    if not files:
+        return {}
+    small = repo.using(GIT_INDEX_FILE=scratch)
+    if known := [f"{entry.mode} {entry.oid}\t{path}" for path, entry in files.items() if entry]:
+        small.run(*_SCRATCH, "update-index", "-z", "--index-info", feed=joined(known))
+    options = ("--add", "--replace") if store else ("--add", "--replace", "--info-only")
+    small.run(*_SCRATCH, "update-index", *options, "-z", "--stdin", feed=joined(sorted(files)))
+    entries = Listing(small.run(*_SCRATCH, "ls-files", "-z", "--stage", "-v")).all()
+    os.unlink(scratch)
+    return entries
