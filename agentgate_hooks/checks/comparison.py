@@ -55,10 +55,10 @@ def compare(fingerprint: Fingerprint, is_forbidden: Callable[[str], bool], *, fi
     """Only a final look lists new files and asks where HEAD is."""
     look, whole = Look(), disk.Disk(fingerprint.parts[0].root)
     for part in fingerprint.parts:
-        if part.index and disk.stamp(os.stat(part.index.path)) != part.index_stamp:
-            raise messages.Problem("The fingerprint was tampered with.", [part.index.path], code=messages.UNCHECKED)
+        if part.frozen and disk.stamp(os.stat(part.frozen.path)) != part.index_stamp:
+            raise messages.Problem("The fingerprint was tampered with.", [part.frozen.path], code=messages.UNCHECKED)
         gone = not whole.is_folder(part.prefix[:-1]) or not os.path.isdir(part.root)
-        if gone or (part.index and not os.path.isdir(part.index.repo.git_dir)):
+        if gone or (part.frozen and not os.path.isdir(part.frozen.repo.git_dir)):
             _lost_part(fingerprint, part, look)
         else:
             _compare_part(fingerprint, part, look, is_forbidden, final)
@@ -78,7 +78,7 @@ def _lost_part(fingerprint: Fingerprint, part: Part, look: Look) -> None:
 def _compare_part(
     fingerprint: Fingerprint, part: Part, look: Look, is_forbidden: Callable[[str], bool], final: bool
 ) -> None:
-    frozen, now = part.index, disk.Disk(part.root)
+    frozen, now = part.frozen, disk.Disk(part.root)
     listing = final and not fingerprint.partial
     walking = frozen.start_untracked() if frozen and listing else None
     touching = frozen.start_touched() if frozen else None
@@ -122,9 +122,9 @@ def _against_kept(part: Part, now: disk.Disk, path: str, kept: Kept | None) -> s
 
 def _against_index(part: Part, now: disk.Disk, entries: Mapping[str, Entry]) -> dict[str, str]:
     """The same for files that were clean. The size that the index saw on disk tells line ends apart."""
-    if not entries or part.index is None:
+    if not entries or part.frozen is None:
         return {}
-    stats, findings, converted = part.index.stats(entries), {}, {}
+    stats, findings, converted = part.frozen.stats(entries), {}, {}
     for path, entry in entries.items():
         status = now.status(path)
         if status is None:
@@ -137,7 +137,7 @@ def _against_index(part: Part, now: disk.Disk, entries: Mapping[str, Entry]) -> 
             findings[path] = ""
         else:
             converted[path] = oid, status
-    blobs = part.index.repo.objects(entries[path].oid for path in converted)
+    blobs = part.frozen.repo.objects(entries[path].oid for path in converted)
     for path, (oid, status) in converted.items():
         blob = blobs.get(entries[path].oid)
         if blob and (expected := conversion.lfs_digest(blob)) and len(blob) != stats[path].size:
@@ -146,7 +146,7 @@ def _against_index(part: Part, now: disk.Disk, entries: Mapping[str, Entry]) -> 
                 digest.update(chunk)
             same = digest.hexdigest() == expected
         else:
-            before = blob and conversion.checked_out(part.index.repo, blob, stats[path].size)
+            before = blob and conversion.checked_out(part.frozen.repo, blob, stats[path].size)
             same = before is not None and trees.object_id("blob", before, part.object_format) == oid
         findings[path] = "" if same else EDITED
     return findings
@@ -164,11 +164,11 @@ def _earlier(part: Part, sources: Mapping[str, _Source]) -> dict[str, Content | 
                 found[path] = was.mode, file.read(was.size)
         else:
             in_git[path] = was
-    if in_git and part.index and os.path.isdir(part.index.repo.git_dir) and os.path.isdir(part.root):
-        blobs = part.index.repo.objects(was.oid for was in in_git.values())
-        stats = part.index.stats([path.removeprefix(part.prefix) for path in in_git])
+    if in_git and part.frozen and os.path.isdir(part.frozen.repo.git_dir) and os.path.isdir(part.root):
+        blobs = part.frozen.repo.objects(was.oid for was in in_git.values())
+        stats = part.frozen.stats([path.removeprefix(part.prefix) for path in in_git])
         for path, was in in_git.items():
             if (blob := blobs.get(was.oid)) is not None:
                 size = was.size if isinstance(was, Kept) else stats[path.removeprefix(part.prefix)].size
-                found[path] = was.mode, conversion.checked_out(part.index.repo, blob, size) or blob
+                found[path] = was.mode, conversion.checked_out(part.frozen.repo, blob, size) or blob
     return found

@@ -32,7 +32,7 @@ class Part(NamedTuple):
 
     prefix: str
     root: str
-    index: FrozenIndex | None
+    frozen: FrozenIndex | None
     index_stamp: str
     head: str | None
     head_tree: str | None
@@ -42,7 +42,7 @@ class Part(NamedTuple):
 
     @property
     def object_format(self) -> str:
-        return self.index.repo.object_format if self.index else "sha1"
+        return self.frozen.repo.object_format if self.frozen else "sha1"
 
 
 class Fingerprint(NamedTuple):
@@ -59,9 +59,9 @@ class Fingerprint(NamedTuple):
         """From what json.dumps makes of one."""
         parts = [Part(*part) for part in stored[0]]
         for at, part in enumerate(parts):
-            frozen: Any = part.index
+            frozen: Any = part.frozen
             parts[at] = part._replace(
-                index=frozen and FrozenIndex(Repo(*frozen[0]), *frozen[1:]),
+                frozen=frozen and FrozenIndex(Repo(*frozen[0]), *frozen[1:]),
                 files={path: kept and Kept(*kept) for path, kept in part.files.items()},
             )
         return Fingerprint(parts, *stored[1:])
@@ -86,8 +86,8 @@ def _part(survey: Survey, copy: BinaryIO, began: int, partial: bool) -> Part:
     return Part(
         prefix=survey.prefix,
         root=survey.root,
-        index=survey.index,
-        index_stamp=disk.stamp(os.stat(survey.index.path)) if survey.index else "",
+        frozen=survey.frozen,
+        index_stamp=disk.stamp(os.stat(survey.frozen.path)) if survey.frozen else "",
         head=survey.head,
         head_tree=survey.head_tree,
         files=files,

@@ -28,7 +28,7 @@ class Ended(NamedTuple):
 
 
 def adopt_orphans() -> None:
-    """Become the parent of whatever a command detaches, so that none can hide. For a process that runs one at a time."""
+    """Become the parent of whatever a command detaches, so that none can hide. Run one at a time after this."""
     global _adopting
     if sys.platform == "linux":
         with suppress(ImportError):
@@ -91,7 +91,12 @@ def _follow(
 ) -> bool:
     """Copy output until the command ends or must be killed. Says whether it ran out of time."""
     ended, tell = os.pipe()
-    threading.Thread(target=lambda: (child.wait(), os.close(tell)), daemon=True).start()
+
+    def wait() -> None:
+        child.wait()
+        os.close(tell)
+
+    threading.Thread(target=wait, daemon=True).start()
     kill_at, passed, timed_out = float("inf"), 0, False
     try:
         while child.returncode is None and time.monotonic() < kill_at:

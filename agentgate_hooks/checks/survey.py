@@ -29,7 +29,7 @@ class Survey(NamedTuple):
     root: str
     untracked: list[str]
     nested: dict[str, Survey]
-    index: index.FrozenIndex | None = None
+    frozen: index.FrozenIndex | None = None
     head: str | None = None
     head_tree: str | None = None
     staged: dict[str, Entry | None] = {}  # noqa: RUF012
@@ -157,7 +157,7 @@ def check_limit(survey: Survey) -> None:
         f"{name}: {messages.count(total, 'file') if len(paths) > MOST_FILES else f'{total / 2**20:,.1f} MB'}"
         for name, total in totals.most_common(5)
     ]
-    way_out = "Add what is not work to .gitignore" if survey.index else "Run `git init` and ignore what is not work"
+    way_out = "Add what is not work to .gitignore" if survey.frozen else "Run `git init` and ignore what is not work"
     raise OverLimit(
         f"The project has {excess}, so no fingerprint was taken.",
         facts,

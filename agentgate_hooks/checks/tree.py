@@ -93,18 +93,18 @@ def identify(survey: Survey, project: state.State, scratch: str, *, blobs: bool 
     """A survey's tree id, and the nested repositories whose files that id does not stand for."""
     changes = _changes(survey, project, scratch, blobs)
     dirty = [path for path, inner in survey.nested.items() if _is_dirty(inner, project, scratch)]
-    if survey.index:
-        return _edited(survey.index.repo, project, survey.head_tree, changes), dirty
+    if survey.frozen:
+        return _edited(survey.frozen.repo, project, survey.head_tree, changes), dirty
     return trees.edit(None, None, changes).oid, dirty
 
 
 def _is_dirty(survey: Survey, project: state.State, scratch: str) -> bool:
-    if survey.index is None or survey.head_tree is None:
+    if survey.frozen is None or survey.head_tree is None:
         return bool(survey.untracked or survey.staged or survey.nested)
     if any(_is_dirty(inner, project, scratch) for inner in survey.nested.values()):
         return True
     changes = _changes(survey, project, scratch, blobs=False)
-    return bool(changes) and trees.edit(survey.index.repo, survey.head_tree, changes).oid != survey.head_tree
+    return bool(changes) and trees.edit(survey.frozen.repo, survey.head_tree, changes).oid != survey.head_tree
 
 
 def _changes(survey: Survey, project: state.State, scratch: str, blobs: bool) -> dict[str, Entry | None]:
@@ -112,8 +112,8 @@ def _changes(survey: Survey, project: state.State, scratch: str, blobs: bool) ->
     look = disk.Disk(survey.root)
     candidates = {**dict.fromkeys(survey.untracked), **survey.unsure}
     present = {path: status for path in candidates if (status := look.status(path))}
-    if survey.index:
-        repo = private(survey.index.repo, project) if blobs else survey.index.repo
+    if survey.frozen:
+        repo = private(survey.frozen.repo, project) if blobs else survey.frozen.repo
         entries = {path: candidates[path] for path in present}
         added = index.as_added(repo, os.path.join(scratch, "added"), entries, store=blobs)
     else:
@@ -129,4 +129,4 @@ def _changes(survey: Survey, project: state.State, scratch: str, blobs: bool) ->
 
 
 def object_format(survey: Survey) -> str:
-    return survey.index.repo.object_format if survey.index else "sha1"
+    return survey.frozen.repo.object_format if survey.frozen else "sha1"

@@ -1,0 +1,152 @@
+"""Checks for harnesses written in Python. Import these names from `agentgate_hooks`."""
+
+from __future__ import annotations
+
+import json
+import os
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Protocol
+
+from agentgate_hooks import policy
+from agentgate_hooks.checks import choosing, running, session, tree, verdict
+from agentgate_hooks.checks.results import Result
+from agentgate_hooks.git.location import Location
+from agentgate_hooks.git.repo import Repo, find
+from agentgate_hooks.messages import Problem
+from agentgate_hooks.state import State
+
+__all__ = ["Problem", "Result", "Step", "check", "checking", "fingerprint"]
+
+
+class _GitPythonRepo(Protocol):
+    @property
+    def working_tree_dir(self) -> str | os.PathLike[str] | None: ...
+
+
+class _Pygit2Repository(Protocol):
+    @property
+    def workdir(self) -> str | None: ...
+
+
+Project = str | os.PathLike[str] | _GitPythonRepo | _Pygit2Repository
+Criteria = str | os.PathLike[str] | Sequence[str]
+
+
+def _open(repo: Project) -> tuple[Repo | Location, State]:
+    folder = repo if isinstance(repo, (str, os.PathLike)) else getattr(repo, "working_tree_dir", None)
+    folder = folder or getattr(repo, "workdir", None)
+    if not folder:
+        raise Problem("There is no working tree: give a path, or a repository that is not bare.", [repr(repo)])
+    place = find(os.fspath(folder))
+    return place, State(place)
+
+
+def fingerprint(repo: Project = ".") -> str:
+    """The id of the tree that `git add -A` would commit now."""
+    return tree.fingerprint(*_open(repo))
+
+
+def check(repo: Project, name: str) -> Result:
+    """Run one of the policy's checks, as `agentgate check NAME` does."""
+    place, project = _open(repo)
+    terms = choosing.terms_for(project, policy.load(project), name)
+    if terms.way.by != "run":
+        raise Problem(f"The check {name} has no command to run.", (), "Report it through `checking`.")
+    return running.run(place, project, terms)
+
+
+class Step:
+    """A check in progress. Give it a verdict with `report` or `run`; `result` is there once the block has ended."""
+
+    def __init__(self, place: Repo | Location, begun: session.Session) -> None:
+        self._place, self._begun = place, begun
+        self._said: list[verdict.Verdict] = []
+        self._result: Result | None = None
+        self.tree_id: str = begun.tree_id
+        self.criteria: Sequence[str] = begun.terms.criteria
+        """What the checker must answer, in order from 1."""
+
+    def report(self, answer: str | bytes | Mapping[str, object]) -> None:
+        """Take a checker's answer: its text, or the same as a JSON object."""
+        self._require_open()
+        text = answer if isinstance(answer, (str, bytes)) else json.dumps(answer, default=str)
+        self._said.append(verdict.from_text(text, self.criteria))
+
+    def run(self, argv: Sequence[str | os.PathLike[str]], *, exit_code: bool = False) -> None:
+        """Run a command at the project's root. With `exit_code`, its exit status is the verdict."""
+        self._require_open()
+        words = shlex.split(argv) if isinstance(argv, str) else [os.fspath(word) for word in argv]
+        if not words:
+            raise Problem("There is no command to run.")
+        terms = self._begun.terms
+        if exit_code:
+            terms = terms._replace(way=terms.way._replace(verdict="exit-code"))
+        self._said.append(running.ask(self._place, self._begun._replace(terms=terms), running.Launch(words)))
+
+    @property
+    def result(self) -> Result:
+        if self._result is None:
+            raise Problem("The check has no result until its `with` block has ended.")
+        return self._result
+
+    def _require_open(self) -> None:
+        if self._result is not None:
+            raise Problem("The check has ended: give the verdict inside its `with` block.")
+
+    def _verdict(self) -> verdict.Verdict:
+        if not self._said:
+            return verdict.unchecked("no verdict was reported")
+        doubt = next((said for said in self._said if said.outcome == verdict.UNCHECKED), None)
+        if not doubt and len({said.outcome for said in self._said}) > 1:
+            return verdict.unchecked("two verdicts were reported that disagree")
+        return doubt or self._said[-1]
+
+
+@contextmanager
+def checking(
+    repo: Project = ".",
+    name: str = "",
+    *,
+    criteria: Criteria | None = None,
+    may_change: Sequence[str] = (),
+    timeout: float | None = None,
+) -> Iterator[Step]:
+    """Fingerprint the project, let the block check it, then fingerprint it again and record the result.
+
+    `criteria` is a list of sentences or the path of a numbered list; `timeout` is in seconds. Entering raises Problem
+    if no fingerprint can be taken. An exception in the block records `unchecked` (or `void`) and propagates.
+    """
+    place, project = _open(repo)
+    terms = choosing.terms_for(
+        project,
+        policy.load(project),
+        name,
+        by="external",
+        criteria=None if criteria is None else _sentences(project.root, criteria),
+        may_change=[may_change] if isinstance(may_change, str) else list(may_change),
+        timeout=timeout,
+    )
+    begun = session.begin(place, project, terms)
+    step, watch = Step(place, begun), begun.watch()
+    try:
+        yield step
+    except BaseException as error:
+        step._said.insert(0, verdict.unchecked(f"the checker raised {type(error).__name__}"))
+        raise
+    finally:
+        try:
+            step._result = session.end(begun, step._verdict(), watch.stop())
+        finally:
+            begun.close()
+
+
+def _sentences(root: str, criteria: Criteria) -> Sequence[str]:
+    from agentgate_hooks.checks.criteria import parse
+
+    if isinstance(criteria, str) and ("\n" in criteria or criteria.startswith("1. ")):
+        return parse(criteria.encode(), "The criteria")
+    if isinstance(criteria, (str, os.PathLike)):
+        return choosing.read_criteria(os.path.join(root, criteria), os.fspath(criteria))
+    return [" ".join(sentence.split()) for sentence in criteria]

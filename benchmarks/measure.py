@@ -1,0 +1,146 @@
+"""What every benchmark shares: scratch repositories, the peers, and timing whole processes in turns."""
+
+import os
+import platform
+import random
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+CACHE = Path(__file__).parent.parent / ".cache" / "bench"
+SMALL, LARGE = 5_000, 80_000
+_NO_OP_HOOK = """repos:
+- repo: local
+  hooks:
+  - {id: no-op, name: no-op, entry: 'true', language: system, always_run: true, pass_filenames: false}
+"""
+
+
+class Command(NamedTuple):
+    argv: list
+    cwd: Path
+    stdin: bytes = b""
+    code: int = 0
+    """The exit status that shows the command did its job."""
+    env: dict | None = None
+
+
+class Timing(NamedTuple):
+    ms: float
+    megabytes: float
+
+
+class Bench:
+    def __init__(self, folder):
+        self.folder, self.missed, self._trees = folder, [], {}
+        (folder / "home").mkdir()
+        self.env = {
+            "PATH": os.environ["PATH"],
+            "HOME": str(folder / "home"),
+            "LANG": "C.UTF-8",
+            "GIT_CONFIG_NOSYSTEM": "1",
+            **{f"GIT_{who}_NAME": "Dev" for who in ("AUTHOR", "COMMITTER")},
+            **{f"GIT_{who}_EMAIL": "dev@example.com" for who in ("AUTHOR", "COMMITTER")},
+        }
+        self.sh("git config --global gc.auto 0; git config --global init.defaultBranch main", folder)
+
+    def machine(self):
+        git = self.sh("git --version", self.folder)
+        return f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}, {git}"
+
+    def sh(self, script, cwd):
+        done = subprocess.run(["bash", "-ec", script], cwd=cwd, env=self.env, capture_output=True, text=True)
+        if done.returncode:
+            sys.exit(f"Set-up failed: {script}\n{done.stderr}")
+        return done.stdout.strip()
+
+    def repository(self, files):
+        """A clean repository on `main` with about this many files. Callers share it, so each finds it reset.
+
+        The large one holds the source tree that BENCH_TREE names, such as Linux's; otherwise the files are made up.
+        """
+        if files not in self._trees:
+            path = self.folder / f"repo-{files}"
+            if files == LARGE and os.environ.get("BENCH_TREE"):
+                shutil.copytree(os.environ["BENCH_TREE"], path, symlinks=True, ignore=shutil.ignore_patterns(".git"))
+                # Debian's linux-source ignores everything at its top level.
+                self.sh(r"[ ! -f .gitignore ] || sed -i.bak '\,^/\*$,d' .gitignore; rm -f .gitignore.bak", path)
+            else:
+                _make_up(path, files)
+            commit = self.sh(
+                "git init -q; git -c core.compression=0 add -Af; git commit -qm tree; git repack -qd --window=0; git rev-parse HEAD",
+                path,
+            )
+            self._trees[files] = path, commit
+        path, commit = self._trees[files]
+        self.sh(f"git checkout -qfB main {commit}; git clean -qffdx; rm -rf .git/agentgate .git/hooks/pre-*", path)
+        self.settle(path)
+        return path
+
+    def settle(self, path):
+        """Let the index age, as it has in real use: git reads every file that is as new as its index."""
+        time.sleep(1.2)
+        self.sh("git update-index -q --really-refresh --force-write-index || true", path)
+        time.sleep(1.2)
+
+    def pre_commit(self, path):
+        """`pre-commit run` with one hook that does nothing."""
+        config = self.folder / "no-op.yaml"
+        config.write_text(_NO_OP_HOOK)
+        return Command(["pre-commit", "run", "--config", str(config)], path)
+
+    def python_peer(self, requirement, program):
+        folder = CACHE / program
+        if not (folder / "bin" / program).exists():
+            subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+            subprocess.run([folder / "bin" / "pip", "install", "-q", requirement], check=True, capture_output=True)
+        return str(folder / "bin" / program)
+
+    def npm_peer(self, package, program):
+        path = CACHE / "npm" / "node_modules" / ".bin" / program
+        if not path.exists():
+            subprocess.run(
+                ["npm", "install", "--silent", "--ignore-scripts", "--prefix", CACHE / "npm", package], check=True
+            )
+        return str(path)
+
+    def time(self, *commands, runs=15, warm=2):
+        """The median time and peak memory of each command. They take turns, so a busy moment falls on all alike."""
+        rounds = [[self._once(command) for command in commands] for _ in range(warm + runs)][warm:]
+        columns = zip(*rounds, strict=True)
+        return [Timing(statistics.median(t.ms for t in column), max(t.megabytes for t in column)) for column in columns]
+
+    def _once(self, command):
+        (self.folder / "stdin").write_bytes(command.stdin)
+        with open(self.folder / "stdin", "rb") as stdin, open(self.folder / "output", "wb") as output:
+            env = {**self.env, **(command.env or {})}
+            began = time.perf_counter()
+            child = subprocess.Popen(command.argv, cwd=command.cwd, env=env, stdin=stdin, stdout=output, stderr=output)
+            _, status, usage = os.wait4(child.pid, 0)
+            took = time.perf_counter() - began
+        child.returncode = os.waitstatus_to_exitcode(status)
+        if child.returncode != command.code:
+            sys.exit(f"{command.argv} exited with {child.returncode}:\n{(self.folder / 'output').read_text()[-2000:]}")
+        return Timing(took * 1000, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+
+    def ratio(self, what, ours, peer, peer_name, most=None):
+        """Print one comparison of two Timings. `most` is the target for the ratio."""
+        self.figure(what, ours.ms / peer.ms, f"x {peer_name} ({ours.ms:,.1f} ms against {peer.ms:,.1f})", most)
+
+    def figure(self, what, value, unit, most=None):
+        verdict = "" if most is None else f"  [target {most:.3g}: {'met' if value <= most else 'MISSED'}]"
+        if most is not None and value > most:
+            self.missed.append(what)
+        print(f"  {what}: {value:.3g} {unit}{verdict}", flush=True)
+
+
+def _make_up(path, files):
+    chance = random.Random(files)
+    for number in range(files):
+        folder = path / f"part{number // 2000}" / f"area{number // 200 % 10}" / f"unit{number // 16 % 13}"
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / f"file{number}.c").write_text(f"int value_{number} = {number};\n" * chance.randrange(1, 1200))
