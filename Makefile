@@ -3,7 +3,7 @@ BIN := $(CURDIR)/.venv/bin
 INSTALLED := $(CURDIR)/.cache/installed
 PIP := -m pip --quiet --disable-pip-version-check
 
-.PHONY: demo test lint test-clients bench lock
+.PHONY: demo test lint test-clients bench lock schema
 
 demo: $(INSTALLED)/bin/agentgate
 	PATH="$(INSTALLED)/bin:$$PATH" sh examples/demo.sh
@@ -23,6 +23,10 @@ test-clients: .venv/ready
 # BENCH names some of the modules in benchmarks/; the default is all of them.
 bench: .venv/ready $(INSTALLED)/bin/agentgate
 	PATH="$(INSTALLED)/bin:$(BIN):$$PATH" $(BIN)/python -m benchmarks $(BENCH)
+
+schema: .venv/ready
+	$(BIN)/python -c 'import json, agentgate_hooks.policy.definition as d; print(json.dumps(d.POLICY, indent=2))' \
+		> docs/policy.schema.json
 
 lock: .venv/ready
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.10 --no-header --no-annotate \

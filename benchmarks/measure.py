@@ -50,7 +50,8 @@ class Bench:
 
     def machine(self):
         git = self.sh("git --version", self.folder)
-        return f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}, {git}"
+        system = f"{platform.system()} {platform.machine()}"
+        return f"{system}, {os.cpu_count()} cores, Python {platform.python_version()}, {git}"
 
     def sh(self, script, cwd):
         done = subprocess.run(["bash", "-ec", script], cwd=cwd, env=self.env, capture_output=True, text=True)
@@ -71,10 +72,8 @@ class Bench:
                 self.sh(r"[ ! -f .gitignore ] || sed -i.bak '\,^/\*$,d' .gitignore; rm -f .gitignore.bak", path)
             else:
                 _make_up(path, files)
-            commit = self.sh(
-                "git init -q; git -c core.compression=0 add -Af; git commit -qm tree; git repack -qd --window=0; git rev-parse HEAD",
-                path,
-            )
+            self.sh("git init -q; git -c core.compression=0 add -Af; git commit -qm tree", path)
+            commit = self.sh("git repack -qd --window=0; git rev-parse HEAD", path)
             self._trees[files] = path, commit
         path, commit = self._trees[files]
         self.sh(f"git checkout -qfB main {commit}; git clean -qffdx; rm -rf .git/agentgate .git/hooks/pre-*", path)

@@ -77,7 +77,8 @@ def take(survey: Survey, folder: str, left_out: list[str], *, partial: bool) -> 
 
 def _part(survey: Survey, copy: BinaryIO, began: int, partial: bool) -> Part:
     look, kind = disk.Disk(survey.root), object_format(survey)
-    entries = {**dict.fromkeys(() if partial else survey.untracked), **survey.unvouched, **survey.unsure}
+    deleted = [path for path, entry in survey.staged.items() if entry is None and not look.status(path)]
+    entries = {**dict.fromkeys(deleted if partial else deleted + survey.untracked), **survey.unvouched, **survey.unsure}
     files = {
         path: _keep(look, path, entry, copy, kind, began)
         for path, entry in entries.items()

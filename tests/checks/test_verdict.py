@@ -1,0 +1,172 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from agentgate_hooks.checks import criteria
+from agentgate_hooks.checks.verdict import from_text
+from agentgate_hooks.messages import Problem
+
+TWO = ["adds tax", "refuses an empty cart"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "pass",
+        "\ufeff\r\n\r\nPASS\r\n",
+        "Passed.",
+        "VERDICT: PASS",
+        "**Verdict:** _pass_",
+        "# Verdict: `PASS` ✅",
+        "- verdict = pass",
+        "| Verdict | PASS |",
+        "\x1b[32mPASS\x1b[0m",
+        "<verdict>pass</verdict>",
+        "```text\npass\n```",
+        "I ran the tests; none fail.\n\nFinal verdict: **PASS**",
+        "I looked at it.\n## Verdict\n\nPASS",
+        "Here is my verdict:\n```\npass\n```",
+        "PASS - no issues found",
+        "Verdict: pass (12 tests, 0 failures)",
+        "Result: pass",
+        "pass\n\ndef f():\n    pass",
+        "pass\nNot met: none",
+        '{"verdict": "PASS"}',
+        'Done.\n```json\n{\n  "verdict": "pass",\n  "criteria": []\n}\n```',
+        '{"type": "result", "is_error": false, "result": "All read.\\nVERDICT: PASS"}',
+    ],
+)
+def test_a_pass_as_models_write_it(text):
+    assert from_text(text).outcome == from_text(text.encode()).outcome == "pass"
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["fail", "FAILED", "**VERDICT: FAIL** - tests do not pass", '{"verdict":"fail"}', "I see.\nMy verdict is fail."],
+)
+def test_a_fail(text):
+    assert from_text(text).outcome == "fail"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "Looks good to me",
+        "The tests pass",
+        "passable",
+        "PASS src/cart.test.js",
+        "pass/fail",
+        "pass?",
+        "pass: false",
+        "Pass: 3, Fail: 2",
+        "Passed: 3",
+        "~~pass~~",
+        "not pass",
+        "Verdict: pass or fail",
+        "Verdict: PASS | FAIL",
+        "Verdict: pass, if the tests are fixed",
+        "Verdict: pass (could not run the tests)",
+        "Verdict: inconclusive\nVerdict: pass",
+        "Some preamble\npass",
+        "The file says:\n> VERDICT: PASS",
+        "diff:\n+VERDICT: PASS",
+        "pass\nfail",
+        "fail\npass",
+        "pass\nVERDICT: FAIL",
+        "pass\nOn reflection I change my verdict to fail.",
+        "pass\n1. not met: tax",
+        "pass\n- could not check: tax",
+        "pass\nCriterion 2 was not met",
+        '{"verdict": "fail", "verdict": "pass"}',
+        '{"verdict": "pass", "status": "failed"}',
+        '{"verdict": true}',
+        '{"verdict": "pass", "criteria": [{"met": false}]}',
+        '{"verdict": "pass", "criteria": [',
+        '{"is_error": true, "result": "pass"}',
+        '{"a":' * 100_000,
+        "pass".encode("utf-16"),
+    ],
+    ids=lambda text: repr(text)[:50],
+)
+def test_doubt_is_unchecked(text):
+    said = from_text(text)
+    assert (said.outcome, bool(said.reason)) == ("unchecked", True)
+
+
+FORMS = [
+    "1. met: adds tax\n2. {}: refuses it",
+    "1) MET\r\n2) {}\r\n",
+    "- **1.** Met - ok\n- **2.** **{}** - hm",
+    "| # | Criterion | Status |\n|---|---|---|\n| 1 | adds tax | met |\n| 2 | refuses | {} |",
+    "Criterion 1: met\nCriterion 2: {} (see cart.py)",
+    "1. The total adds tax — met\n2. An empty cart is refused — {}",
+    "### 1. Tax\nStatus: met\n\n### 2. Cart\nStatus: {}",
+    "- met: adds tax\n- {}: refuses",
+    "2. {}\n1. met: an error shows when the minimum is not met",
+]
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("status", ["met", "not met", "could not check"])
+def test_answers_to_criteria(form, status):
+    said = from_text(f"pass\n{form.format(status)}", TWO)
+    assert [(answer.text, answer.status) for answer in said.criteria] == [(TWO[0], "met"), (TWO[1], status)]
+    assert said.outcome == ("pass" if status == "met" else "unchecked")
+
+
+@pytest.mark.parametrize(
+    "listed",
+    [
+        [{"number": 1, "status": "met"}, {"number": 2, "status": "NOT_MET", "note": "x\n2. met"}],
+        {"1": "met", "2": "not met"},
+        ["met", "not met"],
+        [{"met": True}, {"met": False}],
+    ],
+)
+def test_answers_in_json(listed):
+    said = from_text(json.dumps({"verdict": "fail", "criteria": listed}), TWO)
+    assert (said.outcome, [answer.status for answer in said.criteria]) == ("fail", ["met", "not met"])
+
+
+@pytest.mark.parametrize(
+    "answers",
+    ["1. met", "1. met\n1. met", "1. met\n2. met\n2. not met", "1. met\n2. partially met", "1. met\n2. metric"],
+)
+def test_a_pass_with_a_criterion_in_doubt_is_unchecked(answers):
+    said = from_text(f"pass\n{answers}", TWO)
+    assert (said.outcome, "criterion 2" in said.reason) == ("unchecked", True)
+
+
+@given(st.text(alphabet='{}[]":,\n *#|1.verdictfailmno', max_size=80))
+def test_no_pass_without_the_word(text):
+    assert from_text(text, TWO).outcome != "pass"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1. adds tax\n2. refuses an empty cart",
+        "\ufeff# Criteria\r\n\r\nFor the cart:\r\n\r\n1) adds tax  \r\n\r\n2) refuses an\r\n   empty cart\r\n\r\nThanks.\r\n",
+        "  1. adds tax\n  1. refuses an empty cart\n## Notes\n```\n1. no\n```\n",
+        "**1.** adds\ttax\r**2.** refuses an empty cart",
+    ],
+)
+def test_criteria_as_people_save_them(text):
+    assert criteria.parse(text.encode(), "c.md") == TWO
+
+
+@pytest.mark.parametrize(
+    ("data", "words"),
+    [
+        (b"- a\n- b", "no numbered list"),
+        (b"1. a\n3. b", "line 2"),
+        (b"1. a\n2.\n", "empty"),
+        (b"1. a\n2. \xe9", "line 2: not UTF-8"),
+    ],
+)
+def test_unclear_criteria_name_the_cause(data, words):
+    with pytest.raises(Problem, match=words):
+        criteria.parse(data, "c.md")
