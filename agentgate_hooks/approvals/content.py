@@ -1,0 +1,124 @@
+"""The files behind a content id: a gate's inputs, and every local file that they reference, read from disk."""
+
+from __future__ import annotations
+
+import glob
+import hashlib
+import os
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from agentgate_hooks import policy
+from agentgate_hooks.approvals import references
+from agentgate_hooks.approvals.ids import ABSENT
+from agentgate_hooks.git.trees import EXECUTABLE, FILE
+from agentgate_hooks.messages import Problem
+
+MOST_FILES, MOST_TEXT = 100_000, 64 * 2**20
+_ENDINGS = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx", ".json")
+_INDEXES = ("index.html", "index.htm", "index.md", "README.md")
+
+
+class _Wanted(NamedTuple):
+    path: str
+    page: str = ""
+    """The folder of the page that led here: a script's `fetch` starts from it, not from the script."""
+
+
+def describe(root: str, inputs: Sequence[str]) -> dict[str, str]:
+    """Each file as `MODE SHA-256`, or `absent`. The inputs come first, then what they lead to."""
+    files: dict[str, str] = {}
+    queue = [_Wanted(path, os.path.dirname(path)) for given in inputs for path in _expanded(root, given)]
+    seen = set(queue)
+    for path, page in queue:
+        files[os.path.relpath(path, root)], addresses = _read(path)
+        for target in sorted({target for found in addresses for target in _targets(root, path, page, found)}):
+            wanted = _Wanted(target, os.path.dirname(target) if re.search(r"\.x?html?$", target) else page)
+            if wanted not in seen:
+                seen.add(wanted)
+                queue.append(wanted)
+        _limit(len(queue))
+    return files
+
+
+def _limit(number: int) -> None:
+    if number > MOST_FILES:
+        raise Problem(f"A gate's inputs lead to more than {MOST_FILES:,} files.", (), "Name fewer inputs.")
+
+
+def _expanded(root: str, given: str) -> list[str]:
+    path = os.path.normpath(os.path.join(root, given))
+    matches = [] if os.path.lexists(path) else glob.glob(os.path.join(glob.escape(root), given), recursive=True)
+    found: list[str] = []
+    for match in sorted(matches) or [path]:
+        for file in _under(match, ()):
+            if not policy.is_evidence(os.path.relpath(file, root)):
+                found.append(file)
+            _limit(len(found))
+    return found or [path]
+
+
+def _under(path: str, above: tuple[str, ...]) -> Iterator[str]:
+    if not os.path.isdir(path):
+        yield path
+    elif (real := os.path.realpath(path)) not in above:
+        for name in sorted(set(os.listdir(path)) - {".git"}):
+            yield from _under(os.path.join(path, name), (*above, real))
+
+
+def _read(path: str) -> tuple[str, set[references.Reference]]:
+    if not os.path.isfile(path):
+        return ABSENT, set()
+    digest, addresses = hashlib.sha256(), set()
+    with open(path, "rb") as file:
+        if references.can_refer(path):
+            if len(data := file.read(MOST_TEXT + 1)) > MOST_TEXT:
+                raise Problem("A file is too large to follow its references: over 64 MB.", [path], "Split it.")
+            digest.update(data)
+            addresses = references.find(path, data)
+        while block := file.read(2**20):
+            digest.update(block)
+        mode = EXECUTABLE if os.fstat(file.fileno()).st_mode & 0o100 else FILE
+    return f"{mode} {digest.hexdigest()}", addresses
+
+
+def _targets(root: str, source: str, page: str, reference: references.Reference) -> list[str]:
+    """Every file that the address could mean. Where there is none, the likeliest one, which is then absent."""
+    address = re.sub(r"(?i)^file:(//(localhost)?)?", "", re.sub(r"[\t\r\n]", "", reference.address).strip())
+    address = address.replace("\\", "/")
+    bare = re.split(r"[?#]", address)[0]
+    if not bare or re.match(r"//|[a-zA-Z][a-zA-Z0-9+.-]*:", address):
+        return []
+    spellings = [name for name in (unquote(bare, errors="surrogateescape"), bare, address) if _nameable(name)]
+    places = [
+        os.path.normpath(os.path.join(folder, name.lstrip("/")))
+        for name in dict.fromkeys(spellings)
+        for folder in _folders(root, source, page, name)
+    ]
+    return [file for place in places for file in _meanings(place, reference.module)] or places[:1]
+
+
+def _nameable(name: str) -> bool:
+    return not re.search("[\0\ud800-\udc7f\udd00-\udfff]", name)
+
+
+def _folders(root: str, source: str, page: str, name: str) -> list[str]:
+    folder = os.path.dirname(source)
+    if not name.startswith("/"):
+        return list(dict.fromkeys((folder, os.path.dirname(os.path.realpath(source)), page)))
+    # Nothing says which folder is served as `/`.
+    folders = [root]
+    while folder.startswith(root + os.sep):
+        folders.append(folder)
+        folder = os.path.dirname(folder)
+    return [*folders, *(os.path.join(above, "public") for above in folders), os.sep]
+
+
+def _meanings(place: str, module: bool) -> Iterator[str]:
+    names = [place, *(os.path.join(place, index) for index in _INDEXES)]
+    if module:
+        stems = (place, os.path.join(place, "index"), re.sub(r"\.[mc]?jsx?$", "", place))
+        names += [stem + ending for stem in stems for ending in _ENDINGS]
+    return filter(os.path.isfile, names)

@@ -1,0 +1,33 @@
+"""The line that tells the next agent who approved. A hook call reads it: keep this module light."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from agentgate_hooks import state
+
+VARIABLE = "AGENTGATE_APPROVED"
+_FOLDER = "approved-1"
+
+
+def keep(project: state.State, gate: str, line: str, until: float) -> None:
+    state.write(project.local(_FOLDER, gate), os.fsencode(f"{until:.0f} {line}"))
+
+
+def drop(project: state.State, gate: str) -> None:
+    state.remove(project.local(_FOLDER, gate))
+
+
+def lines(project: state.State) -> list[str]:
+    """One line for each gate whose approval stood when it was last judged here, and has not expired."""
+    found = []
+    for gate in state.names(project.local(_FOLDER)):
+        until, _, line = os.fsdecode(state.read(project.local(_FOLDER, gate)) or b"").partition(" ")
+        if not gate.startswith(".") and until.isdecimal() and int(until) > time.time():
+            found.append(line)
+    return found
+
+
+def clear(project: state.State) -> None:
+    state.remove(project.local(_FOLDER))

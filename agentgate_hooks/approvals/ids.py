@@ -1,0 +1,54 @@
+"""The change id and the content id: hashes of content alone, with no commit, time or name of a gate in them."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Iterable, Mapping
+
+from agentgate_hooks.approvals.statement import MOST_FILES
+from agentgate_hooks.git.trees import Changed, Entry
+
+ABSENT = "absent"
+
+
+def of_files(kind: str, files: Mapping[str, str]) -> str:
+    digest = hashlib.sha256(f"agentgate {kind} 1\0".encode())
+    for path, description in sorted((os.fsencode(path), os.fsencode(text)) for path, text in files.items()):
+        digest.update(b"%s\0%s\0" % (path, description))
+    return digest.hexdigest()
+
+
+def describe(changes: Iterable[Changed]) -> dict[str, str]:
+    """Each file as `OLD -> NEW`, where a side is `MODE BLOB` or `absent`."""
+    return {path: " -> ".join(" ".join(side) if side else ABSENT for side in sides) for path, *sides in changes}
+
+
+def changed(path: str, description: str) -> Changed:
+    """The reverse of `describe`."""
+    old, new = (Entry(*side.split(" ")) if side != ABSENT else None for side in description.split(" -> "))
+    return Changed(path, old, new)
+
+
+def since(signed: Mapping[str, str], files: Mapping[str, str]) -> list[Changed]:
+    """From the files as an earlier change left them to the files as this one does."""
+    found = []
+    for path in differing(signed, files):
+        before, after = (
+            changed(path, side.get(path) or other[path]) for side, other in ((signed, files), (files, signed))
+        )
+        found.append(
+            Changed(path, before.new if path in signed else before.old, after.new if path in files else after.old)
+        )
+    return found
+
+
+def listed(files: Mapping[str, str]) -> dict[str, str]:
+    """As many as a statement holds."""
+    return dict(sorted(files.items())[:MOST_FILES])
+
+
+def differing(signed: Mapping[str, str], files: Mapping[str, str]) -> list[str]:
+    """The files that are not as a statement lists them."""
+    now = listed(files)
+    return sorted(path for path in {*signed, *now} if signed.get(path) != now.get(path))

@@ -1,0 +1,42 @@
+"""Who a key or a login belongs to, and whether they took part in the work."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+from agentgate_hooks.approvals.statement import Signed
+from agentgate_hooks.policy import Policy, Signer
+from agentgate_hooks.signing import signatures
+
+
+def owner(listed: Mapping[str, Signer], key: str) -> Signer | None:
+    return next((signer for signer in listed.values() if key in signer.keys), None)
+
+
+def with_login(listed: Mapping[str, Signer], login: str) -> Signer | None:
+    return next(
+        (signer for signer in listed.values() if login and (signer.github or "").lower() == login.lower()), None
+    )
+
+
+def faults(rules: Policy, files: Sequence[Signed]) -> list[str]:
+    """For each statement, why it is not the word of a listed person or agent; an empty string where it is."""
+    keys = {key for signer in (*rules.people.values(), *rules.agents.values()) for key in signer.keys}
+    known = [(signed.statement.canonical(), signed.signature) for signed in files if signed.signature.key in keys]
+    checked = iter(signatures.faults(known))
+    stranger = "its key is not in the policy that judges this change"
+    return [next(checked) if signed.signature.key in keys else stranger for signed in files]
+
+
+def took_part(signer: Signer, authors: Iterable[str]) -> bool:
+    """Whether any of these `Name <address>` lines is this signer's."""
+    names = {name.casefold() for name in (signer.name, signer.github) if name}
+    for author in authors:
+        name, _, address = author.casefold().rstrip("> ").rpartition("<")
+        private = re.fullmatch(r"(?:\d+\+)?(.+)@users\.noreply\.github\.com", address)
+        if name.strip() in names or (private and private[1] in names):
+            return True
+        if signer.email and address.strip() == signer.email.casefold():
+            return True
+    return False

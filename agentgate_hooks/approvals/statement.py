@@ -1,0 +1,158 @@
+"""A signed in-toto Statement, and the file that holds it."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import re
+from collections.abc import Mapping
+from datetime import datetime, timezone
+from typing import Any, NamedTuple
+
+from agentgate_hooks import policy
+from agentgate_hooks.signing import signatures
+from agentgate_hooks.signing.signatures import Signature
+
+MOST_BYTES, MOST_FILES = 4 * 2**20, 5000
+APPROVE, CHANGES, STOP, REVOKE = "approve", "changes", "stop", "revoke"
+NOES = (CHANGES, STOP, REVOKE)
+CHANGE, CONTENT, VERDICT = "change", "content", "verdict"
+_TYPE = "https://in-toto.io/Statement/v1"
+_PREDICATE = "urn:agentgate:evidence:v1"
+_SHAPE: dict[str, type | tuple[type, ...]] = {
+    **dict.fromkeys(("kind", "signer", "answer", "note", "time", "base"), str),
+    "expires": (str, type(None)),
+    "files": dict,
+    "supersedes": list,
+    "details": dict,
+}
+
+
+class Statement(NamedTuple):
+    kind: str
+    """What the hash is of: a change, content, a verdict's tree, or a kind of a later layer. Kinds never mix."""
+    name: str
+    """The gate, or the check."""
+    hash: str
+    signer: str
+    answer: str
+    time: str
+    expires: str | None = None
+    note: str = ""
+    files: Mapping[str, str] = {}
+    """What the hash covers, up to MOST_FILES of it, so that a stale answer can name what differs."""
+    base: str = ""
+    """The base's commit when this was signed: only its later commits can have spent it."""
+    supersedes: tuple[str, ...] = ()
+    """The digests of the signer's earlier noes that this yes takes back. No clock decides between them."""
+    details: Mapping[str, Any] = {}
+
+    def document(self) -> dict[str, Any]:
+        predicate = {field: getattr(self, field) for field in _SHAPE}
+        return {
+            "_type": _TYPE,
+            "subject": [{"name": self.name, "digest": {"gitTree" if self.kind == VERDICT else "sha256": self.hash}}],
+            "predicateType": _PREDICATE,
+            "predicate": {**predicate, "supersedes": list(self.supersedes)},
+        }
+
+    def canonical(self) -> bytes:
+        """The bytes that are signed."""
+        return json.dumps(self.document(), sort_keys=True, separators=(",", ":"), allow_nan=False).encode()
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.canonical()).hexdigest()
+
+    @property
+    def path(self) -> str:
+        """A no has a name of its own, so that it never replaces the yes that it takes back."""
+        ending = f"-{self.answer}" if self.answer in NOES else "" if self.kind in (CHANGE, CONTENT) else f"-{self.kind}"
+        return f"{policy.EVIDENCE}/{self.name}-{mark(self.hash)}-{self.signer}{ending}.json"
+
+
+class Signed(NamedTuple):
+    statement: Statement
+    signature: Signature
+
+    def encode(self) -> bytes:
+        envelope = {"version": 1, "statement": self.statement.document(), "signature": self.signature.text}
+        return json.dumps(envelope, indent=2).encode() + b"\n"
+
+
+def mark(digest: str) -> str:
+    """The part of a hash that is in a file's name."""
+    return digest[:16]
+
+
+def moment(timestamp: str) -> float:
+    """Raises ValueError."""
+    if not re.fullmatch(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ", timestamp):
+        raise ValueError("a time in it is not in the form 2030-01-31T12:00:00Z")
+    return datetime.fromisoformat(timestamp[:-1]).replace(tzinfo=timezone.utc).timestamp()
+
+
+def sign(statement: Statement, key_file: str) -> Signed:
+    return Signed(statement, signatures.sign(statement.canonical(), key_file))
+
+
+def parse(data: bytes) -> Signed:
+    """An evidence file, its signature not yet checked. Raises ValueError, with words for the user."""
+    if len(data) > MOST_BYTES:
+        raise ValueError("it is larger than 4 MB")
+    try:
+        envelope = json.loads(data, object_pairs_hook=_unrepeated, parse_constant=_no_number)
+    except (json.JSONDecodeError, UnicodeError, RecursionError):
+        raise ValueError("it is not valid JSON") from None
+    if not isinstance(envelope, dict) or envelope.get("version") != 1:
+        raise ValueError("it is not an evidence file of version 1")
+    if not envelope.get("signature") or not isinstance(envelope["signature"], str):
+        raise ValueError("it is not signed")
+    try:
+        statement = _statement(envelope["statement"])
+    except (KeyError, IndexError, TypeError, AttributeError):
+        raise ValueError("it does not hold a statement of agentgate's") from None
+    # Evidence is outside every gate, so it may hold nothing that the signature does not cover.
+    if len(envelope) != 3 or statement.document() != envelope["statement"]:
+        raise ValueError("it holds fields that a statement does not have")
+    try:
+        return Signed(statement, Signature.parse(envelope["signature"]))
+    except ValueError:
+        raise ValueError("its signature cannot be read") from None
+
+
+def _statement(document: Any) -> Statement:
+    subject, values = document["subject"][0], {field: document["predicate"][field] for field in _SHAPE}
+    values["supersedes"] = tuple(values["supersedes"])
+    statement = Statement(name=subject["name"], hash=[*subject["digest"].values()][0], **values)  # noqa: RUF015
+    texts = (statement.name, statement.hash, *statement.supersedes, *statement.files.values())
+    shaped = all(isinstance(document["predicate"][field], kind) for field, kind in _SHAPE.items())
+    if not (shaped and all(isinstance(text, str) for text in texts) and re.fullmatch("[0-9a-f]*", statement.base)):
+        raise TypeError
+    for timestamp in (statement.time, statement.expires or statement.time):
+        moment(timestamp)
+    if _depth(statement.details) > 8:
+        raise TypeError
+    return statement
+
+
+def _depth(value: object) -> int:
+    depth, level = 0, [value]
+    while level := [
+        inner
+        for outer in level
+        if isinstance(outer, (dict, list))
+        for inner in (outer.values() if isinstance(outer, dict) else outer)
+    ]:
+        depth += 1
+    return depth
+
+
+def _unrepeated(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(values := dict(pairs)) != len(pairs):
+        raise ValueError("it repeats a key")
+    return values
+
+
+def _no_number(word: str) -> None:
+    raise ValueError(f"it holds {word}, which JSON does not have")

@@ -1,0 +1,125 @@
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterator
+
+import click
+
+from agentgate_hooks import messages
+from agentgate_hooks.approvals import evidence, presence
+from agentgate_hooks.approvals.statement import REVOKE
+from agentgate_hooks.cli import output, scope
+from agentgate_hooks.cli.screen import gate_question
+from agentgate_hooks.cli.screen.gate_question import Options, Question
+from agentgate_hooks.gates import asking, local, revoking, signing
+from agentgate_hooks.gates.values import Scope
+from agentgate_hooks.git import repo as git
+from agentgate_hooks.inbox import Inbox, Request, projects
+from agentgate_hooks.messages import FAIL, PASS, Problem
+from agentgate_hooks.state import State
+
+KINDS: dict[str, Callable[[State, Request, Options], Question | None]] = {asking.KIND: gate_question.of_request}
+"""For each kind of request, the question to put, or None where it no longer needs an answer from anyone here."""
+
+
+@click.command("approve")
+@click.argument("gate", required=False)
+@click.option("--key", "key_file", metavar="FILE", help="The key to sign with. Default: the one that you enrolled.")
+@click.option("--revoke", is_flag=True, help="Take your approval back.")
+@click.option("--full", is_flag=True, help="Cut nothing from a long diff.")
+@scope.options
+def command(
+    gate: str | None, key_file: str | None, revoke: bool, full: bool, staged: bool, head: str | None, base: str | None
+) -> int:
+    """Look at the work, then sign your answer.
+
+    With no GATE it goes through all that waits for you, in all your repositories, oldest first.
+    Exit code 0 means that you said yes to everything.
+    """
+    presence.refuse_agents("approve", f"Ask for it: {messages.command('request', *filter(None, [gate]), '--wait')}")
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        step = f"A person runs it in their own terminal. An agent asks with: {messages.command('request', '--wait')}"
+        raise Problem("Approving needs a terminal.", (), step, FAIL)
+    options = Options(key_file, full)
+    repo = git.require() if gate or revoke or staged or head or base else git.find()
+    if not isinstance(repo, git.Repo):
+        return _go_through(*_waiting(projects.known(), options))
+    project, wanted = State(repo), scope.of(repo, staged, head, base)._replace(answers_on_disk=True)
+    if revoke:
+        return _revoke(repo, project, wanted, gate, key_file)
+    if gate:
+        return gate_question.of_gate(repo, project, wanted._replace(only=[gate]), options)("")
+    questions, problems = _waiting([] if wanted.arguments() else [*projects.known(), project], options)
+    try:
+        questions += _unasked(repo, project, wanted, options)
+        evidence.clear_expired(repo)
+    except Problem as problem:
+        problems.append(problem)
+    return _go_through(questions, problems)
+
+
+def _waiting(worktrees: list[State], options: Options) -> tuple[list[Question], list[Problem]]:
+    """One repository's trouble must not keep a person from the others' requests."""
+    known = {project.root: project for project in worktrees}
+    found, problems = [], []
+    for project in known.values():
+        for request in _requests(project, problems):
+            try:
+                if request.kind in KINDS and (question := KINDS[request.kind](project, request, options)):
+                    found.append((request.asked, question))
+            except Problem as problem:
+                problem.facts.append(f"for the request {request.id} in {project.root}")
+                problems.append(problem)
+    return [question for _, question in sorted(found, key=lambda pair: pair[0])], problems
+
+
+def _requests(project: State, problems: list[Problem]) -> list[Request]:
+    try:
+        return Inbox(project).waiting()
+    except Problem as problem:
+        problems.append(problem)
+        return []
+
+
+def _unasked(repo: git.Repo, project: State, wanted: Scope, options: Options) -> Iterator[Question]:
+    """The gates of the work at hand wait too, whether or not anyone has filed a request."""
+    facts, report = local.look(repo, project, wanted)
+    asked = [] if wanted.arguments() else [(request.subject, request.kind) for request in Inbox(project).waiting()]
+    for subject in facts.subjects:
+        gate = report.gate(subject.gate.name)
+        lacking = gate and asking.is_answerable(subject, gate) and (gate.name, asking.KIND) not in asked
+        if gate and lacking and gate_question.can_answer(facts, subject, gate, options):
+            yield gate_question.of_gate(repo, project, wanted._replace(only=[gate.name]), options)
+
+
+def _go_through(questions: list[Question], problems: list[Problem]) -> int:
+    codes = []
+    for number, question in enumerate(questions, 1):
+        try:
+            codes.append(question(f"{number} of {len(questions)}"))
+        except Problem as problem:
+            output.refuse(problem)
+            codes.append(problem.code)
+    for trouble in problems:
+        output.refuse(trouble)
+    if not (questions or problems):
+        output.say("Nothing waits for your answer.")
+    return max([PASS, *codes, *(trouble.code for trouble in problems)])
+
+
+def _revoke(repo: git.Repo, project: State, wanted: Scope, gate: str | None, key_file: str | None) -> int:
+    on_disk = not (wanted.head or wanted.index_file)
+    facts, _ = local.look(repo, project, wanted._replace(only=[gate] if gate else (), commands=on_disk))
+    people = signing.people_here(facts.rules, key_file)
+    found = [(person, said) for person in people for said in revoking.revocations(facts, person.signer, gate)]
+    if not found and (subject := facts.subject(gate or "")):  # the yes to this work may be in someone else's clone
+        found = [(person, signing.compose(facts, subject, person.signer, REVOKE)) for person in people]
+    if not found:
+        raise Problem("You have no approval here to revoke.", (), "Check out the work that you approved.", FAIL)
+    if len({person.signer.name for person, _ in found}) > 1:
+        raise Problem("Several people's keys are on this machine.", (), "Name yours with --key.")
+    for person, said in found:
+        path = signing.give(project, facts, said, person.key)
+        output.say(f"{said.signer}'s approval of {said.name} ({said.hash[:12]}) is revoked on this machine.")
+        output.say(f"For it to hold everywhere, commit and push it: git add {path}")
+    return PASS

@@ -1,0 +1,28 @@
+"""Print a gate evaluation."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from agentgate_hooks import messages
+from agentgate_hooks.cli import output
+from agentgate_hooks.gates import wording
+from agentgate_hooks.gates.values import OPEN, Report
+
+
+def show(reports: Sequence[Report], what: str, *, err: bool = False, advice: Sequence[str] = ()) -> int:
+    """The open gates, then the refusal or the advice. Gives the exit code."""
+    gates = [gate for report in reports for gate in report.gates]
+    for line in dict.fromkeys(wording.summary(gate) for gate in gates if gate.status == OPEN):
+        output.say(line, lead="open ", colour="green", err=err)
+    problem = wording.refusal(gates, what)
+    if problem:
+        # Advice ends by saying that the command continued, so beside a refusal it joins the facts.
+        problem.facts += dict.fromkeys(line for report in reports for line in report.advice)
+        output.refuse(problem)
+        return problem.code
+    idle = [wording.nothing_enforced(report) for report in reports]
+    if idle and all(idle):
+        output.say(idle[0], err=err)
+    output.advise(dict.fromkeys([*advice, *(line for report in reports for line in wording.advice(report))]))
+    return messages.PASS

@@ -1,0 +1,101 @@
+"""What the scripts in hooks/ and the pre-commit hooks call."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Sequence
+
+import click
+
+from agentgate_hooks import messages, state
+from agentgate_hooks.cli import gate_report, output
+from agentgate_hooks.gates import local, moments
+from agentgate_hooks.gates.facts import Facts
+from agentgate_hooks.gates.values import OPEN, Report
+from agentgate_hooks.git import repo as git
+
+_DEFERRED = "AGENTGATE_WAIVER"
+"""In the git folder, where hooks/commit-msg can look for it without starting Python."""
+
+
+@click.group("git-hook", hidden=True)
+def command() -> None:
+    """The gates, at one of git's hooks."""
+
+
+@command.command("pre-commit")
+@click.option("--commit-msg", "later_hook", help="The commit-msg hook, which can judge a waiver in the message.")
+def _commit(later_hook: str | None) -> int:
+    repo = git.require()
+    project = state.State(repo)
+    advice = moments.refuse_checker(project)
+    state.remove(mark := os.path.join(repo.git_dir, _DEFERRED))
+    facts, report = local.look(repo, project, moments.of_commit(repo))
+    if not report.ok and _only_waivable(facts, report) and _judges_messages(later_hook):
+        state.write(mark, b"")
+        return messages.PASS
+    local.settle(project, facts, report, "commit")
+    return gate_report.show([report], "The commit is refused", err=True, advice=advice)
+
+
+command.add_command(_commit, "pre-merge-commit")
+
+
+def _only_waivable(facts: Facts, report: Report) -> bool:
+    """Whether a trailer could open every shut gate. git has no message yet when it runs pre-commit."""
+    return all(
+        gate.checks
+        and gate.approval.status == OPEN
+        and all(check.finding.status == OPEN or facts.rules.checks[check.name].waivable for check in gate.checks)
+        for gate in report.gates
+        if gate.blocks
+    )
+
+
+def _judges_messages(hook: str | None) -> bool:
+    return bool(hook and os.access(hook, os.X_OK) and b"git-hook commit-msg" in (state.read(hook) or b""))
+
+
+@command.command("commit-msg")
+@click.argument("file", type=click.Path(exists=True, dir_okay=False))
+def _message(file: str) -> int:
+    repo = git.require()
+    state.remove(os.path.join(repo.git_dir, _DEFERRED))
+    # git drops what follows the scissors line, so a waiver there would not reach the commit.
+    message = os.fsdecode(state.read(file) or b"").partition(" ------------------------ >8 ")[0]
+    report = local.evaluate(repo, state.State(repo), moments.of_commit(repo, message=message), "commit")
+    return gate_report.show([report], "The commit is refused", err=True)
+
+
+@command.command("pre-push")
+@click.argument("remote")
+@click.argument("url", required=False)
+def _push(remote: str, url: str | None) -> int:
+    return _judge_push(git.require(), remote, moments.parse_updates(os.fsdecode(sys.stdin.buffer.read())))
+
+
+@command.command("framework-pre-push")
+def _framework_push() -> int:
+    """pre-commit and prek name one ref, in variables. On a first push, pre-commit gives only its name."""
+    pushed = os.environ.get("PRE_COMMIT_TO_REF") or os.environ.get("PRE_COMMIT_LOCAL_BRANCH") or "HEAD"
+    update = moments.Update(pushed, os.environ.get("PRE_COMMIT_REMOTE_BRANCH", ""))
+    return _judge_push(git.require(), os.environ.get("PRE_COMMIT_REMOTE_NAME", "origin"), [update])
+
+
+def _judge_push(repo: git.Repo, remote: str, updates: Sequence[moments.Update]) -> int:
+    project, code = state.State(repo), messages.PASS
+    # `push --tags` may name one commit many times.
+    reports: dict[str, Report] = {}
+    refs: dict[str, list[Report]] = {}
+    for update in updates:
+        for scope in moments.of_push(repo, remote, update):
+            if repr(scope) not in reports:
+                reports[repr(scope)] = local.evaluate(repo, project, scope, f"push {update.remote_ref}".strip())
+            refs.setdefault(update.remote_ref, []).append(reports[repr(scope)])
+    for ref, own in refs.items():
+        if not all(report.ok for report in own):
+            code = gate_report.show(own, f"The push{f' to {ref}' if ref else ''} is refused", err=True)
+    if not reports:
+        output.say("Nothing to enforce: this push brings no commits.", err=True)
+    return code or gate_report.show(list(reports.values()), "The push is refused", err=True)

@@ -1,0 +1,125 @@
+from __future__ import annotations
+
+import re
+from typing import Any
+
+import click
+
+from agentgate_hooks import inbox, messages, record
+from agentgate_hooks.approvals.statement import APPROVE
+from agentgate_hooks.cli import output, scope
+from agentgate_hooks.gates import asking, local, wording
+from agentgate_hooks.gates.values import OPEN, GateResult, Scope
+from agentgate_hooks.git import repo as git
+from agentgate_hooks.inbox import Inbox, Request
+from agentgate_hooks.messages import FAIL, Problem
+from agentgate_hooks.state import State
+
+Standing = tuple[Request | None, GateResult | None]
+YESES = (APPROVE, "always")
+"""The statuses with which a request that is not a gate's has been granted."""
+
+
+@click.command("request")
+@click.argument("target", required=False, metavar="[GATE | ID]")
+@click.option("--wait", is_flag=True, help="Wait for the answer. Silence until the time-out is a no.")
+@click.option("-m", "--summary", metavar="TEXT", help="Your own account of the work, shown last and labelled.")
+@scope.options
+@output.json_option
+def command(
+    target: str | None, wait: bool, summary: str | None, staged: bool, head: str | None, base: str | None, as_json: bool
+) -> int:
+    """Ask a person to approve, or wait for the answer.
+
+    With no GATE it asks for every gate that lacks an approval. With --wait or an ID, exit code 0 means yes.
+    """
+    repo = git.require()
+    project = State(repo)
+    if by_id := bool(target and re.fullmatch(r"r-[0-9a-f]{8}", target)):
+        standings = [_find(repo, project, str(target))]
+    else:
+        wanted = scope.of(repo, staged, head, base)._replace(only=[target] if target else (), answers_on_disk=True)
+        standings = _ask(repo, project, wanted, {"summary": summary} if summary else {})
+    if wait:
+        standings = [_wait(repo, project, *standing) for standing in standings]
+    problems = [problem for standing in standings if (problem := _problem(*standing, pending_is_fine=not by_id))]
+    if as_json:
+        output.document({"ok": not problems, "requests": [_to_json(*standing) for standing in standings]})
+    else:
+        _show(standings, problems)
+    return FAIL if problems else messages.PASS
+
+
+def _find(repo: git.Repo, project: State, name: str) -> Standing:
+    request = Inbox(project).get(name)
+    if not request or request.root != project.root:
+        raise Problem(f"There is no request {name} in this worktree.", (), f"Ask again: {messages.command('request')}")
+    if request.kind != asking.KIND:
+        return request, None
+    facts, report = local.look(repo, project, asking.scope_of(repo, request))
+    asking.settle(Inbox(project), request, facts.subject(request.subject), report.gate(request.subject))
+    return Inbox(project).get(name), report.gate(request.subject)
+
+
+def _ask(repo: git.Repo, project: State, wanted: Scope, details: dict[str, Any]) -> list[Standing]:
+    facts, report = local.look(repo, project, wanted)
+    local.settle(project, facts, report, "request")
+    return [
+        (asking.ask(project, facts, subject, details) if asking.is_answerable(subject, gate) else None, gate)
+        for subject in facts.subjects
+        if (gate := report.gate(subject.gate.name)) and (gate.rule.approvals or gate.approval.status != OPEN)
+    ]
+
+
+def _wait(repo: git.Repo, project: State, request: Request | None, gate: GateResult | None) -> Standing:
+    if not request or request.status != inbox.WAITING:
+        return request, gate
+    output.say(f"Waiting for the answer to {request.id}. A person runs: {messages.command('approve')}", err=True)
+    if request.kind == asking.KIND:
+        return asking.wait(repo, project, request)
+    *_, request = Inbox(project).watch(request.id)
+    if request.status == inbox.TIMED_OUT:
+        asked = f"{request.kind} {request.id}"
+        record.append(project, "request", asked=asked, answer=request.status, by=record.NOBODY, required=False)
+    return request, None
+
+
+def _problem(request: Request | None, gate: GateResult | None, pending_is_fine: bool) -> Problem | None:
+    if request and request.status == inbox.TIMED_OUT:
+        facts = [f"{request.id}: {request.subject}", *([f"{request.by} answered late"] if request.late else [])]
+        again = messages.command("request", request.subject, "--wait") if gate else "make the call again"
+        return Problem(f"The request is rejected: {record.NOBODY}.", facts, f"Once someone is there: {again}", FAIL)
+    if request and request.status == inbox.WAITING:
+        step = f"Wait for it: {messages.command('request', request.id, '--wait')}"
+        return None if pending_is_fine else Problem(f"{request.id} has no answer yet.", (), step, FAIL)
+    if gate and gate.approval.status != OPEN:
+        status, reason, files, step = gate.approval
+        shut = gate._replace(status=status, reason=reason, at_fault=files, next_step=step, holds=True)
+        return wording.refusal([shut], "There is no yes")
+    if request and not gate and request.status not in YESES:
+        facts = [f"{request.id}: {request.status}" + (f", by {request.by}" if request.by else ""), request.note]
+        return Problem("There is no yes.", filter(None, facts), "Do not go on with it as it is.", FAIL)
+    return None
+
+
+def _to_json(request: Request | None, gate: GateResult | None) -> dict[str, Any]:
+    told = ("id", "kind", "subject", "status", "by", "note", "late")
+    return {**{field: getattr(request, field, None) for field in told}, "gate": gate and gate.to_json()}
+
+
+def _show(standings: list[Standing], problems: list[Problem]) -> None:
+    if not standings:
+        output.say("Nothing to ask: no gate needs an approval of this work.")
+    for request, gate in standings:
+        if request and request.status == inbox.WAITING:
+            output.say(f"{request.id}: {request.subject} waits for a person to run: {messages.command('approve')}")
+            output.say(f"To wait for the answer: {messages.command('request', request.id, '--wait')}")
+        elif request and not gate and request.status in YESES:
+            output.say(f"{request.id} was approved by {request.by} at {record.timestamp(request.answered)}")
+        elif gate and (line := local.handed_on(gate)) and not (request and request.status == inbox.TIMED_OUT):
+            output.say(line)
+    for problem in problems:
+        output.refuse(problem)
+    if not problems:
+        shut = [gate for _, gate in standings if gate and any(check.finding.status != OPEN for check in gate.checks)]
+        output.advise(map(wording.ahead, shut))

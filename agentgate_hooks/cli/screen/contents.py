@@ -1,0 +1,52 @@
+"""How much of someone's files a screen shows. Whatever it leaves out, it says so."""
+
+from __future__ import annotations
+
+import re
+
+from agentgate_hooks.cli.screen.ink import Ink
+
+MOST_BYTES = 8 * 2**20
+_FILE_LINES, _ALL_LINES, _LINE_LENGTH = 3000, 20_000, 4000
+_REST = "`approve --full` shows it"
+
+
+def is_binary(data: bytes) -> bool:
+    """A NUL alone does not make a file binary: one would then hide a whole script. Nor does a binary beginning."""
+    if b"\0" not in data:
+        return False
+    in_words = sum(map(len, re.findall(rb"[\t\n\r -~]{12,}", data)))
+    return in_words < len(data) / 2 and data.count(b"\0") + len(re.findall(rb"[\x80-\xff]", data[:4096])) > 3
+
+
+def size(number: int) -> str:
+    return f"{number:,} bytes"
+
+
+class Allowance:
+    """The lines that a page has left, and whether it has left anything out."""
+
+    def __init__(self, ink: Ink, full: bool) -> None:
+        self.ink, self.full, self.left, self.cut = ink, full, _ALL_LINES, False
+
+    def omit(self, what: str) -> list[str]:
+        self.cut = True
+        return self.ink.words(f"Not shown: {what}.", "warning")
+
+    def too_large(self, number: int) -> list[str]:
+        return [] if self.full or number <= MOST_BYTES else self.omit(f"a file of {size(number)}; {_REST}")
+
+    def binary(self, data: bytes, sizes: str) -> list[str]:
+        return [] if self.full or not is_binary(data) else self.omit(f"binary content, {sizes}")
+
+    def rows(self, rows: list[tuple[str, str, str, str]]) -> list[str]:
+        """Each is the gutter, sign, text and style of one line."""
+        most = len(rows) if self.full else max(0, min(_FILE_LINES, self.left))
+        shown = []
+        for gutter, sign, text, style in rows[:most]:
+            length = len(text) if self.full else _LINE_LENGTH
+            shown += self.ink.quoted(gutter, sign, text[:length], style)
+            if len(text) > length:
+                shown += self.omit(f"{len(text) - length:,} more characters of that line; {_REST}")
+        self.left -= len(shown)
+        return shown + (self.omit(f"{len(rows) - most:,} more lines of this file; {_REST}") if rows[most:] else [])

@@ -1,0 +1,90 @@
+"""Show a page, a screenful at a time, and take the person's answer."""
+
+from __future__ import annotations
+
+import os
+import sys
+from typing import NamedTuple
+
+import click
+
+from agentgate_hooks.approvals.statement import APPROVE
+from agentgate_hooks.cli.screen import page as pages
+from agentgate_hooks.cli.screen.ink import Ink
+from agentgate_hooks.cli.screen.page import Page
+
+TYPED, MOST_NOTE = 6, 2000
+
+
+class Reply(NamedTuple):
+    answer: str
+    note: str = ""
+
+
+def ask(page: Page, position: str, ink: Ink) -> Reply | None:
+    """None if the person leaves it for later. An answer can be typed under any screenful."""
+    lines, choices = pages.lines(page, position, ink), _choices(page, ink)
+    height = _height(len(choices) + 2) or len(lines)
+    start, end = 0, min(height, len(lines))
+    _print(lines[:end])
+    while True:
+        _print([*_where(start, end, len(lines), ink), *choices])
+        word, _, note = _read("> ").partition(" ")
+        if len(word := word.lower()) >= TYPED and page.id.startswith(word):
+            return Reply(APPROVE, note.strip())
+        if word in ("q", "quit"):
+            return None
+        if choice := next((one for key, one in page.choices.items() if word in (key, one.answer)), None):
+            note = note.strip() or (_read("What should change? ") if choice.needs_note else "")
+            if note or not choice.needs_note:
+                return Reply(choice.answer, note)
+            _print(ink.words("Nothing was sent: asking for changes needs a note.", "warning"))
+        elif span := _turned(word, start, end, height, len(lines)):
+            start, end = span
+            _print(lines[start:end])
+        elif word:
+            _print(ink.words("That is not the start of the id, nor one of the choices.", "warning"))
+
+
+def _turned(word: str, start: int, end: int, height: int, total: int) -> tuple[int, int] | None:
+    if word == "b":
+        start = max(0, start - height)
+        return start, min(total, start + height)
+    if word in ("", "r") and end < total:
+        return end, total if word else min(total, end + height)
+    return None
+
+
+def _height(reserved: int) -> int:
+    """Zero for no paging."""
+    rows = os.get_terminal_size(sys.stdout.fileno()).lines
+    unpaged = os.environ.get("TERM", "dumb") == "dumb" or os.environ.get("PAGER") in ("", "cat")
+    return 0 if unpaged or not rows else max(5, rows - reserved)
+
+
+def _where(start: int, end: int, total: int, ink: Ink) -> list[str]:
+    if end < total:
+        return ink.words(f"{total - end:,} more lines: Enter shows more, r all the rest, b goes back.", "warning")
+    return ink.words("That is all. b goes back.", "faint") if start else []
+
+
+def _choices(page: Page, ink: Ink) -> list[str]:
+    others = ", ".join([*(f"{key} to {choice.label}" for key, choice in page.choices.items()), "q to leave it"])
+    warning = ink.words("Not all of this work is shown, but a yes covers all of it.", "warning") if page.cut else []
+    return [*warning, *ink.words(f"Type {page.id[:TYPED]} to approve, {others}.", "strong")]
+
+
+def _print(lines: list[str]) -> None:
+    if lines:
+        click.echo("\n".join(lines))
+
+
+def _read(prompt: str) -> str:
+    click.echo(prompt, nl=False)
+    # Unbuffered, so that nothing typed for ssh-keygen or for the next question is taken here.
+    typed = b""
+    while (byte := os.read(sys.stdin.fileno(), 1)) not in (b"\n", b"\r"):
+        if not byte:
+            raise click.Abort
+        typed += byte
+    return typed.decode(errors="replace").strip()[:MOST_NOTE]

@@ -1,0 +1,84 @@
+"""Changed files, as a person reads them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+
+from agentgate_hooks.cli.screen import contents
+from agentgate_hooks.cli.screen.contents import Allowance
+from agentgate_hooks.git import patches, trees
+from agentgate_hooks.git.repo import Repo
+from agentgate_hooks.git.trees import Changed, Entry
+
+_KINDS = {trees.FILE: "file", trees.EXECUTABLE: "executable file", trees.LINK: "symbolic link"}
+_STYLES = {"+": "added", "-": "removed"}
+_POINTER = b"version https://git-lfs"
+
+
+def how(file: Changed) -> str:
+    old, new = (side and _KINDS.get(side.mode, "submodule") for side in (file.old, file.new))
+    if not (old and new):
+        return f"new {new}" if new else f"deleted {old}"
+    return f"was a {old}, now a {new}".replace("a e", "an e") if old != new else "changed"
+
+
+def lines(private: Repo, files: Sequence[Changed], allowance: Allowance) -> list[str]:
+    sizes = patches.sizes(private, [oid for file in files for oid in _blobs(file) if oid])
+    blobs = private.objects(oid for oid, size in sizes.items() if allowance.full or size <= contents.MOST_BYTES)
+    notices = {file: _notice(file, sizes, blobs, allowance) for file in files}
+    readable = [file for file in files if not notices[file]]
+    hunks = dict(zip(readable, patches.between(private, [_blobs(file) for file in readable]), strict=True))
+    shown = []
+    for file in files:
+        texts = [blobs.get(oid, b"") for oid in _blobs(file) if oid]
+        crlf = any(b"\n" in text for text in texts) and all(text.count(b"\n") == text.count(b"\r\n") for text in texts)
+        shown += allowance.ink.rule(f"{file.path} ({how(file)}{', CRLF' if crlf and file in hunks else ''})")
+        shown += notices[file] or allowance.rows(_rows(hunks[file], crlf))
+        if any(side and side.mode == trees.SUBMODULE for side in (file.old, file.new)):
+            shown += allowance.omit(f"the submodule's files, from {_commit(file.old)} to {_commit(file.new)}")
+        elif any(text.startswith(_POINTER) for text in texts):
+            shown += allowance.omit("the file that this Git LFS pointer stands for")
+    return shown
+
+
+def _blobs(file: Changed) -> tuple[str | None, str | None]:
+    old, new = (side.oid if side and side.mode != trees.SUBMODULE else None for side in (file.old, file.new))
+    return old, new
+
+
+def _commit(side: Entry | None) -> str:
+    return f"commit {side.oid}" if side and side.mode == trees.SUBMODULE else "none"
+
+
+def _notice(file: Changed, sizes: Mapping[str, int], blobs: Mapping[str, bytes], allowance: Allowance) -> list[str]:
+    """Why a file's lines are not shown, if they are not."""
+    oids = [oid for oid in _blobs(file) if oid]
+    if not set(oids) <= sizes.keys():
+        return allowance.omit("a version of this file is not on this machine")
+    if not oids or (oids[1:] and oids[0] == oids[1]):
+        return allowance.ink.words("Its content is the same.") if oids else []
+    spoken = " to ".join(contents.size(sizes[oid]) for oid in oids)
+    # The last is what the file will hold: text that replaces binary content must be seen.
+    return allowance.too_large(max(sizes[oid] for oid in oids)) or allowance.binary(blobs[oids[-1]], spoken)
+
+
+def _rows(hunks: Sequence[str], crlf: bool) -> list[tuple[str, str, str, str]]:
+    bare = {sign: {"".join(line[1:].split()) for line in hunks if line[0] == sign} for sign in "+-"}
+    exact = {sign: {line[1:] for line in hunks if line[0] == sign} for sign in "+-"}
+    rows: list[tuple[str, str, str, str]] = []
+    old = new = 0
+    for line in hunks:
+        sign, text = line[0], line[1:].removesuffix("\r") if crlf else line[1:]
+        if header := re.match(r"@@ -(\d+)\S* \+(\d+)\S* @@ ?(.*)", line.rstrip("\r")):
+            old, new = int(header[1]), int(header[2])
+            rows += [(f"{'⋮':>5}", " ", header[3], "place")] if rows or new > 1 else []
+        elif sign == "\\":
+            rows.append((" " * 5, "\\", text, "faint"))
+        else:
+            other = {"+": "-", "-": "+"}.get(sign)
+            if other and "".join(text.split()) in bare[other] and line[1:] not in exact[other]:
+                text = text.replace(" ", "·").replace("\t", "→\t")  # nothing but the spacing differs, so show it
+            rows.append((f"{old if sign == '-' else new:>5}", sign, text, _STYLES.get(sign, "")))
+            old, new = old + (sign != "+"), new + (sign != "-")
+    return rows

@@ -1,0 +1,150 @@
+"""The page for a gate: what a yes allows, why it is asked, how the checks went, and the work itself."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import time
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from agentgate_hooks import messages, policy, record
+from agentgate_hooks.approvals import ids, signers, statement
+from agentgate_hooks.approvals.statement import APPROVE, CHANGES, STOP, Statement
+from agentgate_hooks.cli.screen import contents, diff
+from agentgate_hooks.cli.screen.contents import Allowance
+from agentgate_hooks.cli.screen.page import Choice, Page
+from agentgate_hooks.gates import answers
+from agentgate_hooks.gates.facts import Facts, Subject
+from agentgate_hooks.gates.values import OPEN, POLICY_GATE, GateResult
+from agentgate_hooks.policy import Gate, Signer
+from agentgate_hooks.policy.durations import spoken
+
+Field = tuple[str, str, str]
+
+
+class WorkChanged(Exception):
+    """A file is no longer the one that the id was taken of."""
+
+
+def make(
+    facts: Facts,
+    subject: Subject,
+    gate: GateResult,
+    person: Signer,
+    asked: Mapping[str, Any],
+    may_send_back: bool,
+    allowance: Allowance,
+) -> Page:
+    """`asked` is the details of the request, if there is one."""
+    last = _last_yes(facts, subject, person)
+    fields = [
+        *_action(facts, subject, asked),
+        ("Rule", _rule(subject.gate, facts), ""),
+        *_checks(gate),
+        *_answers(gate, subject, person),
+        ("Expires", f"{record.timestamp(time.time() + subject.gate.expires)}, in {spoken(subject.gate.expires)}", ""),
+        ("Id", subject.id, ""),
+        *_files(subject, last),
+    ]
+    body = (_change if subject.kind == statement.CHANGE else _content)(facts, subject, last, allowance)
+    choices = {"c": Choice(CHANGES, "ask for changes", needs_note=True)} if may_send_back else {}
+    choices["s"] = Choice(STOP, "stop")
+    title = f"{subject.gate.name}: {person.name}, do you approve?"
+    return Page(title, subject.id, fields, body, choices, asked.get("summary", ""), allowance.cut)
+
+
+def _action(facts: Facts, subject: Subject, asked: Mapping[str, Any]) -> Iterator[Field]:
+    scope, base = facts.scope, facts.change.base
+    if subject.kind == statement.CONTENT:
+        yield "Action", f"run any command behind {subject.gate.name}, on exactly these files", ""
+    else:
+        work = f"commit {facts.change.parents[0][:12]}" if scope.head else "what is staged" if scope.index_file else ""
+        target = f"into {base.ref}" if base else "as the first content of the base"
+        yield "Action", f"let this change ({work or 'the working tree'}) go {target}", ""
+    if "command" in asked:
+        yield "Command", f"{asked['command']}   (asked for in {asked.get('folder')})", "strong"
+    yield "Project", facts.change.repo.root, ""
+
+
+def _rule(gate: Gate, facts: Facts) -> str:
+    covers = "the rules themselves" if gate.name == POLICY_GATE else ", ".join(gate.paths or gate.inputs)
+    needs = messages.count(gate.approvals, "independent approval" if gate.independent else "approval")
+    who = f" from {', '.join(gate.approvers)}" if gate.approvers else ""
+    source = "" if facts.verified else f"; unverified, as the base has no {policy.PATH} yet"
+    return f"{covers}: {needs}{who}{source}"
+
+
+def _checks(gate: GateResult) -> Iterator[Field]:
+    if not gate.checks:
+        yield "Verdicts", "none: this gate names no check", ""
+    for at, check in enumerate(gate.checks):
+        style = "added" if check.finding.status == OPEN and not check.flags else "warning"
+        when = f" at {check.verdict.time}" if check.verdict and check.finding.status == OPEN else ""
+        flags = "".join(f" ({flag})" for flag in check.flags if flag not in check.finding.reason)
+        yield "" if at else "Verdicts", f"{check.finding.reason}{when}{flags}", style
+        for number, criterion in enumerate(check.verdict.criteria if check.verdict else (), 1):
+            yield "", f"{number}. {criterion.status}: {criterion.text}", ""
+
+
+def _answers(gate: GateResult, subject: Subject, person: Signer) -> Iterator[Field]:
+    if gate.approvals:
+        yield "So far", answers.line(gate.approvals), ""
+    for no in gate.noes:
+        yield "So far", answers.no_line(no), "warning"
+    if signers.took_part(person, subject.authors):
+        yield "Flag", "this work is under your own name, so your yes is flagged self-approved", "warning"
+
+
+def _files(subject: Subject, last: Statement | None) -> Iterator[Field]:
+    differing = ids.differing(last.files, subject.files) if last else []
+    described = [
+        f"{path} ({diff.how(ids.changed(path, text))})" if subject.kind == statement.CHANGE else path
+        for path, text in subject.files.items()
+    ]
+    for at, line in enumerate(messages.some(described, 12)):
+        yield "" if at else "Files", line, ""
+    if last:
+        names = ", ".join(messages.some(differing, 12)) or "nothing"
+        yield "Since", f"your last yes, at {last.time}, this has changed: {names}", "warning" if differing else ""
+
+
+def _last_yes(facts: Facts, subject: Subject, person: Signer) -> Statement | None:
+    """Verified here, though it opens nothing: a forged one would tell the person what not to read."""
+    own = [
+        one.signed
+        for one in answers.about(subject, facts)
+        if one.statement.answer == APPROVE and one.signed.signature.key in person.keys
+    ]
+    newest = sorted(own, key=lambda signed: (signed.statement.time, str(signed.statement.details)), reverse=True)
+    return next((signed.statement for signed in newest if not signers.faults(facts.rules, [signed])[0]), None)
+
+
+def _change(facts: Facts, subject: Subject, last: Statement | None, allowance: Allowance) -> list[str]:
+    repo, ink = facts.change.repo, allowance.ink
+    whole = diff.lines(repo, [ids.changed(*file) for file in subject.files.items()], allowance)
+    if not last or last.hash == subject.id:
+        return whole
+    since = diff.lines(repo, ids.since(last.files, subject.files), Allowance(ink, allowance.full))
+    return [*ink.rule("Since your last yes", "warning"), *since, *ink.rule("The whole change", "warning"), *whole]
+
+
+def _content(facts: Facts, subject: Subject, last: Statement | None, allowance: Allowance) -> list[str]:
+    from agentgate_hooks.cli.screen import documents
+
+    shown = []
+    for name, description in subject.files.items():
+        path = os.path.join(facts.change.repo.root, name)
+        if description == ids.ABSENT:
+            shown += allowance.ink.rule(f"{name} (referenced, but missing)", "warning")
+        elif not os.path.isfile(path):
+            raise WorkChanged
+        elif (size := os.path.getsize(path)) > contents.MOST_BYTES:
+            shown += [*allowance.ink.rule(name), *allowance.omit(f"a file of {contents.size(size)}")]
+        else:
+            with open(path, "rb") as file:
+                data = file.read()
+            if not description.endswith(hashlib.sha256(data).hexdigest()):
+                raise WorkChanged
+            shown += documents.lines(name, data, allowance)
+    return shown

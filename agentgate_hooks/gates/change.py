@@ -1,0 +1,122 @@
+"""The change that a scope names: its tree, its commits, and how it differs from the base."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from agentgate_hooks import policy, state
+from agentgate_hooks.approvals import evidence
+from agentgate_hooks.checks import tree
+from agentgate_hooks.checks.survey import OverLimit
+from agentgate_hooks.gates.beside import beside
+from agentgate_hooks.gates.values import NOTHING, Scope
+from agentgate_hooks.git import history, trees
+from agentgate_hooks.git.base import Base, find_base
+from agentgate_hooks.git.history import Commit
+from agentgate_hooks.git.repo import Repo
+from agentgate_hooks.git.trees import Changed
+from agentgate_hooks.messages import FAIL, Problem
+
+
+class Change(NamedTuple):
+    repo: Repo
+    """It can read every blob of the tree, committed or not."""
+    base: Base | None
+    start: str
+    """The merge base, or the empty tree."""
+    parents: Sequence[str]
+    tree_id: str
+    files: Sequence[Changed]
+    """Since the merge base, without evidence files."""
+    uncovered: Sequence[Changed]
+    """What merging would change on the base, though `files` does not show it."""
+    commits: Sequence[Commit]
+    folder: evidence.Folder
+    dirty_submodules: Sequence[str]
+
+
+class _Work(NamedTuple):
+    repo: Repo
+    tree_id: str
+    dirty_submodules: Sequence[str] = ()
+
+
+def base_of(repo: Repo, scope: Scope) -> Base | None:
+    return None if scope.base == NOTHING else find_base(repo, scope.base)
+
+
+def begin(repo: Repo, project: state.State, scope: Scope, survey: bool) -> tuple[Base | None, Callable[[], Change]]:
+    """The base at once, and the change when asked for: the working tree is read while the caller reads the policy.
+
+    Without `survey`, HEAD stands in for the working tree, in all but the evidence folder.
+    """
+    head = _commit(repo, scope.head) if scope.head else None
+    work = beside(_work, repo, project, scope, head if head or survey else "HEAD")
+    parents = beside(lambda: [head] if head else [*history.pending_parents(repo), *scope.merging])
+    base = base_of(repo, scope)
+    return base, beside(_change, repo, scope, base, parents(), work)
+
+
+def _commit(repo: Repo, revision: str) -> str:
+    if commit := repo.resolve(f"{revision}^{{commit}}"):
+        return commit
+    raise Problem(f"{revision} is not a commit here.", (), "Fetch it, or name another with --head.")
+
+
+def _work(repo: Repo, project: state.State, scope: Scope, head: str | None) -> _Work:
+    if head:
+        return _Work(tree.private(repo, project), tree.tree_id(repo, project, head))
+    if scope.index_file:
+        return _Work(tree.private(repo, project), tree.staged_tree(repo, project, scope.index_file))
+    try:
+        return _Work(*tree.working_tree(repo, project))
+    except OverLimit as limit:
+        if any(check.over_limit == "run" for check in policy.load(project).checks.values()):
+            return _Work(*tree.working_tree(repo, project, unlimited=True))
+        step = f"{limit.next_step}\nOr leave untracked files out of it, with --staged or --head HEAD."
+        raise Problem(limit.headline, limit.facts, step, FAIL) from None
+
+
+def _change(repo: Repo, scope: Scope, base: Base | None, parents: Sequence[str], work: Callable[[], _Work]) -> Change:
+    starts = history.merge_bases(repo, base.commit, parents) if base else []
+    if base and parents and not starts and history.is_shallow(repo):
+        step = "Fetch the rest: git fetch --unshallow"
+        raise Problem(f"This clone is too shallow to tell where the work parts from {base.ref}.", (), step)
+    commits = beside(history.commits, repo, parents, [base.commit] if base else [])
+    start = starts[0] if starts else trees.empty_tree(repo.object_format)
+    moved = _outside_evidence(trees.differences(repo, start, base.commit)) if base and start != base.commit else []
+    folder = _folder(repo, scope, parents)
+    private, tree_id, dirty = work()
+    files = _outside_evidence(trees.differences(private, start, tree_id))
+    landing: Sequence[Changed] = ()
+    if base and moved and scope.replaces:
+        landing = trees.differences(private, base.commit, tree_id)
+    # With one merge base, only a rename can carry an edit to another path, and a rename begins as a removal.
+    elif base and starts and (starts[1:] or (moved and any(not file.new for file in (*moved, *files)))):
+        landing = history.trial_merge(private, base.commit, tree_id, parents)
+    uncovered = _uncovered(_outside_evidence(landing), files, exact=scope.replaces or len(starts) > 1)
+    return Change(private, base, start, parents, tree_id, files, uncovered, commits(), folder, dirty)
+
+
+def _folder(repo: Repo, scope: Scope, parents: Sequence[str]) -> evidence.Folder:
+    if scope.head:
+        stored = evidence.in_tree(repo, parents[0])
+    elif scope.index_file:
+        stored = evidence.in_index(repo, scope.index_file)
+    else:
+        return evidence.on_disk(repo)
+    if not scope.answers_on_disk:
+        return stored
+    at_hand = evidence.on_disk(repo)
+    return at_hand._replace(entries={**stored.entries, **at_hand.entries})
+
+
+def _outside_evidence(files: Sequence[Changed]) -> list[Changed]:
+    return [file for file in files if not policy.is_evidence(file.path)]
+
+
+def _uncovered(landing: Sequence[Changed], files: Sequence[Changed], exact: bool) -> list[Changed]:
+    """An ordinary merge combines two edits of one file. Otherwise, what lands must be just what was shown."""
+    shown = {file.path: file for file in files}
+    return [file for file in landing if file.path not in shown or (exact and shown[file.path] != file)]

@@ -1,0 +1,59 @@
+"""All that a judgement rests on, read before any of it is made."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from agentgate_hooks.checks.results import Result
+from agentgate_hooks.gates.change import Change
+from agentgate_hooks.gates.holdings import Holdings
+from agentgate_hooks.gates.values import Answer, Finding, Scope
+from agentgate_hooks.policy import Gate, Policy
+
+
+class Subject(NamedTuple):
+    """A gate that applies, and the exact thing that it asks about."""
+
+    gate: Gate
+    kind: str
+    id: str
+    files: Mapping[str, str]
+    """What the id is the hash of."""
+    holds: bool = True
+    authors: Sequence[str] = ()
+    obstacle: Finding | None = None
+    """What no verdict or approval can put right."""
+    recorded: Mapping[str, Answer] = {}
+    """The noes in this machine's record, by digest."""
+    timed_out: bool = False
+    left_out: Sequence[str] = ()
+    """Approvals of this id that are in the working tree, but not in what is judged."""
+
+
+class Known(NamedTuple):
+    """What is known of one check."""
+
+    criteria: Sequence[str] = ()
+    recorded: Result | None = None
+    """This machine's latest verdict for the tree."""
+    stale: Sequence[str] | None = None
+    """If there is a verdict for another tree, the files that differ from it."""
+    waiver: str | None = None
+
+
+class Facts(NamedTuple):
+    scope: Scope
+    change: Change
+    rules: Policy
+    verified: bool
+    has_policy: bool
+    subjects: Sequence[Subject]
+    checks: Mapping[str, Known]
+    holdings: Holdings
+    automatic: bool
+    """Both consents to an unattended run are given."""
+    advice: Sequence[str]
+
+    def subject(self, name: str) -> Subject | None:
+        return next((subject for subject in self.subjects if subject.gate.name.lower() == name.lower()), None)

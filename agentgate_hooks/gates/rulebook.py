@@ -1,0 +1,142 @@
+"""The rules that judge a change, and the built-in gate that guards the rules themselves."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from agentgate_hooks import policy
+from agentgate_hooks.gates.change import Change
+from agentgate_hooks.gates.values import POLICY_GATE, STAGES
+from agentgate_hooks.git.base import Base
+from agentgate_hooks.git.repo import Repo
+from agentgate_hooks.git.trees import Changed
+from agentgate_hooks.messages import Problem
+from agentgate_hooks.policy import Check, Gate, Policy, patterns
+
+_WORKFLOW = re.compile(r"\.github/(workflows/[^/]+|actions/.+/action)\.ya?ml", re.I)
+_SUBAGENT = r"\.(claude|codex|gemini|github|cursor)/agents/(.+/)?{}(\.agent)?\.(md|toml)"
+_WORD = re.compile(r"""[^\s'"`;&|()<>=,:]+""")
+_QUOTED = re.compile(r""""([^"]+)"|'([^']+)'|((?:\\ |\S)*\\ (?:\\ |\S)*)""")
+
+
+class Rulebook(NamedTuple):
+    policy: Policy
+    source: str | None
+    """The commit or tree that the policy and its criteria are read from; None where there is no policy."""
+    verified: bool
+    """Whether that is the base."""
+
+
+def of_base(repo: Repo, base: Base | None, cache: str | None) -> Rulebook | None:
+    if not base or (text := file_at(repo, base.commit, policy.PATH)) is None:
+        return None
+    try:
+        return Rulebook(policy.parse(text, f"{base.ref}:{policy.PATH}", cache), base.commit, True)
+    except Problem as problem:
+        problem.next_step = f"Gates read the policy from {base.ref}. Correct it there, then try again."
+        raise
+
+
+def of_change(change: Change, cache: str | None = None) -> Rulebook:
+    if (text := file_at(change.repo, change.tree_id, policy.PATH)) is None:
+        return Rulebook(Policy(), None, False)
+    return Rulebook(policy.parse(text, policy.PATH, cache), change.tree_id, False)
+
+
+def file_at(repo: Repo, treeish: str, path: str) -> bytes | None:
+    """A file of a tree, through any symbolic links inside it."""
+    output = repo.run("cat-file", "--batch", "--follow-symlinks", "-z", feed=os.fsencode(f"{treeish}:{path}\0"))
+    header, _, body = output.partition(b"\n")
+    if re.fullmatch(rb"[0-9a-f]+ blob \d+", header):
+        return body[:-1]
+    if output.endswith(b" missing\n"):
+        return None
+    raise Problem(f"{path} is not a file of the repository in {treeish}.", (), "Commit it as a plain file.")
+
+
+def policy_gate(rules: Policy) -> Gate:
+    """As strict as the strictest gate, but never in need of more people than there are: nobody could be added."""
+    gates = [gate for gate in rules.gates.values() if not gate.deny]
+    needed = min(max([1, *(gate.approvals for gate in gates)]), max(1, len(rules.people)))
+    at = min((gate.at for gate in gates if gate.paths), key=STAGES.index, default=Gate.at)
+    return Gate(name=POLICY_GATE, approvals=needed, at=at)
+
+
+def rule_files(book: Rulebook, change: Change) -> Callable[[str], bool]:
+    """A test for the paths that the built-in gate covers: the policy, the checkers' own files, and the workflow."""
+    checks = list(book.policy.checks.values())
+    named = {policy.PATH, *(path for check in checks for path in _named(check))}
+    touched = [*change.files, *change.uncovered]
+    if book.source and touched:
+        named |= _behind_links(change.repo, book.source, named) | _workflows(change.repo, touched)
+    tests = [_own_files(check) for check in checks]
+    # A folder or a submodule on the way to a named file can be replaced whole.
+    above = {path[: slash.start()] for path in named for slash in re.finditer("/", path)}
+    return lambda path: path in named or path in above or any(test(path) for test in tests)
+
+
+def _own_files(check: Check) -> Callable[[str], object]:
+    if check.uses is None and check.subagent:
+        return re.compile(_SUBAGENT.format(re.escape(check.subagent)), re.I).fullmatch
+    return patterns.matcher(check.uses or ())
+
+
+def _named(check: Check) -> Iterable[str]:
+    if check.criteria:
+        yield check.criteria
+    if check.uses is not None:
+        yield from (_from_root("", pattern) for pattern in check.uses if not re.search(r"[*?\[!]", pattern))
+    elif check.run:
+        output = patterns.matcher(check.may_change)
+        yield from (path for path in _words(check.run) if not output(path))
+
+
+def _words(command: str) -> set[str]:
+    """Whatever in a shell command could be a path from the project's root."""
+    quoted = ("".join(groups).replace("\\ ", " ") for groups in _QUOTED.findall(command))
+    words = [re.sub(r"^\$\{?\w+\}?/", "", word) for word in (*_WORD.findall(command), *quoted)]
+    words += [f"{module.replace('.', '/')}.py" for module in re.findall(r"\s-m\s+([\w.]+)", command)]
+    folders = ["", *re.findall(r"""(?:\bcd|\s-C)\s+["']?([^\s"';&|]+)""", command)]
+    paths = {_from_root(folder, word) for folder in folders for word in words if "\n" not in word}
+    return {path for path in paths if path != "." and not path.startswith(("-", ":", "../")) and path != ".."}
+
+
+def _from_root(folder: str, word: str) -> str:
+    return posixpath.normpath(posixpath.join(folder, word.lstrip("/")))
+
+
+def _behind_links(repo: Repo, source: str, paths: Iterable[str]) -> set[str]:
+    """The files that these paths lead to, where they are, or pass through, symbolic links."""
+    found: set[str] = set()
+    pending = set(paths)
+    for _ in range(8):
+        steps = {path[: end.start()] for path in pending for end in re.finditer("/|$", path)}
+        links = _links(repo, source, steps)
+        pending = {
+            _from_root(posixpath.dirname(link), target + path[len(link) :])
+            for link, target in links.items()
+            for path in pending
+            if f"{path}/".startswith(f"{link}/")
+        }
+        if not (pending := {path for path in pending - found if not f"{path}/".startswith("../")}):
+            break
+        found |= pending
+    return found
+
+
+def _links(repo: Repo, source: str, paths: Iterable[str]) -> dict[str, str]:
+    rows = repo.fields("--literal-pathspecs", "ls-tree", "-z", source, "--", *sorted(paths))
+    links = {row.split("\t", 1)[1]: row.split()[2] for row in rows if row.startswith("120000")}
+    targets = repo.objects(links.values())
+    return {path: os.fsdecode(targets[oid]) for path, oid in links.items()}
+
+
+def _workflows(repo: Repo, files: Sequence[Changed]) -> set[str]:
+    """The changed workflows that run agentgate, or used to."""
+    sides = [(path, side.oid) for path, old, new in files if _WORKFLOW.fullmatch(path) for side in (old, new) if side]
+    texts = repo.objects(oid for _, oid in sides)
+    return {path for path, oid in sides if b"agentgate" in texts.get(oid, b"").lower()}

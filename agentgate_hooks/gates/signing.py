@@ -1,0 +1,109 @@
+"""Write evidence: a person's answer to a gate, and an agent's verdict."""
+
+from __future__ import annotations
+
+import time
+from typing import NamedTuple
+
+from agentgate_hooks import messages, policy, record, state
+from agentgate_hooks.approvals import evidence, handon, ids, signers, statement
+from agentgate_hooks.approvals.statement import APPROVE, Statement
+from agentgate_hooks.checks.results import Result
+from agentgate_hooks.gates import answers, memory
+from agentgate_hooks.gates.facts import Facts, Subject
+from agentgate_hooks.git.repo import Repo
+from agentgate_hooks.messages import Problem
+from agentgate_hooks.policy import Policy, Signer
+from agentgate_hooks.signing import keys
+from agentgate_hooks.signing.keys import Key
+
+_LOCAL = ("snapshot", "facts", "next_step", "rewritten")
+"""Parts of a result that speak of this machine, and so are not committed."""
+_MOST_LISTED = 500
+
+
+class Person(NamedTuple):
+    signer: Signer
+    key: Key
+
+
+def people_here(rules: Policy, key_file: str | None) -> list[Person]:
+    """Who can sign: the owner of the key that is named, or else each listed person with a key on this machine."""
+    step = f"Run `{messages.command('enroll', 'NAME')}` and have that change merged, or name a listed key with --key."
+    if not key_file:
+        found = [
+            Person(signer, key)
+            for signer in rules.people.values()
+            if (key := next(filter(None, (keys.recall(signer.name, public) for public in signer.keys)), None))
+        ]
+        if not found:
+            facts = [f"the policy that judges this change lists: {', '.join(rules.people) or 'nobody'}"]
+            raise Problem("No listed person's key is known on this machine.", facts, step, messages.FAIL)
+        return found
+    key = keys.read(key_file)
+    if signer := signers.owner(rules.people, key.public):
+        return [Person(signer, key)]
+    agent = signers.owner(rules.agents, key.public)
+    fact = f"it is the agent {agent.name}'s" if agent else "keys are read from the base, never from the change"
+    raise Problem("That key is no listed person's, so its answer would not count.", [fact], step, messages.FAIL)
+
+
+def line_of_work(repo: Repo, project: state.State) -> str:
+    """What rounds of changes are counted by: the branch, or the worktree where there is none."""
+    return repo.text("symbolic-ref", "--quiet", "HEAD", ok=(0, 1)) or project.worktree
+
+
+def compose(facts: Facts, subject: Subject, person: Signer, answer: str, note: str = "") -> Statement:
+    now, base = time.time(), facts.change.base
+    held = [one for one in answers.about(subject, facts) if one.statement.hash == subject.id]
+    earlier = sorted(answers.noes_of(person, subject, held))
+    return Statement(
+        kind=subject.kind,
+        name=subject.gate.name,
+        hash=subject.id,
+        signer=person.name,
+        answer=answer,
+        time=record.timestamp(now),
+        expires=record.timestamp(now + subject.gate.expires) if answer == APPROVE else None,
+        note=note,
+        files=ids.listed(subject.files),
+        base=base.commit if base else "",
+        supersedes=tuple(earlier) if answer == APPROVE else (),
+        # Two answers within one second must differ, or taking back or spending one would do so for both.
+        details={"nonce": f"{time.time_ns():x}"},
+    )
+
+
+def give(project: state.State, facts: Facts, said: Statement, key: Key, **context: object) -> str:
+    """Sign an answer, record it and write its file, whose path is returned.
+
+    A no is recorded first, so that it stands here even if signing fails. A yes is written last: no record, no yes.
+    """
+    work, required = line_of_work(facts.change.repo, project), facts.rules.record.required
+    if said.answer == APPROVE:
+        signed = statement.sign(said, key.file)
+        memory.write(project, said, work, required=required, **context)
+    else:
+        memory.write(project, said, work, required=False, **context)
+        handon.drop(project, said.name)
+        signed = statement.sign(said, key.file)
+    return evidence.write(project.root, signed)
+
+
+def sign_verdict(project: state.State, result: Result, key_file: str) -> str:
+    """Write a check's result, whatever its outcome, as a signed verdict file, and give its path."""
+    if not (result.name and result.tree_id):
+        raise Problem("Only a named check's verdict on a tree can be signed.", (), "Name a check of the policy.")
+    agent = verdict_signer(project, key_file)
+    stored = {key: value for key, value in result.to_json().items() if key not in _LOCAL}
+    stored.update({key: stored[key][:_MOST_LISTED] for key in ("changed", "made", "allowed")})
+    said = Statement(statement.VERDICT, result.name, result.tree_id, agent.name, result.outcome, result.time)
+    return evidence.write(project.root, statement.sign(said._replace(details=stored), keys.read(key_file).file))
+
+
+def verdict_signer(project: state.State, key_file: str) -> Signer:
+    """The agent that a key belongs to. Ask before a check starts, so that a wrong key costs no run."""
+    if agent := signers.owner(policy.load(project).agents, keys.read(key_file).public):
+        return agent
+    step = f"List it first: {messages.command('enroll', 'NAME', '--agent', '--key', key_file)}"
+    raise Problem("That key is not listed under `agents`, so no gate would accept its verdict.", [key_file], step)

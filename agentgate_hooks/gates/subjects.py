@@ -1,0 +1,144 @@
+"""Which gates apply to a change, and the hash that each asks about."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Collection, Sequence
+
+from agentgate_hooks import policy
+from agentgate_hooks.approvals import ids, statement
+from agentgate_hooks.gates import rulebook
+from agentgate_hooks.gates.change import Change
+from agentgate_hooks.gates.facts import Subject
+from agentgate_hooks.gates.rulebook import Rulebook
+from agentgate_hooks.gates.values import COMMIT, DENIED, INVALID, POLICY_GATE, STAGES, STALE, Finding, Scope
+from agentgate_hooks.git import trees
+from agentgate_hooks.messages import Problem
+from agentgate_hooks.policy import Gate, patterns
+from agentgate_hooks.policy.coherence import nearest
+
+_CO_AUTHOR = re.compile(r"^Co-authored-by:[ \t]*(.+)", re.I | re.M)
+
+
+def find(book: Rulebook, change: Change, scope: Scope) -> list[Subject]:
+    """The built-in gate comes first, if the change touches the rules."""
+    gates = chosen(book, scope.only) if scope.only else list(book.policy.gates.values())
+    found = []
+    # A pass is worth no more than the checker that gave it, so a gate with checks is never judged without this one.
+    if book.source and (not scope.only or any(gate.checks or gate.name == POLICY_GATE for gate in gates)):
+        own = _of_paths(rulebook.policy_gate(book.policy), rulebook.rule_files(book, change), change, scope)
+        found += [_with_new_policy(subject, change) for subject in own]
+    for gate in gates:
+        if gate.paths:
+            found += _of_paths(gate, patterns.matcher(gate.paths), change, scope)
+        elif gate.inputs and (scope.only or scope.commands):
+            found.append(_of_inputs(gate, change, scope))
+    return _with_authors(found, change, scope)
+
+
+def chosen(book: Rulebook, names: Sequence[str]) -> list[Gate]:
+    gates = {name.lower(): gate for name, gate in book.policy.gates.items()}
+    gates[POLICY_GATE] = rulebook.policy_gate(book.policy)
+    for name in names:
+        if not book.source:
+            raise Problem(f"There is no gate `{name}`, as there is no policy.", (), f"Define it in {policy.PATH}.")
+        if name.lower() not in gates:
+            where = "Gates are read from the base's policy: a new one counts once it is merged."
+            raise Problem(f"There is no gate `{name}`.", [nearest(name, gates)], where)
+    return [gates[name] for name in dict.fromkeys(name.lower() for name in names)]
+
+
+def _covering(test: Callable[[str], bool], files: Sequence[trees.Changed]) -> list[trees.Changed]:
+    """A submodule or a link can stand where a gated folder would, and `pay/` does not match the name `pay`."""
+    return [file for file in files if test(file.path) or (_stands_for_folder(file) and test(f"{file.path}/"))]
+
+
+def _stands_for_folder(file: trees.Changed) -> bool:
+    return any(side and side.mode in (trees.SUBMODULE, trees.LINK) for side in (file.old, file.new))
+
+
+def _of_paths(gate: Gate, test: Callable[[str], bool], change: Change, scope: Scope) -> list[Subject]:
+    files = ids.describe(_covering(test, change.files))
+    uncovered = [file.path for file in _covering(test, change.uncovered)]
+    holds = gate.deny or scope.stage is None or STAGES.index(scope.stage) >= STAGES.index(gate.at)
+    subject = Subject(gate, statement.CHANGE, ids.of_files(statement.CHANGE, files), files, holds)
+    if gate.deny:
+        return _denied(subject, test, uncovered, change, scope)
+    if uncovered and change.base:
+        step = f"Merge the base first: git merge {change.base.ref}"
+        reason = "merging would change gated files that the change id does not cover; merge the base first"
+        return [subject._replace(obstacle=Finding(STALE, reason, uncovered, step))]
+    return [subject] if files else []
+
+
+def _denied(
+    subject: Subject, test: Callable[[str], bool], uncovered: Sequence[str], change: Change, scope: Scope
+) -> list[Subject]:
+    touching = {
+        commit.oid: paths
+        for commit in change.commits
+        if (paths := [path for path in commit.touched if test(path) and not policy.is_evidence(path)])
+    }
+    paths = sorted({*subject.files, *uncovered, *(path for paths in touching.values() for path in paths)})
+    if not paths:
+        return []
+    reason = "no commit may touch these files, and no approval can allow it"
+    step = "Take them out of the change (git restore --staged FILE), and keep them out with .gitignore."
+    if touching:
+        oldest = list(touching)[-1][:12]
+        reason += f"; commit {oldest} does"
+        since = "--root" if change.start == trees.empty_tree(change.repo.object_format) else change.start[:12]
+        step = f"Rewrite the commits without them (git rebase -i {since}): removing them in a later one is not enough."
+    # git does not tell a hook of `--amend`, and the commit that takes the file out again must not be refused.
+    holds = scope.stage != COMMIT or bool(subject.files or uncovered)
+    return [subject._replace(obstacle=Finding(DENIED, reason, paths, step), holds=holds)]
+
+
+def _with_new_policy(subject: Subject, change: Change) -> Subject:
+    """Once on the base, a policy that cannot be read would stop every later change, and its own repair."""
+    if policy.PATH in subject.files and not subject.obstacle:
+        try:
+            rulebook.of_change(change)
+        except Problem as problem:
+            return subject._replace(obstacle=Finding(INVALID, problem.headline, [policy.PATH], problem.next_step))
+    return subject
+
+
+def _of_inputs(gate: Gate, change: Change, scope: Scope) -> Subject:
+    from agentgate_hooks.approvals import content
+
+    if scope.head or scope.index_file:
+        step = "Leave out --head and --staged."
+        raise Problem(f"The gate {gate.name} is about files as they are on disk, not about a commit.", (), step)
+    files = content.describe(change.repo.root, gate.inputs)
+    subject = Subject(gate, statement.CONTENT, ids.of_files(statement.CONTENT, files), files, bool(scope.only))
+    if set(files.values()) <= {ids.ABSENT}:
+        step = f"Make them, or correct `inputs` in {policy.PATH}."
+        return subject._replace(obstacle=Finding(INVALID, "none of its inputs exists", list(files), step))
+    return subject
+
+
+def _with_authors(subjects: Sequence[Subject], change: Change, scope: Scope) -> list[Subject]:
+    """Committing an approval, or a clean merge, does not make someone an author."""
+    authors = {
+        author
+        for commit in change.commits
+        if not all(map(policy.is_evidence, commit.touched))
+        for author in (commit.author, *(name.strip() for name in _CO_AUTHOR.findall(commit.message)))
+    }
+    pending, me = _pending(change) if subjects and not scope.head else ((), "")
+    return [
+        subject._replace(authors=sorted(authors | ({me} if any(path in pending for path in subject.files) else set())))
+        for subject in subjects
+    ]
+
+
+def _pending(change: Change) -> tuple[Collection[str], str]:
+    """The files that are in no commit yet, and whose they will be."""
+    identity = change.repo.start("var", "GIT_AUTHOR_IDENT")
+    paths = {file.path for file in change.files}
+    for parent in change.parents:
+        if parent != change.start:
+            paths &= {file.path for file in trees.differences(change.repo, parent, change.tree_id)}
+    return paths, os.fsdecode(identity.finish()[1]).rpartition(">")[0] + ">"

@@ -1,0 +1,179 @@
+"""What goes into a gate evaluation, and what comes out."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from agentgate_hooks.approvals.statement import APPROVE
+from agentgate_hooks.checks.results import Result
+from agentgate_hooks.policy import Gate
+
+OPEN, MISSING, STALE, EXPIRED = "open", "missing", "stale", "expired"
+INVALID, REJECTED, FAILED, DENIED = "invalid", "rejected", "failed", "denied"
+STAGES = COMMIT, PUSH, MERGE = "commit", "push", "merge"
+POLICY_GATE = "policy"
+SELF_APPROVED, AUTOMATIC, WAIVED, STOOD_IN, EXCEPTED = "self-approved", "automatic", "waived", "stood-in", "excepted"
+"""The flags."""
+SIGNED, REVIEW, RECORDED, SUPPLIED = "signed", "review", "recorded", "supplied"
+"""How an answer or a verdict arrived, with AUTOMATIC, WAIVED and STOOD_IN."""
+NOTHING = ":empty"
+"""The base of a first push, before which there is nothing. No ref can have this name."""
+
+
+class Scope(NamedTuple):
+    """What to judge. The default is every gate, on the working tree against the base."""
+
+    head: str | None = None
+    index_file: str | None = None
+    """Judge what committing this index would give."""
+    base: str | None = None
+    stage: str | None = None
+    """Gates that hold only later on advise. None: all hold."""
+    only: Sequence[str] = ()
+    """Judge these gates, whether or not the change touches them."""
+    merging: Sequence[str] = ()
+    """More parents for the commit to be, where git has not yet written MERGE_HEAD."""
+    message: str = ""
+    """The message of the commit to be, for its trailers."""
+    replaces: bool = False
+    """The head will become the base, not be merged into it."""
+    ci: bool = False
+    """Nothing of this machine counts: no record, no consent, no file outside the commit."""
+    criteria: Mapping[str, Sequence[str]] = {}
+    """By check, in place of those in the base."""
+    commands: bool = False
+    """Also report the gates of costly commands. Unless `only` names them, they do not hold."""
+    rules: str | None = None
+    """The branch whose policy judges, where that is not the base."""
+    answers_on_disk: bool = False
+    """Take the evidence files from the working tree too, where `approve` writes them, with `head` or `index_file`."""
+
+    def arguments(self) -> list[str]:
+        """The options that make `verify`, `approve` or `request` look at the same work."""
+        work = ["--head", self.head] if self.head else ["--staged"] if self.index_file else []
+        return [*work, *(["--base", self.base] if self.base else [])]
+
+
+class Review(NamedTuple):
+    """An answer given elsewhere, by a GitHub login. Give each person's latest one for a gate."""
+
+    login: str
+    gate: str
+    id: str
+    time: str
+    """As 2030-01-31T12:00:00Z."""
+    answer: str = APPROVE
+    """Or CHANGES, which shuts the gate whatever the id."""
+    note: str = ""
+
+
+class Supplied(NamedTuple):
+    """What the caller knows and the repository does not."""
+
+    reviews: Sequence[Review] = ()
+    results: Sequence[Result] = ()
+    """Checks that the caller ran itself. One for the right tree outranks any other verdict."""
+    cannot_run: Collection[str] = ()
+    """Checks for which a person's approval of the gate may stand in."""
+    author: str | None = None
+    """The login that made every commit, as verified, for `except_authors`."""
+
+
+class Answer(NamedTuple):
+    """One person's yes or no."""
+
+    by: str
+    answer: str
+    time: str
+    how: str
+    expires: str | None = None
+    note: str = ""
+    path: str = ""
+    flags: tuple[str, ...] = ()
+
+
+class Finding(NamedTuple):
+    """How one of a gate's needs stands."""
+
+    status: str
+    reason: str
+    files: Sequence[str] = ()
+    """The files at fault, such as those that differ from what was approved."""
+    next_step: str = ""
+
+
+class CheckResult(NamedTuple):
+    name: str
+    finding: Finding
+    how: str = ""
+    by: str = ""
+    verdict: Result | None = None
+    """The verdict for this tree, with its criteria and the files that the checker changed or made."""
+    waiver: str = ""
+    """The reason given."""
+    flags: tuple[str, ...] = ()
+    reached: bool = True
+    """False after an earlier check of the gate that does not pass."""
+
+
+class GateResult(NamedTuple):
+    name: str
+    id: str
+    status: str
+    reason: str
+    rule: Gate
+    holds: bool = True
+    """False where the gate only advises, as it does before its `at`."""
+    files: Sequence[str] = ()
+    """The files that the id covers."""
+    at_fault: Sequence[str] = ()
+    next_step: str = ""
+    checks: Sequence[CheckResult] = ()
+    approval: Finding = Finding(OPEN, "")
+    """How the approvals stand, whatever the checks say."""
+    approvals: Sequence[Answer] = ()
+    """The yeses that count."""
+    noes: Sequence[Answer] = ()
+    """The stops, requests for changes and revocations that stand."""
+    flags: tuple[str, ...] = ()
+
+    @property
+    def blocks(self) -> bool:
+        return self.holds and self.status != OPEN
+
+    def to_json(self) -> dict[str, Any]:
+        plain = ("name", "id", "status", "reason", "holds", "flags", "files", "at_fault", "next_step")
+        return {
+            **{field: getattr(self, field) for field in plain},
+            "checks": [_check_json(check) for check in self.checks],
+            "approvals": [answer._asdict() for answer in self.approvals],
+            "noes": [answer._asdict() for answer in self.noes],
+        }
+
+
+def _check_json(check: CheckResult) -> dict[str, Any]:
+    values = {**check._asdict(), "verdict": check.verdict and check.verdict.to_json()}
+    del values["finding"]
+    return {"name": check.name, "status": check.finding.status, "reason": check.finding.reason, **values}
+
+
+class Report(NamedTuple):
+    gates: Sequence[GateResult]
+    """Those that apply."""
+    advice: Sequence[str]
+    base: str | None
+    tree_id: str
+    verified: bool
+    """False where the base has no policy, so that the change was judged by its own, or by none."""
+    has_policy: bool
+
+    @property
+    def ok(self) -> bool:
+        return not any(gate.blocks for gate in self.gates)
+
+    def gate(self, name: str) -> GateResult | None:
+        return next((gate for gate in self.gates if gate.name.lower() == name.lower()), None)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"ok": self.ok, **self._asdict(), "gates": [gate.to_json() for gate in self.gates]}

@@ -1,0 +1,83 @@
+"""The commits of a change, and what merging it would do. The cost follows the change, not the history."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from agentgate_hooks.git import trees
+from agentgate_hooks.git.repo import Repo
+from agentgate_hooks.git.trees import Changed, Entry
+
+_NOBODY = {
+    f"GIT_{role}_{part}": value
+    for role in ("AUTHOR", "COMMITTER")
+    for part, value in (("NAME", "agentgate"), ("EMAIL", "agentgate@invalid"))
+}
+
+
+class Commit(NamedTuple):
+    oid: str
+    author: str
+    """`Name <address>`."""
+    message: str
+    touched: dict[str, Entry | None]
+    """Each file that it changed, as it left it. For a merge, those that differ from every parent."""
+
+
+def commits(repo: Repo, tips: Sequence[str], since: Sequence[str], *paths: str) -> list[Commit]:
+    """Those reached from `tips` and not from `since`, newest first. With `paths`, only what touches them."""
+    if not set(tips) - set(since):
+        return []
+    wanted = (*tips, *(f"^{oid}" for oid in since))
+    layout = ("--no-commit-header", "--encoding=UTF-8", "--format=%H%x00%an <%ae>%x00%B%x00")
+    rows = repo.fields("rev-list", "--full-history", *layout, *wanted, "--", *paths)
+    found = {
+        oid.strip(): Commit(oid.strip(), author, message, {})
+        for oid, author, message in zip(rows[::3], rows[1::3], rows[2::3], strict=True)
+    }
+    if not found:
+        return []
+    feed = "".join(f"{oid}\n" for oid in found).encode()
+    listing = iter(repo.fields("diff-tree", "--stdin", "--root", "-r", "-c", *trees.RAW, "--", *paths, feed=feed))
+    for field in listing:
+        if not field.startswith(":"):
+            touched = found[field].touched
+            continue
+        words, parents = field.lstrip(":").split(" "), field.count(":")
+        touched[next(listing)] = Entry(words[parents], words[-2]) if int(words[parents]) else None
+    return list(found.values())
+
+
+def merge_bases(repo: Repo, base: str, parents: Sequence[str]) -> list[str]:
+    """Where a commit with these parents would part from the base."""
+    if base in parents:
+        return [base]
+    return repo.text("merge-base", "--all", base, *parents, ok=(0, 1)).split() if parents else []
+
+
+def is_shallow(repo: Repo) -> bool:
+    return os.path.exists(os.path.join(repo.common_dir, "shallow"))
+
+
+def pending_parents(repo: Repo) -> list[str]:
+    """The parents that a commit made now would have."""
+    head = repo.resolve("HEAD^{commit}")
+    try:
+        with open(os.path.join(repo.git_dir, "MERGE_HEAD"), "rb") as file:
+            merged = re.findall("[0-9a-f]{40,64}", os.fsdecode(file.read()))
+    except FileNotFoundError:
+        merged = []
+    return [head, *merged] if head else []
+
+
+def trial_merge(private: Repo, base: str, tree: str, parents: Sequence[str]) -> list[Changed]:
+    """What merging a tree with these parents would change on the base. It writes objects, so pass a private Repo."""
+    lineage = [word for parent in parents for word in ("-p", parent)]
+    commit = private.using(**_NOBODY).text("commit-tree", "--no-gpg-sign", "-m", "trial", *lineage, tree)
+    settings = ("merge.renames=true", "merge.directoryRenames=true", "merge.renameLimit=0", "merge.renormalize=false")
+    merge = ("merge-tree", "--write-tree", "--no-messages", "--name-only", "-z", base, commit)
+    merged = private.fields(*(word for setting in settings for word in ("-c", setting)), *merge, ok=(0, 1))
+    return trees.differences(private, base, merged[0])

@@ -1,0 +1,37 @@
+"""Line differences between pairs of blobs, which no attribute or setting of the repository can bend."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Sequence
+
+from agentgate_hooks.git import trees
+from agentgate_hooks.git.repo import Repo
+
+_PATCH = ("-p", "--text", "--no-renames", "--no-color", "--no-ext-diff", "--no-textconv", "--histogram", "-U3")
+
+
+def between(private: Repo, pairs: Sequence[tuple[str | None, str | None]]) -> list[list[str]]:
+    """For each pair, its hunks as lines that start with `@`, ` `, `+`, `-` or a backslash. It writes two trees."""
+    # Under numbers for names, no file name has to be read back out of a patch.
+    old, new = (_numbered(private, [pair[side] for pair in pairs]) for side in (0, 1))
+    patch = os.fsdecode(private.run("-c", "diff.suppressBlankEmpty=false", "diff-tree", *_PATCH, old, new, "--"))
+    found: list[list[str]] = [[] for _ in pairs]
+    for line in patch.split("\n")[:-1]:
+        if header := re.match(r"diff --git \D*(\d+) ", line):
+            lines = found[int(header[1])]
+        elif lines or line.startswith("@@"):
+            lines.append(line)
+    return found
+
+
+def _numbered(private: Repo, blobs: Sequence[str | None]) -> str:
+    listing = "".join(f"{trees.FILE} blob {oid}\t{number}\n" for number, oid in enumerate(blobs) if oid)
+    return private.text("mktree", feed=listing.encode())
+
+
+def sizes(repo: Repo, oids: Sequence[str]) -> dict[str, int]:
+    """Of those that are here."""
+    listing = repo.text("cat-file", "--batch-check", feed="".join(f"{oid}\n" for oid in oids).encode())
+    return {row[0]: int(row[2]) for row in map(str.split, listing.splitlines()) if len(row) == 3}

@@ -1,0 +1,160 @@
+"""Requests that wait for a person, shared between processes. The inbox knows nothing of what a kind means."""
+
+from __future__ import annotations
+
+import json
+import os
+import sqlite3
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from typing import Any, NamedTuple
+
+from agentgate_hooks import state
+from agentgate_hooks.inbox import projects
+from agentgate_hooks.messages import UNCHECKED, Problem
+
+WAITING, TIMED_OUT, WITHDRAWN = "waiting", "timed-out", "withdrawn"
+"""Any other status is the answer itself, in the words of the request's kind."""
+_FILE = "inbox-1.sqlite"
+_TABLE = """CREATE TABLE IF NOT EXISTS requests (
+    id TEXT PRIMARY KEY, kind TEXT, root BLOB, subject TEXT, digest TEXT, details TEXT, asked REAL,
+    deadline REAL, status TEXT, by TEXT DEFAULT '', note TEXT DEFAULT '""', answered REAL,
+    late INTEGER DEFAULT 0, used INTEGER DEFAULT 0)"""
+
+
+class Request(NamedTuple):
+    id: str
+    kind: str
+    root: str
+    """The worktree that asked."""
+    subject: str
+    """What is asked about, such as a gate's name. A worktree has one waiting request for each kind and subject."""
+    digest: str
+    """The hash of the exact thing, as it was when last asked."""
+    details: dict[str, Any]
+    asked: float
+    deadline: float | None
+    status: str
+    by: str
+    note: str
+    answered: float | None
+    late: bool
+    """Answered after the deadline. The status then stays timed-out."""
+    used: bool
+
+
+class Inbox:
+    def __init__(self, project: state.State) -> None:
+        self.project, self.root = project, os.fsencode(project.root)
+
+    def ask(
+        self, kind: str, subject: str, digest: str, details: Mapping[str, Any], deadline: float | None = None
+    ) -> Request:
+        """File a request. Asking again keeps its id, its place in the queue and a deadline that is already running."""
+        projects.remember(self.project)
+        with self._open() as rows:
+            rows.execute("DELETE FROM requests WHERE status != ? AND asked < ?", (WAITING, _oldest()))
+            same = "kind = ? AND root = ? AND subject = ? AND status = ?"
+            waiting = _select(rows, same, kind, self.root, subject, WAITING)
+            name = waiting[0].id if waiting else f"r-{os.urandom(4).hex()}"
+            rows.execute(
+                "INSERT OR IGNORE INTO requests (id, kind, root, subject, asked, status) VALUES (?, ?, ?, ?, ?, ?)",
+                (name, kind, self.root, subject, time.time(), WAITING),
+            )
+            merged = {**waiting[0].details, **details} if waiting and waiting[0].digest == digest else details
+            rows.execute(
+                "UPDATE requests SET digest = ?, details = ?, deadline = coalesce(deadline, ?) WHERE id = ?",
+                (digest, json.dumps(merged), deadline, name),
+            )
+            return _select(rows, "id = ?", name)[0]
+
+    def get(self, name: str) -> Request | None:
+        return next(iter(self._read("id = ?", name)), None)
+
+    def latest(self, kind: str, subject: str) -> Request | None:
+        """This worktree's newest request on a subject, whatever became of it."""
+        return next(reversed(self._read("kind = ? AND root = ? AND subject = ?", kind, self.root, subject)), None)
+
+    def waiting(self) -> list[Request]:
+        """This worktree's open requests, oldest first."""
+        return self._read("root = ? AND status = ?", self.root, WAITING)
+
+    def start_clock(self, name: str, seconds: float) -> None:
+        self._change("deadline = coalesce(deadline, ?)", "id = ?", time.time() + seconds, name)
+
+    def stop_clock(self, name: str) -> None:
+        self._change("deadline = NULL", "id = ? AND status = ?", name, WAITING)
+
+    def answer(self, name: str, status: str, by: str, note: str = "") -> Request:
+        """Settle a waiting request. The first answer stands; one after the deadline is only marked as late."""
+        with self._open() as rows:
+            given = (by, json.dumps(note), time.time())
+            update = "UPDATE requests SET by = ?, note = ?, answered = ?, {} WHERE id = ? AND status = ?"
+            if status != WITHDRAWN:
+                rows.execute(update.format("late = 1") + " AND NOT late", (*given, name, TIMED_OUT))
+            rows.execute(update.format("status = ?"), (*given, status, name, WAITING))
+            return _select(rows, "id = ?", name)[0]
+
+    def use(self, kind: str, digest: str, status: str) -> Request | None:
+        """Take this worktree's answer to exactly this thing. Each answer can be taken once."""
+        with self._open() as rows:
+            unused = "kind = ? AND root = ? AND digest = ? AND status = ? AND NOT used"
+            for request in _select(rows, unused, kind, self.root, digest, status):
+                rows.execute("UPDATE requests SET used = 1 WHERE id = ?", (request.id,))
+                return request
+        return None
+
+    def watch(self, name: str, every: float = 0.2) -> Iterator[Request]:
+        """The request as it stands, again and again; the last one given is no longer waiting."""
+        while request := self.get(name):
+            yield request
+            if request.status != WAITING:
+                return
+            time.sleep(every)
+        raise Problem(f"There is no request {name}.", (), "Ask again.")
+
+    def _read(self, where: str, *values: object) -> list[Request]:
+        if not os.path.exists(self.project.shared(_FILE)):
+            return []
+        with self._open() as rows:
+            return _select(rows, where, *values)
+
+    def _change(self, assignments: str, where: str, *values: object) -> None:
+        with self._open() as rows:
+            rows.execute(f"UPDATE requests SET {assignments} WHERE {where}", values)
+
+    @contextmanager
+    def _open(self) -> Iterator[sqlite3.Connection]:
+        """One transaction. It begins by timing out what is overdue, so no answer can slip in after a deadline."""
+        path = os.path.join(state.make_folder(self.project.folder), _FILE)
+        try:
+            with closing(sqlite3.connect(path, timeout=10, isolation_level=None)) as rows:
+                rows.execute("BEGIN IMMEDIATE")
+                rows.execute(_TABLE)
+                overdue = "UPDATE requests SET status = ? WHERE status = ? AND deadline <= ?"
+                rows.execute(overdue, (TIMED_OUT, WAITING, time.time()))
+                yield rows
+                rows.execute("COMMIT")
+        except sqlite3.Error as error:
+            step = "Make it writable, or remove it: it holds only requests, which can be made again."
+            raise Problem("The inbox cannot be used.", [f"{path}: {error}"], step, UNCHECKED) from error
+
+
+def _oldest() -> float:
+    return time.time() - state.KEEP_SECONDS
+
+
+def _select(rows: sqlite3.Connection, where: str, *values: object) -> list[Request]:
+    found = map(Request._make, rows.execute(f"SELECT * FROM requests WHERE {where} ORDER BY asked", values))
+    # Names and notes may hold bytes that are not UTF-8, which sqlite's text cannot.
+    return [
+        row._replace(
+            root=os.fsdecode(row.root),
+            details=json.loads(str(row.details)),
+            note=json.loads(row.note),
+            late=bool(row.late),
+            used=bool(row.used),
+        )
+        for row in found
+    ]
