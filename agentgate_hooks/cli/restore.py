@@ -8,8 +8,9 @@ import click
 
 from agentgate_hooks import messages, record, snapshots
 from agentgate_hooks.cli import output
+from agentgate_hooks.git.disk import Disk
 from agentgate_hooks.git.repo import find
-from agentgate_hooks.snapshots import restoring
+from agentgate_hooks.snapshots import Snapshot, restoring, reviving
 from agentgate_hooks.state import State
 
 _MOST_DIFFED = 2**20
@@ -24,30 +25,48 @@ def command(identity: str, diff: bool, as_json: bool) -> int:
     project = State(find())
     snapshot = snapshots.load(project, identity)
     if diff:
-        lines = {change.path: list(_diff(change)) for change in restoring.differences(project, snapshot)}
-        if as_json:
-            output.document({"id": identity, "files": lines})
-        for line in () if as_json else [line for file in lines.values() for line in file] or ["Nothing differs."]:
-            output.say(line.expandtabs())
+        _show(project, snapshot, as_json)
         return messages.PASS
-    paths, undo = restoring.restore(project, snapshot)
+    paths, others, undo = restoring.restore(project, snapshot)
     record.append(project, "restore", asked=f"restore {identity}", answer="done", by=record.THE_POLICY, required=False)
     if as_json:
-        output.document({"id": identity, "restored": paths, "undo": undo})
-    elif undo:
+        output.document({"id": identity, "restored": paths, "also": others, "undo": undo})
+        return messages.PASS
+    for other in others:
+        output.say(f"Restored {other}.")
+    if undo:
         output.say(f"Restored {', '.join(messages.some(paths))}.")
         output.say(f"To take that back: {messages.command('restore', undo)}")
-    else:
+    elif not others:
         output.say("Nothing differs from the snapshot.")
     return messages.PASS
 
 
-def _diff(change: restoring.Difference) -> Iterator[str]:
-    (old_mode, old), (new_mode, new) = change.kept or ("", b""), change.now or ("", b"")
-    yield f"--- {change.path} ({'snapshot' if change.kept else 'absent'})"
-    yield f"+++ {change.path} ({'now' if change.now else 'absent'})"
-    if old_mode and new_mode and old_mode != new_mode:
-        yield f"mode {old_mode} is now {new_mode}"
+def _show(project: State, snapshot: Snapshot, as_json: bool) -> None:
+    files, others = {}, []
+    for part in snapshot.parts:
+        look = Disk(part.root)
+        for change in restoring.file_differences(part):
+            name, status = restoring.label(project, part, change.path), look.status(change.path)
+            old = b"".join(snapshot.chunks(name, change.kept)) if change.kept else b""
+            files[name] = list(_diff(name, change, old, b"".join(look.chunks(change.path, status)) if status else b""))
+        staged = restoring.staged_differences(reviving.repository(part), part)
+        others += [f"staged version of {restoring.label(project, part, it.path)}" for it in staged] + reviving.missing(
+            part
+        )
+    if as_json:
+        output.document({"id": snapshot.id, "files": files, "also": others})
+        return
+    lines = [line for file in files.values() for line in file] + [f"only in the snapshot: {it}" for it in others]
+    for line in lines or ["Nothing differs."]:
+        output.say(line.expandtabs())
+
+
+def _diff(name: str, change: restoring.Difference, old: bytes, new: bytes) -> Iterator[str]:
+    yield f"--- {name} ({'snapshot' if change.kept else 'absent'})"
+    yield f"+++ {name} ({'now' if change.now else 'absent'})"
+    if change.kept and change.now and change.kept.mode != change.now.mode:
+        yield f"mode {change.kept.mode} is now {change.now.mode}"
     if b"\0" in old + new or max(len(old), len(new)) > _MOST_DIFFED:
         yield f"binary or large: {len(old):,} bytes are now {len(new):,}"
     else:

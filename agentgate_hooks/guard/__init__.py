@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
+
+from agentgate_hooks import messages
 from agentgate_hooks.guard.model import Decision, Gated, Staging, ToolCall
-from agentgate_hooks.guard.triage import could_lose_work
-from agentgate_hooks.messages import FAIL, Problem
+from agentgate_hooks.guard.triage import could_lose_work, needs_reading
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,6 +17,56 @@ __all__ = ["Decision", "Gated", "Staging", "ToolCall", "could_lose_work", "judge
 
 def judge(call: ToolCall, policy: Policy, deadline: float) -> Decision:
     """The answer to one call, by `deadline` on time.monotonic's clock. It never raises."""
+    decision = Decision()
+    try:
+        if call.command is not None:
+            _judge_line(call, call.command, policy, deadline, decision)
+        else:
+            _judge_tool(call, policy, decision)
+    except Exception as error:
+        if os.environ.get("AGENTGATE_DEBUG") and not isinstance(error, messages.Problem):
+            raise
+        _undecided(call, policy, messages.as_problem(error), decision)
+    if decision.refusal:
+        decision.ask, decision.gates, decision.advice = None, [], []
+    return decision
+
+
+def _judge_tool(call: ToolCall, policy: Policy, decision: Decision) -> None:
+    if call.writes:
+        from agentgate_hooks.guard.care import Care
+
+        decision.refusal = Care(call.cwd).refuse_writing(call.paths)
+    if policy.permissions and not decision.refusal:
+        from agentgate_hooks.guard import permissions
+
+        permissions.apply(policy.permissions, call, [], decision)
+
+
+def _judge_line(call: ToolCall, text: str, policy: Policy, deadline: float, decision: Decision) -> None:
+    matters = needs_reading(text, call.cwd, policy.guard.shared_tree)
+    if not matters and not policy.permissions:
+        return
+    from agentgate_hooks.guard.shell import plain
+
+    commands = plain.commands(text, call.cwd)
+    if commands is None or (matters and not plain.only_reads(commands)):
+        from agentgate_hooks.guard import line
+
+        line.judge(call, text, policy, deadline, decision)
+    elif policy.permissions:
+        from agentgate_hooks.guard import permissions
+
+        permissions.apply(policy.permissions, call, commands, decision)
+
+
+def _undecided(call: ToolCall, policy: Policy, problem: messages.Problem, decision: Decision) -> None:
+    facts = [problem.headline, *problem.facts]
     if call.command and could_lose_work(call.command):
-        return Decision(Problem("This command could lose work.", (), "Commit first.", FAIL))
-    return Decision()
+        headline = "The guard could not judge this command, and it may be one that loses work."
+        decision.refusal = decision.refusal or messages.Problem(headline, facts, problem.next_step, messages.FAIL)
+    elif policy.permissions and not decision.permitted:
+        from agentgate_hooks.guard import permissions
+
+        permissions.apply_unread(policy.permissions, call, decision)
+    decision.advice.append(f"the guard could not judge this call in full. {' '.join(facts)}")

@@ -67,8 +67,15 @@ class Decision:
     def __init__(self, refusal: Problem | None = None) -> None:
         self.refusal = refusal
         self.ask: str | None = None
-        """The permission rule that asks for a person's yes, or `default`."""
+        """The permission rule that asks for a person's yes, or `default`; several are joined by commas."""
         self.gates: list[Gated] = []
         self.advice: list[str] = []
         self.notes: list[str] = []
-        """Why each git command passed, for `agentgate guard`."""
+        """Why the call passed, for `agentgate guard`."""
+        self.permitted = False
+        """The permission rules have been applied."""
+
+
+def names(text: str) -> frozenset[str]:
+    """A table of words, written without a pair of quotes for each."""
+    return frozenset(text.split())

@@ -1,0 +1,111 @@
+"""The commits that a line would make, described for the gates."""
+
+from __future__ import annotations
+
+import os
+
+from agentgate_hooks import state
+from agentgate_hooks.guard.gitline.call import GitCall
+from agentgate_hooks.guard.gitline.reader import GitReader, new_repository
+from agentgate_hooks.guard.model import Gated, Staging
+from agentgate_hooks.guard.shell.program import UNKNOWN, Command
+from agentgate_hooks.guard.shell.vocabulary import READ_ONLY
+from agentgate_hooks.guard.triage import HARMLESS
+
+_SKIPPING = ("SKIP", "PREK_SKIP", "HUSKY", "HUSKY_SKIP_HOOKS", "LEFTHOOK", "GIT_CONFIG_GLOBAL", "PATH")
+_LEAVE_FILES = (HARMLESS - {"add"}) | {"branch", "tag", "config", "fetch", "remote", "push"}
+
+
+def describe(line: GitReader, call: GitCall, stage: str) -> Gated | None:
+    """None where the command runs outside any repository that exists yet."""
+    location = call.location
+    fresh = (folder for other in line.calls.values() if (folder := new_repository(other)))
+    if location.git_dir is None or any(
+        f"{call.folder}/".startswith(f"{it}/") and len(it) > len(location.root) for it in fresh
+    ):
+        return None
+    hooks_moved = "core.hookspath" in {**line.repositories.configured, **call.settings}
+    skips = call.options.has("no-verify") or hooks_moved or any(name in call.variables for name in _SKIPPING)
+    found = Gated(location.root, stage, skips)
+    found.exact = not call.vague and not call.command.guessed
+    return found
+
+
+def leaves_files(line: GitReader, command: Command) -> bool:
+    """Whether a command changes no file, index or HEAD."""
+    if any(not path.startswith(("/dev/", "/tmp/")) or path.startswith(line.folder) for path, _ in command.outputs):
+        return False
+    if call := line.calls.get(command):
+        new_branch = call.subcommand in ("checkout", "switch") and call.options.has("b", "create")
+        return call.subcommand in _LEAVE_FILES or (new_branch and not call.options.words)
+    return command.transparent or command.name in READ_ONLY
+
+
+def gated(line: GitReader) -> list[Gated]:
+    found, exact = [], True
+    staged: list[tuple[str, Staging]] = []
+    for command in line.commands:
+        call = line.calls.get(command)
+        if call and call.subcommand == "commit" and not call.options.has("dry-run", "help"):
+            if commit := describe(line, call, "commit"):
+                own = _own_steps(call)
+                commit.staging = [step for root, step in staged if root == commit.folder] + own
+                commit.exact &= exact and UNKNOWN not in "".join(call.options.words)
+                commit.exact &= (
+                    not call.options.has("patch", "pathspec-from-file") and "GIT_INDEX_FILE" not in call.variables
+                )
+                commit.amends, commit.message = call.options.has("amend"), _message(line, call)
+                staged += [(commit.folder, step) for step in own[-1:]]
+                found.append(commit)
+        elif call and (step := _staging(call)):
+            staged.append((call.location.root, step))
+            exact &= UNKNOWN not in "".join([call.folder, *call.arguments]) and not command.stdin
+        else:
+            exact &= leaves_files(line, command)
+    return found
+
+
+def _step(call: GitCall, arguments: list[str], words: list[str]) -> Staging:
+    vague = call.vague or UNKNOWN in "".join(words)
+    return Staging(call.location.root if vague else call.folder, [*arguments, "--", *(["."] if vague else words)])
+
+
+def _staging(call: GitCall) -> Staging | None:
+    options, words = call.options, call.options.words
+    if options.strange or options.has("dry-run", "help", "patch", "interactive", "edit", "pathspec-from-file"):
+        return None
+    if call.subcommand == "add":
+        flags = [f"--{name}" for name in ("all", "update", "force", "intent-to-add") if options.has(name)]
+        return _step(call, ["add", *flags, *(f"--chmod={it}" for it in options.values.get("chmod", []))], words)
+    if call.subcommand == "rm" and words:
+        return _step(call, ["rm", "-rqf", "--cached", "--ignore-unmatch"], words)
+    unstages = call.subcommand == "restore" and options.has("staged") and not options.has("worktree", "source")
+    if call.subcommand == "reset" and not options.has("hard", "soft", "merge", "keep"):
+        words = words[1:] if words[:1] == ["HEAD"] else words
+        unstages = all(UNKNOWN not in word and os.path.lexists(call.path(word)) for word in words)
+    return _step(call, ["reset", "-q"], words or [":/"]) if unstages else None
+
+
+def _own_steps(call: GitCall) -> list[Staging]:
+    options, words = call.options, call.options.words
+    if options.has("all"):
+        return [_step(call, ["add", "--update"], [":/"])]
+    steps = [_step(call, ["add", "--update"], words)] if words else []
+    if (words or options.has("only")) and not options.has("include") and UNKNOWN not in "".join(words):
+        spared = [f":(exclude){word}" if word[0] != ":" else f":!{word[1:]}" for word in words if word]
+        steps.insert(0, _step(call, ["reset", "-q"], [":/", *spared]))
+    return steps
+
+
+def _message(line: GitReader, call: GitCall) -> str | None:
+    options = call.options
+    text = "\n\n".join(options.values.get("message", []))
+    if name := options.value("file"):
+        path = call.path(name)
+        if name == "-" or path in line.written:
+            text = (call.command.stdin if name == "-" else line.written[path]) or ""
+        elif UNKNOWN not in path and os.path.isfile(path):
+            text = os.fsdecode(state.read(path) or b"")
+    if trailers := options.values.get("trailer", []):
+        text += "\n\n" + "\n".join(it if ":" in it else it.replace("=", ": ", 1) for it in trailers)
+    return text if text and UNKNOWN not in text else None

@@ -1,0 +1,36 @@
+"""Judge a line of shell that could matter: each rule in turn, the cheap ones first."""
+
+from __future__ import annotations
+
+from agentgate_hooks.guard import commits, conduct, permissions, pushing
+from agentgate_hooks.guard.gitline import stakes
+from agentgate_hooks.guard.gitline.reader import GitReader
+from agentgate_hooks.guard.model import Decision, ToolCall
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from agentgate_hooks.policy import Policy
+
+
+def judge(call: ToolCall, text: str, policy: Policy, deadline: float, decision: Decision) -> None:
+    line = GitReader(text, call.cwd, deadline)
+    line.read()
+    decision.refusal = conduct.refusal(line)
+    if policy.permissions and not decision.refusal:
+        permissions.apply(policy.permissions, call, line.commands, decision)
+    if decision.refusal:
+        return
+    decision.gates = commits.gated(line)
+    decision.refusal = pushing.judge(line, decision.gates)
+    calls = line.calls.values()
+    swept = policy.guard.shared_tree and any(map(stakes.sweeps, calls))
+    if not decision.refusal and (
+        swept or any(map(stakes.could_lose, calls)) or any(map(stakes.overwritten, line.commands))
+    ):
+        from agentgate_hooks.guard.loss import verdict
+
+        verdict.judge(line, policy.guard, decision)
+    if policy.guard.shared_tree and any(it.subcommand == "commit" and it.options.has("all") for it in calls):
+        decision.advice.append(
+            "`git commit -a` also takes other agents' edits in this shared working tree; name your paths"
+        )

@@ -1,0 +1,142 @@
+"""Whether some file, index, stash entry, ref or snapshot would still hold a content. The cheap places come first."""
+
+from __future__ import annotations
+
+import os
+import time
+from functools import cached_property
+
+from agentgate_hooks import snapshots
+from agentgate_hooks.git.disk import Disk, stamp
+from agentgate_hooks.git.location import locate
+from agentgate_hooks.git.repo import Repo
+from agentgate_hooks.guard.loss.history import lines, versions
+from agentgate_hooks.guard.loss.present import Present
+from agentgate_hooks.guard.loss.worktree import NEW, Content, Worktree, on_disk
+from agentgate_hooks.guard.loss.world import Checkout, Refs, World, ancestry
+from agentgate_hooks.state import State
+
+MOST_COMMITS = 500
+"""How far back in history an old version of a file is looked for."""
+MOST_HASHED = 256 * 2**20
+"""Past this many bytes, a file that no snapshot has seen unchanged counts as lost without being read."""
+_MOST_PATHS, _MOST_LOOKUPS = 200, 20_000
+Item = tuple[Worktree, str, str]
+
+
+class Holders:
+    def __init__(self, present: Present, world: World, refs: Refs, checkouts: list[Checkout]) -> None:
+        self.present, self.world, self.refs, self.checkouts = present, world, refs, checkouts
+        self.repo: Repo = refs.now.repo
+        self.near: set[str] = set()
+        """More paths under which history may hold a content, as it does after a rename."""
+        self.ids: dict[str, str] = {}
+        self._disk, self._hashed = Disk("/"), 0
+
+    @cached_property
+    def _reachable(self) -> tuple[set[str], set[Content]]:
+        heads = {**self.refs.now.worktrees, **{it.now.root: it.head for it in self.checkouts}}.values()
+        detached = [head for head in heads if not str(head).startswith("refs/") and str(head).strip("0")]
+        real, made = ancestry([*self.refs.all().values(), *self.refs.stash, *detached])
+        return real, {content for commit in made for content in [*commit.tree.values(), *commit.holds]}
+
+    @property
+    def tips(self) -> set[str]:
+        """The real commits that would still be named."""
+        return self._reachable[0]
+
+    @cached_property
+    def _snapshots(self) -> snapshots.Holdings:
+        return snapshots.holdings([State(self.repo), State(locate(self.present.folder))])
+
+    @property
+    def kept(self) -> set[str]:
+        """The ids of the contents and commits in snapshots."""
+        return self._snapshots.ids
+
+    def unheld(self, items: list[Item]) -> set[str]:
+        if not items:
+            return set()
+        live = self._live()
+        items = [item for item in items if item[2] not in live]
+        for place in (self._in_hand, self._in_git, self._in_other_files):
+            if items:
+                held = place(items)
+                items = [item for item in items if self.id(item[2]) not in held]
+        return {content for _, _, content in items}
+
+    def _live(self) -> set[Content]:
+        found = {*self._reachable[1], *self.world.excused}
+        for checkout in self.checkouts:
+            for path in checkout.paths() if checkout.head else ():
+                found.update((checkout.staged(path), checkout.file(path)))
+        return found
+
+    def id(self, content: str) -> str:
+        """A content as a blob's id, where that can be had at a fair cost."""
+        if on_disk(content) and content not in self.ids:
+            status = self._disk.status(content[1:])
+            known = status and self._snapshots.stamps.get(stamp(status))
+            late = self.repo.deadline is not None and time.monotonic() > self.repo.deadline
+            if status and not known and self._hashed + status.st_size <= MOST_HASHED and not late:
+                self._hashed += status.st_size
+                known = self._disk.oid(content[1:], status, self.repo.object_format)
+            self.ids[content] = known or content
+        return self.ids.get(content, content)
+
+    def _in_hand(self, items: list[Item]) -> set[Content]:
+        found = self._live() | self.kept
+        for checkout in self.checkouts:
+            if self.present.head(checkout.now) in self.tips:
+                found.update(checkout.now.committed.values())
+        return found
+
+    def _in_git(self, items: list[Item]) -> set[Content]:
+        ids = {self.id(content) for _, _, content in items}
+        stored = ids.intersection(self._lookup([oid for oid in ids if not on_disk(oid)]))
+        items = [item for item in items if self.id(item[2]) in stored]
+        held: set[Content] = set()
+        if len(stored) <= _MOST_PATHS:
+            held = {oid for oid in stored for it in self.checkouts if it.head and it.now.has_unchanged_copy(oid)}
+        if stored <= held or not self.tips:
+            return held
+        paths = {path for _, path, _ in items} | self.near
+        paths.update(path for it in self.checkouts for path, content in it.now.committed.items() if content in stored)
+        tips = [
+            *self.tips,
+            *(it for entry in self.refs.now.stash if entry.oid in self.tips for it in entry.parents[1:]),
+        ]
+        recent = self.repo.start("rev-list", f"-n{MOST_COMMITS}", "--stdin", feed=lines(tips)).output()
+        changed = versions(self.repo, recent, "-m", paths if len(paths) <= _MOST_PATHS else ())
+        held.update(blob for _, _, blobs in changed for blob in blobs)
+        if recent.count(b"\n") == MOST_COMMITS and len(tips) * len(paths) <= _MOST_LOOKUPS:
+            held.update(self._lookup([f"{tip}:{path}" for tip in tips for path in paths if "\n" not in path]))
+        return held
+
+    def _lookup(self, names: list[str]) -> list[str]:
+        """The ids of those that exist."""
+        if not names:
+            return []
+        rows = self.repo.text("cat-file", "--batch-check=%(objectname)", "--buffer", feed=lines(names), ok=(0, 128))
+        return [row for row in rows.split("\n") if " " not in row]
+
+    def _in_other_files(self, items: list[Item]) -> set[Content]:
+        for checkout in self.checkouts:
+            checkout.now.untracked  # noqa: B018 (the model meets them)
+        others = [content for content in self._live() - self.world.excused if content and on_disk(content)]
+        modelled = {checkout.now.root for checkout in self.checkouts}
+        for root in self.refs.now.worktrees.keys() - modelled:
+            others += [os.path.join(root, path) for _, path, _ in items[:_MOST_PATHS]]
+        for checkout in self.checkouts[: len(self.checkouts) > 1]:
+            others += [checkout.now.disk.root + path for _, path, _ in items if path not in checkout.now.committed]
+        if not others:
+            return set()
+        sizes = {self._size(content) for _, _, content in items if on_disk(content)}
+        if blobs := [content for _, _, content in items if not on_disk(content) and content != NEW]:
+            listing = self.repo.text("cat-file", "--batch-check=%(objectsize)", feed=lines(blobs), ok=(0, 128))
+            sizes.update(int(row) for row in listing.split("\n") if row.isdecimal())
+        return {self.id(other) for other in others if self._size(other) in sizes - {None}}
+
+    def _size(self, path: str) -> int | None:
+        status = self._disk.status(path[1:])
+        return status and status.st_size

@@ -1,0 +1,49 @@
+"""Everything that a rehearsal has learned about the present, shared by all of its worlds."""
+
+from __future__ import annotations
+
+from agentgate_hooks.git.location import Location
+from agentgate_hooks.guard.gitline.repositories import Repositories
+from agentgate_hooks.guard.loss.history import History, changes
+from agentgate_hooks.guard.loss.worktree import Tree, Worktree
+
+
+class Present:
+    def __init__(self, repositories: Repositories, folder: str) -> None:
+        self.repositories, self.folder = repositories, folder
+        self.worktrees: dict[tuple[str, str | None, str | None], Worktree] = {}
+        self.histories: dict[str, History] = {}
+        self.trees: dict[tuple[Worktree, str | None], Tree] = {}
+        self.settled = True
+        """No program but git has had the chance to change a file."""
+        self.fetched = False
+
+    def worktree(self, location: Location, index_file: str | None = None) -> Worktree:
+        key = (location.root, location.git_dir, index_file)
+        if key not in self.worktrees:
+            repo = self.repositories.open(location)
+            self.worktrees[key] = Worktree(repo.using(GIT_INDEX_FILE=index_file) if index_file else repo)
+        return self.worktrees[key]
+
+    def history(self, worktree: Worktree) -> History:
+        if worktree.repo.common_dir not in self.histories:
+            self.histories[worktree.repo.common_dir] = History(worktree.repo)
+        return self.histories[worktree.repo.common_dir]
+
+    def head(self, worktree: Worktree) -> str | None:
+        """The commit that HEAD names now."""
+        return self.history(worktree).refs.get(worktree.head) if worktree.head.startswith("refs/") else worktree.head
+
+    def tree(self, worktree: Worktree, commit: str | None) -> Tree:
+        if (worktree, commit) not in self.trees:
+            worktree.prepare()
+            differing = changes(worktree.repo, self.head(worktree), commit)
+            worktree.meet_all({path: old for path, (old, _) in differing.items()})
+            self.trees[worktree, commit] = {path: new for path, (_, new) in differing.items()}
+        return self.trees[worktree, commit]
+
+    def close(self) -> None:
+        for worktree in self.worktrees.values():
+            worktree.close()
+        for history in self.histories.values():
+            history.close()

@@ -1,0 +1,134 @@
+"""One git command in one world: what every step needs in order to read its arguments and change the model."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Sequence
+
+from agentgate_hooks.git.location import Location
+from agentgate_hooks.guard.gitline.call import GitCall
+from agentgate_hooks.guard.gitline.pathspecs import Pathspecs
+from agentgate_hooks.guard.loss.present import Present
+from agentgate_hooks.guard.loss.worktree import Tree
+from agentgate_hooks.guard.loss.world import Commit, Fails, Made, World
+from agentgate_hooks.guard.shell.program import UNKNOWN
+from agentgate_hooks.messages import Problem
+
+_REF_FORMS = ("{}", "refs/{}", "refs/tags/{}", "refs/heads/{}", "refs/remotes/{}", "refs/remotes/{}/HEAD")
+
+
+class Scene:
+    def __init__(self, present: Present, world: World, call: GitCall, location: Location) -> None:
+        self.present, self.world, self.call, self.options, self.location = present, world, call, call.options, location
+        index_file = call.variables.get("GIT_INDEX_FILE", UNKNOWN)
+        self.now = present.worktree(location, None if UNKNOWN in index_file else call.path(index_file))
+        self.repo = self.now.repo
+        self.checkout, self.refs = world.checkout(self.now), world.refs_of(present.history(self.now))
+        self.doubtful = self.options.strange
+        """The command may well fail."""
+        self.stops_halfway = False
+        """It fails, but only after changing what the step has changed."""
+        self.refusal: Problem | None = None
+
+    def inside(self, location: Location) -> Scene:
+        """The same command, as it acts on a submodule or another worktree."""
+        return Scene(self.present, self.world, self.call, location)
+
+    def enabled(self, key: str, default: bool = False) -> bool:
+        return self.present.repositories.enabled(self.call, key, default)
+
+    @property
+    def prefix(self) -> str:
+        if self.call.vague:
+            return UNKNOWN
+        folder = os.path.join(os.path.realpath(self.call.folder), "")
+        return folder[len(self.now.disk.root) :] if folder.startswith(self.now.disk.root) else ""
+
+    def paths(self, words: Sequence[str], widest: bool = True) -> Pathspecs:
+        """`widest` for a step that discards, and not for one that saves."""
+        return Pathspecs(words, self.now.root, self.prefix, self.call.variables, widest)
+
+    def listed(self, words: Sequence[str]) -> list[str]:
+        """Pathspecs, with those that come from a file."""
+        return [*words, UNKNOWN] if self.options.has("pathspec-from-file") else list(words)
+
+    def relative(self, path: str) -> str | None:
+        """A path from the root, which the model then knows; None for one outside the worktree."""
+        folder, name = os.path.split(path)
+        real = os.path.join(os.path.realpath(folder), name)
+        if not real.startswith(self.now.disk.root) or ".git" in real[len(self.now.disk.root) :].split("/"):
+            return None
+        self.now.load()
+        self.now.meet(inside := real[len(self.now.disk.root) :])
+        return inside
+
+    @property
+    def head(self) -> Commit | None:
+        return self.refs.get(self.checkout.branch) if self.checkout.branch else self.checkout.head
+
+    def move_head(self, commit: Commit | None) -> None:
+        if self.checkout.branch:
+            self.refs.moved[self.checkout.branch] = commit
+        else:
+            self.checkout.head = commit
+
+    def tree(self, commit: Commit | None) -> Tree:
+        return commit.tree if isinstance(commit, Made) else self.present.tree(self.now, commit)
+
+    def unknown(self) -> Made:
+        """A commit about which nothing is known, not even that it holds what any other does."""
+        return Made(None, self.tree(self.head), exact=False)
+
+    def full_name(self, name: str) -> str | None:
+        return next((form.format(name) for form in _REF_FORMS if self.refs.get(form.format(name))), None)
+
+    def checked_out(self, ref: str) -> bool:
+        others = {**self.refs.now.worktrees, **{now.root: it.head for now, it in self.world.checkouts.items()}}
+        return any(head == ref for root, head in others.items() if not self.now.bare or root != self.now.root)
+
+    def commit(self, revision: str) -> Commit:
+        found = self.find(revision)
+        if found is None and not self.present.fetched:
+            raise Fails
+        return found or self.unknown()
+
+    def find(self, revision: str) -> Commit | None:
+        if UNKNOWN in revision or (revision == "FETCH_HEAD" and self.present.fetched):
+            return self.unknown()
+        if "..." in revision:
+            sides = [self.find(side or "HEAD") for side in revision.split("...", 1)]
+            real = [side for side in sides if isinstance(side, str)]
+            return (self.repo.text("merge-base", *real, ok=(0, 1, 128)) or None) if len(real) == 2 else self.unknown()
+        name, suffix = re.split(r"(?=[~^:]|\Z)", revision, maxsplit=1) if revision[:1] != ":" else (revision, "")
+        commit = self._named(name)
+        steps = re.fullmatch(r"(?:~\d{0,3}|\^1?)*", suffix)
+        back = sum(int(number or 1) for number in re.findall(r"[~^](\d*)", suffix)) if steps else 1
+        while isinstance(commit, Made) and back:
+            commit, back = commit.parent if commit.exact and steps else self.unknown(), back - 1
+            suffix = f"~{back}" if back else ""
+        return self._real(commit + suffix) if isinstance(commit, str) and suffix else commit
+
+    def _real(self, revision: str) -> str | None:
+        peeled = revision if ":" in revision else f"{revision}^{{}}"
+        return self.repo.text("rev-parse", "-q", "--verify", "--end-of-options", peeled, ok=(0, 1, 128)) or None
+
+    def _named(self, name: str) -> Commit | None:
+        if name in ("HEAD", "@"):
+            return self.head
+        if name == "ORIG_HEAD" and self.checkout.original:
+            return self.checkout.original
+        if found := re.fullmatch(r"(?:refs/)?stash(?:@\{(\d{1,9})\})?", name):
+            return next(iter(self.refs.stash[int(found[1] or 0) :]), None)
+        if re.fullmatch(r"(?i).*@\{(?:u|upstream|push)\}", name):
+            branch = (self.checkout.branch or "").removeprefix("refs/heads/")
+            asked = branch + name.removeprefix("HEAD") if name.startswith(("@", "HEAD@")) else name
+            name = self.repo.text("rev-parse", "--symbolic-full-name", "--end-of-options", asked, ok=(0, 128))
+            name = name.rpartition("\n")[2]
+        elif "@{" in name and (self.refs.moved or self.checkout.head != self.now.head):
+            return self.unknown()
+        if full := self.full_name(name):
+            commit = self.refs.get(full)
+            return self._real(commit) if isinstance(commit, str) and full.startswith("refs/tags/") else commit
+        deleted = any(form.format(name) in self.refs.moved for form in _REF_FORMS)
+        return None if deleted or not name else self._real(name)

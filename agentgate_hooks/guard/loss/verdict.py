@@ -1,0 +1,117 @@
+"""The loss test from end to end, and its refusals."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import closing
+
+from agentgate_hooks import messages
+from agentgate_hooks.guard.gitline import stakes
+from agentgate_hooks.guard.gitline.call import GitCall
+from agentgate_hooks.guard.gitline.reader import GitReader
+from agentgate_hooks.guard.loss import losses
+from agentgate_hooks.guard.loss.losses import Loss
+from agentgate_hooks.guard.loss.present import Present
+from agentgate_hooks.guard.loss.rehearsal import Rehearsal
+from agentgate_hooks.guard.model import Decision
+from agentgate_hooks.guard.shell.program import UNKNOWN
+from agentgate_hooks.messages import FAIL, Problem
+from agentgate_hooks.policy.model import Guard
+
+_MOST_QUOTED = 4000
+
+
+def judge(line: GitReader, rules: Guard, decision: Decision) -> None:
+    with closing(Present(line.repositories, line.folder)) as present:
+        rehearsal = Rehearsal(line, present)
+        worlds = rehearsal.run()
+        decision.refusal = _by_policy(rehearsal.reached, rules) or rehearsal.refusal
+        if decision.refusal:
+            return
+        discards = False
+        for world in worlds:
+            found = losses.find(present, world)
+            if lost := [loss for loss in found if loss.lost]:
+                decision.refusal = _refusal(line, lost)
+                return
+            discards |= bool(found)
+    if discards:
+        decision.notes.append(
+            "What it changes is no work, or is also held by a file, the index, the stash, a ref or a snapshot."
+        )
+    else:
+        decision.notes.append("As things stand, it overwrites no uncommitted work and drops no commit.")
+
+
+def _by_policy(calls: list[GitCall], rules: Guard) -> Problem | None:
+    for call in calls:
+        if rules.shared_tree and stakes.sweeps(call):
+            return Problem(
+                "Agents share this working tree, and this command would sweep up the others' edits.",
+                [str(call.command)],
+                "Name your own paths: git add PATH, git stash push -- PATH, git checkout -- PATH.",
+                FAIL,
+            )
+        if rules.refuse == "always" and stakes.is_one_of_the_four(call):
+            return Problem(
+                "The policy refuses this command whatever the state of the repository.",
+                [str(call.command), "guard: {refuse: always}"],
+                "Put changes aside with `git stash push -u -- PATH`, undo a commit with `git revert`, or ask a person.",
+                FAIL,
+            )
+    return None
+
+
+def _refusal(line: GitReader, lost: list[Loss]) -> Problem:
+    facts = messages.some([fact for loss in lost for fact in _facts(loss, line.folder)])
+    risky = [call for call in line.calls.values() if stakes.could_lose(call)]
+    hints = []
+    if any(call.command.guessed for call in risky):
+        hints.append(
+            "Part of the line could not be read for certain, so text that looks like a git command counts as one."
+        )
+    elif any(call.vague or UNKNOWN in "".join(call.arguments) for call in risky):
+        hints.append(
+            "An argument or a folder is not known beforehand, so the widest reading counts. Spell it out if you can."
+        )
+    if ";" in line.text.replace("\n", ";") and any(
+        it.subcommand in ("commit", "stash", "push") for it in line.calls.values()
+    ):
+        hints.append(
+            "If an earlier step is meant to save this, join the steps with && so that its failure stops the rest."
+        )
+    step = f"Commit it, or keep a copy with this, after which the same command passes:\n  {way_out(line.text)}"
+    return Problem("This command would destroy work that nothing else holds.", facts, "\n".join([*hints, step]), FAIL)
+
+
+def way_out(text: str) -> str:
+    if len(text) > _MOST_QUOTED:
+        return f"{messages.command('snapshot', '-')}    # with the command on standard input"
+    if text.isprintable():
+        return messages.command("snapshot", *["--"] * text.startswith("-"), text)
+    safe = (
+        chr(byte) if 32 <= byte < 127 and chr(byte) not in "\\'" else f"\\x{byte:02x}" for byte in os.fsencode(text)
+    )
+    return f"{messages.command('snapshot')} $'{''.join(safe)}'".replace("\\x0a", "\\n")
+
+
+def _facts(loss: Loss, folder: str) -> Iterator[str]:
+    now = loss.worktree
+    inside = f"{os.path.realpath(folder)}/".startswith(now.disk.root)
+    where = "" if inside else os.path.relpath(now.root, os.path.realpath(folder)) + "/"
+    paths = ", ".join(messages.some([where + path for path in loss.lost], 5))
+    if loss.kind == losses.STASHED:
+        entry = now.repo.text("log", "-1", "--no-show-signature", "--format=%s", loss.content, "--")
+        yield f"{loss.name} ({entry}): {paths}"
+    elif loss.kind == losses.COMMITS:
+        newest = now.repo.text("log", "-1", "--no-show-signature", "--format=%h %s", loss.content, "--")
+        name = loss.name.removeprefix("refs/heads/")
+        yield f"{messages.count(len(loss.commits), 'commit')} on {name} only, up to {newest[:80]}: {paths}"
+    elif loss.kind == losses.STAGED:
+        if now.files[loss.name] != loss.content:
+            yield f"{paths} (staged version)"
+    elif now.files[loss.name] == now.staged.get(loss.name):
+        yield f"{paths} (staged)"
+    else:
+        yield f"{paths} ({'edited' if now.staged.get(loss.name) or now.committed[loss.name] else 'not tracked'})"

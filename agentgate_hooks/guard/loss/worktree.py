@@ -1,0 +1,210 @@
+"""A worktree as it is now. Nothing is asked of git until a step needs it."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable
+from functools import cached_property
+
+from agentgate_hooks import state
+from agentgate_hooks.git import trees
+from agentgate_hooks.git.disk import Disk
+from agentgate_hooks.git.process import Call, fields, joined
+from agentgate_hooks.git.repo import Repo
+from agentgate_hooks.guard.loss.output import is_output_file, output_folder
+
+Content = str | None
+"""A blob's id; or the absolute path of a file, for the bytes that it holds now; or NEW; or None for no file."""
+Tree = dict[str, Content]
+"""The paths that may differ from the commit that HEAD names now."""
+NEW = "new"
+"""Content that is no work yet, such as what the line itself writes."""
+_FEW = 20
+
+
+def on_disk(content: Content) -> bool:
+    return content is not None and content.startswith("/")
+
+
+class Worktree:
+    def __init__(self, repo: Repo) -> None:
+        self.repo, self.root, self.disk = repo, repo.root, Disk(repo.root)
+        self.bare = repo.root == repo.git_dir
+        self.committed: Tree = {}
+        """HEAD's content for every path that the model has met."""
+        self.staged: Tree = {}
+        self.files: Tree = {}
+        self.modes: dict[str, str] = {}
+        self.unmerged: set[str] = set()
+        self.flagged: dict[str, str] = {}
+        """Edited files that git does not see: `h` for assume-unchanged, `S` for skip-worktree."""
+        self.blockers: dict[str, list[str]] = {}
+        """For a path with no file, the files that writing one there would remove."""
+        self.nested: set[str] = set()
+        """Files inside untracked repositories."""
+        self._ignored: dict[str, bool] = {}
+        self._calls: dict[str, Call] = {}
+        self._listing, self._lookups, self.loaded = b"", 0, False
+
+    def prepare(self) -> None:
+        """Start the slow questions side by side."""
+        if not self._calls and not self.loaded and not self.bare:
+            status = ("status", "--porcelain=v2", "-z", "-uno", "--no-renames", "--ignore-submodules=all")
+            self._calls["status"] = self.repo.start(*status)
+            self._calls["untracked"] = self.repo.start("ls-files", "-oz", "--exclude-standard")
+            self._calls["index"] = self.repo.start("ls-files", "-svz")
+
+    def close(self) -> None:
+        while self._calls:
+            self._calls.popitem()[1].cancel()
+
+    def load(self) -> None:
+        self.prepare()
+        if self.loaded or self.bare:
+            return
+        self.loaded, self._listing = True, b"\0" + self._calls.pop("index").output()
+        flagged = re.findall(rb"\0([hSs]) (?!16)\d+ (\w+) 0\t([^\0]*)", self._listing)
+        for row in fields(self._calls.pop("status").output()):
+            self._note(row)
+        for flag, oid, name in flagged:
+            status = self.disk.status(path := os.fsdecode(name))
+            if status and self.disk.oid(path, status, self.repo.object_format) != oid.decode():
+                self.committed.setdefault(path, oid.decode())
+                self.files[path], self.flagged[path] = self.disk.root + path, "h" if flag == b"h" else "S"
+        for path in [path for path, content in self.files.items() if content is None]:
+            self._look(path)
+
+    def _note(self, row: str) -> None:
+        if row[0] == "u":
+            _, _, _, _, mode, _, _, _, ours, _, path = row.split(" ", 10)
+            self.unmerged.add(path)
+            found = self.repo.resolve(f"HEAD:{path}") if len(self.unmerged) <= _FEW else ours
+            committed, changed = found or "0", True
+        elif row[0] == "1":
+            _, letters, _, _, mode, _, committed, ours, path = row.split(" ", 8)
+            changed, ours = letters[1] != ".", NEW if letters[1] == "A" else ours
+        else:
+            return
+        if mode != trees.SUBMODULE:
+            self.committed[path], self.staged[path] = (oid if oid.strip("0") else None for oid in (committed, ours))
+            self.files[path], self.modes[path] = None if changed else self.staged[path], mode
+
+    def _look(self, path: str) -> None:
+        """See what is on disk at a path that the index says nothing about."""
+        self.files[path] = self.disk.root + path if self.disk.status(path) else None
+        if self.files[path] or (self.disk.is_folder(path.rpartition("/")[0]) and not self.disk.is_folder(path)):
+            return
+        parents = [path[:at] for at, char in enumerate(path) if char == "/"]
+        self.blockers[path] = [*filter(self.disk.status, parents), *self.walk(path)]
+        for blocker in self.blockers[path]:
+            self.meet(blocker)
+
+    def walk(self, folder: str, skip_output: bool = False) -> list[str]:
+        """Every file under a folder, those of repositories in it included."""
+        found = []
+        for at, folders, names in (
+            os.walk(self.disk.root + folder.rstrip("/")) if self.disk.is_folder(folder.rstrip("/")) else ()
+        ):
+            inside = at[len(self.disk.root) :] + "/"
+            links = [name for name in folders if os.path.islink(os.path.join(at, name))]
+            found += [inside + name for name in names + links]
+            folders[:] = [name for name in folders if not (skip_output and output_folder(f"{name}/"))]
+        return found
+
+    def indexed(self, path: str) -> Content:
+        """What the index holds now."""
+        self._lookups += 1
+        if self._lookups > _FEW:
+            return self._index.get(path)
+        end = self._listing.find(b" 0\t%s\0" % os.fsencode(path))
+        return self._listing[self._listing.rfind(b" ", 0, end) + 1 : end].decode() if end > 0 else None
+
+    @cached_property
+    def _index(self) -> Tree:
+        rows = (row.partition("\t") for row in fields(self._listing[1:]))
+        return {path: header.split(" ")[2] for header, _, path in rows}
+
+    def indexed_under(self, folder: str) -> Iterable[str]:
+        for found in re.finditer(b"\t(%s/[^\0]*)" % re.escape(os.fsencode(folder)), self._listing):
+            yield os.fsdecode(found[1])
+
+    def has_unchanged_copy(self, oid: str) -> bool:
+        """Whether some file that the model has never met, and so is committed and untouched, has this content."""
+        paths = re.finditer(b"%s 0\t([^\0]*)" % oid.encode(), self._listing)
+        return any(os.fsdecode(found[1]) not in self.committed for found in paths)
+
+    def meet(self, path: str) -> None:
+        if path not in self.committed:
+            self.meet_all({path: self.indexed(path)})
+
+    def meet_all(self, committed: Tree) -> None:
+        self.load()
+        new = {path: oid for path, oid in committed.items() if path not in self.committed}
+        self.committed.update(new)
+        self.files.update(new)
+        for path in [path for path, oid in new.items() if oid is None]:
+            self._look(path)
+
+    @cached_property
+    def untracked(self) -> list[str]:
+        """Those that are not ignored. Asking makes the model meet them."""
+        self.load()
+        names = [] if self.bare else fields(self._calls.pop("untracked").output())
+        self._ignored.update(dict.fromkeys(paths := self._meet_listed(names, False), False))
+        return paths
+
+    @cached_property
+    def ignored(self) -> list[str]:
+        """Without build output. Asking makes the model meet them."""
+        self.load()
+        names = [] if self.bare else self.repo.fields("ls-files", "-oiz", "--exclude-standard", "--directory")
+        output = self.output_among(names)
+        paths = self._meet_listed([name for name in names if name not in output], True)
+        self._ignored.update(dict.fromkeys(paths, True))
+        return paths
+
+    def _meet_listed(self, names: list[str], skip_output: bool) -> list[str]:
+        paths = [name for name in names if not name.endswith("/")]
+        for folder in (name for name in names if name.endswith("/")):
+            paths += (inside := self.walk(folder, skip_output))
+            roots = tuple(path[: path.index("/.git/") + 1] for path in inside if path.endswith("/.git/HEAD"))
+            self.nested.update(path for path in inside if not skip_output or path.startswith(roots))
+        new = [path for path in paths if path not in self.committed]
+        self.committed.update(dict.fromkeys(new))
+        self.files.update((path, self.disk.root + path) for path in new)
+        return paths
+
+    def ignored_among(self, paths: Iterable[str]) -> set[str]:
+        """Which of these the ignore rules name, tracked or not."""
+        paths = list(paths)
+        if unknown := [path for path in paths if path not in self._ignored]:
+            feed = joined([f"./{path}" for path in unknown])
+            named = set(self.repo.fields("check-ignore", "--no-index", "-z", "--stdin", feed=feed, ok=(0, 1, 128)))
+            self._ignored.update((path, f"./{path}" in named) for path in unknown)
+        return {path for path in paths if self._ignored[path]}
+
+    def output_among(self, paths: Iterable[str]) -> set[str]:
+        probes = {}
+        for path in paths:
+            if self.staged.get(path, self.committed.get(path)) is None:
+                # Any name will do to ask whether the whole folder is ignored, and not just a secret in it.
+                if folder := output_folder(path):
+                    probes[path] = f"{folder}any-name"
+                elif is_output_file(path):
+                    probes[path] = path
+        ignored = self.ignored_among(set(probes.values()))
+        return {path for path, probe in probes.items() if probe in ignored}
+
+    def note(self, name: str) -> str | None:
+        """The text of one of the files in which git keeps the state of a merge or a rebase."""
+        data = state.read(os.path.join(self.repo.git_dir, name))
+        return None if data is None else os.fsdecode(data).strip()
+
+    @cached_property
+    def head(self) -> str:
+        """A ref's name, or a commit's id where HEAD is detached."""
+        text = (self.note("HEAD") or "").removeprefix("ref: ")
+        if text != "refs/heads/.invalid":  # how reftable spells "ask git"
+            return text
+        return self.repo.text("symbolic-ref", "-q", "HEAD", ok=(0, 1)) or self.repo.resolve("HEAD") or text

@@ -1,0 +1,167 @@
+"""One way that the repositories could stand at some point of a line."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+from agentgate_hooks.guard.loss.history import STASH, History
+from agentgate_hooks.guard.loss.worktree import Content, Tree, Worktree
+
+
+class Fails(Exception):
+    """git would stop here and change nothing."""
+
+
+class Made:
+    """A commit that the line would make, or one that cannot be known beforehand."""
+
+    def __init__(
+        self, parent: Commit | None, tree: Tree, keeps: Iterable[Commit | None] = (), exact: bool = True
+    ) -> None:
+        self.parent, self.tree = parent, tree
+        self.keeps = [commit for commit in (parent, *keeps) if commit]
+        """The commits whose work lives on in it: its parents, and those that it rewrites."""
+        self.holds: list[Content] = []
+        """Content that it holds beside its tree, as a stash entry does."""
+        self.exact = exact
+        """Whether `~1` is known to name `parent`."""
+
+
+Commit = str | Made
+
+
+def ancestry(commits: Iterable[Commit | None]) -> tuple[set[str], set[Made]]:
+    """The real commits and the made ones that these lead to, without asking git."""
+    real, made, waiting = set(), set(), list(commits)
+    while waiting:
+        commit = waiting.pop()
+        if isinstance(commit, str):
+            real.add(commit)
+        elif commit and commit not in made:
+            made.add(commit)
+            waiting += commit.keeps
+    return real, made
+
+
+class Refs:
+    """A repository's refs and stash."""
+
+    def __init__(self, now: History) -> None:
+        self.now = now
+        self.moved: dict[str, Commit | None] = {}
+        self.entries: list[Commit] | None = None
+        """The stash, once a step has changed it."""
+        self.folded: dict[str, frozenset[str]] = {}
+        """Tips whose commits were folded into the files on purpose: only these contents of theirs are still work."""
+        self.replayed: frozenset[str] = frozenset()
+        """Tips of abandoned rebases, whose commits are mostly copies."""
+
+    def all(self) -> dict[str, Commit]:
+        refs: dict[str, Commit | None] = {**self.now.refs, **self.moved, STASH: None}
+        return {name: commit for name, commit in refs.items() if commit}
+
+    def get(self, name: str) -> Commit | None:
+        known = self.now.refs
+        name = self.now.aliases.get(name, name)
+        return self.moved[name] if name in self.moved else known.get(name)
+
+    @property
+    def stash(self) -> list[Commit]:
+        return [entry.oid for entry in self.now.stash] if self.entries is None else self.entries
+
+
+class Checkout:
+    """A worktree's HEAD, index and files."""
+
+    def __init__(self, now: Worktree) -> None:
+        self.now = now
+        self.head: Commit | None = now.head
+        """A ref's name or a commit; None once the worktree is removed."""
+        self.previous: Commit | None = None
+        self.original: Commit | None = None
+        """ORIG_HEAD, where the line has set it."""
+        self.index: Tree = {}
+        self.files: Tree = {}
+        self.resolved: frozenset[str] = frozenset()
+        self.rules_unknown = False
+        """The line edits a .gitignore in a way that cannot be followed."""
+
+    @property
+    def branch(self) -> str | None:
+        return self.head if isinstance(self.head, str) and self.head.startswith("refs/") else None
+
+    @property
+    def unmerged(self) -> set[str]:
+        self.now.load()
+        return self.now.unmerged - self.resolved
+
+    def paths(self, selected: Callable[[str], bool] | None = None) -> list[str]:
+        self.now.load()
+        return list(filter(selected, self.now.committed))
+
+    def within(self, tree: Tree, path: str) -> Content:
+        return tree[path] if path in tree else self.now.committed[path]
+
+    def staged(self, path: str) -> Content:
+        return self.index[path] if path in self.index else self.within(self.now.staged, path)
+
+    def file(self, path: str) -> Content:
+        return self.files[path] if path in self.files else self.now.files[path]
+
+    def seen(self, path: str) -> Content:
+        """The file as git sees it: it takes one that is flagged as unchanged at its word."""
+        return self.staged(path) if path in self.now.flagged else self.file(path)
+
+    def index_tree(self) -> Tree:
+        self.now.load()
+        return {**self.now.staged, **self.index}
+
+    def stage(self, path: str, content: Content) -> None:
+        self.index[path] = content
+        if path in self.now.unmerged:
+            self.resolved |= {path}
+
+    def write(self, path: str, content: Content) -> None:
+        self.files[path] = content
+        for blocker in self.now.blockers.get(path, ()) if content else ():
+            self.files[blocker] = None
+
+    def put(self, path: str, content: Content) -> None:
+        self.stage(path, content)
+        self.write(path, content)
+
+
+class World:
+    def __init__(self) -> None:
+        self.checkouts: dict[Worktree, Checkout] = {}
+        self.refs: dict[History, Refs] = {}
+        self.fresh: frozenset[str] = frozenset()
+        """The roots of repositories that the line has made."""
+        self.excused: frozenset[Content] = frozenset()
+        """Content that a program other than git overwrote, or took out of the worktree."""
+
+    def copy(self) -> World:
+        other = World()
+        other.fresh, other.excused = self.fresh, self.excused
+        other.checkouts = {now: Checkout(now) for now in self.checkouts}
+        other.refs = {now: Refs(now) for now in self.refs}
+        for mine, theirs in zip(self._parts(), other._parts(), strict=True):
+            vars(theirs).update(
+                {key: dict(value) if isinstance(value, dict) else value for key, value in vars(mine).items()}
+            )
+        return other
+
+    def _parts(self) -> list[Checkout | Refs]:
+        return [*self.checkouts.values(), *self.refs.values()]
+
+    def same(self, other: World) -> bool:
+        return self is other or (
+            (self.fresh, self.excused) == (other.fresh, other.excused)
+            and [*map(vars, self._parts())] == [*map(vars, other._parts())]
+        )
+
+    def checkout(self, now: Worktree) -> Checkout:
+        return self.checkouts.get(now) or self.checkouts.setdefault(now, Checkout(now))
+
+    def refs_of(self, now: History) -> Refs:
+        return self.refs.get(now) or self.refs.setdefault(now, Refs(now))

@@ -1,0 +1,252 @@
+"""Read a line of shell into steps, following wrappers, nested shells and functions to the programs that run."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from agentgate_hooks.guard.shell import assignments, builtins, interpreters, launchers, net
+from agentgate_hooks.guard.shell.flow import Flow, Plumbing
+from agentgate_hooks.guard.shell.printing import printed
+from agentgate_hooks.guard.shell.program import (
+    EITHER,
+    SUCCEEDS,
+    UNKNOWN,
+    Block,
+    Command,
+    Launch,
+    Unreadable,
+    When,
+    perhaps,
+    resolve,
+)
+from agentgate_hooks.guard.shell.respell import MOST_NESTING, TEXT_INPUT, TOO_DEEP, quoted
+from agentgate_hooks.guard.shell.scope import Scope, merged
+from agentgate_hooks.guard.shell.syntax import Stage, parse, text_of
+from agentgate_hooks.guard.shell.vocabulary import READ_ONLY
+from agentgate_hooks.guard.shell.words import HOLE, Expander
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+    from agentgate_hooks.guard.shell.flow import Ends
+    from agentgate_hooks.guard.shell.program import Step
+
+MOST_COMMANDS = 5000
+
+
+class Reader(Flow):
+    """Reads one line. A subclass adds what it knows about more programs to `launches`, `printed` and `makes`."""
+
+    def __init__(self, text: str, folder: str, deadline: float) -> None:
+        super().__init__()
+        self.text, self.folder, self.deadline = text, folder, deadline
+        self.steps: list[Step] = []
+        self.doubts: list[Step] = []
+        """What the net caught. Where in the line each would run is not known."""
+        self.written: dict[str, str] = {}
+        self.made: set[str] = set()
+        self.aliases: dict[str, str] = {}
+        self.active: list[str] = []
+        self.said: dict[Command, str] = {}
+        self.settled, self.netted = True, False
+        self.depth = self.substituting = 0
+
+    def read(self) -> None:
+        self.script(self.text, Scope((self.folder,)), Plumbing(), self.steps)
+
+    def launches(self, command: Command) -> list[Launch]:
+        found = launchers.launches(command, self.written)
+        command.transparent = bool(found) and command.name not in launchers.NOT_TRANSPARENT
+        return found or interpreters.launches(command, self.written) or net.launches(command)
+
+    def printed(self, command: Command) -> str:
+        return printed(command, self.written)
+
+    def makes(self, command: Command) -> list[str]:
+        """The folders that a command creates."""
+        if command.name == "mktemp":
+            return [self.said[command]]
+        return [command.path(word) for word in command.words[1:]] if command.name == "mkdir" else []
+
+    def output(self, since: int) -> str:
+        own = [command for command in self.commands[since:] if not command.transparent]
+        return self.said.get(own[0], UNKNOWN) if len(own) == 1 else UNKNOWN
+
+    def script(self, text: str, scope: Scope, plumbing: Plumbing, out: list[Step]) -> Ends:
+        root = parse(text.replace(UNKNOWN, HOLE))
+        for node in [root] if root.type == "ERROR" else root.children if root.has_error else ():
+            if node.has_error:
+                self.doubt(text_of(node) + text_of(node.next_sibling or node), scope)
+        return self.sequence(root.children, scope, plumbing, out)
+
+    def doubt(self, text: str, scope: Scope) -> None:
+        for words in net.mentions(text):
+            since, plumbing = len(self.commands), Plumbing(UNKNOWN)
+            self.doubts.append(block := Block([]))
+            folder = os.path.join(scope.folders[-1], UNKNOWN)
+            self.program(self.add(words, folder, scope.environment, plumbing), plumbing, block.steps)
+            for command in self.commands[since:]:
+                command.guessed = True
+
+    def expander(self, scope: Scope, out: list[Step]) -> Expander:
+        def substitute(node: Node) -> str:
+            since = len(self.commands)
+            out.append(block := Block([]))
+            self.substituting += 1
+            self.sequence(node.children, scope, Plumbing(), block.steps)
+            self.substituting -= 1
+            if node.type == "command_substitution":
+                return self.output(since).rstrip("\n")
+            self.written[name := f"/dev/fd/{len(self.written) + 63}"] = self.output(since)
+            return name
+
+        return Expander(scope, substitute)
+
+    def descend(self) -> None:
+        self.depth += 1
+        if self.depth > MOST_NESTING:
+            raise Unreadable(TOO_DEEP)
+        if time.monotonic() > self.deadline:
+            raise Unreadable("reading it took too long")
+
+    def stage(self, stage: Stage, scope: Scope, plumbing: Plumbing, out: list[Step]) -> Ends:
+        self.descend()
+        node, expander, plumbing = stage.node, self.expander(scope, out), plumbing.copy()
+        parts = node.children if node and node.type == "command" else []
+        arguments = [part for part in parts if part.type not in ("file_redirect", "variable_assignment")]
+        for redirect in [part for part in parts if part.type == "file_redirect"] + stage.redirects:
+            arguments += self.redirect(redirect, expander, plumbing)
+        if node is None or node.type == "command":
+            assigned = dict(
+                assignments.assignment(part, expander) for part in parts if part.type == "variable_assignment"
+            )
+            words = expander.words(sorted(arguments, key=lambda part: part.start_byte))
+            ends = self.run(words, assigned, scope, plumbing, out)
+        elif node.type in assignments.KINDS:
+            after = assignments.assign(node, scope, lambda now: self.expander(now, out))
+            out += [SUCCEEDS] if node.type == "declaration_command" or "$(" not in text_of(node) else []
+            ends = after, after
+        else:
+            ends = self.compound(node, scope, plumbing, out)
+        self.depth -= 1
+        return ends
+
+    def redirect(self, node: Node, expander: Expander, plumbing: Plumbing) -> list[Node]:
+        """Note a redirection, and give back the arguments that the tree took for part of it."""
+        operator = next((child.type for child in node.children if not child.is_named), "")
+        targets = node.children_by_field_name("destination")
+        if not targets or operator.endswith("-"):
+            return targets
+        if text_of(node).startswith(TEXT_INPUT):
+            plumbing.stdin = expander.value(targets[0]) + "\n"
+            return targets[1:]
+        for word in expander.words(targets[:1]):
+            paths = [resolve(folder, word) for folder in expander.scope.folders]
+            if operator == "<":
+                plumbing.inputs += paths
+                plumbing.stdin = None if word == os.devnull else self.written.get(paths[0], UNKNOWN)
+            elif not (operator.endswith("&") and word.isdecimal()):
+                plumbing.outputs += [(path, operator.endswith(">>")) for path in paths]
+        return targets[1:]
+
+    def run(
+        self, words: list[str], assigned: dict[str, str], scope: Scope, plumbing: Plumbing, out: list[Step]
+    ) -> Ends:
+        name = words[0] if words else ""
+        if (name in self.aliases or name in self.functions) and name not in self.active:
+            return self.call(name, words[1:], scope.setting(assigned, export=True), plumbing, out)
+        alternatives: list[list[Step]] = []
+        for folder in scope.folders:
+            steps: list[Step] = []
+            alternatives.append(steps)
+            command = self.add(words, folder, {**scope.environment, **assigned}, plumbing)
+            if words and (ends := self.builtin(command, scope, plumbing, steps)):
+                out += steps
+                return ends
+            self.program(command, plumbing, steps)
+        for other in alternatives[1:]:
+            alternatives[0] = [EITHER, When(alternatives[0], other)]
+        out += alternatives[0]
+        return scope, scope
+
+    def add(self, words: list[str], folder: str, variables: dict[str, str], plumbing: Plumbing) -> Command:
+        command = Command(words, folder, variables)
+        command.outputs, command.inputs = plumbing.outputs, plumbing.inputs
+        command.stdin, command.upstream, command.repeats = plumbing.stdin, plumbing.upstream, self.repeating > 0
+        self.commands.append(command)
+        if len(self.commands) > MOST_COMMANDS:
+            raise Unreadable(f"it runs more than {MOST_COMMANDS:,} commands")
+        return command
+
+    def call(self, name: str, arguments: list[str], scope: Scope, plumbing: Plumbing, out: list[Step]) -> Ends:
+        self.active.append(name)
+        out.append(block := Block([]))
+        if name in self.aliases:
+            ends = self.script(" ".join([self.aliases[name], *map(quoted, arguments)]), scope, plumbing, block.steps)
+        else:
+            ends = self.stage(Stage(self.functions[name]), scope.with_arguments(arguments), plumbing, block.steps)
+        self.active.pop()
+        own = {key: scope.value(key) for key in "@*123456789"}
+        after = (merged(*ends) or scope).setting(own)
+        return after, after
+
+    def builtin(self, command: Command, scope: Scope, plumbing: Plumbing, out: list[Step]) -> Ends | None:
+        words = command.words
+        if words[0] in ("builtin", "command", "time") and words[1:2] in (["cd"], ["pushd"], ["eval"]):
+            words = words[1:]
+        name, rest = words[0], words[1:]
+        if name == "eval":
+            command.transparent = True
+            return self.script(" ".join(rest), scope, plumbing, out)
+        if name in ("source", ".") and rest:
+            known = self.written.get(command.path(rest[0]), command.stdin if rest[0] == "/dev/stdin" else None)
+            return self.script(known, scope, plumbing, out) if known else None
+        if name == "alias":
+            self.aliases.update(word.partition("=")[::2] for word in rest if "=" in word)
+            return scope, scope
+        if effect := builtins.effect(words, scope, self.made, self.settled):
+            out += [command, effect[0]]
+            return effect[1:]
+        return None
+
+    def program(self, command: Command, plumbing: Plumbing, out: list[Step]) -> None:
+        started = self.launches(command) if command.words else []
+        if command.words[:1] == ["trap"] and len(command.words) > 2:
+            started = [Launch(script=command.words[1], sure=False)]
+        if UNKNOWN in command.name and not started and not self.netted:  # any text of the line may be what it runs
+            self.netted = True
+            self.doubt(self.text, Scope((command.folder,)))
+        if not command.transparent:
+            out.append(command)
+            self.note(command)
+        for launch in started:
+            self.start(launch, command, plumbing, out)
+
+    def note(self, command: Command) -> None:
+        self.said[command] = said = self.printed(command)
+        self.settled &= command.name in READ_ONLY
+        for path in self.makes(command):
+            while path not in self.made:
+                self.made.add(path)
+                path = os.path.dirname(path)
+        teed = [(command.path(word), "-a" in command.words) for word in command.words[1:] if command.name == "tee"]
+        for path, appends in command.outputs + teed:
+            self.written[path] = (self.written.get(path, "") if appends else "") + said
+
+    def start(self, launch: Launch, parent: Command, plumbing: Plumbing, out: list[Step]) -> None:
+        variables = {**parent.variables, **launch.variables}
+        scope = Scope((parent.path(launch.folder or "."),), variables, frozenset(variables))
+        steps: list[Step] = []
+        self.repeating += launch.repeats
+        self.descend()
+        if launch.script is None:
+            self.program(self.add(launch.words, scope.folder, variables, plumbing), plumbing, steps)
+        else:
+            inner = plumbing.copy()
+            inner.stdin = None if inner.stdin and inner.stdin in launch.script else inner.stdin
+            self.script(launch.script, scope.with_arguments(launch.words), inner, steps)
+        self.depth -= 1
+        self.repeating -= launch.repeats
+        out += [Block(steps)] if launch.sure else perhaps(steps)

@@ -1,0 +1,105 @@
+"""Parse with tree-sitter-bash, and put right what it gets wrong about line ends and precedence."""
+
+from __future__ import annotations
+
+import sys
+from importlib.machinery import PathFinder
+
+from agentgate_hooks.guard.shell.program import Unreadable
+from agentgate_hooks.guard.shell.respell import respell
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from tree_sitter import Node, Parser
+
+MOST_TEXT = 4 * 2**20
+MOST_TOKENS = 20_000
+_ON_ONE_LINE = frozenset(("command", "file_redirect", "redirected_statement", "declaration_command", "unset_command"))
+_CHAINS = frozenset(("list", "pipeline", "redirected_statement", "negated_command"))
+
+
+def _binding(package: str) -> Any:
+    """A package's compiled part alone: the two __init__ files take longer to import than a whole hook call."""
+    name = f"{package}._binding"
+    if name not in sys.modules:
+        outer = PathFinder.find_spec(package)
+        spec = outer and PathFinder.find_spec(name, outer.submodule_search_locations)
+        module = spec and spec.loader and spec.loader.create_module(spec)
+        if not (spec and spec.loader and module):
+            return __import__(package)
+        spec.loader.exec_module(module)
+        sys.modules[name] = module
+    return sys.modules[name]
+
+
+_PARSER: Parser = _binding("tree_sitter").Parser(
+    _binding("tree_sitter").Language(_binding("tree_sitter_bash").language())
+)
+
+
+def parse(text: str) -> Node:
+    if len(text) > MOST_TEXT:
+        raise Unreadable(f"it is longer than {MOST_TEXT // 2**20} MB")
+    source = (respell(text) + "\n").encode(errors="surrogatepass")
+    root = _PARSER.parse(source).root_node
+    if root.descendant_count > 5 * MOST_TOKENS:
+        raise Unreadable(f"it has more than about {MOST_TOKENS:,} words")
+    # After some pipelines the next line is taken for more arguments.
+    if ends := sorted(_swallowed_line_ends(root, source)):
+        pieces = [source[start:end] for start, end in zip([0, *ends], [*ends, len(source)], strict=True)]
+        root = _PARSER.parse(b" ;".join(pieces)).root_node
+    return root
+
+
+def _swallowed_line_ends(root: Node, source: bytes) -> Iterator[int]:
+    waiting = [root]
+    while waiting:
+        node = waiting.pop()
+        if source.find(b"\n", node.start_byte, node.end_byte) < 0:
+            continue
+        children = node.children
+        waiting += children
+        if node.type in _ON_ONE_LINE:
+            for before, after in zip(children, children[1:], strict=False):  # noqa: RUF007
+                if (end := source.find(b"\n", before.end_byte, after.start_byte + 1)) >= 0:
+                    yield end
+
+
+def text_of(node: Node) -> str:
+    return (node.text or b"").decode(errors="surrogatepass")
+
+
+class Stage:
+    """One part of a pipeline, with the redirections that follow it."""
+
+    def __init__(self, node: Node | None) -> None:
+        self.node = node
+        self.redirects: list[Node] = []
+
+
+class Pipeline:
+    def __init__(self, operator: str) -> None:
+        self.operator, self.negated = operator, False
+        self.stages: list[Stage] = []
+
+
+def pipelines(statement: Node) -> list[Pipeline]:
+    """A statement as bash groups it. The tree's own grouping of `|`, `&&` and `>` cannot be trusted, only its order."""
+    found, waiting = [Pipeline("")], [statement]
+    while waiting:
+        node, last = waiting.pop(), found[-1]
+        if node.type in _CHAINS:
+            waiting += reversed(node.children)
+        elif node.type in ("&&", "||"):
+            found.append(Pipeline(node.type))
+        elif node.type == "!":
+            last.negated = not last.negated
+        elif node.type == "file_redirect":
+            last.stages = last.stages or [Stage(None)]
+            last.stages[-1].redirects.append(node)
+        elif node.is_named:
+            last.stages.append(Stage(node))
+    return found

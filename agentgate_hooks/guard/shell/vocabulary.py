@@ -1,0 +1,16 @@
+"""What is known about ordinary programs."""
+
+from agentgate_hooks.guard.model import names
+
+READ_ONLY = names(
+    """: [ [[ ack ag basename cat cd cmp column comm cut date df diff dirname du echo egrep exit export false fgrep file
+    grep head help hexdump id jq less ls man md5sum more nl od popd printenv printf pushd pwd readlink realpath rg set
+    sha1sum sha256sum sleep stat tail test tldr tr tree true type uname wc whatis whereis which whoami"""
+)
+"""They change no file, unless their output is redirected."""
+
+INERT = READ_ONLY | names(
+    """apk apt apt-get awk brew cp curl dnf gh glab ln mkdir mv pacman pgrep pip pytest rm sed sort ssh tee touch uniq
+    wget yum"""
+)
+"""They run none of their arguments on this machine."""

@@ -1,0 +1,48 @@
+"""The files that an ordinary shell command would change."""
+
+from __future__ import annotations
+
+import os
+
+from agentgate_hooks.guard.model import names
+from agentgate_hooks.guard.shell.program import UNKNOWN, Command
+
+_EVERY_OPERAND = names(
+    "chattr chgrp chmod chown dos2unix ed ex mv nano nvim patch rm rmdir shred sponge sqlite3 tee touch trash truncate "
+    "unlink vi vim"
+)
+_LAST_OPERAND = frozenset(("cp", "install", "ln", "rsync", "mv"))
+_IN_PLACE = frozenset(("sed", "gsed", "perl", "ruby", "yq", "awk", "gawk"))
+_BY_OPTION = {"curl": ("-o", "--output"), "wget": ("-O", "--output-document"), "sort": ("-o", "--output")}
+WHOLE_FOLDERS = frozenset(("rm", "mv", "chmod", "trash", "find"))
+
+
+def written(command: Command) -> list[str]:
+    name, words = command.name, command.words[1:]
+    operands = [word for word in words if not word.startswith("-")]
+    named = []
+    if name in _LAST_OPERAND and operands:
+        folder = _value(words, ("-t", "--target-directory"))
+        target = folder[0] if folder else operands.pop()
+        into = UNKNOWN not in (path := command.path(target)) and os.path.isdir(path)
+        sources = [word for word in operands if word != target]
+        named = [os.path.join(target, os.path.basename(word.rstrip("/"))) for word in sources] if into else [target]
+        operands = sources
+    if name in _EVERY_OPERAND or (name in _IN_PLACE and any(map(_is_in_place, words))):
+        named += operands
+    elif name == "dd":
+        named = [word[3:] for word in words if word.startswith("of=")]
+    elif name == "find" and {"-delete", *_EVERY_OPERAND}.intersection(words):
+        named = words[: next((at for at, word in enumerate(words) if word.startswith("-")), 0)]
+    named += _value(words, _BY_OPTION.get(name, ()))
+    return [path for path, _ in command.outputs] + [command.path(word) for word in named if word]
+
+
+def _is_in_place(word: str) -> bool:
+    letters = word[1:].partition(".")[0]
+    return word.startswith(("--in-place", "--inplace")) or (word[:1] == "-" and "i" in letters and len(letters) < 6)
+
+
+def _value(words: list[str], options: tuple[str, ...]) -> list[str]:
+    spaced = [words[at + 1] for at, word in enumerate(words[:-1]) if word in options]
+    return spaced + [word.partition("=")[2] for word in words if "=" in word and word.partition("=")[0] in options]
