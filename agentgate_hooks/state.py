@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import time
 
+from agentgate_hooks import lean
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Protocol
@@ -32,9 +34,9 @@ class State:
         elif project.common_dir:
             self.folder = os.path.join(project.common_dir, "agentgate")
         else:
-            self.folder = os.path.join(user_folder(), "folders", _short_name(project.root))
+            self.folder = os.path.join(user_folder(), "folders", short_name(project.root))
         linked = project.git_dir != project.common_dir
-        self.worktree = _short_name(project.root) if linked or moved else "main"
+        self.worktree = short_name(project.root) if linked or moved else "main"
 
     def shared(self, *names: str) -> str:
         """A path that all worktrees of the project share."""
@@ -50,10 +52,19 @@ def user_folder() -> str:
     return os.path.join(os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state"), "agentgate")
 
 
-def _short_name(path: str) -> str:
-    import hashlib
+def user_name() -> str:
+    """Who is at this machine, for the record of a decision that carries no signature."""
+    import getpass
 
-    return hashlib.sha256(os.fsencode(path)).hexdigest()[:16]
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return "a person"
+
+
+def short_name(text: str) -> str:
+    """A file name that stands for any text, such as a path."""
+    return lean.sha256(text.encode(errors="surrogatepass"))[:16]
 
 
 def make_folder(path: str) -> str:

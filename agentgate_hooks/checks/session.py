@@ -80,6 +80,10 @@ class Session(NamedTuple):
         state.write(os.path.join(self.folder, "session.json"), data)
         return self.id + _digest(data)
 
+    def pause(self) -> None:
+        """The checker has stopped, though it may go on later."""
+        state.remove(os.path.join(self.folder, "running.json"))
+
     def close(self) -> None:
         state.remove(self.folder)
 
@@ -156,10 +160,12 @@ def end(
     said: verdict.Verdict,
     seen: Mapping[str, str] = {},
     whose: Callable[[str], str | None] = lambda path: None,
+    unless: Result | None = None,
 ) -> Result:
     """Take the second fingerprint and record the result. The caller closes the session.
 
     `seen` is what a watch saw meanwhile. `whose` names the author of a change that is known not to be the checker's.
+    A result that only repeats `unless` is not recorded again.
     """
     terms = session.terms
     if said.outcome == verdict.PASS and time.time() - session.began > terms.timeout + 1:
@@ -168,6 +174,8 @@ def end(
         result = _judged(session, said, seen, whose)
     except (OSError, messages.Problem) as error:
         result = _undecided(terms, session.tree_id, messages.as_problem(error))
+    if unless and (unless.outcome, unless.reason) == (result.outcome, result.reason):
+        return unless
     results.write(session.project, result, required=terms.record_required, **terms.context)
     return result
 

@@ -51,7 +51,7 @@ jobs:
       # Install what your checks need here.
       - uses: %action
         with:
-          base: ${{ github.event_name == 'push' && github.ref_name || '' }}
+          base: %base
           # The change's code runs only once it has its approvals. With `true`, reviewers see the verdicts first.
           run-checks: approved
 
@@ -76,7 +76,10 @@ jobs:
 def text(base_branch: str, action: str | None) -> str:
     """`action` is `owner/repo@ref`. Without one: where this copy was installed from, or else the placeholder."""
     pattern = re.sub(r"[+!]", r"\\\g<0>", base_branch)  # a branch filter is a pattern
-    return _TEXT.substitute(branch=json.dumps(pattern, ensure_ascii=False), action=_reference(action))
+    literal = base_branch.replace("'", "''")
+    base = f"${{{{ github.event_name == 'push' && '{literal}' || '' }}}}"
+    quoted = {key: json.dumps(value, ensure_ascii=False) for key, value in (("branch", pattern), ("base", base))}
+    return _TEXT.substitute(quoted, action=_reference(action))
 
 
 def advice(action: str | None) -> list[str]:
@@ -107,5 +110,5 @@ def _installed_from() -> str | None:
         repository, commit = _CLONE_URL.fullmatch(origin["url"]), origin["vcs_info"]["commit_id"]
     except (metadata.PackageNotFoundError, ValueError, LookupError, TypeError):
         return None
-    is_known = repository and _COMMIT.fullmatch(commit) and not origin.get("subdirectory")
+    is_known = _COMMIT.fullmatch(commit) and not origin.get("subdirectory")
     return f"{repository[1]}@{commit}" if repository and is_known else None

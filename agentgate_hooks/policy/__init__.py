@@ -8,7 +8,19 @@ import os
 from agentgate_hooks import __version__, state
 from agentgate_hooks.policy.model import Check, Gate, Policy, Rules, Signer
 
-__all__ = ["EVIDENCE", "PATH", "Check", "Gate", "Policy", "Rules", "Signer", "is_evidence", "load", "parse"]
+__all__ = [
+    "EVIDENCE",
+    "PATH",
+    "Check",
+    "Gate",
+    "Policy",
+    "Rules",
+    "Signer",
+    "is_evidence",
+    "last_valid",
+    "load",
+    "parse",
+]
 
 PATH = ".agentgate/policy.yaml"
 EVIDENCE = ".agentgate/evidence"
@@ -24,6 +36,16 @@ def load(project: state.State) -> Policy:
     """The policy in the working tree, or the defaults where there is none."""
     text = state.read(os.path.join(project.root, PATH))
     return Policy() if text is None else parse(text, PATH, project.local("policy.cache"))
+
+
+def last_valid(project: state.State) -> Policy:
+    """The working tree's policy as it last loaded, so that a slip in the file does not lift the guard's rules."""
+    try:
+        kept = state.read(project.local("policy.cache")) or b""
+        key = marshal.loads(kept)
+        return Policy.of(marshal.loads(kept[len(marshal.dumps(key, 2)) :])) if key[0] == __version__ else Policy()
+    except (OSError, EOFError, ValueError, TypeError):
+        return Policy()
 
 
 def parse(text: bytes, source: str = PATH, cache: str | None = None) -> Policy:

@@ -1,0 +1,25 @@
+from __future__ import annotations
+
+import click
+
+from agentgate_hooks import messages, record
+from agentgate_hooks.approvals import presence
+from agentgate_hooks.cli import changes, output
+from agentgate_hooks.git.repo import require
+from agentgate_hooks.install import setup
+from agentgate_hooks.state import State, user_name
+
+
+@click.command("uninstall")
+@output.json_option
+def command(as_json: bool) -> int:
+    """Take back what `init` added."""
+    presence.refuse_agents("uninstall", f"Ask a person to run, in their own terminal: {messages.command('uninstall')}")
+    repo = require()
+    project = State(repo)
+    edits = [edit for edit in setup.uninstall(repo) if edit.new != edit.old or edit.what == "policy"]
+    record.append(project, "setup", asked="uninstall", answer="done", by=user_name(), required=False)
+    changes.show(
+        repo.root, edits, (), as_json, f"The hooks are off. The record and snapshots stay in {project.folder}."
+    )
+    return messages.PASS

@@ -1,0 +1,73 @@
+"""The commit and push gates, applied before the command runs: git's own hooks may be skipped, off or missing."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+
+from agentgate_hooks import messages, policy, state
+from agentgate_hooks.checks import tree
+from agentgate_hooks.gates import local, moments, rulebook, wording
+from agentgate_hooks.gates.values import COMMIT, MERGE, OPEN, PUSH, STAGES, Scope
+from agentgate_hooks.git import hooks, index
+from agentgate_hooks.git.base import Base, find_base
+from agentgate_hooks.git.repo import Repo, find
+from agentgate_hooks.guard import Gated
+
+
+def refusal(steps: Sequence[Gated], deadline: float | None, *, hooks_off: bool = False) -> messages.Problem | None:
+    """Why one of a line's commits or pushes may not be made. Doubt is a no."""
+    try:
+        repos = ((find(step.folder, deadline), step) for step in steps if os.path.isdir(step.folder))
+        problems = (_judge(repo, step, hooks_off) for repo, step in repos if isinstance(repo, Repo))
+        return next(filter(None, problems), None)
+    except (messages.Problem, OSError) as error:
+        return messages.as_problem(error)
+
+
+def _judge(repo: Repo, step: Gated, hooks_off: bool) -> messages.Problem | None:
+    project, base = state.State(repo), find_base(repo)
+    book = rulebook.of_base(repo, base, project.shared("base-policy.cache"))
+    rules = book.policy if book else policy.load(project)
+    if not _any_gate_holds(rules, step, base):
+        return None
+    what = f"The {step.stage} is refused"
+    if not step.exact:
+        if not (hooks_off or step.skips_hooks) and hooks.reaches_agentgate(repo, f"pre-{step.stage}"):
+            return None  # git's hook will see the real thing
+        facts = ["a gate holds here, git's hooks will not judge it, and earlier steps of the line change what it holds"]
+        way_out = f"Run the earlier steps first, then `git {step.stage}` as a command of its own."
+        return messages.Problem(f"{what}: it cannot be judged beforehand.", facts, way_out, messages.FAIL)
+    with tree.scratch_folder(project) as scratch:
+        for scope in _scopes(repo, project, step, scratch):
+            if problem := wording.refusal(local.evaluate(repo, project, scope, step.stage).gates, what):
+                return problem
+    return None
+
+
+def _any_gate_holds(rules: policy.Policy, step: Gated, base: Base | None) -> bool:
+    branches = [f"refs/heads/{name}" for name in ([base.branch] if base else ("main", "master"))]
+    onto_base = not step.refs or any(remote_ref in branches for _, remote_ref in step.refs)
+    stage = COMMIT if step.stage == COMMIT else MERGE if onto_base else PUSH
+    gates = [*rules.gates.values(), *([rulebook.policy_gate(rules)] if rules.people else ())]
+    return any(gate.deny or (not gate.inputs and STAGES.index(gate.at) <= STAGES.index(stage)) for gate in gates)
+
+
+def _scopes(repo: Repo, project: state.State, step: Gated, scratch: str) -> Iterator[Scope]:
+    if step.stage == COMMIT:
+        index.copy(repo, os.path.join(repo.git_dir, "index"), copy := os.path.join(scratch, "index"))
+        staging = tree.private(repo, project).using(GIT_INDEX_FILE=copy)
+        for each in step.staging:  # one that fails here fails the same way on the line
+            staging.start("-c", "core.splitIndex=false", "-C", each.folder, *each.arguments).finish()
+        yield moments.of_commit(repo, copy, step.message or "")
+    for revision, remote_ref in step.refs:
+        yield from moments.of_push(repo, step.remote or "origin", moments.Update(revision, remote_ref))
+
+
+def still_shut(project: state.State, deadline: float) -> list[str]:
+    """Advice on each gate that the work, as it stands, does not open."""
+    repo = find(project.root, deadline)
+    if not isinstance(repo, Repo):
+        return []
+    _, report = local.look(repo, project, Scope())
+    return [wording.ahead(gate) for gate in report.gates if gate.status != OPEN]

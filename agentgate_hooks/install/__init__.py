@@ -1,0 +1,1 @@
+"""Setting hooks up, proving that they fire, and taking them out again."""

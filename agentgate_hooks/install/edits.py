@@ -1,0 +1,108 @@
+"""Changes to a user's files, with a ledger from which each can be taken back to the byte."""
+
+from __future__ import annotations
+
+import json
+import os
+import stat
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from agentgate_hooks import state
+from agentgate_hooks.install import json_text
+from agentgate_hooks.messages import Problem
+
+MOST_BYTES = 2**20
+Undo = Callable[[str], str | None]
+"""Gives a file's text without agentgate's part, or None if that was all of it."""
+
+
+class Edit(NamedTuple):
+    path: str
+    what: str
+    old: str | None
+    new: str | None
+    undo: Undo
+    executable: bool = False
+    aside: str | None = None
+    """Where the file that stands at `path` is moved first."""
+
+
+def read(path: str) -> str | None:
+    if os.path.isfile(path) and os.path.getsize(path) > MOST_BYTES:
+        raise Problem(f"{path} is larger than 1 MB.", (), "Nothing was changed. Move it away, then try again.")
+    data = state.read(path)
+    return None if data is None else data.decode(errors="surrogateescape")
+
+
+def plan(
+    path: str, what: str, change: Callable[[str | None], str | None], undo: Undo, executable: bool = False
+) -> Edit:
+    old = read(path)
+    try:
+        return Edit(path, what, old, change(old), undo, executable)
+    except json_text.Unreadable as error:
+        cause = "it is not UTF-8" if "\0" in (old or "")[:8] else str(error)
+        raise Problem(
+            f"{path} cannot be read: {cause}.", (), "Nothing was changed. Correct it, then try again."
+        ) from None
+
+
+class Ledger:
+    def __init__(self, project: state.State) -> None:
+        self.path = project.shared("installed-1.json")
+        try:
+            stored = json.loads(state.read(self.path) or b"{}")
+        except ValueError:  # without it, agentgate's parts are still found by their marks
+            stored = {}
+        self.files: dict[str, Any] = stored.get("files", {})
+        self.folders: list[str] = stored.get("folders", [])
+
+    def original(self, path: str, now: str | None, undo: Undo) -> str | None:
+        """What a file would hold had agentgate never touched it."""
+        before, written = self.files.get(path, (None, None))
+        return None if now is None else before if now == written else undo(now)
+
+    def wrote(self, path: str, text: str) -> bool:
+        return bool(self.files.get(path) == [None, text])
+
+    def install(self, edits: list[Edit]) -> None:
+        for edit in edits:
+            self.files[edit.path] = self.original(edit.path, edit.old, edit.undo), edit.new
+            folder = os.path.dirname(edit.path)
+            while not os.path.exists(folder) and folder not in self.folders:
+                self.folders.append(folder)
+                folder = os.path.dirname(folder)
+        self._save()  # first, so that an interrupted run can be taken back too
+        for edit in edits:
+            if edit.aside:
+                os.rename(edit.path, edit.aside)
+            _put(edit)
+
+    def uninstall(self, edits: list[Edit]) -> None:
+        for edit in edits:
+            _put(edit)
+            if edit.aside:
+                os.replace(edit.aside, edit.path)
+            self.files.pop(edit.path, None)
+        for folder in sorted(self.folders, key=len, reverse=True):
+            with suppress(OSError):  # it holds something else by now
+                os.rmdir(folder)
+        self.folders = [folder for folder in self.folders if os.path.isdir(folder)]
+        self._save()
+
+    def _save(self) -> None:
+        state.write(self.path, json.dumps({"files": self.files, "folders": self.folders}).encode())
+
+
+def _put(edit: Edit) -> None:
+    if edit.new is None:
+        state.remove(edit.path)
+    elif edit.new != edit.old:
+        target = os.path.realpath(edit.path)  # a settings file may be a link into someone's dotfiles
+        mode = stat.S_IMODE(os.stat(target).st_mode) if os.path.exists(target) else None
+        os.makedirs(os.path.dirname(target), exist_ok=True)
+        state.write(target, edit.new.encode(errors="surrogateescape"), mode or (0o777 if edit.executable else 0o666))
+        if mode is not None:
+            os.chmod(target, mode)

@@ -1,0 +1,59 @@
+"""JSON and SHA-256 from the standard library's C modules, without the Python ones around them.
+
+`json` (through `re`) and `hashlib` (through OpenSSL) take longer to import than all the rest of a hook call.
+The results are theirs, and they take over wherever a C module is missing or input is malformed.
+"""
+
+from __future__ import annotations
+
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def _c_module(name: str) -> Any:
+    try:
+        return __import__(name)
+    except ImportError:
+        return None
+
+
+_json = _c_module("_json")
+_sha256 = (_c_module("_sha2" if sys.version_info >= (3, 12) else "_sha256") or __import__("hashlib")).sha256
+
+
+class _Decoding:
+    strict, object_hook, object_pairs_hook = True, None, None
+    parse_int, parse_float, parse_constant = int, float, float
+
+
+_scan = _json and _json.make_scanner(_Decoding())
+
+
+def sha256(data: bytes) -> str:
+    return str(_sha256(data).hexdigest())
+
+
+def loads(text: str) -> Any:
+    try:
+        value, end = _scan(text.strip(" \t\r\n"), 0)
+        if end == len(text.strip(" \t\r\n")):
+            return value
+    except (StopIteration, ValueError, TypeError, SystemError):
+        pass
+    import json
+
+    return json.loads(text)
+
+
+def dumps(value: object, *, sort_keys: bool = False) -> str:
+    """Compact, and in ASCII."""
+    try:
+        encode = _json.make_encoder({}, None, _json.encode_basestring_ascii, None, ":", ",", sort_keys, False, True)
+        return "".join(encode(value, 0))
+    except (AttributeError, TypeError):
+        import json
+
+        return json.dumps(value, separators=(",", ":"), sort_keys=sort_keys)

@@ -1,0 +1,194 @@
+"""The four real clients, each with a cleared environment in a network namespace that has only loopback."""
+
+import json
+import os
+import platform
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+from tests.clients.scripted_model import PORT
+from tests.tools import require_bubblewrap
+
+URL = f"http://127.0.0.1:{PORT}"
+ARCH = "arm64" if platform.machine() == "aarch64" else "x64"
+ASK = "Check the change."
+
+
+class Told(NamedTuple):
+    """The last request of each model, which holds all that it was told, and what the client printed."""
+
+    parent: str
+    checker: str
+    printed: str
+
+
+class Client:
+    def __init__(self, repo, home):
+        self.repo, self.home = repo, home
+
+    def run(self, parent, checker=()):
+        modules = Path(os.environ.get("TEST_NPM") or pytest.skip("needs TEST_NPM: run `make test-clients`"))
+        program, *arguments = self.argv
+        plan, requests = self.home / "plan.json", self.home / "requests.json"
+        argv = [str(modules / "node_modules" / program), *arguments]
+        plan.write_text(json.dumps({"argv": argv, "parent": parent, "checker": checker}))
+        for name, text in self.files().items():
+            (self.home / name).parent.mkdir(exist_ok=True)
+            (self.home / name).write_text(text)
+        kept = {
+            name: value for name, value in os.environ.items() if name in ("PATH", "HOME", "LANG") or name[:4] == "GIT_"
+        }
+        sandbox = [
+            "bwrap",
+            "--ro-bind",
+            "/",
+            "/",
+            "--dev",
+            "/dev",
+            "--proc",
+            "/proc",
+            "--tmpfs",
+            "/tmp",
+            "--tmpfs",
+            "/etc",
+        ]
+        for name in ("passwd", "group", "hosts", "alternatives", "ld.so.cache"):
+            sandbox += ["--ro-bind-try", f"/etc/{name}", f"/etc/{name}"]
+        for folder in (Path(__file__).parents[2], modules):
+            sandbox += ["--ro-bind", folder, folder]
+        sandbox += ["--bind", self.home.parent, self.home.parent, "--unshare-net", "--unshare-pid", "--clearenv"]
+        for name, value in {**kept, "SHELL": "/bin/bash", **self.variables}.items():
+            sandbox += ["--setenv", name, value]
+        ran = self.repo.run(*sandbox, sys.executable, Path(__file__).with_name("scripted_model.py"), plan, requests)
+        assert ran.code == 0, ran.text
+        last = dict(json.loads(requests.read_text()))
+        return Told(last["parent"], last.get("checker", ""), ran.text)
+
+    def files(self):
+        return {}
+
+    def answer(self, text):
+        return text
+
+
+class Claude(Client):
+    argv = (
+        f"@anthropic-ai/claude-code-linux-{ARCH}/claude",
+        *("-p", "go", "--permission-mode", "default", "--allowedTools", "Bash,Write,Edit,Agent"),
+    )
+    variables = {
+        "ANTHROPIC_BASE_URL": URL,
+        "ANTHROPIC_API_KEY": "none",
+        **dict.fromkeys(("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_AUTOUPDATER", "DISABLE_TELEMETRY"), "1"),
+    }
+
+    def shell(self, command):
+        return ["Bash", {"command": command, "description": "a step"}]
+
+    def edit(self, path, old, new):
+        path = str(self.repo.path / path)
+        return [["Read", {"file_path": path}], ["Edit", {"file_path": path, "old_string": old, "new_string": new}]]
+
+    def check(self):
+        return [["Agent", {"description": "check", "prompt": ASK, "subagent_type": "checker"}]]
+
+
+class Codex(Client):
+    argv = (".bin/codex", "exec", "-s", "danger-full-access", "--dangerously-bypass-hook-trust", "go")
+    variables = {}
+
+    def files(self):
+        return {
+            ".codex/config.toml": f"""
+                model = "gpt-5.5"
+                model_provider = "mock"
+                check_for_update_on_startup = false
+                analytics.enabled = false
+                feedback.enabled = false
+                features = {{ plugins = false, apps = false, remote_plugin = false }}
+                model_providers.mock = {{ name = "mock", base_url = "{URL}/v1", wire_api = "responses" }}
+                projects."{self.repo.path}".trust_level = "trusted"
+            """
+        }
+
+    def shell(self, command):
+        return ["exec_command", {"cmd": command}]
+
+    def edit(self, path, old, new):
+        return [["apply_patch", f"*** Begin Patch\n*** Update File: {path}\n@@\n-{old}\n+{new}\n*** End Patch\n"]]
+
+    def check(self):
+        return [["spawn_agent", {"message": ASK, "agent_type": "checker"}], ["wait_agent", {"timeout_ms": 60000}]]
+
+
+class Gemini(Client):
+    argv = (".bin/gemini", "-m", "gemini-2.5-flash", "-p", "go", "--approval-mode", "yolo")
+    variables = {"GEMINI_API_KEY": "none", "GOOGLE_GEMINI_BASE_URL": URL, "GEMINI_CLI_TRUST_WORKSPACE": "true"}
+
+    def files(self):
+        settings = {
+            "security": {"auth": {"selectedType": "gemini-api-key"}},
+            "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+            "privacy": {"usageStatisticsEnabled": False},
+            "telemetry": {"enabled": False},
+        }
+        return {".gemini/settings.json": json.dumps(settings)}
+
+    def shell(self, command):
+        return ["run_shell_command", {"command": command, "description": "a step"}]
+
+    def edit(self, path, old, new):
+        given = {"file_path": str(self.repo.path / path), "old_string": old, "new_string": new, "instruction": "mend"}
+        return [["replace", given]]
+
+    def check(self):
+        return [["invoke_agent", {"agent_name": "checker", "prompt": ASK}]]
+
+    def answer(self, text):
+        return ["complete_task", {"result": text}]
+
+
+class Copilot(Client):
+    argv = (f"@github/copilot-linux-{ARCH}/copilot", "-p", "go", "--allow-all-tools")
+    variables = {
+        "COPILOT_OFFLINE": "true",
+        "COPILOT_AUTO_UPDATE": "false",
+        "COPILOT_PROVIDER_BASE_URL": f"{URL}/v1",
+        "COPILOT_MODEL": "mock",
+        "COPILOT_ALLOW_ALL": "true",
+    }
+
+    def shell(self, command):
+        return ["bash", {"command": command, "description": "a step"}]
+
+    def edit(self, path, old, new):
+        return [["edit", {"path": str(self.repo.path / path), "old_str": old, "new_str": new}]]
+
+    def check(self):
+        return [
+            [
+                "task",
+                {"name": "check", "description": "check", "prompt": ASK, "agent_type": "checker", "mode": "background"},
+            ]
+        ]
+
+
+@pytest.fixture(params=[Claude, Codex, Gemini, Copilot], ids=lambda kind: kind.__name__.lower())
+def client(request, repo, home):
+    """A client in a repository where `agentgate init` has set up all four, so that Copilot gets events twice."""
+    require_bubblewrap()
+    repo.write("criteria.md", "1. the limit is two\n")
+    repo.policy("""
+        checks: {review: {subagent: checker, criteria: criteria.md}}
+        gates:
+          code: {paths: [src/], checks: [review], at: commit}
+        permissions: {ask: ["Bash(touch asked*)"]}
+    """)
+    repo.sh("""
+        agentgate init --harness claude --harness codex --harness gemini --harness copilot
+        git add -A; git commit -qm agentgate; git checkout -qb work
+    """)
+    return request.param(repo, home)
