@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 INSTALLED := $(CURDIR)/.cache/installed
+NPM := $(CURDIR)/.cache/npm
 PIP := -m pip --quiet --disable-pip-version-check
 
 .PHONY: demo test lint test-clients bench lock schema
@@ -17,8 +18,8 @@ lint: .venv/ready
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-test-clients: .venv/ready
-	$(BIN)/pytest -q -m clients
+test-clients: .venv/ready $(NPM)/ready
+	TEST_NPM=$(NPM) $(BIN)/pytest -q -m clients
 
 # BENCH names some of the modules in benchmarks/; the default is all of them.
 bench: .venv/ready $(INSTALLED)/bin/agentgate
@@ -36,6 +37,12 @@ lock: .venv/ready
 	$(PYTHON) -m venv .venv
 	$(BIN)/python $(PIP) install -r requirements-dev.txt
 	$(BIN)/python $(PIP) install --no-deps --no-build-isolation -e .
+	touch $@
+
+$(NPM)/ready: tests/clients/package.json
+	mkdir -p $(NPM)
+	cp $< $(NPM)
+	npm install --silent --ignore-scripts --prefix $(NPM)
 	touch $@
 
 # The demo and the benchmarks run what users get: a wheel, in an environment of its own.

@@ -13,13 +13,14 @@ from agentgate_hooks.harness.handling import GUARD_SECONDS, Hook
 from agentgate_hooks.inbox import WAITING, Inbox, permissions
 from agentgate_hooks.policy import Policy, Rules
 
-_WAITS = re.compile(r"(?:[\w./~-]*/)?agentgate request r-[0-9a-f]{8}(?: --wait| --json)*(?: 2>&1)?")
+_WAITS = r" r-[0-9a-f]{8}(?: --wait| --json)*(?: 2>&1)?"
 _TWIN_SECONDS = 30
 _MOST_CALL = 200_000
 
 
 def refusal(hook: Hook, call: guard.ToolCall, rule: str) -> messages.Problem | None:
-    if rule == "default" and (hook.event.tool in tools.BOOKKEEPING or _WAITS.fullmatch((call.command or "").strip())):
+    waits = re.fullmatch(re.escape(messages.command("request")) + _WAITS, (call.command or "").strip())
+    if waits or (rule == "default" and hook.event.tool in tools.BOOKKEEPING):
         return None  # or an agent could never wait for its answer
     asking = _not_always(hook, call, rule)
     if asking is None:

@@ -74,7 +74,7 @@ class Gemini(Dialect):
             return self.refuse(reply.instead)
         if event.kind == BEFORE_TOOL and reply.context:  # a subagent has no event of its own to be told at
             prompt = "\n\n".join([str(event.arguments.get("prompt", "")), *reply.context])
-            return _specific(event.name, tool_input={"prompt": prompt})
+            return _specific(event.name, tool_input={**event.arguments, "prompt": prompt})
         return super().tell(event, reply)
 
 

@@ -92,7 +92,7 @@ ALL = (
         checker=".gemini/agents/checker.md",
         checker_text=_markdown(),
         signs=(".gemini", "GEMINI.md", "~/.gemini", "gemini"),
-        trust="Gemini CLI runs these hooks only in a folder that you have trusted.",
+        trust="Gemini CLI needs you to trust the folder, and to accept the new agent `checker` when it next starts.",
     ),
     Harness(
         name="copilot",

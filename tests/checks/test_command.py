@@ -89,7 +89,7 @@ def test_the_policys_checks_run_in_order_at_the_root_until_one_fails(repo):
 
 
 def test_what_the_checker_left_running_is_ended_first(repo):
-    script = "(setsid env -i sh -c 'echo $$ > ../pid; exec sleep 60' &) ; until [ -s ../pid ]; do sleep 0.01; done; echo pass"
+    script = "(setsid env -i sh -c 'echo $$ > ../pid; exec sleep 60' &); until [ -s ../pid ]; do :; done; echo pass"
     assert check(repo, script).code == 0
     with pytest.raises(ProcessLookupError):
         os.kill(int(repo.read("../pid")), 0)

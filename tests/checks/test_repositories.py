@@ -15,7 +15,8 @@ FORMATS = {
     "index v4": f"{PLAIN}; git update-index --index-version 4",
     "sparse": f"{PLAIN}; git sparse-checkout set src",
     "sparse index": f"{PLAIN}; git sparse-checkout set --sparse-index src",
-    "partial clone": f'{SOURCE}; git clone -q --filter=blob:none --sparse "file://$PWD/../source" .; git sparse-checkout set src; rm -rf ../source',
+    "partial clone": f'{SOURCE}; git clone -q --filter=blob:none --sparse "file://$PWD/../source" .;'
+    "git sparse-checkout set src; rm -rf ../source",
     "linked worktree": f"{SOURCE}; git -C ../source worktree add -q ../project",
     "separate git folder": f"git init -q --separate-git-dir '../a: \"b' .; {FILL}",
     "reftable": f"git init -q --ref-format=reftable .; {FILL}",

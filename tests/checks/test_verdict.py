@@ -149,7 +149,8 @@ def test_no_pass_without_the_word(text):
     "text",
     [
         "1. adds tax\n2. refuses an empty cart",
-        "\ufeff# Criteria\r\n\r\nFor the cart:\r\n\r\n1) adds tax  \r\n\r\n2) refuses an\r\n   empty cart\r\n\r\nThanks.\r\n",
+        "\ufeff# Criteria\r\n\r\nFor the cart:\r\n\r\n1) adds tax  \r\n\r\n"
+        "2) refuses an\r\n   empty cart\r\n\r\nThanks.\r\n",
         "  1. adds tax\n  1. refuses an empty cart\n## Notes\n```\n1. no\n```\n",
         "**1.** adds\ttax\r**2.** refuses an empty cart",
     ],

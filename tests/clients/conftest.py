@@ -36,7 +36,7 @@ class Client:
         argv = [str(modules / "node_modules" / program), *arguments]
         plan.write_text(json.dumps({"argv": argv, "parent": parent, "checker": checker}))
         for name, text in self.files().items():
-            (self.home / name).parent.mkdir(exist_ok=True)
+            (self.home / name).parent.mkdir(exist_ok=True, parents=True)
             (self.home / name).write_text(text)
         kept = {
             name: value for name, value in os.environ.items() if name in ("PATH", "HOME", "LANG") or name[:4] == "GIT_"
@@ -55,7 +55,7 @@ class Client:
             "--tmpfs",
             "/etc",
         ]
-        for name in ("passwd", "group", "hosts", "alternatives", "ld.so.cache"):
+        for name in ("passwd", "group", "hosts", "alternatives", "ld.so.cache", "ssl/certs"):
             sandbox += ["--ro-bind-try", f"/etc/{name}", f"/etc/{name}"]
         for folder in (Path(__file__).parents[2], modules):
             sandbox += ["--ro-bind", folder, folder]
@@ -135,7 +135,9 @@ class Gemini(Client):
             "privacy": {"usageStatisticsEnabled": False},
             "telemetry": {"enabled": False},
         }
-        return {".gemini/settings.json": json.dumps(settings)}
+        # A project's agent waits for the user to accept it in a dialog; one in the home folder does not.
+        checker = ".gemini/agents/checker.md"
+        return {".gemini/settings.json": json.dumps(settings), checker: self.repo.read(checker)}
 
     def shell(self, command):
         return ["run_shell_command", {"command": command, "description": "a step"}]

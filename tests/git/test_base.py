@@ -11,7 +11,7 @@ def test_the_order_of_bases(repo):
         "git branch -m work",
         "git branch master",
         "git update-ref refs/remotes/origin/main HEAD",
-        "git update-ref refs/remotes/origin/a/b HEAD; git symbolic-ref refs/remotes/origin/HEAD refs/remotes/origin/a/b",
+        "git update-ref refs/remotes/origin/a/b HEAD;git symbolic-ref refs/remotes/origin/HEAD refs/remotes/origin/a/b",
         "git config agentgate.base work",
     ):
         repo.sh(step)

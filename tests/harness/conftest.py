@@ -56,6 +56,10 @@ class Agent:
 class Codex(Agent):
     name = "codex"
 
+    def stop(self, message):
+        self.send("SubagentStop", last_assistant_message=message, **self.checker)
+        return json.dumps(self.send("PostToolUse", tool_name="multi_agent_v1wait_agent", tool_response="{}"))
+
     def edit(self, path, **fields):
         return self.call("apply_patch", {"command": f"*** Begin Patch\n*** Update File: {path}\n+x\n"}, **fields)
 

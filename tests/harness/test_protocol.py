@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from agentgate_hooks import lean
 from agentgate_hooks.record import reading
+from tests.project import CHECKOUT
 from tests.tools import unprivileged
 
 LOSING = "git reset --hard"
@@ -131,7 +132,7 @@ def test_32_hooks_at_once_share_one_record(repo):
 def test_an_ordinary_call_loads_nothing_heavy(repo, claude, command):
     repo.policy("permissions: {deny: ['Read(.env)', 'Bash(npm publish*)']}", commit=False)
     claude.shell("ls")
-    start = f"import sys; sys.path.append({os.path.dirname(os.path.dirname(lean.__file__))!r}); import agentgate_hooks.cli as c; c.main()"
+    start = f"import sys; sys.path.append({str(CHECKOUT)!r}); import agentgate_hooks.cli as c; c.main()"
     ran = repo.run(
         sys.executable, "-I", "-S", "-X", "importtime", "-c", start, "hook", "claude", stdin=event(repo, command)
     )

@@ -15,7 +15,8 @@ LISTING = r"""
     find . -path ./.git/agentgate -prune -o -type f -exec cksum {} + | sort
 """
 DENY = "gates: {secrets: {paths: ['*.pem'], deny: true}}"
-THEIRS = '{\n\t// mine\n\t"model": "x",\n\t"hooks": {"PreToolUse": [{"hooks": [{"command": "mine"}]}], "Stop": []} /* end */\n}'
+THEIRS = '{\n\t// mine\n\t"hooks": {"PreToolUse": [{"hooks": [{"command": "mine"}]}], "Stop": []} /* end */\n}'
+NO_OP = "repos: [{repo: local, hooks: [{id: x, name: x, entry: echo, language: system}]}]"
 NOTE = 'echo "${0##*/} $(cat)" >> ../ran'
 SETUPS = {
     "plain": "",
@@ -37,12 +38,14 @@ SETUPS = {
     "husky": f"""
         mkdir -p .husky/_; git config core.hooksPath .husky/_
         for hook in pre-commit pre-merge-commit commit-msg pre-push; do
-          printf '#!/bin/sh\\ns=.husky/%s; [ ! -f $s ] || sh -e $s "$@"\\n' $hook > .husky/_/$hook; chmod +x .husky/_/$hook
+          printf '#!/bin/sh\\ns=.husky/%s; [ ! -f $s ] || sh -e $s "$@"\\n' $hook > .husky/_/$hook
+          chmod +x .husky/_/$hook
         done
         echo '{NOTE}' | tee .husky/pre-commit > .husky/pre-push
     """,
     **{
-        tool: f"echo 'repos: []' > .pre-commit-config.yaml; git add -A; git commit -qm c; {tool} install -t pre-commit -t pre-push"
+        tool: f"echo '{NO_OP}' > .pre-commit-config.yaml; git add -A; git commit -qm c; "
+        f"{tool} install -t pre-commit -t pre-push"
         for tool in ("pre-commit", "prek")
     },
 }
@@ -87,9 +90,8 @@ def test_an_earlier_hooks_refusal_stands(repo):
 
 
 def test_a_shared_hooks_folder_serves_only_the_repositories_that_asked(repo, tmp_path):
-    repo.sh(
-        "git config --global core.hooksPath '~/hooks'; git clone -q . ../second; git clone -q . ../third; agentgate init"
-    )
+    repo.sh("git config --global core.hooksPath '~/hooks'; git clone -q . ../second; git clone -q . ../third")
+    repo.sh("agentgate init")
     second, third = Project(tmp_path / "second"), Project(tmp_path / "third")
     second.sh("agentgate init")
     assert third.attempt("git commit -q --allow-empty -m x") == (0, "", "")
