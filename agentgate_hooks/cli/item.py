@@ -1,0 +1,127 @@
+from __future__ import annotations
+
+import os
+import sys
+
+import click
+
+from agentgate_hooks import messages
+from agentgate_hooks.approvals import presence
+from agentgate_hooks.cli import item_report, output
+from agentgate_hooks.cli.item_report import NUMBER
+from agentgate_hooks.git import repo as git
+from agentgate_hooks.items import decisions, model, moving, queue, recording
+from agentgate_hooks.items.board import MOST_TEXT, Board
+from agentgate_hooks.items.model import Item
+from agentgate_hooks.messages import FAIL, PASS, Problem
+
+
+@click.group("item")
+def command() -> None:
+    """Keep the board: pieces of work on their way from todo to done."""
+
+
+@command.command("add")
+@click.argument("words", nargs=-1, required=True, metavar="TEXT")
+@output.json_option
+def _add(words: tuple[str, ...], as_json: bool) -> int:
+    """Add an item. With - for TEXT, it is read from standard input."""
+    board = Board(git.require())
+    text = os.fsdecode(sys.stdin.buffer.read(8 * MOST_TEXT)) if words == ("-",) else " ".join(words)
+    return _report(board, board.add(text, moving.caller()), as_json)
+
+
+def _report(board: Board, item: Item, as_json: bool) -> int:
+    if as_json:
+        output.document({"ok": True, **item_report.to_json(board, item)})
+    else:
+        item_report.line(board, item)
+    return PASS
+
+
+@command.command("list")
+@output.json_option
+def _list(as_json: bool) -> int:
+    """Show the board."""
+    board = Board(git.require())
+    items = board.all()
+    paused = bool(queue.unfinished_streak(items))
+    if as_json:
+        output.document({"items": [item_report.to_json(board, item) for item in items], "paused": paused})
+        return PASS
+    for item in items:
+        item_report.line(board, item)
+    if paused:
+        output.say(f"The queue is paused: {queue.MOST_UNFINISHED} items in a row went to a person.")
+    if not items:
+        output.say(f"There are no items. To add one: {messages.command('item', 'add', 'TEXT')}")
+    return PASS
+
+
+@command.command("show")
+@click.argument("number", type=NUMBER, metavar="N")
+@click.option("--step", type=NUMBER, metavar="K", help="Show what this step was told and what it printed.")
+@output.json_option
+def _show(number: int, step: int | None, as_json: bool) -> int:
+    """Show an item, its steps and its decisions."""
+    board = Board(git.require())
+    item = board.get(number)
+    if step:
+        _show_step(board, item, step, as_json)
+    elif as_json:
+        steps = [item_report.step_json(entry) for entry in recording.steps(board, item).values()]
+        decided = decisions.lines(decisions.entries(board.project, number))
+        output.document({**item_report.to_json(board, item), "steps": steps, "decisions": decided})
+    else:
+        item_report.page(board, item)
+    return PASS
+
+
+def _show_step(board: Board, item: Item, step: int, as_json: bool) -> None:
+    entry, files = recording.as_it_was(board, item, step)
+    texts = {part: data.decode(errors="surrogateescape") for part, data in files.items()}
+    folder = recording.Recording.of(board, item, step).folder
+    if as_json:
+        output.document({**(item_report.step_json(entry) if entry else {}), "folder": folder, "files": texts})
+        return
+    outcome = f"{entry['asked']}: {entry['answer']}, {entry['began']} to {entry['time']}" if entry else "not ended"
+    output.say(f"Item {item.number}, step {step}, {outcome}")
+    output.say(f"The exact bytes are in {folder}")
+    for part, text in texts.items():
+        output.say("", lead=f"\n{part}", colour="cyan")
+        for row in text.removesuffix("\n").split("\n"):
+            output.say("  | " + row.removesuffix("\r").expandtabs())
+
+
+@command.command("move")
+@click.argument("number", type=NUMBER, metavar="N")
+@click.argument("state", type=click.Choice(model.STATES, case_sensitive=False), metavar="STATE")
+@click.option("-m", "--reason", default="", metavar="TEXT", help="Why. On a move back, the builder is told.")
+@output.json_option
+def _move(number: int, state: str, reason: str, as_json: bool) -> int:
+    """Move an item to todo, in-progress, in-review or needs-person."""
+    board = Board(git.require())
+    moving.refuse_steps(board)
+    return _report(board, moving.move(board, board.get(number), state, reason), as_json)
+
+
+@command.command("force")
+@click.argument("number", type=NUMBER, metavar="N")
+@click.option("-m", "--reason", metavar="TEXT", help="Why it is done without its gates. Asked for if left out.")
+@click.option("--key", "key_file", metavar="FILE", help="The key to sign with. Default: the one that you enrolled.")
+def _force(number: int, reason: str | None, key_file: str | None) -> int:
+    """Sign, as a listed person, that an item is done without its gates."""
+    from agentgate_hooks.cli.screen import item_questions
+    from agentgate_hooks.items import forcing
+
+    step = f"A person runs, in their own terminal: {messages.command('item', 'force', str(number))}"
+    presence.refuse_agents("force an item", step)
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise Problem("Forcing an item needs a terminal.", (), step, FAIL)
+    board = Board(git.require())
+    item = board.get(number)
+    force = forcing.prepare(board, item, click.prompt("Why is it done") if reason is None else reason, key_file)
+    if not item_questions.confirm_force(board, force):
+        output.say(f"Item {number} stays {item.state}.")
+        return FAIL
+    return _report(board, forcing.sign(board, force), as_json=False)

@@ -1,0 +1,198 @@
+"""The store of items. Every change is in the record first, and a row counts only as the record sealed it."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from typing import Any
+
+from agentgate_hooks import messages, state
+from agentgate_hooks.git.repo import Repo
+from agentgate_hooks.items import decisions, model, proof
+from agentgate_hooks.items.model import DONE, NEEDS_PERSON, Actor, Item
+from agentgate_hooks.messages import FAIL, UNCHECKED, Problem
+from agentgate_hooks.record import reading
+
+MOST_TEXT = 20_000
+_FILE = "items-1.sqlite"
+_TABLE = "CREATE TABLE IF NOT EXISTS items (number INTEGER PRIMARY KEY, item TEXT, unrecorded INTEGER DEFAULT 0)"
+_ADDED = "items"
+_MOST_NUMBER = 10**9
+
+
+class Moved(Problem):
+    """Someone else changed the item since it was read."""
+
+    def __init__(self, now: Item) -> None:
+        step = f"See: {messages.command('item', 'show', str(now.number))}"
+        super().__init__(f"Item {now.number} was changed meanwhile, and is {now.state}.", (), step, FAIL)
+
+
+class Board:
+    def __init__(self, repo: Repo) -> None:
+        self.repo, self.project = repo, state.State(repo)
+        self._proofs = proof.Examiner(repo, self.project)
+
+    def folder(self, item: Item, *names: str) -> str:
+        return self.project.shared("items", item.name, *names)
+
+    def all(self) -> list[Item]:
+        with self._open() as rows:
+            stored = {number: self._stored(rows, number) for number in self._numbers(rows)}
+        return [item for number, row in stored.items() if (item := self._shown(number, *row)[0])]
+
+    def get(self, number: int) -> Item:
+        with self._open() as rows:
+            row = self._stored(rows, number)
+        return self._required(number, *row)[0]
+
+    def add(self, text: str, by: Actor) -> Item:
+        text = text.removeprefix("\ufeff").replace("\r\n", "\n").strip()
+        if not text or len(text) > MOST_TEXT or "\0" in text:
+            step = "Say what is to be done, and leave a long account to a file that the text names."
+            raise Problem(f"An item's text must have 1 to {MOST_TEXT:,} characters, and no NUL.", (), step)
+        # A branch may outlive the board that made it.
+        branches = self.repo.text("for-each-ref", "--format=%(refname:lstrip=3)", "refs/heads/agentgate/").split()
+        taken = {int(name) for name in branches if name.isdecimal()}
+        with self._open(write=True) as rows:
+            number = max(self._numbers(rows), default=0) + 1
+            while number in taken:
+                number += 1
+            item = Item(number, os.urandom(16).hex(), text)
+            self._write(rows, None, item, f"add: {item.title}", model.TODO, by, {"keys": [_ADDED]})
+        decisions.write(self.project, item, self.folder(item))
+        return item
+
+    def change(
+        self, item: Item, asked: str, answer: str, by: Actor, changes: Mapping[str, Any], **details: object
+    ) -> Item:
+        """Record a decision and its changes as one entry. Raises Moved unless the item is still as given."""
+        with self._open(write=True) as rows:
+            now, sealed = self._required(item.number, *self._stored(rows, item.number))
+            if _seal(now) != _seal(item):
+                raise Moved(now)
+            new = item._replace(**changes, revision=item.revision + 1)
+            if new.state != DONE:
+                new = new._replace(proof=None)
+            if new.state != item.state:
+                self._require_move(item, new)
+                details.update(moved_from=item.state, moved_to=new.state)
+            self._write(rows, sealed, new, asked, answer, by, details)
+        decisions.write(self.project, new, self.folder(new))
+        return new
+
+    def note_unrecorded(self, number: int) -> None:
+        """Send an item to a person when the record cannot be written: the one move that needs no entry."""
+        with self._open(write=True) as rows:
+            rows.execute("UPDATE items SET unrecorded = 1 WHERE number = ?", (number,))
+
+    def _require_move(self, old: Item, new: Item) -> None:
+        if not model.may_move(old.state, new.state, forced=proof.is_forced(new)):
+            step = f"From {old.state} it can move to: {', '.join(model.MOVES[old.state])}."
+            raise Problem(f"Item {old.number} cannot move from {old.state} to {new.state}.", (), step, FAIL)
+        if new.state == DONE and (fault := self._proofs.fault(new)):
+            step = f"Let it earn that: {messages.command('run', str(old.number))}"
+            raise Problem(f"Item {old.number} is not done: {fault}.", (), step, FAIL)
+
+    def _write(
+        self,
+        rows: sqlite3.Connection,
+        old: Item | None,
+        new: Item,
+        asked: str,
+        answer: str,
+        by: Actor,
+        details: dict[str, Any],
+    ) -> None:
+        changed = {key: value for key, value in new._asdict().items() if not old or getattr(old, key) != value}
+        decisions.append(self.project, new, "item", asked, answer, by, **details, set=changed, seal=_seal(new))
+        rows.execute("REPLACE INTO items VALUES (?, ?, 0)", (new.number, json.dumps(new._asdict())))
+
+    def _numbers(self, rows: sqlite3.Connection) -> list[int]:
+        added = {entry["item"] for entry in reading.lookup(self.project, _ADDED) if "item" in entry}
+        stored = rows.execute("SELECT number FROM items WHERE number BETWEEN 1 AND ?", (_MOST_NUMBER,))
+        return sorted(added | {number for (number,) in stored})
+
+    def _stored(self, rows: sqlite3.Connection, number: int) -> tuple[Item | None, bool]:
+        query = "SELECT CAST(item AS BLOB), unrecorded IS NOT 0 FROM items WHERE number = ?"
+        data, unrecorded = rows.execute(query, (min(number, _MOST_NUMBER),)).fetchone() or (b"", False)
+        try:
+            return Item(**json.loads(data)), unrecorded
+        except (ValueError, TypeError):
+            return None, unrecorded
+
+    def _required(self, number: int, stored: Item | None, unrecorded: bool) -> tuple[Item, Item | None]:
+        shown, sealed = self._shown(number, stored, unrecorded)
+        if not shown:
+            raise Problem(f"There is no item {number}.", (), f"List them: {messages.command('item', 'list')}")
+        return shown, sealed
+
+    def _shown(self, number: int, stored: Item | None, unrecorded: bool) -> tuple[Item | None, Item | None]:
+        """The item as it counts, and as the record has it."""
+        sealed = self._sealed(number, stored)
+        if not sealed:
+            return _salvaged(number, stored), None
+        if sealed.state == DONE and (fault := self._proofs.fault(sealed)):
+            return _for_a_person(sealed, f"it was marked as done, but {fault}"), sealed
+        if unrecorded and sealed.is_active:
+            return _for_a_person(sealed, "the record could not be written"), sealed
+        return sealed, sealed
+
+    def _sealed(self, number: int, stored: Item | None) -> Item | None:
+        """The row if the latest entry seals it. After a crash or an edit, the item is put together from its entries."""
+        fields: dict[str, Any] = {}
+        seal = ""
+        for entry in reading.lookup(self.project, decisions.key(number)):
+            if entry["kind"] == reading.DAMAGED:
+                return None
+            seal = seal or entry.get("seal", "")
+            if stored and _seal(stored) == seal:
+                return stored
+            fields = {**entry.get("set", {}), **fields}
+            if fields.keys() == set(Item._fields):
+                item = Item(**fields)
+                lost_entries = stored and isinstance(stored.revision, int) and stored.revision > item.revision
+                return item if _seal(item) == seal and not lost_entries else None
+        return None
+
+    @contextmanager
+    def _open(self, *, write: bool = False) -> Iterator[sqlite3.Connection]:
+        """One transaction; writers take turns."""
+        path = self.project.shared(_FILE)
+        if write:
+            state.make_folder(self.project.folder)
+        try:
+            where = path if write or os.path.exists(path) else ":memory:"
+            with closing(sqlite3.connect(where, timeout=30, isolation_level=None)) as rows:
+                rows.execute("PRAGMA synchronous = OFF")  # the record can rebuild it
+                rows.execute(_TABLE)
+                rows.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+                yield rows
+                rows.execute("COMMIT")
+        except sqlite3.Error as error:
+            step = "Make it writable, or remove it: the items are then read from the record."
+            raise Problem("The store of items cannot be used.", [f"{path}: {error}"], step, UNCHECKED) from error
+
+
+def _seal(item: Item) -> str:
+    return hashlib.sha256(json.dumps(item._asdict(), sort_keys=True).encode()).hexdigest()
+
+
+def _salvaged(number: int, stored: Item | None) -> Item | None:
+    """Of a row that nothing vouches for, only what leads back to the work is kept."""
+    if not stored or not (isinstance(stored.text, str) and stored.text.strip()):
+        return None
+    uid = stored.uid if isinstance(stored.uid, str) and stored.uid.isalnum() else f"{number:032}"
+    item = Item(number, uid, stored.text, steps=stored.steps if isinstance(stored.steps, int) else 0)
+    if isinstance(stored.worktree, str) and os.path.basename(stored.worktree) == item.name:
+        item = item._replace(worktree=stored.worktree)
+    return _for_a_person(item, f"the record does not bear out what the store says of it ({stored.state})")
+
+
+def _for_a_person(item: Item, reason: str) -> Item:
+    step = f"Look into it ({messages.command('log', '--verify')}), then move the item to todo or in-review."
+    return item._replace(state=NEEDS_PERSON, reason=reason, next_step=step, proof=None)

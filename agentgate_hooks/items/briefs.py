@@ -1,0 +1,79 @@
+"""What each step is told, in words. A checker's brief is made of the item's text and the criteria alone."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from agentgate_hooks.checks.criteria import numbered
+from agentgate_hooks.items.job import Job
+from agentgate_hooks.items.recording import Recording
+
+NOBODY_THERE = (
+    "This run is unattended: nobody is there to answer. Ask no questions. Where you have to choose, "
+    "choose, and say in your output what you chose and why."
+)
+
+
+def plan(job: Job) -> str:
+    task = (
+        "Plan this item; do not build it. Answer with one numbered list of the criteria that the finished work must "
+        "meet, each of which a checker can test. Print the list, or write it to the file named by AGENTGATE_CRITERIA."
+    )
+    return _brief(job, task, ("What was wrong before", feedback(job)))
+
+
+def build(job: Job, cut_short: bool) -> str:
+    item = job.item
+    task = (
+        f"Do this item in the current folder. This is try {item.tries + 1} of {job.tries_allowed}. "
+        "Others will check the work against the criteria, which cannot be changed. "
+        "You need not commit. Do not push, switch branches or change how the work is checked."
+    )
+    if item.tries or cut_short:
+        task += " The earlier work is still here: go on from it."
+    return _brief(
+        job,
+        task,
+        ("Criteria", numbered(item.criteria or ())),
+        ("Approved", "\n".join(item.approved.values())),
+        ("What went wrong", feedback(job)),
+    )
+
+
+def check(job: Job, criteria: Sequence[str], start: str) -> str:
+    task = (
+        f"Check the work in the current folder: what differs from commit {start}, with any untracked files. "
+        "Change no file. Answer with `pass` or `fail` on the first line"
+    )
+    task += ", then a line for each criterion: `1. met`, `1. not met: why` or `1. could not check: why`." * bool(
+        criteria
+    )
+    return _brief(job, task if criteria else f"{task}, then your reasons.", ("Criteria", numbered(criteria)))
+
+
+def lead(job: Job) -> str:
+    task = (
+        "This item is stuck; its work is in the current folder. You may send it back to the builder, once: "
+        "to do so, answer with a note that says what to do differently. "
+        "To leave it to a person, answer with `person` on the first line, then why. Change no file."
+    )
+    return _brief(
+        job,
+        task,
+        ("Criteria", numbered(job.item.criteria or ())),
+        ("The tries so far", numbered(job.item.setbacks)),
+        ("What went wrong last", feedback(job)),
+    )
+
+
+def feedback(job: Job) -> str:
+    item = job.item
+    printed = Recording.of(job.board, item, item.output).tail() if item.output else ""
+    quoted = ["", "The end of its output:", "", *(f"    {line}" for line in printed.splitlines())] if printed else []
+    return "\n".join([*item.feedback, *quoted])
+
+
+def _brief(job: Job, task: str, *sections: tuple[str, str]) -> str:
+    parts = [f"# Item {job.item.number}", job.item.text, "## Your part", task, NOBODY_THERE * job.unattended]
+    parts += [f"## {title}\n\n{text.rstrip()}" for title, text in sections if text]
+    return "\n\n".join(filter(None, parts)) + "\n"

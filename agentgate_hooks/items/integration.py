@@ -1,0 +1,93 @@
+"""The last step: a trial merge onto the base, in a checkout of its own. This alone makes an item done unforced."""
+
+from __future__ import annotations
+
+import time
+from typing import Any
+
+from agentgate_hooks import messages
+from agentgate_hooks.checks import session, tree, verdict
+from agentgate_hooks.checks.results import Result
+from agentgate_hooks.gates import local, wording
+from agentgate_hooks.gates.facts import Facts
+from agentgate_hooks.gates.values import Report
+from agentgate_hooks.git.process import GitError, fields
+from agentgate_hooks.items import approving, model, proof, steps, worktree
+from agentgate_hooks.items.decisions import POLICY
+from agentgate_hooks.items.job import Job
+from agentgate_hooks.policy import Check
+
+_NOT_THE_WORK = ("could not be started", "command could not be run")
+"""Causes of `unchecked` that no try of the builder's would remove."""
+
+
+def integrate(job: Job, facts: Facts, report: Report, commit: str) -> None:
+    base, command = facts.change.base, facts.rules.items.integrate
+    assert base
+    if not command and not any(gate.checks or gate.approvals for gate in report.gates):
+        step = "Give the policy a gate over these files, or `items.integrate`."
+        job.hand_over("nothing checked this work: no gate asks anything of it, and there is no `integrate`", step)
+        return
+    job.tell(f"integrating: a trial merge onto {base.ref}")
+    status, output, errors = job.work.start(
+        "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", base.commit, commit
+    ).finish()
+    if status not in (0, 1) or not output:
+        raise GitError("git could not try the merge.", errors)
+    merged, *conflicts = fields(output)
+    if status:
+        step = f"Merge it and resolve them: git merge {base.ref}"
+        job.send_back([f"the work conflicts with {base.ref}", *messages.some(conflicts), step])
+    elif not command:
+        _finish(job, facts, commit, None)
+    elif result := _passes(job, facts, command, worktree.commit_tree(job.work, merged, [base.commit, commit], "Trial")):
+        _finish(job, facts, commit, result.tree_id)
+
+
+def _passes(job: Job, facts: Facts, command: str, merge: str) -> Result | None:
+    may_change = [pattern for check in facts.rules.checks.values() for pattern in check.may_change]
+    own = {"run": command, "verdict": "exit-code", "timeout": job.settings.timeout, "may_change": may_change}
+    terms = session.Terms.of(Check(name=proof.integration_name(job.item), **own))
+    with worktree.trial(job.board.repo, job.item, merge) as place:
+        number, result = steps.check(job, model.INTEGRATE, place, tree.tree_id(job.work, job.project, merge), terms, "")
+    if result.outcome == verdict.PASS:
+        return result
+    # Its checkout is gone, so there is nothing to undo.
+    if not is_final(job, result._replace(next_step="Make `items.integrate` leave the project's files alone.")):
+        job.send_back([f"merged onto {job.base.ref}, the work fails `{command}`: {result.reason}"], output=number)
+    return None
+
+
+def is_final(job: Job, result: Result, **about: Any) -> bool:
+    """Send the item to a person if this result is one that is never retried."""
+    if result.outcome == verdict.VOID:
+        job.code, step = messages.VOID, result.next_step
+        step = f"In {job.work.root}:\n{step}" if "restore" in step else step
+        job.hand_over(f"{result.name} is void. {result.reason}", step, facts=result.facts, **about)
+    elif result.outcome == verdict.UNCHECKED and (not result.tree_id or any(c in result.reason for c in _NOT_THE_WORK)):
+        job.code = messages.UNCHECKED
+        job.hand_over(f"{result.name} did not run: {result.reason}", facts=result.facts, **about)
+    return not job.item.is_active
+
+
+def _finish(job: Job, before: Facts, commit: str, integrated: str | None) -> None:
+    """Judge once more, on the commit itself: an approval may have expired or been taken back meanwhile."""
+    facts, report = job.look(before.scope._replace(head=commit, answers_on_disk=True))
+    local.settle(job.project, facts, report, "done", item=job.item.number)
+    if approving.heed_noes(job, report.gates):
+        return
+    if problem := wording.refusal(report.gates, "it is not done"):
+        job.hand_over(problem.headline.rstrip("."), facts=problem.facts)
+        return
+    assert before.change.base
+    merged = f"merges cleanly onto {before.change.base.ref}"
+    grounds = [*map(wording.summary, report.gates), f"{merged}, and passes `integrate`" if integrated else merged]
+    proved = proof.earned(report, commit, before.change.base.commit, integrated)
+    changes = {"state": model.DONE, "reason": "\n".join(grounds), "proof": proved, "ended": time.time_ns()}
+    job.decide("is it done", model.DONE, POLICY, changes, reason=changes["reason"], commit=commit)
+    for line in report.advice:
+        job.advise(line)
+    if not report.gates:
+        job.advise("no gate applies to this work, so only `integrate` checked it")
+    if job.item.criteria and not any(job.item.passed.values()):
+        job.advise("no checker answered its criteria: that takes a gate with a check that gives a written verdict")

@@ -1,0 +1,114 @@
+"""An item, and the table of its moves."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+TODO, IN_PROGRESS, IN_REVIEW, DONE, NEEDS_PERSON = STATES = "todo", "in-progress", "in-review", "done", "needs-person"
+PLAN, BUILD, CHECK, APPROVE, INTEGRATE = STEPS = "plan", "build", "check", "approve", "integrate"
+LEAD = "lead"
+MOVES = {
+    TODO: (IN_PROGRESS, NEEDS_PERSON),
+    IN_PROGRESS: (IN_REVIEW, NEEDS_PERSON),
+    IN_REVIEW: (IN_PROGRESS, DONE, NEEDS_PERSON),
+    DONE: (IN_REVIEW,),
+    NEEDS_PERSON: (TODO, IN_REVIEW),
+}
+"""Besides these, a signed force leads from any state to done."""
+
+
+class Actor(NamedTuple):
+    name: str
+    role: str
+    """`person`, `agent`, `checker`, `policy`, `unattended` or `nobody`."""
+
+
+class Item(NamedTuple):
+    number: int
+    uid: str
+    """Tells it from an item of the same number in another clone."""
+    text: str
+    revision: int = 0
+    state: str = TODO
+    reason: str = ""
+    """Why it is in this state, or what it waits for."""
+    next_step: str = ""
+    ended: int = 0
+    """When a run last brought it to an end, in nanoseconds."""
+
+    base: str = ""
+    worktree: str = ""
+    criteria: Sequence[str] | None = None
+    """None until it is planned."""
+    plan_gates: Sequence[str] = ()
+    """The gates whose approval of the plan is still to come."""
+    unbuilt: str = ""
+    """The tree id before the first try."""
+
+    tries: int = 0
+    """Those that have ended."""
+    granted: int = 0
+    """Tries beyond the policy's, from a person or the lead."""
+    feedback: Sequence[str] = ()
+    """What went wrong last."""
+    output: int = 0
+    """The recorded step whose output goes with the feedback."""
+    setbacks: Sequence[str] = ()
+    """One line for each try that came to nothing."""
+    stuck: bool = False
+    """Another try alone would not help: the lead or a person decides."""
+    led: bool = False
+
+    tree: str = ""
+    """The tree id under review."""
+    passed: Mapping[str, Sequence[str]] = {}
+    """The checks that a run has seen pass on that tree, each with the criteria that it found met."""
+    failed: Sequence[str] = ()
+    """`CHECK TREE` for each written verdict of fail."""
+    restarts: int = 0
+    """How often the tree has changed during this review."""
+    asking: str = ""
+    """The id that a person has been asked about."""
+    heard: Sequence[str] = ()
+    """The noes that have been acted on."""
+    approved: Mapping[str, str] = {}
+    """The hand-on line of each gate."""
+
+    spent: float = 0.0
+    uncounted: int = 0
+    budget_start: float = 0.0
+    """What had been spent when a person last gave it a fresh start."""
+    budget_step: int = 0
+    """The highest percentage of the budget that has been dealt with."""
+
+    steps: int = 0
+    running: Mapping[str, Any] | None = None
+    """The step that has begun, and whose end has not been acted on."""
+    proof: Mapping[str, Any] | None = None
+    """What done rests on."""
+
+    @property
+    def branch(self) -> str:
+        return f"agentgate/{self.number}"
+
+    @property
+    def name(self) -> str:
+        return f"{self.number}-{self.uid[:8]}"
+
+    @property
+    def title(self) -> str:
+        line = self.text.splitlines()[0]
+        return line if len(line) <= 60 else f"{line[:57]}..."
+
+    @property
+    def is_active(self) -> bool:
+        return self.state not in (DONE, NEEDS_PERSON)
+
+
+def may_move(old: str, new: str, *, forced: bool = False) -> bool:
+    return new in MOVES[old] or (forced and new == DONE)
+
+
+NEW_REVIEW: Mapping[str, Any] = {"tree": "", "passed": {}, "restarts": 0, "asking": "", "stuck": False}
+"""The changes with which every check is run, and every question put, anew."""

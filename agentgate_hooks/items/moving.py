@@ -1,0 +1,94 @@
+"""Moves made by hand, and going back to an earlier step."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from agentgate_hooks import inbox, messages, state
+from agentgate_hooks.approvals import presence
+from agentgate_hooks.git.location import locate
+from agentgate_hooks.items import leftovers, model
+from agentgate_hooks.items.board import Board
+from agentgate_hooks.items.model import DONE, IN_PROGRESS, IN_REVIEW, NEEDS_PERSON, NEW_REVIEW, TODO, Actor, Item
+from agentgate_hooks.messages import FAIL, Problem
+
+MOST_REASON = 2000
+
+
+def caller() -> Actor:
+    """Who seems to be at this shell. Only a signature proves it."""
+    if agent := presence.agent():
+        return Actor(agent[0], "agent")
+    return Actor(state.user_name(), "person")
+
+
+def refuse_steps(board: Board) -> None:
+    """A step that moved its own item, or started a run of its own, would slip out of the bounds on tries and cost."""
+    mark = os.environ.get(leftovers.VARIABLE)
+    if own := mark and next((item for item in board.all() if (item.running or {}).get("mark") == mark), None):
+        step = "Do your part and exit: the run moves the item on."
+        raise Problem(f"A step of item {own.number} cannot move or run items.", (), step, FAIL)
+
+
+def checked_reason(reason: str) -> str:
+    if len(reason) > MOST_REASON:
+        raise Problem(f"The reason is longer than {MOST_REASON:,} characters.", (), "Shorten it.")
+    return reason.strip()
+
+
+def move(board: Board, item: Item, to: str, reason: str = "", **more: Any) -> Item:
+    reason, number = checked_reason(reason), str(item.number)
+    if to == item.state:
+        raise Problem(f"Item {number} is {to} already.", (), f"See: {messages.command('item', 'show', number)}", FAIL)
+    if to == DONE:
+        run, force = messages.command("run", number), messages.command("item", "force", number)
+        step = f"Let it earn that: {run}\nOr a person signs for it: {force}"
+        raise Problem("No move leads to done: that takes every gate and an integration.", (), step, FAIL)
+    changes: dict[str, Any] = {**NEW_REVIEW, "state": to, "reason": reason, "next_step": ""}
+    if item.state == NEEDS_PERSON and model.may_move(item.state, to):
+        presence.refuse_agents("move an item on from needs-person", "Tell a person that it waits for them.")
+        changes |= _fresh_start(item, to)
+    if reason and to in (TODO, IN_PROGRESS):
+        changes |= {"feedback": [reason], "output": 0}
+    moved = board.change(item, "move", to, caller(), changes | more, reason=reason)
+    withdraw_requests(moved)
+    return moved
+
+
+def _fresh_start(item: Item, to: str) -> dict[str, Any]:
+    """A person has looked. Work that is only reviewed again gets no more tries and no more money."""
+    seen = {"failed": [], "ended": 0}
+    anew = {"granted": item.tries, "led": False, "budget_start": item.spent, "budget_step": 0}
+    return {**seen, **anew} if to == TODO else seen
+
+
+def withdraw_requests(item: Item) -> None:
+    """Nobody is to be asked about work that no longer waits, and a run that waits is to notice."""
+    if item.worktree and (place := locate(item.worktree)).root == item.worktree and place.git_dir:
+        box = inbox.Inbox(state.State(place))
+        for request in box.waiting():
+            box.answer(request.id, inbox.WITHDRAWN, "")
+
+
+def rewind(board: Board, item: Item, step: str, tries: int) -> Item:
+    """Make `step` the next one, by the table's own moves. `tries` is the policy's."""
+    building = step in (model.PLAN, model.BUILD)
+    if not building and not (item.tries or item.tree):
+        raise Problem(
+            f"Item {item.number} has not been built, so there is nothing to {step}.",
+            (),
+            f"Run it from the start: {messages.command('run', str(item.number))}",
+        )
+    if step == model.PLAN and item.criteria is not None:
+        presence.refuse_agents("unlock an item's criteria", "Ask a person to plan it again.")
+    kept = {"tree": item.tree, "passed": item.passed} if step in (model.APPROVE, model.INTEGRATE) else {}
+    while item.state not in ((TODO, IN_PROGRESS) if building else (IN_REVIEW,)):
+        forward = {NEEDS_PERSON: TODO, DONE: IN_REVIEW} if building else {NEEDS_PERSON: IN_REVIEW, DONE: IN_REVIEW}
+        item = move(board, item, forward.get(item.state, IN_REVIEW if item.state == IN_PROGRESS else IN_PROGRESS))
+    changes: dict[str, Any] = {**NEW_REVIEW, **kept}
+    if building and caller().role == "person":
+        changes["granted"] = max(item.granted, item.tries + 1 - tries)
+    if step == model.PLAN:
+        changes |= {"criteria": None, "plan_gates": [], "approved": {}, "feedback": [], "output": 0, "failed": []}
+    return board.change(item, "run again", f"from {step}", caller(), changes)

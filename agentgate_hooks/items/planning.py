@@ -1,0 +1,91 @@
+"""Write an item's criteria and lock them; then have the plan approved, where a gate asks."""
+
+from __future__ import annotations
+
+import os
+
+from agentgate_hooks import messages, state
+from agentgate_hooks.checks import criteria
+from agentgate_hooks.gates import local
+from agentgate_hooks.gates.values import OPEN, Scope
+from agentgate_hooks.git import trees
+from agentgate_hooks.items import approving, briefs, budget, model, steps
+from agentgate_hooks.items.decisions import POLICY
+from agentgate_hooks.items.job import Job
+from agentgate_hooks.items.model import Actor
+from agentgate_hooks.policy import Gate
+
+FOLDER = ".agentgate/plans"
+GATE = "plan"
+
+
+def plan(job: Job) -> None:
+    item = job.item
+    built = job.look()[1].tree_id if item.tries or item.state == model.IN_REVIEW else None
+    if not job.rules.items.plan:
+        _lock(job, _listed_in(item.text), POLICY, built)
+    elif budget.allows_more(job):
+        job.tell("planning")
+        files = {"CRITERIA": "", "FEEDBACK": briefs.feedback(job)}
+        ran = steps.command(job, model.PLAN, briefs.plan(job), files, "CRITERIA")
+        see = f"See its output: {messages.command('item', 'show', str(item.number), '--step', str(ran.number))}"
+        try:
+            if ran.fault:
+                raise messages.Problem(ran.fault)
+            wanted = criteria.parse(ran.answer, "the planner's answer")
+        except messages.Problem as problem:
+            job.hand_over(f"there is no plan: {problem.headline.rstrip('.')}", see)
+        else:
+            _lock(job, wanted, ran.by, built)
+
+
+def _listed_in(text: str) -> list[str]:
+    """With no planner, a numbered list in the item's own text is its criteria."""
+    try:
+        return criteria.parse(text.encode(errors="replace"), "the item")
+    except messages.Problem:
+        return []
+
+
+def _names_plans(gate: Gate) -> bool:
+    return any(pattern.lstrip("/").startswith(FOLDER) for pattern in gate.paths)
+
+
+def _lock(job: Job, wanted: list[str], by: Actor, built: str | None) -> None:
+    """`built` is the tree id before the planner ran, where that already held work."""
+    item, gates = job.item, [gate for gate in job.rules.gates.values() if gate.approvals]
+    document = f"{FOLDER}/{item.name}.md"
+    if any(map(_names_plans, gates)):
+        os.makedirs(os.path.join(job.work.root, FOLDER), exist_ok=True)
+        text = f"# Item {item.number}\n\n{item.text}\n\n## Criteria\n\n{criteria.numbered(wanted)}"
+        state.write(os.path.join(job.work.root, document), text.encode(errors="replace"), 0o666)
+    facts, report = job.look()
+    since = built or facts.change.start
+    written = {file.path for file in trees.differences(facts.change.repo, since, report.tree_id)} - {document}
+    covered = {gate.name: gate.files for gate in report.gates}
+    asking = [
+        gate.name
+        for gate in gates
+        if _names_plans(gate) or gate.name.lower() == GATE or written & {*covered.get(gate.name, ()), *gate.inputs}
+    ]
+    changes = {"criteria": wanted, "plan_gates": asking, "unbuilt": item.unbuilt if built else report.tree_id}
+    counted = messages.count(len(wanted), "criterion", "criteria")
+    job.decide(counted, "locked", by, changes, reason=criteria.numbered(wanted).strip()[:5000])
+    if wanted:
+        job.tell(f"{counted} locked")
+
+
+def have_approved(job: Job) -> None:
+    """Only the approvals are judged here. A gate's checks are for the finished work."""
+    names = [name for name in job.item.plan_gates if name in job.rules.gates]
+    facts, report = job.look(Scope(only=names))
+    gates = [gate for name in names if (gate := report.gate(name))]
+    if idle := [name for name in names if not report.gate(name)]:
+        step = f"Give it `paths: [{FOLDER}/]`, and let no ignore rule hide that folder."
+        job.hand_over(f"the gate {idle[0]} asks for an approval of the plan, but covers no file of it", step)
+    elif not approving.heed_noes(job, gates, of_plan=True) and approving.obtain(job, facts, gates):
+        judged = report._replace(gates=[gate for gate in gates if gate.status == OPEN])
+        if judged.gates:
+            local.settle(job.project, facts, judged, "the plan", item=job.item.number)
+        # A note on the plan has been dealt with, and is not for the builder.
+        job.remember("the plan", "approved", plan_gates=[], feedback=job.item.feedback if job.item.tries else [])

@@ -1,0 +1,42 @@
+"""Pick an item up after a run that was killed or interrupted in the middle of a step."""
+
+from __future__ import annotations
+
+from agentgate_hooks import messages
+from agentgate_hooks.checks import outputs, results, rigging, tree, verdict
+from agentgate_hooks.git import trees
+from agentgate_hooks.items import integration, leftovers, model, steps, worktree
+from agentgate_hooks.items.decisions import POLICY
+from agentgate_hooks.items.job import Job
+from agentgate_hooks.policy import Check
+from agentgate_hooks.policy.patterns import matcher
+
+
+def recover(job: Job) -> bool:
+    """Whether a step had been cut short. Its cost counts, but it uses up no try."""
+    if not (about := job.item.running):
+        return False
+    leftovers.end(about["mark"])
+    worktree.clear_trial(job.board.repo, job.item)
+    steps.close(job, "cut short")
+    # A crash must not be a way round a void verdict, whether or not that had been reached.
+    if "check" in about and job.item.tree:
+        result = results.latest(job.project, about["check"], about["tree_id"])
+        is_void = result and result.outcome == verdict.VOID and result.time >= about["time"]
+        if result and is_void and integration.is_final(job, result):
+            return True
+        if about["name"] == model.CHECK and (changed := _changed_by(job, about["check"], about["tree_id"])):
+            job.code, step = messages.VOID, f"Look at them in {job.work.root}."
+            job.hand_over(f"files changed during {about['label']}, which was cut short", step, facts=changed)
+            return True
+    job.decide(f"{about['label']} was cut short", "carry on", POLICY, {})
+    job.tell(f"carrying on: {about['label']} was cut short")
+    return True
+
+
+def _changed_by(job: Job, name: str, before: str) -> list[str]:
+    rule, now = job.rules.checks.get(name, Check()), tree.working_tree(job.work, job.project, unlimited=True)
+    is_allowed, is_forbidden = matcher(rule.may_change), rigging.forbidden(rule.forbid_new)
+    files = [file for file in trees.differences(now.repo, before, now.tree_id) if not is_allowed(file.path)]
+    outputs.remember(job.project, [file.path for file in files if not file.old and not is_forbidden(file.path)])
+    return [file.path for file in files if file.old or is_forbidden(file.path)]

@@ -1,0 +1,197 @@
+"""Start one of the user's commands for an item: what it is given, its recording, and what it cost."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import signal
+import subprocess
+import tempfile
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from agentgate_hooks import messages, record, state
+from agentgate_hooks.approvals import handon
+from agentgate_hooks.checks import process, running, session, verdict
+from agentgate_hooks.checks.criteria import numbered
+from agentgate_hooks.checks.results import Result, checker_name
+from agentgate_hooks.git.process import outside_environment
+from agentgate_hooks.git.repo import Repo
+from agentgate_hooks.items import budget, decisions, leftovers, model, recording, usage, worktree
+from agentgate_hooks.items.job import Job
+from agentgate_hooks.items.model import Actor
+from agentgate_hooks.items.recording import Recording
+from agentgate_hooks.policy.durations import spoken
+
+AGENTS = {model.PLAN: "the planner", model.BUILD: "the builder", model.LEAD: "the lead"}
+_OURS = ("BRIEF", "CRITERIA", "FEEDBACK", "NOTE", "TRY", "BUDGET", "UNATTENDED", "APPROVED", "VERDICT")
+"""Not every step gets these, and none may inherit them."""
+_MOST_ANSWER = 2**20 + 1
+
+
+class Interrupted(messages.Problem):
+    def __init__(self, number: int) -> None:
+        step = f"Nothing is lost. To carry on: {messages.command('run')}"
+        super().__init__(f"The run was interrupted by {signal.Signals(number).name}.", (), step, 128 + number)
+
+
+class Ran(NamedTuple):
+    number: int
+    by: Actor
+    fault: str
+    """Empty if the command ended well."""
+    could_start: bool
+    answer: bytes
+    """What it wrote to its answer file, or else what it printed."""
+
+
+class _Begun(NamedTuple):
+    number: int
+    launch: running.Launch
+    recording: Recording
+
+
+def command(job: Job, name: str, brief: str, files: Mapping[str, str], answer_in: str = "") -> Ran:
+    """Run `plan`, `build` or `lead`. `files` are handed over by variable; `answer_in` names one that it may write."""
+    line, by, timeout = getattr(job.rules.items, name), Actor(AGENTS[name], "agent"), job.settings.timeout
+    variables = {"AGENTGATE_TRY": str(job.item.tries + (name != model.LEAD))}
+    if job.item.approved:
+        variables[handon.VARIABLE] = "; ".join(job.item.approved.values())
+    if (left := budget.left(job)) is not None:
+        variables["AGENTGATE_BUDGET"] = f"{left:.2f}"
+    about = {"name": name, "label": name, "command": line, "by": by, "costs": True}
+    with _step(job, about, brief, files, variables) as (number, launch, kept):
+        environment = launch.environment or {}
+        ended = process.run(
+            ["sh", "-c", line],
+            cwd=job.work.root,
+            environment=environment,
+            timeout=timeout,
+            stdout=launch.stdout,
+            stderr=launch.stderr,
+            stdin=launch.stdin,
+        )
+        if written := _start_of(environment.get(f"AGENTGATE_{answer_in}", "")):
+            state.write(kept.path(recording.ANSWER), written)
+        fault = f"was stopped after {spoken(timeout)}" if ended.timed_out else _fault(ended.status)
+        close(job, "interrupted" if ended.interrupted else fault or "ended")
+    if ended.interrupted:
+        raise Interrupted(ended.interrupted)
+    answer = written if written.strip() else _start_of(kept.path(recording.STDOUT))
+    return Ran(number, by, fault and f"{by.name} {fault}", ended.status not in (126, 127), answer)
+
+
+def _start_of(path: str) -> bytes:
+    if not os.path.isfile(path):
+        return b""
+    with open(path, "rb") as file:
+        return file.read(_MOST_ANSWER)
+
+
+def _fault(status: int) -> str:
+    if status in (126, 127):
+        return f"could not be started (exit status {status})"
+    return "" if not status else f"was ended by signal {-status}" if status < 0 else f"exited with {status}"
+
+
+def check(job: Job, name: str, place: Repo, tree_id: str, terms: session.Terms, brief: str) -> tuple[int, Result]:
+    """Run a check of the policy, or the integration, as the step `name`."""
+    written = terms.way.verdict != "exit-code"
+    label = f"check {terms.name}" if name == model.CHECK else name
+    by = Actor(checker_name(terms.name, terms.way), "checker")
+    about = {"name": name, "label": label, "command": terms.way.checker, "by": by, "costs": written}
+    with _step(job, {**about, "check": terms.name, "tree_id": tree_id}, brief, {}, {}) as (number, launch, _):
+        # A test runner has no use for the brief, and could take it for input.
+        launch = launch if written else launch._replace(stdin=subprocess.DEVNULL)
+        result = running.run(place, state.State(place), terms._replace(context={"item": job.item.number}), launch)
+        close(job, "ended")
+    if result.outcome == verdict.UNCHECKED and (found := re.search(r"interrupted by (SIG[A-Z]+)$", result.reason)):
+        raise Interrupted(signal.Signals[found[1]])
+    return number, result
+
+
+@contextmanager
+def _step(
+    job: Job, about: Mapping[str, Any], brief: str, files: Mapping[str, str], variables: Mapping[str, str]
+) -> Iterator[_Begun]:
+    number, mark = job.item.steps + 1, os.urandom(16).hex()
+    while os.path.exists((kept := Recording.of(job.board, job.item, number)).folder):
+        number += 1
+    # In the temporary folder, where an agent's sandbox can write; one for each step, so a checker finds no feedback.
+    exchange = os.path.join(tempfile.gettempdir(), f"agentgate-step-{mark}")
+    started = {**about, "by": list(about["by"]), "mark": mark, "exchange": exchange, "time": record.timestamp()}
+    job.remember(about["label"], "started", steps=number, running=started, reason=f"{about['label']} is running")
+    os.mkdir(exchange, 0o700)
+    given = {**_variables(job, about["name"], mark), **variables, "AGENTGATE_USAGE": os.path.join(exchange, "usage")}
+    for name, text in {**files, "BRIEF": brief}.items():
+        given[f"AGENTGATE_{name}"] = path = os.path.join(exchange, f"{name.lower()}.md")
+        state.write(path, _encoded(text))
+    told = {"version": 1, "command": about["command"], "variables": given, "files": files}
+    state.write(kept.path(recording.TOLD), json.dumps(told, indent=2).encode() + b"\n")
+    state.write(kept.path(recording.BRIEF), _encoded(brief))
+    inherited = {name: value for name, value in outside_environment().items() if name not in _names(_OURS)}
+    sinks = [_both(kept.sink(part), job.settings.echo) for part in (recording.STDOUT, recording.STDERR)]
+    with open(given["AGENTGATE_BRIEF"], "rb") as stdin:
+        yield _Begun(number, running.Launch((), None, {**inherited, **given}, sinks[0], sinks[1], stdin.fileno()), kept)
+
+
+def _names(endings: Sequence[str]) -> list[str]:
+    return [f"AGENTGATE_{ending}" for ending in endings]
+
+
+def _encoded(text: str) -> bytes:
+    return text.encode(errors="backslashreplace")
+
+
+def _both(keep: Callable[[bytes], object], echo: Callable[[bytes], object] | None) -> Callable[[bytes], object]:
+    return (lambda data: (keep(data), echo(data))) if echo else keep
+
+
+def _variables(job: Job, name: str, mark: str) -> dict[str, str]:
+    mode = job.rules.mode if job.unattended or job.rules.mode == "attended" else "ordinary"
+    moved = {"AGENTGATE_STATE_DIR": job.project.folder} if os.environ.get("AGENTGATE_STATE_DIR") else {}
+    return {
+        "AI_AGENT": f"agentgate-{name}",
+        "AGENTGATE_ITEM": str(job.item.number),
+        "AGENTGATE_TEXT": job.item.text,
+        "AGENTGATE_STEP": name,
+        "AGENTGATE_BASE": job.base_name,
+        "AGENTGATE_MODE": mode,
+        **({"AGENTGATE_UNATTENDED": "1"} if job.unattended else {}),
+        leftovers.VARIABLE: mark,
+        **moved,
+        **worktree.identity(job.work),
+    }
+
+
+def criteria_file(job: Job) -> dict[str, str]:
+    return {"CRITERIA": numbered(job.item.criteria or ())}
+
+
+def close(job: Job, outcome: str) -> None:
+    """Record the end of the running step, once: a run that was killed may or may not have got that far."""
+    item, about = job.item, job.item.running or {}
+    if not (entry := recording.steps(job.board, item).get(item.steps)):
+        used = usage.read(os.path.join(about["exchange"], "usage"))
+        uncounted = used.fault if about["costs"] or used != usage.NONE_WRITTEN else ""
+        files = Recording.of(job.board, item, item.steps).digests()
+        entry = {"model": used.model, "cost": used.cost, "uncounted": uncounted, "files": files}
+        own = {"step": item.steps, "uid": item.uid, "began": about["time"], "reason": _cost_line(entry), **entry}
+        decisions.append(job.board.project, item, recording.KIND, about["label"], outcome, Actor(*about["by"]), **own)
+        if uncounted and (budget.limit(job) or used != usage.NONE_WRITTEN):
+            job.advise(f"the cost of {about['label']} is not counted: {uncounted}")
+    state.remove(about["exchange"])
+    spent = round(item.spent + (entry["cost"] or 0), 9)
+    job.pending = {
+        "running": None,
+        "spent": spent,
+        "uncounted": item.uncounted + bool(entry["uncounted"]),
+        "reason": "",
+    }
+
+
+def _cost_line(entry: Mapping[str, Any]) -> str:
+    cost = "" if entry["cost"] is None else usage.dollars(entry["cost"])
+    return ", ".join(filter(None, [entry["model"], cost, entry["uncounted"] and f"uncounted: {entry['uncounted']}"]))
