@@ -1,0 +1,138 @@
+"""One pass over the record, for the formats that people read: who decided what, the items, and the timeline."""
+
+from __future__ import annotations
+
+from collections import Counter, deque
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from agentgate_hooks import messages
+from agentgate_hooks.cli.report import rows
+from agentgate_hooks.cli.report.rows import Row
+from agentgate_hooks.record.reading import DAMAGED, Entry, Verified
+
+MOST_ROWS = 10_000
+ROLES = {
+    "person": "a person",
+    "nobody": "silence, taken as a no",
+    "unattended": "automatic: nobody was asked",
+    "checker": "a checker",
+    "agent": "an agent",
+    "policy": "the project's rules, applied by agentgate",
+    "": "",
+}
+"""In the order in which they are listed."""
+_MOST_LISTED = 1000
+
+
+class Heading(NamedTuple):
+    project: str
+    made: str
+    filters: str
+    chain: Verified
+
+    @property
+    def soundness(self) -> str:
+        if self.chain.faults:
+            return "The record is not as it was written, so what follows may be wrong or incomplete."
+        entries = messages.count(self.chain.entries, "entry", "entries")
+        return f"The record's chain is whole: {entries}, ending in {self.chain.last_hash}."
+
+
+class Calls:
+    """Allowed tool calls in a row."""
+
+    def __init__(self, entry: Entry) -> None:
+        self.first, self.last, self.tools = entry, entry, Counter[str]()
+
+    def row(self) -> Row:
+        often = self.tools.most_common()
+        names = ", ".join(messages.some([f"{name} ({times:,})" for name, times in often], 8))
+        asked = messages.count(self.tools.total(), "tool call")
+        span = self.first["n"] if self.first is self.last else f"{self.first['n']}-{self.last['n']}"
+        common = {"n": span, "time": self.first["time"], "kind": "tool", "answer": "allowed", "by": self.first["by"]}
+        return rows.of({**common, "asked": asked, "reason": names})
+
+
+class Decider(NamedTuple):
+    name: str
+    role: str
+    answers: str
+
+
+class Standing(NamedTuple):
+    number: str
+    title: str
+    state: str
+    by: str
+    time: str
+
+
+class Overview:
+    def __init__(self, entries: Iterable[Entry], *, everything: bool, most: int = MOST_ROWS) -> None:
+        self._timeline: deque[Row | Calls] = deque(maxlen=most)
+        self._answers: dict[tuple[str, str], Counter[str]] = {}
+        self._items: dict[str, Standing] = {}
+        self._item_of: dict[str, str] = {}
+        self.total = self.routine = 0
+        for entry in entries:
+            if not everything and rows.is_routine(entry):
+                self.routine += 1
+                self._link(rows.of(entry))
+            elif not everything and rows.is_allowed_call(entry):
+                self._fold(entry)
+            else:
+                self._add(entry)
+
+    def _fold(self, entry: Entry) -> None:
+        if not (self._timeline and isinstance(calls := self._timeline[-1], Calls)):
+            self._timeline.append(calls := Calls(entry))
+            self.total += 1
+        calls.last = entry
+        calls.tools[entry["asked"]] += 1
+
+    def _link(self, row: Row) -> Row:
+        """A person's answer names a hash, and the item that asked for it is known from earlier entries."""
+        if row.item and row.id:
+            self._item_of[row.id] = row.item
+        return row._replace(item=row.item or self._item_of.get(row.id, ""))
+
+    def _add(self, entry: Entry) -> None:
+        self._timeline.append(row := self._link(rows.of(entry)))
+        self.total += 1
+        # A gate's entry, and an item's note of an approval, repeat an answer that has an entry of its own.
+        repeats = row.role == "person" and (row.kind == "gate" or (row.kind == "item" and row.gate))
+        decides = row.kind not in (DAMAGED, "step") and row.answer not in ("asked", "started") and not repeats
+        if decides and (len(self._answers) < _MOST_LISTED or (row.role, row.by) in self._answers):
+            self._answers.setdefault((row.role, row.by), Counter())[
+                "added" if "text" in entry.get("set", ()) else row.said
+            ] += 1
+        if row.kind == "item" and (state := entry.get("set", {}).get("state")):
+            known = self._items.get(row.item)
+            title = known.title if known else row.asked[5:] if row.asked.startswith("add: ") else ""
+            state = f"{state} (forced)" if row.answer == "forced" else state
+            self._items[row.item] = Standing(row.item, title, messages.printable(state), row.by, row.time)
+
+    @property
+    def timeline(self) -> list[Row]:
+        return [one.row() if isinstance(one, Calls) else one for one in self._timeline]
+
+    @property
+    def deciders(self) -> list[Decider]:
+        order = {role: at for at, role in enumerate(ROLES)}
+        return [
+            Decider(name, role, ", ".join(messages.some([f"{said} ({n:,})" for said, n in counted.most_common()], 10)))
+            for (role, name), counted in sorted(self._answers.items(), key=lambda one: order.get(one[0][0], len(order)))
+        ]
+
+    @property
+    def items(self) -> list[Standing]:
+        return list(self._items.values())
+
+    @property
+    def omissions(self) -> list[str]:
+        """What the timeline leaves out."""
+        cut = self.total - len(self._timeline)
+        older = f"{messages.count(cut, 'older row')} not shown: narrow it with filters, or use --format csv."
+        routine = f"{messages.count(self.routine, 'routine entry', 'routine entries')} not shown: --all shows them."
+        return [text for text, number in ((older, cut), (routine, self.routine)) if number]
