@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterator
 
 from agentgate_hooks.checks.verdict import COULD_NOT_CHECK, FAIL, MET, NOT_MET, PASS, Criterion
 
-UNCLEAR = "unclear"
+UNCLEAR, MALFORMED = "unclear", "malformed"
+_MALFORMED_LINE = "\0 malformed JSON"
 _MOST_NOTE, _MOST_JSON_BLOCKS = 500, 200
 
 _LABEL = re.compile(
@@ -40,7 +42,7 @@ _SHORTFALL = re.compile(r"\b(?:(not met|unmet)|could ?n[o']t (?:be )?check)")
 _ALL_CLEAR = re.compile(r"(?:not met|unmet|could not check|fail\w*|skipped)\W*(?:0|none)\b")
 _DECORATION = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|</?(?:b|strong|em|code|p|verdict)>|[*`\"\u200b\ufe0f\u201c\u201d]")
 _TICKS, _CROSSES = "\u2705\u2714\u2713\u2611\U0001f7e2", "\u274c\u2717\u2718\u2716\U0001f534"
-_PLAIN = str.maketrans({"_": " ", "\u2019": "'", "\uff1a": ":", **dict.fromkeys(_TICKS + _CROSSES, " ")})
+_PLAIN = str.maketrans({"_": " ", "\u2019": "'", **dict.fromkeys(_TICKS + _CROSSES, " ")})
 
 
 class Statements:
@@ -54,7 +56,7 @@ class Statements:
         self._unnumbered: list[Criterion] = []
 
     def take(self, raw: str) -> None:
-        shown = " ".join(_DECORATION.sub("", raw).split())
+        shown = " ".join(unicodedata.normalize("NFKC", _DECORATION.sub("", raw)).split())
         line = " ".join(shown.lower().translate(_PLAIN).split())
         line = re.sub(r"^(?:[-+\u2022] |[#>| ]|\[[ x]\])+", "", line)
         if raw.lstrip().startswith(("```", "~~~")) and raw.count("```") < 2:
@@ -105,7 +107,10 @@ class Statements:
 def read(text: str) -> Statements:
     statements = Statements()
     for line in _lines(text):
-        statements.take(line)
+        if line == _MALFORMED_LINE:
+            statements.verdicts.append(MALFORMED)
+        else:
+            statements.take(line)
     statements.close()
     return statements
 
@@ -146,8 +151,8 @@ def _lines(text: str, nested: bool = False) -> Iterator[str]:
         except (ValueError, RecursionError):
             yield from text[at : start.end()].splitlines()
             at = start.end()
-            if re.match(r'[^}]{0,2000}"verdict"', text[at : at + 2100]):  # cut short: what is missing is unknown
-                yield f"verdict: {UNCLEAR}"
+            if re.match(r'[^}]{0,2000}"verdict"', text[at : at + 2100]):  # what it lacks is unknown
+                yield _MALFORMED_LINE
             continue
         yield from text[at : start.end()].splitlines()
         yield from _spelled(value, nested)
@@ -196,4 +201,4 @@ def _status_word(value: object) -> str:
 
 
 def _flat(value: object) -> str:
-    return " ".join(str(value).split()) if isinstance(value, (str, int)) else UNCLEAR
+    return " ".join(unicodedata.normalize("NFKC", str(value)).split()) if isinstance(value, (str, int)) else UNCLEAR

@@ -50,7 +50,7 @@ def from_status(status: int, criteria: Sequence[str] = ()) -> Verdict:
 
 
 def from_text(answer: str | bytes, criteria: Sequence[str] = ()) -> Verdict:
-    from agentgate_hooks.checks.statements import UNCLEAR, read
+    from agentgate_hooks.checks.statements import MALFORMED, UNCLEAR, read
 
     if len(answer) > MOST_BYTES:
         return unchecked(f"the answer is longer than {MOST_BYTES >> 20} MB; write the verdict to $AGENTGATE_VERDICT")
@@ -68,6 +68,8 @@ def from_text(answer: str | bytes, criteria: Sequence[str] = ()) -> Verdict:
         reason = (
             "the answer is not UTF-8 text" if "\0" in text[:8] else "the checker gave no verdict (`pass` or `fail`)"
         )
+    elif MALFORMED in words:
+        reason = "the verdict is not valid JSON"
     elif UNCLEAR in words:
         reason = "the checker's verdict is neither a plain `pass` nor `fail`"
     elif len(words) > 1:

@@ -46,6 +46,9 @@ class _Reader:
     def compose(self, text: bytes) -> yaml.Node | None:
         if len(text) > MOST_BYTES:
             raise self.fault((), "is larger than 1 MB")
+        if pasted := re.search(rb"(?m)^[^#\n]*\xc2\xa0", text):  # it looks like a space, but no pattern would match
+            line = text.count(b"\n", 0, pasted.start()) + 1
+            raise self.problem(line, "holds a no-break space. Type a plain space there.")
         try:
             depth = 0
             for event in yaml.parse(text, _LOADER):  # composing recurses, so measure the depth first
@@ -123,6 +126,8 @@ class _Reader:
 
 
 def _hint(line: bytes) -> str:
+    if b"```" in line:
+        return " Remove the Markdown fence."
     if re.match(rb" *\t", line):
         return " Indent with spaces, not tabs."
     return " Put a pattern that starts with * in quotes." if re.search(rb"[\[,:-] *\*", line) else ""
