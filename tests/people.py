@@ -134,7 +134,7 @@ def govern(project, rules, people=(), agents=(), branch="work"):
     """Commit a policy that lists these signers, then start a branch."""
     listed = {"people": people, "agents": agents}
     sections = [f"{key}:\n" + "".join(f"  {one.entry}\n" for one in some) for key, some in listed.items() if some]
-    project.policy("version: 1\n" + "".join(sections) + textwrap.dedent(rules))
+    project.policy("version: 1\n" + "".join(sections) + textwrap.dedent(rules) + "\n")
     if branch:
         project.sh(f"git checkout -qb {branch}")
 

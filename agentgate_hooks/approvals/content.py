@@ -73,15 +73,15 @@ def _read(path: str) -> tuple[str, set[references.Reference]]:
         return ABSENT, set()
     digest, addresses = hashlib.sha256(), set()
     with open(path, "rb") as file:
-        if references.can_refer(path):
+        status = os.fstat(file.fileno())
+        if status.st_size and references.can_refer(path):
             if len(data := file.read(MOST_TEXT + 1)) > MOST_TEXT:
                 raise Problem("A file is too large to follow its references: over 64 MB.", [path], "Split it.")
             digest.update(data)
             addresses = references.find(path, data)
-        while block := file.read(2**20):
+        while status.st_size and (block := file.read(2**20)):  # the kernel's own files have no size, and may not end
             digest.update(block)
-        mode = EXECUTABLE if os.fstat(file.fileno()).st_mode & 0o100 else FILE
-    return f"{mode} {digest.hexdigest()}", addresses
+    return f"{EXECUTABLE if status.st_mode & 0o100 else FILE} {digest.hexdigest()}", addresses
 
 
 def _targets(root: str, source: str, page: str, reference: references.Reference) -> list[str]:

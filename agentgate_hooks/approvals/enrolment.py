@@ -23,7 +23,7 @@ def enrol(data: bytes, section: str, name: str, key: str | None, fields: Mapping
         entry["keys"] = list(dict.fromkeys([*entry.get("keys", ()), key]))
     if entry == listed.get(name):
         return data
-    wanted = {**before, section: {**listed, name: entry}}
+    wanted = {**(before or {"version": 1}), section: {**listed, name: entry}}
     compile_policy(json.dumps({part: wanted.get(part, {}) for part in ("people", "agents")}).encode(), "The new entry")
     try:
         text = _edited(data.decode("utf-8-sig").replace("\r\n", "\n"), section, name, entry)
@@ -46,10 +46,9 @@ def _flow(entry: Mapping[str, Any]) -> str:
 
 def _edited(text: str, section: str, name: str, entry: Mapping[str, Any]) -> str:
     text += "\n" if text and not text.endswith("\n") else ""
-    root = yaml.compose(text, yaml.SafeLoader)
-    if not isinstance(root, yaml.MappingNode):
-        return _edited(f"{text}version: 1\n", section, name, entry) if "version: 1\n" not in text else text
-    return _with(text, root, [section, name], entry)
+    if isinstance(root := yaml.compose(text, yaml.SafeLoader), yaml.MappingNode):
+        return _with(text, root, [section, name], entry)
+    return f"{text}version: 1\n{section}:\n  {_name(name)}: {_flow(entry)}\n"
 
 
 def _with(text: str, mapping: yaml.MappingNode, path: list[str], entry: Mapping[str, Any]) -> str:

@@ -31,15 +31,12 @@ def changed(path: str, description: str) -> Changed:
 
 
 def since(signed: Mapping[str, str], files: Mapping[str, str]) -> list[Changed]:
-    """From the files as an earlier change left them to the files as this one does."""
+    """The files of an earlier change, from how it left them to how this one does, where that differs."""
     found = []
-    for path in differing(signed, files):
-        before, after = (
-            changed(path, side.get(path) or other[path]) for side, other in ((signed, files), (files, signed))
-        )
-        found.append(
-            Changed(path, before.new if path in signed else before.old, after.new if path in files else after.old)
-        )
+    for path, description in signed.items():
+        before = changed(path, description)
+        after = changed(path, files[path]).new if path in files else before.old
+        found += [Changed(path, before.new, after)] if after != before.new else []
     return found
 
 

@@ -61,7 +61,8 @@ def command(
 def _waiting(worktrees: list[State], options: Options) -> tuple[list[Question], list[Problem]]:
     """One repository's trouble must not keep a person from the others' requests."""
     known = {project.root: project for project in worktrees}
-    found, problems = [], []
+    found: list[tuple[float, Question]] = []
+    problems: list[Problem] = []
     for project in known.values():
         for request in _requests(project, problems):
             try:

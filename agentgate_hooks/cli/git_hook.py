@@ -79,8 +79,11 @@ def _push(remote: str, url: str | None) -> int:
 def _framework_push() -> int:
     """pre-commit and prek name one ref, in variables. On a first push, pre-commit gives only its name."""
     pushed = os.environ.get("PRE_COMMIT_TO_REF") or os.environ.get("PRE_COMMIT_LOCAL_BRANCH") or "HEAD"
-    update = moments.Update(pushed, os.environ.get("PRE_COMMIT_REMOTE_BRANCH", ""))
-    return _judge_push(git.require(), os.environ.get("PRE_COMMIT_REMOTE_NAME", "origin"), [update])
+    repo, remote = git.require(), os.environ.get("PRE_COMMIT_REMOTE_NAME", "origin")
+    ref = os.environ.get("PRE_COMMIT_REMOTE_BRANCH", "")
+    # PRE_COMMIT_FROM_REF is not always what the remote has there; the tracking branch is the nearest thing.
+    there = repo.resolve(f"refs/remotes/{remote}/{ref.removeprefix('refs/heads/')}")
+    return _judge_push(repo, remote, [moments.Update(pushed, ref, there)])
 
 
 def _judge_push(repo: git.Repo, remote: str, updates: Sequence[moments.Update]) -> int:

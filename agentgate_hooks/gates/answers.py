@@ -90,7 +90,9 @@ def _words_of(person: Signer, held: Sequence[Held]) -> list[Held]:
 
 
 def _standing(subject: Subject, held: Sequence[Held], rules: Policy) -> list[Answer]:
-    noes, lifted = dict(subject.recorded), set()
+    # Someone who is no longer listed could never take theirs back.
+    noes = {digest: no for digest, no in subject.recorded.items() if no.by in ("", *rules.people)}
+    lifted: set[tuple[str, str]] = set()
     for person in rules.people.values():
         for one in _words_of(person, [one for one in held if one.statement.hash == subject.id]):
             said = one.statement

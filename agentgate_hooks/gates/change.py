@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from agentgate_hooks import policy, state
@@ -33,13 +33,13 @@ class Change(NamedTuple):
     """What merging would change on the base, though `files` does not show it."""
     commits: Sequence[Commit]
     folder: evidence.Folder
-    dirty_submodules: Sequence[str]
+    uncommitted: Mapping[str, str]
+    """The files that are in no commit yet, each with the author that it will have."""
 
 
 class _Work(NamedTuple):
     repo: Repo
     tree_id: str
-    dirty_submodules: Sequence[str] = ()
 
 
 def base_of(repo: Repo, scope: Scope) -> Base | None:
@@ -70,10 +70,10 @@ def _work(repo: Repo, project: state.State, scope: Scope, head: str | None) -> _
     if scope.index_file:
         return _Work(tree.private(repo, project), tree.staged_tree(repo, project, scope.index_file))
     try:
-        return _Work(*tree.working_tree(repo, project))
+        return _Work(*tree.working_tree(repo, project)[:2])
     except OverLimit as limit:
         if any(check.over_limit == "run" for check in policy.load(project).checks.values()):
-            return _Work(*tree.working_tree(repo, project, unlimited=True))
+            return _Work(*tree.working_tree(repo, project, unlimited=True)[:2])
         step = f"{limit.next_step}\nOr leave untracked files out of it, with --staged or --head HEAD."
         raise Problem(limit.headline, limit.facts, step, FAIL) from None
 
@@ -87,7 +87,9 @@ def _change(repo: Repo, scope: Scope, base: Base | None, parents: Sequence[str],
     start = starts[0] if starts else trees.empty_tree(repo.object_format)
     moved = _outside_evidence(trees.differences(repo, start, base.commit)) if base and start != base.commit else []
     folder = _folder(repo, scope, parents)
-    private, tree_id, dirty = work()
+    author = "" if scope.head else repo.text("var", "GIT_AUTHOR_IDENT", ok=(0, 128)).rpartition(">")[0] + ">"
+    private, tree_id = work()
+    unlike = [beside(trees.differences, private, oid, tree_id) for oid in parents if author and oid != start]
     files = _outside_evidence(trees.differences(private, start, tree_id))
     landing: Sequence[Changed] = ()
     if base and moved and scope.replaces:
@@ -96,7 +98,9 @@ def _change(repo: Repo, scope: Scope, base: Base | None, parents: Sequence[str],
     elif base and starts and (starts[1:] or (moved and any(not file.new for file in (*moved, *files)))):
         landing = history.trial_merge(private, base.commit, tree_id, parents)
     uncovered = _uncovered(_outside_evidence(landing), files, exact=scope.replaces or len(starts) > 1)
-    return Change(private, base, start, parents, tree_id, files, uncovered, commits(), folder, dirty)
+    pending = {file.path for file in files}.intersection(*({file.path for file in found()} for found in unlike))
+    uncommitted = dict.fromkeys(pending, author) if author else {}
+    return Change(private, base, start, parents, tree_id, files, uncovered, commits(), folder, uncommitted)
 
 
 def _folder(repo: Repo, scope: Scope, parents: Sequence[str]) -> evidence.Folder:

@@ -19,7 +19,7 @@ from agentgate_hooks.git import trees
 from agentgate_hooks.git.base import find_base
 from agentgate_hooks.git.process import GitError
 from agentgate_hooks.git.repo import Repo
-from agentgate_hooks.policy import Check, patterns
+from agentgate_hooks.policy import Check
 
 
 def gather(repo: Repo, project: state.State, scope: Scope) -> Facts:
@@ -28,9 +28,9 @@ def gather(repo: Repo, project: state.State, scope: Scope) -> Facts:
     in_base = beside(lambda: evidence.in_tree(repo, base.commit) if base else evidence.Folder({}))
     ruling = find_base(repo, scope.rules) if scope.rules else base
     book = rulebook.of_base(repo, ruling, cache) or rulebook.of_change(pending(), cache)
-    patterns.matcher([path for gate in book.policy.gates.values() for path in gate.paths][:2])  # loads while git works
+    tests = subjects.coverage(repo if book.verified else pending().repo, book)
     change = pending()
-    found = subjects.find(book, change, scope)
+    found = subjects.find(book, tests, change, scope)
     advice = _advice(book, change, found)
     if not (book.verified and book.policy.people):
         found = [subject for subject in found if subject.gate.name != POLICY_GATE]

@@ -18,9 +18,11 @@ EVIDENCE_GATE = "(evidence)"
 
 def judge(facts: Facts, supplied: Supplied, now: float) -> Report:
     gates, advice = _strays(facts.holdings.strays), list(facts.advice)
+    # Advice at a commit is followed after it, so its next steps speak of the work as a whole.
+    afterwards = facts._replace(scope=facts.scope._replace(index_file=None))
     for subject in facts.subjects:
         said = answers.judge(subject, facts, supplied.reviews, now)
-        gates.append(_gate(subject, facts, supplied, said))
+        gates.append(_gate(subject, facts if subject.holds else afterwards, supplied, said))
         advice += said.remarks
     broken = [f"{path} counts for nothing: {reason}" for path, reason in facts.holdings.broken.items()]
     advice += messages.some([line for line in broken if all(line not in gate.reason for gate in gates)])

@@ -35,7 +35,7 @@ def settle(project: state.State, facts: Facts, report: Report, occasion: str, **
     if not report.gates:
         record.append(project, "gate", asked=occasion, answer="no gate applies", by=record.THE_POLICY, **common)  # type: ignore[arg-type]
     if not facts.scope.ci:
-        hand_on(project, report)
+        hand_on(project, facts, report)
 
 
 def _who(gate: GateResult) -> str:
@@ -51,8 +51,12 @@ def handed_on(gate: GateResult) -> str:
     return f"{gate.name} ({gate.id[:12]}) was {answers.line(gate.approvals)}"
 
 
-def hand_on(project: state.State, report: Report) -> None:
+def hand_on(project: state.State, facts: Facts, report: Report) -> None:
+    judged = facts.scope.only or [values.POLICY_GATE, *(name for name, gate in facts.rules.gates.items() if gate.paths)]
     try:
+        for name in judged:
+            if not report.gate(name):  # its change has been merged, or taken back
+                handon.drop(project, name)
         for gate in report.gates:
             if line := handed_on(gate):
                 ends = [statement.moment(yes.expires) for yes in gate.approvals if yes.expires]

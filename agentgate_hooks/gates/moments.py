@@ -35,7 +35,7 @@ def index_file(repo: Repo) -> str:
 def of_commit(repo: Repo, index: str | None = None, message: str = "") -> Scope:
     # `git merge` runs its hook before it writes MERGE_HEAD, but has named what it merges in these variables.
     merging = [found[1] for name in os.environ if (found := re.fullmatch("GITHEAD_([0-9a-f]{40,64})", name))]
-    return Scope(index_file=index or index_file(repo), stage=COMMIT, merging=merging, message=message)
+    return Scope(index_file=index or index_file(repo), stage=COMMIT, merging=merging, message=message, previous="HEAD")
 
 
 def refuse_checker(project: state.State) -> list[str]:
@@ -67,13 +67,16 @@ def of_push(repo: Repo, remote: str, update: Update) -> list[Scope]:
     if update.remote_ref in ((f"refs/heads/{base.branch}",) if base else _DEFAULT_BASES):
         is_home = not published or published.ref.startswith(f"refs/remotes/{remote}/")  # a fork's copy may lag
         return [_onto_base(repo, head, update.remote_commit if is_home else None, base, published)]
+    scope = Scope(
+        head=head, stage=PUSH, previous=update.remote_commit if (update.remote_commit or "").strip("0") else None
+    )
     if base and not published:
         # The base's own commits leave this machine too. Approving them can wait for the base's push; a secret cannot.
         book = rulebook.of_base(repo, base, None)
         denied = [name for name, gate in book.policy.gates.items() if gate.deny] if book else []
         carried = [Scope(head=head, base=NOTHING, stage=PUSH, only=denied, rules=base.ref)] if denied else []
-        return [Scope(head=head, stage=PUSH), *carried]
-    return [Scope(head=head, base=_named(published, base), stage=PUSH)]
+        return [scope, *carried]
+    return [scope._replace(base=_named(published, base))]
 
 
 def _published(repo: Repo, remote: str, base: Base | None) -> Base | None:

@@ -66,13 +66,12 @@ def policy_gate(rules: Policy) -> Gate:
     return Gate(name=POLICY_GATE, approvals=needed, at=at)
 
 
-def rule_files(book: Rulebook, change: Change) -> Callable[[str], bool]:
-    """A test for the paths that the built-in gate covers: the policy, the checkers' own files, and the workflow."""
+def rule_files(repo: Repo, book: Rulebook) -> Callable[[str], bool]:
+    """A test for the policy and the checkers' own files. The built-in gate covers these, and the `workflows`."""
     checks = list(book.policy.checks.values())
     named = {policy.PATH, *(path for check in checks for path in _named(check))}
-    touched = [*change.files, *change.uncovered]
-    if book.source and touched:
-        named |= _behind_links(change.repo, book.source, named) | _workflows(change.repo, touched)
+    if book.source:
+        named |= _behind_links(repo, book.source, named)
     tests = [_own_files(check) for check in checks]
     # A folder or a submodule on the way to a named file can be replaced whole.
     above = {path[: slash.start()] for path in named for slash in re.finditer("/", path)}
@@ -135,7 +134,7 @@ def _links(repo: Repo, source: str, paths: Iterable[str]) -> dict[str, str]:
     return {path: os.fsdecode(targets[oid]) for path, oid in links.items()}
 
 
-def _workflows(repo: Repo, files: Sequence[Changed]) -> set[str]:
+def workflows(repo: Repo, files: Sequence[Changed]) -> set[str]:
     """The changed workflows that run agentgate, or used to."""
     sides = [(path, side.oid) for path, old, new in files if _WORKFLOW.fullmatch(path) for side in (old, new) if side]
     texts = repo.objects(oid for _, oid in sides)

@@ -2,39 +2,50 @@
 
 from __future__ import annotations
 
-import os
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from agentgate_hooks import policy
-from agentgate_hooks.approvals import ids, statement
+from agentgate_hooks.approvals import evidence, ids, statement
 from agentgate_hooks.gates import rulebook
 from agentgate_hooks.gates.change import Change
 from agentgate_hooks.gates.facts import Subject
 from agentgate_hooks.gates.rulebook import Rulebook
 from agentgate_hooks.gates.values import COMMIT, DENIED, INVALID, POLICY_GATE, STAGES, STALE, Finding, Scope
 from agentgate_hooks.git import trees
-from agentgate_hooks.messages import Problem
+from agentgate_hooks.git.repo import Repo
+from agentgate_hooks.messages import Problem, as_problem
 from agentgate_hooks.policy import Gate, patterns
 from agentgate_hooks.policy.coherence import nearest
 
 _CO_AUTHOR = re.compile(r"^Co-authored-by:[ \t]*(.+)", re.I | re.M)
 
 
-def find(book: Rulebook, change: Change, scope: Scope) -> list[Subject]:
+def coverage(repo: Repo, book: Rulebook) -> dict[str, Callable[[str], bool]]:
+    """Each gate's test for paths. They need no change, so they can be made while git still reads the working tree."""
+    tests = {name: patterns.matcher(gate.paths) for name, gate in book.policy.gates.items()}
+    return {**tests, POLICY_GATE: rulebook.rule_files(repo, book)}
+
+
+def find(book: Rulebook, tests: Mapping[str, Callable[[str], bool]], change: Change, scope: Scope) -> list[Subject]:
     """The built-in gate comes first, if the change touches the rules."""
     gates = chosen(book, scope.only) if scope.only else list(book.policy.gates.values())
     found = []
     # A pass is worth no more than the checker that gave it, so a gate with checks is never judged without this one.
     if book.source and (not scope.only or any(gate.checks or gate.name == POLICY_GATE for gate in gates)):
-        own = _of_paths(rulebook.policy_gate(book.policy), rulebook.rule_files(book, change), change, scope)
+        workflows = rulebook.workflows(change.repo, [*change.files, *change.uncovered])
+        own = _of_paths(
+            rulebook.policy_gate(book.policy), lambda path: path in workflows or tests[POLICY_GATE](path), change, scope
+        )
         found += [_with_new_policy(subject, change) for subject in own]
     for gate in gates:
         if gate.paths:
-            found += _of_paths(gate, patterns.matcher(gate.paths), change, scope)
+            found += _of_paths(gate, tests[gate.name], change, scope)
         elif gate.inputs and (scope.only or scope.commands):
             found.append(_of_inputs(gate, change, scope))
-    return _with_authors(found, change, scope)
+    if any(subject.holds for subject in found) and _brings_only_answers(change, scope):
+        found = [subject._replace(holds=subject.holds and subject.gate.deny) for subject in found]
+    return _with_authors(found, change)
 
 
 def chosen(book: Rulebook, names: Sequence[str]) -> list[Gate]:
@@ -111,15 +122,28 @@ def _of_inputs(gate: Gate, change: Change, scope: Scope) -> Subject:
     if scope.head or scope.index_file:
         step = "Leave out --head and --staged."
         raise Problem(f"The gate {gate.name} is about files as they are on disk, not about a commit.", (), step)
-    files = content.describe(change.repo.root, gate.inputs)
+    files, step = {}, f"Put that right, or correct `inputs` in {policy.PATH}."
+    try:
+        files = content.describe(change.repo.root, gate.inputs)
+        fault = "none of its inputs exists" if set(files.values()) <= {ids.ABSENT} else ""
+    except (OSError, Problem) as error:
+        problem = as_problem(error)
+        fault = f"its inputs cannot be read: {' '.join([problem.headline, *problem.facts])}"
     subject = Subject(gate, statement.CONTENT, ids.of_files(statement.CONTENT, files), files, bool(scope.only))
-    if set(files.values()) <= {ids.ABSENT}:
-        step = f"Make them, or correct `inputs` in {policy.PATH}."
-        return subject._replace(obstacle=Finding(INVALID, "none of its inputs exists", list(files), step))
-    return subject
+    return subject._replace(obstacle=Finding(INVALID, fault, list(files), step) if fault else None)
 
 
-def _with_authors(subjects: Sequence[Subject], change: Change, scope: Scope) -> list[Subject]:
+def _brings_only_answers(change: Change, scope: Scope) -> bool:
+    """A shut gate must not keep back the revocation that shuts it, nor the first of two approvals."""
+    if not scope.previous or len(change.parents) != 1:
+        return False
+    if not (previous := change.repo.resolve(f"{scope.previous}^{{commit}}")):
+        return False
+    same_work = all(policy.is_evidence(file.path) for file in trees.differences(change.repo, previous, change.tree_id))
+    return same_work and evidence.in_tree(change.repo, previous).entries != change.folder.entries
+
+
+def _with_authors(subjects: Sequence[Subject], change: Change) -> list[Subject]:
     """Committing an approval, or a clean merge, does not make someone an author."""
     authors = {
         author
@@ -127,18 +151,7 @@ def _with_authors(subjects: Sequence[Subject], change: Change, scope: Scope) -> 
         if not all(map(policy.is_evidence, commit.touched))
         for author in (commit.author, *(name.strip() for name in _CO_AUTHOR.findall(commit.message)))
     }
-    pending, me = _pending(change) if subjects and not scope.head else ((), "")
     return [
-        subject._replace(authors=sorted(authors | ({me} if any(path in pending for path in subject.files) else set())))
+        subject._replace(authors=sorted({*authors, *filter(None, map(change.uncommitted.get, subject.files))}))
         for subject in subjects
     ]
-
-
-def _pending(change: Change) -> tuple[Collection[str], str]:
-    """The files that are in no commit yet, and whose they will be."""
-    identity = change.repo.start("var", "GIT_AUTHOR_IDENT")
-    paths = {file.path for file in change.files}
-    for parent in change.parents:
-        if parent != change.start:
-            paths &= {file.path for file in trees.differences(change.repo, parent, change.tree_id)}
-    return paths, os.fsdecode(identity.finish()[1]).rpartition(">")[0] + ">"

@@ -44,6 +44,8 @@ class Scope(NamedTuple):
     """By check, in place of those in the base."""
     commands: bool = False
     """Also report the gates of costly commands. Unless `only` names them, they do not hold."""
+    previous: str | None = None
+    """The commit that this commit or push follows. If it adds only evidence files to that, gates only advise."""
     rules: str | None = None
     """The branch whose policy judges, where that is not the base."""
     answers_on_disk: bool = False

@@ -12,11 +12,11 @@ _REST = "`approve --full` shows it"
 
 
 def is_binary(data: bytes) -> bool:
-    """A NUL alone does not make a file binary: one would then hide a whole script. Nor does a binary beginning."""
-    if b"\0" not in data:
+    """NULs alone do not make a file binary, or a few of them would hide a whole script."""
+    if b"\0" not in data or re.match(rb"#!|[\t\n\r -~]{40}", data):
         return False
-    in_words = sum(map(len, re.findall(rb"[\t\n\r -~]{12,}", data)))
-    return in_words < len(data) / 2 and data.count(b"\0") + len(re.findall(rb"[\x80-\xff]", data[:4096])) > 3
+    text = data.replace(b"\0", b"").decode("utf-8", "surrogateescape")
+    return len(re.sub("[^\1-\b\16-\37\udc80-\udcff]+", "", text)) >= len(text) / 5
 
 
 def size(number: int) -> str:

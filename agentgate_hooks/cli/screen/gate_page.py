@@ -123,10 +123,15 @@ def _last_yes(facts: Facts, subject: Subject, person: Signer) -> Statement | Non
 def _change(facts: Facts, subject: Subject, last: Statement | None, allowance: Allowance) -> list[str]:
     repo, ink = facts.change.repo, allowance.ink
     whole = diff.lines(repo, [ids.changed(*file) for file in subject.files.items()], allowance)
-    if not last or last.hash == subject.id:
+    if not (edited := ids.since(last.files, subject.files) if last else []):
         return whole
-    since = diff.lines(repo, ids.since(last.files, subject.files), Allowance(ink, allowance.full))
-    return [*ink.rule("Since your last yes", "warning"), *since, *ink.rule("The whole change", "warning"), *whole]
+    since = diff.lines(repo, edited, Allowance(ink, allowance.full))
+    return [
+        *ink.rule("Edits to the files that you last approved", "warning"),
+        *since,
+        *ink.rule("The whole change", "warning"),
+        *whole,
+    ]
 
 
 def _content(facts: Facts, subject: Subject, last: Statement | None, allowance: Allowance) -> list[str]:

@@ -164,8 +164,8 @@ def _tell(repo: git.Repo, project: State, scope: Scope, signed: str, reply: Repl
     if reply.answer != APPROVE:
         output.say(f"{scope.only[0]}: {'sent back with your note' if reply.answer == CHANGES else 'stopped'}.")
         return
-    _, report = local.look(repo, project, scope)
-    local.hand_on(project, report)
+    facts, report = local.look(repo, project, scope)
+    local.hand_on(project, facts, report)
     gate = report.gate(scope.only[0])
     if not gate or gate.id != signed:
         output.say(f"{CHANGED} Your yes is for {signed[:12]}, and does not count for what is there now.")
