@@ -1,0 +1,49 @@
+name: agentgate
+description: Pass a change only when its gates have the verdicts and approvals that the base's policy asks for.
+
+inputs:
+  token:
+    description: Reads reviews and fetches history. With `checks` write access, it also posts a check run.
+    default: ${{ github.token }}
+  base:
+    description: The branch, or full commit id, to judge against. By default, the event's base.
+    default: ""
+  run-checks:
+    description: Whether the gates' checks run here. `true`, `false`, or `approved` (once nothing else is in the way).
+    default: "true"
+  rerun-unless:
+    description: Judge nothing, but run the commit's earlier runs again unless they ended so. `success` or `failure`.
+    default: ""
+
+# A checker that kills agentgate may leave outputs behind, so only a step that succeeded can say that it passed.
+outputs:
+  ok:
+    description: "`true` if every gate is open, otherwise `false`."
+    value: ${{ steps.ci.outcome == 'success' && steps.ci.outputs.ok == 'true' }}
+  result:
+    description: JSON with `ok`, and `gates`, each with its `name`, `id`, `status` and `reason`.
+    value: >-
+      ${{ (steps.ci.outcome == 'success' || startsWith(steps.ci.outputs.result, '{"ok":false,'))
+      && steps.ci.outputs.result || '{"ok":false,"gates":[]}' }}
+
+runs:
+  using: composite
+  steps:
+    - name: Install agentgate
+      id: install
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/action/install.sh"
+    - name: Judge the gates
+      id: ci
+      shell: bash
+      env:
+        AGENTGATE_TOKEN: ${{ inputs.token }}
+        AGENTGATE_PYTHON: ${{ steps.install.outputs.python }}
+        AGENTGATE_LAUNCHER: ${{ steps.install.outputs.launcher }}
+        AGENTGATE_BASE: ${{ inputs.base }}
+        AGENTGATE_RUN_CHECKS: ${{ inputs.run-checks }}
+        AGENTGATE_RERUN_UNLESS: ${{ inputs.rerun-unless }}
+      # With `exec`, no shell stays behind with the token in its environment.
+      run: >-
+        exec "$AGENTGATE_PYTHON" -I -S "$AGENTGATE_LAUNCHER" ci "--base=$AGENTGATE_BASE"
+        "--run-checks=$AGENTGATE_RUN_CHECKS" ${AGENTGATE_RERUN_UNLESS:+"--rerun-unless=$AGENTGATE_RERUN_UNLESS"}
