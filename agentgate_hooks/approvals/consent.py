@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import os
 
@@ -13,7 +12,7 @@ from agentgate_hooks.git.location import locate
 def _file(project: state.State) -> str:
     # Outside the repository, so that no clone or copy of it brings the consent along.
     repository = locate(project.root).common_dir or project.root
-    return os.path.join(state.user_folder(), "consents", hashlib.sha256(os.fsencode(repository)).hexdigest()[:32])
+    return os.path.join(state.user_folder(), "consents", state.short_name(repository))
 
 
 def give(project: state.State, by: str) -> None:

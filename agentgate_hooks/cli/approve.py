@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 import click
 
 from agentgate_hooks import messages
-from agentgate_hooks.approvals import evidence, presence
+from agentgate_hooks.approvals import presence
 from agentgate_hooks.approvals.statement import REVOKE
 from agentgate_hooks.cli import output, scope
 from agentgate_hooks.cli.screen import gate_question
@@ -52,7 +52,7 @@ def command(
     questions, problems = _waiting([] if wanted.arguments() else [*projects.known(), project], options)
     try:
         questions += _unasked(repo, project, wanted, options)
-        evidence.clear_expired(repo)
+        gate_question.clear_expired(repo)
     except Problem as problem:
         problems.append(problem)
     return _go_through(questions, problems)

@@ -1,7 +1,5 @@
 from __future__ import annotations
 
-import getpass
-
 import click
 
 from agentgate_hooks import messages, policy, record, state
@@ -19,7 +17,7 @@ def command(revoke: bool, as_json: bool) -> int:
     With `mode: unattended` in the policy as well, local approval steps pass at once, and say that no approval was
     checked. They never count in CI.
     """
-    project, user = state.State(git.require()), _user()
+    project, user = state.State(git.require()), state.user_name()
     asked, advice = "run unattended on this machine", []
     if revoke:
         consent.withdraw(project)
@@ -41,10 +39,3 @@ def command(revoke: bool, as_json: bool) -> int:
         output.say(f"To take it back: {messages.command('consent', '--revoke')}")
     output.advise(advice)
     return messages.PASS
-
-
-def _user() -> str:
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):  # a container's user may have no name
-        return "a person"

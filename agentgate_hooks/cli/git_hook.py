@@ -13,6 +13,7 @@ from agentgate_hooks.cli import gate_report, output
 from agentgate_hooks.gates import local, moments
 from agentgate_hooks.gates.facts import Facts
 from agentgate_hooks.gates.values import OPEN, Report
+from agentgate_hooks.git import hooks
 from agentgate_hooks.git import repo as git
 
 _DEFERRED = "AGENTGATE_WAIVER"
@@ -32,7 +33,7 @@ def _commit(later_hook: str | None) -> int:
     advice = moments.refuse_checker(project)
     state.remove(mark := os.path.join(repo.git_dir, _DEFERRED))
     facts, report = local.look(repo, project, moments.of_commit(repo))
-    if not report.ok and _only_waivable(facts, report) and _judges_messages(later_hook):
+    if not report.ok and _only_waivable(facts, report) and _judges_messages(repo, later_hook):
         state.write(mark, b"")
         return messages.PASS
     local.settle(project, facts, report, "commit")
@@ -53,8 +54,12 @@ def _only_waivable(facts: Facts, report: Report) -> bool:
     )
 
 
-def _judges_messages(hook: str | None) -> bool:
-    return bool(hook and os.access(hook, os.X_OK) and b"git-hook commit-msg" in (state.read(hook) or b""))
+def _judges_messages(repo: git.Repo, script: str | None) -> bool:
+    """Putting the judgement off is safe only if git is sure to start that script."""
+    if not (script and os.access(script, os.X_OK) and b"git-hook commit-msg" in (state.read(script) or b"")):
+        return False
+    is_the_hook = os.path.realpath(os.path.dirname(script)) == os.path.realpath(hooks.folder(repo))
+    return is_the_hook or hooks.reaches_agentgate(repo, "commit-msg")
 
 
 @command.command("commit-msg")

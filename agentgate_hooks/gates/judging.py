@@ -77,6 +77,10 @@ def _approval_step(subject: Subject, facts: Facts, said: answers.Answers) -> str
         return f"Its answer is in the working tree only{commit}: git add -f {shlex.join(subject.left_out)}"
     if not facts.rules.people:
         return f"The policy lists nobody who could approve. A person runs: {messages.command('enroll', 'NAME')}"
+    eligible = [person for person in facts.rules.people.values() if not answers.bar(person, subject)]
+    if not said.noes and eligible and all(person.github and not person.keys for person in eligible):
+        logins = ", ".join(str(person.github) for person in eligible)
+        return f"Have the pull request approved on GitHub, where the Action counts the reviews of {logins}."
     if any(no.answer == statement.CHANGES for no in said.noes):
         return f"Make the changes, then ask again: {messages.command('request', *words, '--wait')}"
     if stop := next((no for no in said.noes if no.answer == statement.STOP), None):

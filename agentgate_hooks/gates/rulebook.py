@@ -63,7 +63,9 @@ def policy_gate(rules: Policy) -> Gate:
     gates = [gate for gate in rules.gates.values() if not gate.deny]
     needed = min(max([1, *(gate.approvals for gate in gates)]), max(1, len(rules.people)))
     at = min((gate.at for gate in gates if gate.paths), key=STAGES.index, default=Gate.at)
-    return Gate(name=POLICY_GATE, approvals=needed, at=at)
+    # People without keys answer on a pull request, so the change must be able to get that far.
+    can_sign = sum(bool(person.keys) for person in rules.people.values()) >= needed
+    return Gate(name=POLICY_GATE, approvals=needed, at=at if can_sign else Gate.at)
 
 
 def rule_files(repo: Repo, book: Rulebook) -> Callable[[str], bool]:

@@ -95,15 +95,13 @@ def sign_verdict(project: state.State, result: Result, key_file: str) -> str:
     if not (result.name and result.tree_id):
         raise Problem("Only a named check's verdict on a tree can be signed.", (), "Name a check of the policy.")
     agent = verdict_signer(project, key_file)
+    signer = agent.name if agent else "unlisted"
     stored = {key: value for key, value in result.to_json().items() if key not in _LOCAL}
     stored.update({key: stored[key][:_MOST_LISTED] for key in ("changed", "made", "allowed")})
-    said = Statement(statement.VERDICT, result.name, result.tree_id, agent.name, result.outcome, result.time)
+    said = Statement(statement.VERDICT, result.name, result.tree_id, signer, result.outcome, result.time)
     return evidence.write(project.root, statement.sign(said._replace(details=stored), keys.read(key_file).file))
 
 
-def verdict_signer(project: state.State, key_file: str) -> Signer:
-    """The agent that a key belongs to. Ask before a check starts, so that a wrong key costs no run."""
-    if agent := signers.owner(policy.load(project).agents, keys.read(key_file).public):
-        return agent
-    step = f"List it first: {messages.command('enroll', 'NAME', '--agent', '--key', key_file)}"
-    raise Problem("That key is not listed under `agents`, so no gate would accept its verdict.", [key_file], step)
+def verdict_signer(project: state.State, key_file: str) -> Signer | None:
+    """The agent that a key belongs to. No gate accepts the verdict of a key that the base does not list as one's."""
+    return signers.owner(policy.load(project).agents, keys.read(key_file).public)

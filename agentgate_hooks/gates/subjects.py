@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from fnmatch import fnmatchcase
 
 from agentgate_hooks import policy
 from agentgate_hooks.approvals import evidence, ids, statement
@@ -23,8 +24,20 @@ _CO_AUTHOR = re.compile(r"^Co-authored-by:[ \t]*(.+)", re.I | re.M)
 
 def coverage(repo: Repo, book: Rulebook) -> dict[str, Callable[[str], bool]]:
     """Each gate's test for paths. They need no change, so they can be made while git still reads the working tree."""
-    tests = {name: patterns.matcher(gate.paths) for name, gate in book.policy.gates.items()}
+    tests = {name: _reaching(gate.paths) for name, gate in book.policy.gates.items()}
     return {**tests, POLICY_GATE: rulebook.rule_files(repo, book)}
+
+
+def _reaching(paths: Sequence[str]) -> Callable[[str], bool]:
+    """It also holds for `vendor/` where a pattern is `vendor/pay/`: a submodule there brings all that is below it."""
+    test, written = patterns.matcher(paths), [path.removeprefix("./").lstrip("/") for path in paths]
+    folders = [path[: slash.start()].split("/") for path in written for slash in re.finditer("/(?=.)", path)]
+
+    def leads_there(folder: str) -> bool:
+        names = folder.split("/")
+        return any(len(one) == len(names) and one[0] != "**" and all(map(fnmatchcase, names, one)) for one in folders)
+
+    return lambda path: test(path) or (path.endswith("/") and leads_there(path[:-1]))
 
 
 def find(book: Rulebook, tests: Mapping[str, Callable[[str], bool]], change: Change, scope: Scope) -> list[Subject]:

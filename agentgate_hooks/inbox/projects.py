@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import os
 from contextlib import suppress
@@ -17,7 +16,7 @@ def _folder() -> str:
 
 def remember(project: state.State) -> None:
     entry = {"version": 1, "root": project.root, "folder": project.folder, "worktree": project.worktree}
-    name = hashlib.sha256(os.fsencode(project.root)).hexdigest()[:32]
+    name = state.short_name(project.root)
     with suppress(OSError):  # an agent's sandbox may not reach it; `approve` in the project still finds the request
         state.write(os.path.join(_folder(), name), json.dumps(entry).encode())
 

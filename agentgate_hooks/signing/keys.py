@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 import re
 import subprocess
@@ -118,4 +117,4 @@ def recall(name: str, public: str) -> Key | None:
 
 
 def _note(public: str) -> str:
-    return os.path.join(state.user_folder(), "keys-1", hashlib.sha256(public.encode()).hexdigest()[:32])
+    return os.path.join(state.user_folder(), "keys-1", state.short_name(public))

@@ -4,7 +4,6 @@ import pytest
 
 from agentgate_hooks.checks import results
 from agentgate_hooks.gates import signing
-from agentgate_hooks.messages import Problem
 from tests.people import evidence_files, gates, govern, statuses
 
 RULES = """
@@ -156,11 +155,8 @@ def test_a_verdict_signed_by_a_listed_agent_counts_on_another_machine(checked, b
 
 def test_a_signed_verdict_needs_an_agent_that_the_base_lists(checked, ana, tmp_path):
     checked.sh("agentgate check lint")
-    with pytest.raises(Problem, match="not listed under `agents`"):
-        sign(checked, "lint", ana)
-    checked.policy(f"agents: {{{ana.entry}}}", commit=False)
+    assert signing.verdict_signer(checked.state, str(ana.key)) is None
     sign(checked, "lint", ana)
-    checked.sh("git checkout -q .agentgate/policy.yaml")
     assert statuses(checked, **elsewhere(tmp_path)) == {"code": "invalid"}
 
 
@@ -201,3 +197,10 @@ def test_only_a_new_waiver_of_a_waivable_check_counts(checked):
         git branch -f main; git mv OLD MOVED; echo '# Agentgate-Waive: lint please' >> pay/a.py
     """)
     assert [check["status"] for check in gates(checked)["code"]["checks"]] == ["missing", "missing"]
+
+
+def test_people_without_keys_can_get_a_change_of_the_rules_as_far_as_a_review(repo):
+    govern(repo, "people: {bo: {github: bo-gh}}\ngates: {code: {paths: [src/], at: commit}}")
+    repo.sh("echo '# note' >> .agentgate/policy.yaml; git add -A")
+    assert "approved on GitHub" in gates(repo)["policy"]["next_step"]
+    assert repo.agentgate("git-hook", "pre-commit").code == 0

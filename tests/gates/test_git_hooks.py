@@ -164,3 +164,12 @@ def test_a_shut_gate_lets_the_revocation_that_shuts_it_be_committed_and_pushed(s
     refused(repo, "git push -q origin work:main")
     refused(repo, "git push -q origin work:another")
     refused(repo, "echo a >> README; git commit -qam more")
+
+
+def test_a_waiver_is_not_waited_for_once_another_tool_has_taken_the_commit_msg_hook(shop):
+    repo = shop("""
+        checks: {tests: {run: "false", verdict: exit-code, waivable: true}}
+        gates: {code: {paths: [pay/], checks: [tests], at: commit}}
+    """)
+    repo.sh("agentgate init; git commit -qam work -m 'Agentgate-Waive: tests why'; git reset -q HEAD~")
+    refused(repo, "printf '#!/bin/sh\\n' > .git/hooks/commit-msg; git commit -qam work", "code")

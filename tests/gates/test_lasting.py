@@ -68,8 +68,11 @@ def test_a_submodule_bump_makes_it_stale_whatever_the_settings_say(shop, ana):
     assert gates(repo, "--head", "HEAD")["payments"]["at_fault"] == ["pay/lib"]
 
 
-def test_a_link_in_place_of_a_gated_folder_is_gated(repo, ana):
-    govern(repo, "gates: {payments: {paths: [pay/], approvals: 1}}", [ana])
+@pytest.mark.parametrize("pattern", ["pay/", "pay/**", "/pay/deep/*.py", "p*/deep/"])
+def test_a_link_in_place_of_a_gated_folder_or_above_it_is_gated(repo, ana, pattern):
+    govern(repo, f"gates: {{payments: {{paths: ['{pattern}'], approvals: 1}}}}", [ana])
+    repo.sh("ln -s src other")
+    assert statuses(repo) == {}
     repo.sh("ln -s src pay")
     assert statuses(repo) == {"payments": "missing"}
 

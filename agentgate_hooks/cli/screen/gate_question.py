@@ -135,6 +135,7 @@ def _sign(repo: git.Repo, project: State, scope: Scope, seen: _Seen, person: Per
     box, name = Inbox(project), seen.gate.name
     request = box.latest(asking.KIND, name)
     late = bool(request and request.status == inbox.TIMED_OUT and not request.late and request.digest == seen.gate.id)
+    clear_expired(repo)
     said = signing.compose(seen.facts, seen.subject, person.signer, *reply)
     try:
         path = signing.give(project, seen.facts, said, person.key, **({"late": True} if late else {}))
@@ -148,9 +149,12 @@ def _sign(repo: git.Repo, project: State, scope: Scope, seen: _Seen, person: Per
         output.say(f"This answer is late: the request {request.id} had timed out, and its asker was told no.")
     _tell(repo, project, scope, said.hash, reply)
     output.say(f"Commit it with the work: git add {path}")
+    return messages.PASS if reply.answer == APPROVE else FAIL
+
+
+def clear_expired(repo: git.Repo) -> None:
     if cleared := evidence.clear_expired(repo):
         output.say(f"Cleared away {messages.count(len(cleared), 'expired approval')}.")
-    return messages.PASS if reply.answer == APPROVE else FAIL
 
 
 def _settle(repo: git.Repo, project: State, name: str) -> None:
