@@ -136,6 +136,8 @@ class Board:
         sealed = self._sealed(number, stored)
         if not sealed:
             return _salvaged(number, stored), None
+        if stored and isinstance(stored.revision, int) and stored.revision > sealed.revision:
+            return _for_a_person(sealed, "the store knows of later changes than the record does"), sealed
         if sealed.state == DONE and (fault := self._proofs.fault(sealed)):
             return _for_a_person(sealed, f"it was marked as done, but {fault}"), sealed
         if unrecorded and sealed.is_active:
@@ -155,8 +157,7 @@ class Board:
             fields = {**entry.get("set", {}), **fields}
             if fields.keys() == set(Item._fields):
                 item = Item(**fields)
-                lost_entries = stored and isinstance(stored.revision, int) and stored.revision > item.revision
-                return item if _seal(item) == seal and not lost_entries else None
+                return item if _seal(item) == seal else None
         return None
 
     @contextmanager

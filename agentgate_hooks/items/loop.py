@@ -25,12 +25,18 @@ def work_on(job: Job) -> None:
     except (Interrupted, Moved, record.Unwritable):
         raise
     except (messages.Problem, OSError) as error:
-        problem = messages.as_problem(error)
-        job.code = max(messages.FAIL, problem.code)
-        job.hand_over(problem.headline.rstrip("."), problem.next_step, facts=problem.facts)
+        _give_up(job, messages.as_problem(error))
     if job.item.state == DONE and not worktree.release(job.board.repo, job.work, _unfinished(job)):
         remove = f"git worktree remove --force {shlex.quote(job.work.root)}"
         job.tell(f"its worktree is kept, as it holds ignored or untracked files; to remove it: {remove}")
+
+
+def _give_up(job: Job, problem: messages.Problem) -> None:
+    job.code = max(messages.FAIL, problem.code)
+    try:
+        job.hand_over(problem.headline.rstrip("."), problem.next_step, facts=problem.facts)
+    except OSError as error:  # a record that cannot be read cannot be added to
+        raise record.Unwritable(job.board.project, error) from error
 
 
 def _unfinished(job: Job) -> str:

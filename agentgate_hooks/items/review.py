@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 from agentgate_hooks.checks import reporting, session, verdict
 from agentgate_hooks.checks.results import Result
@@ -110,7 +111,8 @@ def _check(job: Job, facts: Facts, report: Report, standing: CheckResult) -> Non
 
 
 def _not_passed(job: Job, rule: Check, result: Result, number: int, gate: GateResult) -> None:
-    item, about = job.item, {"gate": gate.name, "id": gate.id}
+    item = job.item
+    about: dict[str, Any] = {"gate": gate.name, "id": gate.id}
     if integration.is_final(job, result, **about):
         return
     verb = "failed" if result.outcome == verdict.FAIL else "could not check the work"

@@ -28,7 +28,8 @@ from agentgate_hooks.policy.durations import spoken
 AGENTS = {model.PLAN: "the planner", model.BUILD: "the builder", model.LEAD: "the lead"}
 _OURS = ("BRIEF", "CRITERIA", "FEEDBACK", "NOTE", "TRY", "BUDGET", "UNATTENDED", "APPROVED", "VERDICT")
 """Not every step gets these, and none may inherit them."""
-_MOST_ANSWER = 2**20 + 1
+_MOST_ANSWER = 2 * 2**20
+_COLOUR = re.compile(rb"\x1b\[[0-9;]*m")
 
 
 class Interrupted(messages.Problem):
@@ -79,7 +80,7 @@ def command(job: Job, name: str, brief: str, files: Mapping[str, str], answer_in
         close(job, "interrupted" if ended.interrupted else fault or "ended")
     if ended.interrupted:
         raise Interrupted(ended.interrupted)
-    answer = written if written.strip() else _start_of(kept.path(recording.STDOUT))
+    answer = _COLOUR.sub(b"", written if written.strip() else _start_of(kept.path(recording.STDOUT)))
     return Ran(number, by, fault and f"{by.name} {fault}", ended.status not in (126, 127), answer)
 
 

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 MOST_BYTES = 16 * 2**20
 _COST_KEYS = ("cost", "cost_usd", "total_cost_usd", "usd")
+_ASIDE = re.compile(r"^[ \t]*(?:#|//|```).*", re.M)
 _AMOUNT = re.compile(r"(?:us ?)?\$? ?([0-9]*\.?[0-9]+(?:e-?[0-9]{1,2})?) ?(?:usd|\$)?", re.I)
 _PAIR = re.compile(r"""(?:^|(?<=[\s,;]))([A-Za-z_-]+)[ \t]*[:=][ \t]*(.*?)(?=[\s,;]+[A-Za-z_-]+[ \t]*[:=]|$)""", re.M)
 
@@ -38,7 +39,7 @@ def parse(data: bytes) -> Usage:
     if len(data) > MOST_BYTES:
         return Usage(fault=f"the usage file is larger than {MOST_BYTES >> 20} MB")
     try:
-        text = data.decode("utf-8-sig").strip()
+        text = _ASIDE.sub("", data.decode("utf-8-sig")).strip()
     except UnicodeDecodeError:
         return Usage(fault="the usage file is not UTF-8 text")
     models, costs, fault = [], [], ""
@@ -66,8 +67,7 @@ def _objects(text: str) -> Iterator[Mapping[str, Any]]:
 
 def _pairs(text: str) -> Iterator[Mapping[str, Any]]:
     for line in text.splitlines():
-        if not line.lstrip().startswith("#"):
-            yield from ({key: value.strip(" \t,;\"'")} for key, value in _PAIR.findall(line[:500].partition(" #")[0]))
+        yield from ({key: value.strip(" \t,;\"'")} for key, value in _PAIR.findall(line[:500].partition(" #")[0]))
 
 
 def _models(fields: Mapping[str, Any]) -> list[str]:
