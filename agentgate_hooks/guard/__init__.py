@@ -26,7 +26,9 @@ def judge(call: ToolCall, policy: Policy, deadline: float) -> Decision:
     except Exception as error:
         if os.environ.get("AGENTGATE_DEBUG") and not isinstance(error, messages.Problem):
             raise
-        _undecided(call, policy, messages.as_problem(error), decision)
+        from agentgate_hooks.guard import doubt
+
+        doubt.decide(call, policy, messages.as_problem(error), decision)
     if decision.refusal:
         decision.ask, decision.gates, decision.advice = None, [], []
     return decision
@@ -58,15 +60,3 @@ def _judge_line(call: ToolCall, text: str, policy: Policy, deadline: float, deci
         from agentgate_hooks.guard import permissions
 
         permissions.apply(policy.permissions, call, commands, decision)
-
-
-def _undecided(call: ToolCall, policy: Policy, problem: messages.Problem, decision: Decision) -> None:
-    facts = [problem.headline, *problem.facts]
-    if call.command and could_lose_work(call.command):
-        headline = "The guard could not judge this command, and it may be one that loses work."
-        decision.refusal = decision.refusal or messages.Problem(headline, facts, problem.next_step, messages.FAIL)
-    elif policy.permissions and not decision.permitted:
-        from agentgate_hooks.guard import permissions
-
-        permissions.apply_unread(policy.permissions, call, decision)
-    decision.advice.append(f"the guard could not judge this call in full. {' '.join(facts)}")

@@ -21,7 +21,8 @@ _SETTINGS = (
     ".cursor/hooks.json",
 )
 _HOOKS = ("pre-commit", "pre-merge-commit", "commit-msg", "pre-push")
-_HOOK_FOLDERS = ("hooks", ".husky", ".githooks", "_")
+_MARK = b"# >>> agentgate"
+"""As git.hooks.BEGIN, which costs too much to import for every edit."""
 _MEANT_FOR_AGENTS = ("AGENTGATE_VERDICT", "AGENTGATE_USAGE")
 
 
@@ -30,6 +31,7 @@ class Care:
 
     def __init__(self, folder: str) -> None:
         self.project = locate(folder)
+        self._hooks = os.path.join(self.project.common_dir or self.project.root, "hooks")
 
     def refuse_writing(self, paths: Iterable[str], whole_folders: bool = False) -> Problem | None:
         for path in paths:
@@ -46,39 +48,36 @@ class Care:
         folded = f"{path.lower()}/"  # macOS ignores case
         if "/.agentgate/" in folded and self._ours(path[: folded.rindex("/.agentgate/")]):
             return "agentgate's policy or evidence"
-        for folder in (state.State(self.project).folder, state.user_folder()):
-            own = f"{os.path.realpath(folder).lower()}/"
-            # An item's worktree may live in the state folder.
-            if folded.startswith(own) and not f"{locate(os.path.dirname(path)).root.lower()}/".startswith(own):
-                return "agentgate's state"
-            if folded.startswith(own) and locate(os.path.dirname(path)).git_dir is None:
-                return "agentgate's state"
+        if any(_in_state(path, folder) for folder in (state.State(self.project).folder, state.user_folder())):
+            return "agentgate's state"
         if folded[:-1].endswith(_SETTINGS):
             owner = path[: folded.rindex("/.")]
-            if (self._ours(owner) or owner == os.path.realpath(os.path.expanduser("~"))) and _runs_agentgate(path):
+            if (self._ours(owner) or owner == os.path.realpath(os.path.expanduser("~"))) and _holds(path, b"agentgate"):
                 return "the settings that hold agentgate's hook"
-        if os.path.basename(path).partition(".")[0] in _HOOKS and self._is_hook(path):
-            return "a git hook that agentgate installed"
-        return None
+        return "a git hook that agentgate installed" if self._is_hook(path) else None
 
     def _is_hook(self, path: str) -> bool:
-        folder = os.path.dirname(path)
-        if not self._ours(folder) or not _runs_agentgate(path):
-            return False
-        if self.project.common_dir and folder == os.path.join(self.project.common_dir, "hooks"):
+        folder, name = os.path.split(path)
+        if f"{path}/".startswith(f"{self._hooks}/agentgate/"):
             return True
-        config = state.read(os.path.join(self.project.common_dir or folder, "config")) or b""
-        named = [row.partition(b"=")[2].strip(b' "/') for row in config.splitlines() if b"hookspath" in row.lower()]
-        return any(f"{folder}{end}".endswith(os.fsdecode(name).lstrip(".~")) for name in named for end in ("", "/_"))
+        if name.removesuffix(".legacy") not in _HOOKS:
+            return False
+        if folder == self._hooks and _holds(path, b"agentgate"):
+            return True
+        # husky, pre-commit and prek own the file that git starts, and agentgate's lines are in one beside it.
+        entries = [path, f"{path}.legacy", *[os.path.join(folder, "..", name)] * folder.endswith("/.husky/_")]
+        return any(_holds(entry, _MARK) for entry in entries) and (self._ours(folder) or not locate(folder).git_dir)
 
     def _inside(self, folder: str) -> str | None:
         """What goes with a whole folder. Removing the project itself is none of the guard's business."""
         name = os.path.basename(folder)
-        inner = [*_HOOKS] if name in _HOOK_FOLDERS else []
-        inner += [path.partition(f"{name}/")[2] for path in _SETTINGS if f"/{name}/" in f"/{path}"]
+        inner = [*_HOOKS, *(path.partition(f"{name}/")[2] for path in _SETTINGS if f"/{name}/" in f"/{path}")]
         if folder == self.project.common_dir:
             inner += [f"hooks/{hook}" for hook in _HOOKS] + ["agentgate"] * os.path.isdir(f"{folder}/agentgate")
-        return next(filter(None, (self._what(os.path.join(folder, path)) for path in inner)), None)
+        if folder == self._hooks and self.installed_hooks():
+            inner.append("agentgate")
+        paths = [os.path.join(folder, path) for path in inner] if os.path.isdir(folder) else []
+        return next(filter(None, map(self._what, paths)), None)
 
     def _ours(self, folder: str) -> bool:
         other = locate(folder or "/")
@@ -87,13 +86,19 @@ class Care:
         return other.common_dir == self.project.common_dir or self.project.root.startswith(f"{folder}/")
 
     def installed_hooks(self) -> bool:
-        folder = os.path.join(self.project.common_dir or self.project.root, "hooks")
-        folders = (folder, *(os.path.join(self.project.root, name) for name in _HOOK_FOLDERS))
-        return any(self._is_hook(os.path.join(folder, name)) for folder in folders for name in _HOOKS)
+        return os.path.isdir(os.path.join(self._hooks, "agentgate"))
 
 
-def _runs_agentgate(path: str) -> bool:
-    return os.path.isfile(path) and b"agentgate" in (state.read(path) or b"")
+def _in_state(path: str, folder: str) -> bool:
+    own = f"{os.path.realpath(folder).lower()}/"
+    if not f"{path.lower()}/".startswith(own):
+        return False
+    around = locate(os.path.dirname(path))  # an item's worktree may live in there
+    return not (around.git_dir and around.root.lower().startswith(own))
+
+
+def _holds(path: str, text: bytes) -> bool:
+    return os.path.isfile(path) and text in (state.read(path) or b"")
 
 
 def refusal(headline: str, fact: str) -> Problem:

@@ -25,7 +25,6 @@ MOST_IGNORED = 200 * 2**20
 def before(text: str, folder: str) -> Snapshot | None:
     """Keep all that a line would take from its place, however it turns out. None if there is nothing."""
     line = GitReader(text, folder, math.inf)
-    line.repositories.deadline = None
     line.read()
     with (
         closing(Present(line.repositories, folder)) as present,
@@ -50,7 +49,7 @@ def before(text: str, folder: str) -> Snapshot | None:
 
 def everything(folder: str) -> tuple[Snapshot | None, list[str]]:
     """Keep all uncommitted work, that in submodules included. Also gives advice."""
-    location, advice, repositories = locate(folder), [], Repositories(None)
+    location, advice, repositories = locate(folder), [], Repositories(math.inf)
     with closing(Present(repositories, folder)) as present, Draft(State(location), "all uncommitted work") as draft:
         for now in map(present.worktree, [location, *repositories.submodules(location, True)]):
             now.meet_all({})

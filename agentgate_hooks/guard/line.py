@@ -25,7 +25,7 @@ def judge(call: ToolCall, text: str, policy: Policy, deadline: float, decision: 
     calls = line.calls.values()
     swept = policy.guard.shared_tree and any(map(stakes.sweeps, calls))
     if not decision.refusal and (
-        swept or any(map(stakes.could_lose, calls)) or any(map(stakes.overwritten, line.commands))
+        swept or any(map(stakes.could_lose, calls)) or any(map(stakes.writes_over, line.commands))
     ):
         from agentgate_hooks.guard.loss import verdict
 

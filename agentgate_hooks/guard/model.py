@@ -67,7 +67,7 @@ class Decision:
     def __init__(self, refusal: Problem | None = None) -> None:
         self.refusal = refusal
         self.ask: str | None = None
-        """The permission rule that asks for a person's yes, or `default`; several are joined by commas."""
+        """The first permission rule that asks for a person's yes; failing that, `default` if that asks."""
         self.gates: list[Gated] = []
         self.advice: list[str] = []
         self.notes: list[str] = []

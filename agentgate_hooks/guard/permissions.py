@@ -50,7 +50,7 @@ def apply(permissions: Permissions, call: ToolCall, commands: list[Command], dec
         asks += [rule.text for rule in deny + ask if UNKNOWN in act.text and rule.may_cover(act)]
         by_default = act.needs_allow and ((profile and profile.default) or permissions.default) == "ask"
         asking += asks[:1] or (["default"] if by_default and not any(it.allows(act, root) for it in allow) else [])
-    decision.ask, decision.permitted = ", ".join(dict.fromkeys(asking)) or None, True
+    decision.ask, decision.permitted = min(asking, key="default".__eq__, default=None), True
 
 
 def apply_unread(permissions: Permissions, call: ToolCall, decision: Decision) -> None:
@@ -117,7 +117,8 @@ class _Rule:
         self.pattern = pattern[:-1].strip()
 
     def _names(self, act: Act) -> bool:
-        if self.tool in act.tools or (self.tool == "Edit" and act.tools[0].endswith("Edit")):
+        edits = act.tools[0] in _EDITING and (self.pattern or act.tools[0] != "Write")
+        if self.tool in act.tools or (self.tool == "Edit" and edits):
             return True
         if "*" in self.tool:
             return wildcards.starred(self.tool, act.tools[0]) and act.whole_tool

@@ -32,7 +32,8 @@ _OWN_FILES = (
     ".codex",
     ".gemini",
     ".cursor",
-    "pre-commit",
+    "commit-msg",
+    "-commit",
     "pre-push",
     "prek",
 )
@@ -45,11 +46,11 @@ _SPLIT = {
 TO_NOWHERE = ("2>&1", "2>/dev/null", ">/dev/null", "> /dev/null")
 
 
-def _words(text: str) -> list[str]:
+def words_of(text: str) -> list[str]:
     return [*text.replace("\\\n", "").lower().translate(_SPLIT).split(), ";"]
 
 
-def _after_git(words: list[str]) -> list[list[str]]:
+def after_git(words: list[str]) -> list[list[str]]:
     """The first words that follow each `git`, up to the end of its command."""
     found = []
     for at, word in enumerate(words):
@@ -80,8 +81,8 @@ def needs_reading(text: str, folder: str, shared_tree: bool) -> bool:
     """Whether any rule but a permission rule could apply to a line."""
     for redirection in TO_NOWHERE:
         text = text.replace(redirection, "")
-    words = _words(text)
-    if calls := _after_git(words):
+    words = words_of(text)
+    if calls := after_git(words):
         quotes = any(char in text for char in "'\"\\$`=,[")
         if not all(_is_harmless(rest, quotes) for rest in calls) or (shared_tree and "add" in words):
             return True
@@ -98,8 +99,8 @@ def needs_reading(text: str, folder: str, shared_tree: bool) -> bool:
 def could_lose_work(text: str) -> bool:
     """Whether text, which may also be broken JSON, could hold a git command that loses work."""
     for spelling in {text, text.replace("\\n", "\n").replace("\\t", " ").replace('":', '" ')}:
-        words, quotes = _words(spelling), any(char in text for char in "$`=")
-        calls = _after_git(words)
+        words, quotes = words_of(spelling), any(char in text for char in "$`=")
+        calls = after_git(words)
         if any(_could_lose(rest, quotes) for rest in calls) or (not calls and "--hard" in words and "reset" in words):
             return True
         if ">" in words and any(rest[:1] in (["show"], ["cat-file"]) and ">" in rest for rest in calls):

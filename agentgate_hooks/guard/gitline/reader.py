@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import re
+from functools import cached_property
 
 from agentgate_hooks import state
 from agentgate_hooks.guard.gitline.call import GitCall, is_git
@@ -34,6 +36,9 @@ class GitReader(Reader):
             command.transparent = True
             return [alias]
         self.calls[command] = call
+        if UNKNOWN in call.arguments:  # it may be an option that the line keeps in a variable
+            at = call.arguments.index(UNKNOWN)
+            call.arguments[at:at] = [] if "--" in call.arguments[:at] else self._stored_options
         name, words = call.subcommand, [word for word in call.arguments if not word.startswith("-")]
         if name == "config" and len(operands := call.options.words) > 1:
             self.repositories.configured[operands[-2].lower()] = operands[-1]
@@ -43,6 +48,12 @@ class GitReader(Reader):
             return [Launch(call.arguments[1:], folder=call.folder, repeats=True)]
         scripts = call.options.values.get("exec", []) if name == "rebase" else []
         return [Launch(script=script, folder=call.location.root, repeats=True) for script in scripts]
+
+    @cached_property
+    def _stored_options(self) -> list[str]:
+        return list(
+            dict.fromkeys(re.findall(r"""(?:=\(?|:-|\bin |\becho )['"]?(--hard|--force|-f|-D)(?![\w-])""", self.text))
+        )
 
     def _alias(self, call: GitCall) -> Launch | None:
         name = call.subcommand

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 
 from agentgate_hooks import state
 from agentgate_hooks.git.location import Location, locate
@@ -12,13 +13,14 @@ if TYPE_CHECKING:
     from agentgate_hooks.git.repo import Repo
     from agentgate_hooks.guard.gitline.call import GitCall
 
+_A_DAY = 24 * 3600
 _NO = ("false", "no", "off", "0", "")
 _CONFIG_FILES = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM")
 
 
 class Repositories:
-    def __init__(self, deadline: float | None) -> None:
-        self.deadline = deadline
+    def __init__(self, deadline: float) -> None:
+        self.deadline = deadline if deadline - time.monotonic() < _A_DAY else None  # select() takes no infinity
         self._stored: dict[tuple[str | None, ...], dict[str, list[str]]] = {}
         self.configured: dict[str, str] = {}
         """What `git config` steps of the line have set."""

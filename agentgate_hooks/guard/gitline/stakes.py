@@ -57,6 +57,17 @@ def overwritten(command: Command) -> list[str]:
     ]
 
 
+def unpacks_archive(command: Command) -> bool:
+    """As in `git archive HEAD | tar -x`."""
+    here = not any(word.startswith(("-C", "--directory", "--one-top")) or word.endswith("C") for word in command.words)
+    from_git = any(is_git(it) and "archive" in it.words and "--prefix" not in str(it) for it in command.upstream[:1])
+    return command.name == "tar" and here and from_git and "x" in "".join(command.words[1:2])
+
+
+def writes_over(command: Command) -> bool:
+    return bool(overwritten(command)) or unpacks_archive(command)
+
+
 def discarded_paths(call: GitCall) -> list[str] | None:
     """The pathspecs whose edits a checkout or restore throws away, or None for another kind of command."""
     options = call.options

@@ -13,7 +13,7 @@ from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.guard.loss.history import lines, versions
 from agentgate_hooks.guard.loss.present import Present
 from agentgate_hooks.guard.loss.worktree import NEW, Content, Worktree, on_disk
-from agentgate_hooks.guard.loss.world import Checkout, Refs, World, ancestry
+from agentgate_hooks.guard.loss.world import Checkout, Refs, Unknown, World, ancestry
 from agentgate_hooks.state import State
 
 MOST_COMMITS = 500
@@ -68,9 +68,20 @@ class Holders:
     def _live(self) -> set[Content]:
         found = {*self._reachable[1], *self.world.excused}
         for checkout in self.checkouts:
+            known = self._is_known(checkout)
             for path in checkout.paths() if checkout.head else ():
-                found.update((checkout.staged(path), checkout.file(path)))
+                contents = (checkout.staged(path), checkout.file(path))
+                found.update(
+                    contents
+                    if known
+                    else {checkout.now.files[path]}.intersection(contents) - {checkout.now.committed[path]}
+                )
         return found
+
+    def _is_known(self, checkout: Checkout) -> bool:
+        """Whether it is still there, and it is known which committed files it has."""
+        head = self.refs.get(checkout.branch) if checkout.branch else checkout.head
+        return checkout.head is not None and not isinstance(head, Unknown)
 
     def id(self, content: str) -> str:
         """A content as a blob's id, where that can be had at a fair cost."""
@@ -97,7 +108,9 @@ class Holders:
         items = [item for item in items if self.id(item[2]) in stored]
         held: set[Content] = set()
         if len(stored) <= _MOST_PATHS:
-            held = {oid for oid in stored for it in self.checkouts if it.head and it.now.has_unchanged_copy(oid)}
+            held = {
+                oid for oid in stored for it in self.checkouts if self._is_known(it) and it.now.has_unchanged_copy(oid)
+            }
         if stored <= held or not self.tips:
             return held
         paths = {path for _, path, _ in items} | self.near
@@ -122,7 +135,7 @@ class Holders:
 
     def _in_other_files(self, items: list[Item]) -> set[Content]:
         for checkout in self.checkouts:
-            checkout.now.untracked  # noqa: B018 (the model meets them)
+            checkout.now.meet_others()
         others = [content for content in self._live() - self.world.excused if content and on_disk(content)]
         modelled = {checkout.now.root for checkout in self.checkouts}
         for root in self.refs.now.worktrees.keys() - modelled:

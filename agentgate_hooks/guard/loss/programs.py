@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable
 
 from agentgate_hooks.guard.gitline.call import GitCall, is_git
-from agentgate_hooks.guard.gitline.stakes import overwritten
+from agentgate_hooks.guard.gitline.stakes import overwritten, unpacks_archive
 from agentgate_hooks.guard.loss.scene import Scene
 from agentgate_hooks.guard.loss.steps import files, resets
 from agentgate_hooks.guard.loss.worktree import NEW, on_disk
@@ -48,18 +48,12 @@ def run(command: Command, scene_at: SceneAt) -> None:
     if command.name in ("cp", "mv") and len(paths) > 1 and UNKNOWN not in "".join(paths):
         if not flags.strip("-afprRv") and (scene := scene_at(os.path.dirname(paths[0]))):
             _transfer(scene, paths, command.name == "mv", whole=bool({*flags} & {*"arR"}))
-    elif command.name == "tar" and _unpacks_archive(command) and (scene := scene_at(command.folder)):
+    elif unpacks_archive(command) and (scene := scene_at(command.folder)):
         source = GitCall(command.upstream[0]).options.operands
         tree = resets.widest_tree(scene, scene.find(source[0]) if source else None)
         for path in scene.checkout.paths(scene.paths(source[1:])):
             if content := scene.checkout.within(tree, path):
                 scene.checkout.write(path, content)
-
-
-def _unpacks_archive(command: Command) -> bool:
-    here = not any(word.startswith(("-C", "--directory", "--one-top")) or word.endswith("C") for word in command.words)
-    from_git = any(is_git(it) and "archive" in it.words and "--prefix" not in str(it) for it in command.upstream[:1])
-    return here and from_git and "x" in "".join(command.words[1:2])
 
 
 def _transfer(scene: Scene, paths: list[str], moves: bool, whole: bool) -> None:

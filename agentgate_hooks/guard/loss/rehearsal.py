@@ -10,10 +10,11 @@ from agentgate_hooks.git.location import Location, locate
 from agentgate_hooks.guard.gitline.call import GitCall
 from agentgate_hooks.guard.gitline.reader import GitReader, new_repository
 from agentgate_hooks.guard.gitline.stakes import overwritten
-from agentgate_hooks.guard.loss import programs
+from agentgate_hooks.guard.loss import losses, programs
 from agentgate_hooks.guard.loss.present import Present
 from agentgate_hooks.guard.loss.scene import Scene
 from agentgate_hooks.guard.loss.steps import STEPS
+from agentgate_hooks.guard.loss.worktree import Content
 from agentgate_hooks.guard.loss.world import Fails, World
 from agentgate_hooks.guard.shell.program import (
     EITHER,
@@ -26,6 +27,7 @@ from agentgate_hooks.guard.shell.program import (
     Step,
     Unreadable,
     When,
+    is_agentgate,
 )
 from agentgate_hooks.guard.shell.vocabulary import READ_ONLY
 from agentgate_hooks.messages import Problem
@@ -82,7 +84,7 @@ class Rehearsal:
         if time.monotonic() > self.line.deadline:
             raise Unreadable("judging it took too long")
         call = self.line.calls.get(command)
-        if command.outputs or command.upstream or not call or overwritten(command):
+        if not call or command.outputs or overwritten(command):
             world = after = world.copy()
             blank = GitCall(Command(["git"], command.folder))
 
@@ -95,8 +97,24 @@ class Rehearsal:
                 programs.run(command, scene_at)
         if call:
             return self._git(call, world)
+        if is_agentgate(command) and command.words[1:2] == ["snapshot"] and not world.checkouts:
+            kept = world.copy()
+            kept.excused |= self._kept_by(command)
+            return [(kept, SUCCEEDS), (world, _UNLIKELY)]
         self.present.settled &= command.name in READ_ONLY and not command.outputs
         return [(world, SUCCEEDS), (world, _UNLIKELY if command.name in ("cp", "mv") else FAILS)]
+
+    def _kept_by(self, command: Command) -> set[Content]:
+        """What an `agentgate snapshot` at the start of a line keeps."""
+        words = [word for word in command.words[2:] if word != "--json"]
+        if len(words) > 1 or UNKNOWN in "".join([command.folder, *words]) or "".join(words).startswith("-"):
+            return set()
+        line = GitReader(
+            words[0] if words else "git reset --hard; git clean -fd :/", command.folder, self.line.deadline
+        )
+        line.read()
+        worlds = Rehearsal(line, self.present).run()
+        return {content for world in worlds for loss in losses.find(self.present, world) for _, content in loss.work}
 
     def _git(self, call: GitCall, before: World) -> list[Outcome]:
         step = STEPS.get(UNKNOWN if UNKNOWN in call.subcommand else call.subcommand)

@@ -11,7 +11,7 @@ from agentgate_hooks.guard.gitline.call import GitCall
 from agentgate_hooks.guard.gitline.pathspecs import Pathspecs
 from agentgate_hooks.guard.loss.present import Present
 from agentgate_hooks.guard.loss.worktree import Tree
-from agentgate_hooks.guard.loss.world import Commit, Fails, Made, World
+from agentgate_hooks.guard.loss.world import Commit, Fails, Made, Unknown, World
 from agentgate_hooks.guard.shell.program import UNKNOWN
 from agentgate_hooks.messages import Problem
 
@@ -77,8 +77,7 @@ class Scene:
         return commit.tree if isinstance(commit, Made) else self.present.tree(self.now, commit)
 
     def unknown(self) -> Made:
-        """A commit about which nothing is known, not even that it holds what any other does."""
-        return Made(None, self.tree(self.head), exact=False)
+        return Unknown(self.tree(self.head))
 
     def full_name(self, name: str) -> str | None:
         return next((form.format(name) for form in _REF_FORMS if self.refs.get(form.format(name))), None)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import closing
 
@@ -90,6 +91,7 @@ def way_out(text: str) -> str:
         return f"{messages.command('snapshot', '-')}    # with the command on standard input"
     if text.isprintable():
         return messages.command("snapshot", *["--"] * text.startswith("-"), text)
+    text = re.sub("[\ud800-\udc7f\udd00-\udfff]", "?", text)  # JSON can spell these, but no argument can hold them
     safe = (
         chr(byte) if 32 <= byte < 127 and chr(byte) not in "\\'" else f"\\x{byte:02x}" for byte in os.fsencode(text)
     )

@@ -146,6 +146,9 @@ class Worktree:
         for path in [path for path, oid in new.items() if oid is None]:
             self._look(path)
 
+    def meet_others(self, ignored_too: bool = False) -> list[str]:
+        return [*self.untracked, *(self.ignored if ignored_too else ())]
+
     @cached_property
     def untracked(self) -> list[str]:
         """Those that are not ignored. Asking makes the model meet them."""

@@ -13,7 +13,7 @@ class Fails(Exception):
 
 
 class Made:
-    """A commit that the line would make, or one that cannot be known beforehand."""
+    """A commit that the line would make."""
 
     def __init__(
         self, parent: Commit | None, tree: Tree, keeps: Iterable[Commit | None] = (), exact: bool = True
@@ -27,6 +27,13 @@ class Made:
         """Whether `~1` is known to name `parent`."""
 
 
+class Unknown(Made):
+    """A commit that cannot be known beforehand. Its tree is only a stand-in, so it counts as holding nothing."""
+
+    def __init__(self, tree: Tree) -> None:
+        super().__init__(None, tree, exact=False)
+
+
 Commit = str | Made
 
 
@@ -37,7 +44,7 @@ def ancestry(commits: Iterable[Commit | None]) -> tuple[set[str], set[Made]]:
         commit = waiting.pop()
         if isinstance(commit, str):
             real.add(commit)
-        elif commit and commit not in made:
+        elif commit and commit not in made and not isinstance(commit, Unknown):
             made.add(commit)
             waiting += commit.keeps
     return real, made
@@ -138,7 +145,7 @@ class World:
         self.fresh: frozenset[str] = frozenset()
         """The roots of repositories that the line has made."""
         self.excused: frozenset[Content] = frozenset()
-        """Content that a program other than git overwrote, or took out of the worktree."""
+        """Content that a program other than git has overwritten, taken out of the worktree or put in a snapshot."""
 
     def copy(self) -> World:
         other = World()

@@ -48,7 +48,8 @@ class Reader(Flow):
         self.written: dict[str, str] = {}
         self.made: set[str] = set()
         self.aliases: dict[str, str] = {}
-        self.active: list[str] = []
+        self.active: list[str | Node] = []
+        """The aliases and functions that are being read. One round of a recursion shows what it runs."""
         self.said: dict[Command, str] = {}
         self.settled, self.netted = True, False
         self.depth = self.substituting = 0
@@ -59,6 +60,8 @@ class Reader(Flow):
     def launches(self, command: Command) -> list[Launch]:
         found = launchers.launches(command, self.written)
         command.transparent = bool(found) and command.name not in launchers.NOT_TRANSPARENT
+        if command.name in launchers.SHELLS or command.name == "command":
+            return found
         return found or interpreters.launches(command, self.written) or net.launches(command)
 
     def printed(self, command: Command) -> str:
@@ -82,6 +85,7 @@ class Reader(Flow):
         return self.sequence(root.children, scope, plumbing, out)
 
     def doubt(self, text: str, scope: Scope) -> None:
+        self.add([UNKNOWN], scope.folder, {}, Plumbing())  # so that no allow rule covers the whole line
         for words in net.mentions(text):
             since, plumbing = len(self.commands), Plumbing(UNKNOWN)
             self.doubts.append(block := Block([]))
@@ -155,8 +159,8 @@ class Reader(Flow):
         self, words: list[str], assigned: dict[str, str], scope: Scope, plumbing: Plumbing, out: list[Step]
     ) -> Ends:
         name = words[0] if words else ""
-        if (name in self.aliases or name in self.functions) and name not in self.active:
-            return self.call(name, words[1:], scope.setting(assigned, export=True), plumbing, out)
+        if (body := self.aliases.get(name) or self.functions.get(name)) and body not in self.active:
+            return self.call(body, words[1:], scope.setting(assigned, export=True), plumbing, out)
         alternatives: list[list[Step]] = []
         for folder in scope.folders:
             steps: list[Step] = []
@@ -180,13 +184,13 @@ class Reader(Flow):
             raise Unreadable(f"it runs more than {MOST_COMMANDS:,} commands")
         return command
 
-    def call(self, name: str, arguments: list[str], scope: Scope, plumbing: Plumbing, out: list[Step]) -> Ends:
-        self.active.append(name)
+    def call(self, body: str | Node, arguments: list[str], scope: Scope, plumbing: Plumbing, out: list[Step]) -> Ends:
+        self.active.append(body)
         out.append(block := Block([]))
-        if name in self.aliases:
-            ends = self.script(" ".join([self.aliases[name], *map(quoted, arguments)]), scope, plumbing, block.steps)
+        if isinstance(body, str):
+            ends = self.script(" ".join([body, *map(quoted, arguments)]), scope, plumbing, block.steps)
         else:
-            ends = self.stage(Stage(self.functions[name]), scope.with_arguments(arguments), plumbing, block.steps)
+            ends = self.stage(Stage(body), scope.with_arguments(arguments), plumbing, block.steps)
         self.active.pop()
         own = {key: scope.value(key) for key in "@*123456789"}
         after = (merged(*ends) or scope).setting(own)

@@ -11,10 +11,11 @@ import re
 from agentgate_hooks.guard.shell.program import Unreadable
 
 TEXT_INPUT = "9999"
+MOST_WORDS = 30_000
 MOST_NESTING = 40
 TOO_DEEP = f"it nests more than {MOST_NESTING} deep"
 
-_IN_CODE = re.compile(r"""\\.|\$'(?:[^'\\]|\\.)*'|'[^']*'|\$?"|\$[({]|<<<|<<-?|\(\(|[`#()}\n]""", re.DOTALL)
+_IN_CODE = re.compile(r"""\\.|\$'(?:[^'\\]|\\.)*'|'[^']*'|\$?"|\$[({]|<<<|<<-?|[`#()}\n]|(?<= )-(?= +\{)""", re.DOTALL)
 _IN_QUOTES = re.compile(r"""\\.|\$[({]|[`"]""", re.DOTALL)
 _DELIMITER = re.compile(r"""[ \t]*((?:'[^'\n]*'|"[^"\n]*"|\\.|[^\s;&|<>()'"\\])+)""")
 _BACKTICKS = re.compile(r"((?:[^`\\]|\\.)*)`", re.DOTALL)
@@ -32,14 +33,18 @@ def quoted(text: str) -> str:
 
 class _Speller:
     def __init__(self, text: str, depth: int) -> None:
-        self.text, self.at, self.depth = text, 0, depth
+        self.text, self.at, self.depth, self.words = text, 0, depth, 0
         self.out: list[str] = []
+        self.subshells: set[int] = set()
         self.pending: list[tuple[int, str, bool]] = []
 
     def take(self, pattern: re.Pattern[str]) -> str:
         """Copy the text before the next token, and give the token."""
         found = pattern.search(self.text, self.at)
         start, end = found.span() if found else (len(self.text), len(self.text))
+        self.words += 1 + (sum(self.text.count(char, self.at, start) for char in " ;&|") if pattern is _IN_CODE else 0)
+        if self.words > MOST_WORDS:
+            raise Unreadable(f"it has more than about {MOST_WORDS:,} words outside quotes")
         if start > self.at:
             self.out.append(self.text[self.at : start])
         self.at = end
@@ -50,20 +55,31 @@ class _Speller:
         if self.depth > MOST_NESTING:
             raise Unreadable(TOO_DEEP)
         while (token := self.take(_IN_CODE)) and token != closer:
-            if (closer == "}" and token in ("#", "(", "((", "<<", "<<-", "<<<")) or (arithmetic and token[0] in "<#"):
+            if (closer == "}" and token[0] in "#(<") or (arithmetic and token[0] in "<#"):
                 self.out.append(token)
-            elif token in ("(", "(("):
-                self.out.append("(")
-                self.at -= len(token) - 1
-                self.code(")", arithmetic or token == "((")
+            elif token == "(":
+                self.brackets(arithmetic)
             else:
                 self.token(token)
         self.out.append(token)
         self.depth -= 1
 
+    def brackets(self, arithmetic: bool) -> None:
+        """As for bash, `((` starts arithmetic only if the inner bracket closes right before the outer one."""
+        start, slot = self.at, len(self.out)
+        if not arithmetic and self.text[start - 2 : start] == "((" and start not in self.subshells:
+            self.out.append("(")
+            self.code(")", True)
+            if self.text.startswith(")", self.at):
+                return
+            self.subshells.add(start)
+            self.at, self.out = start, self.out[:slot]
+        self.out.append(" (" if start in self.subshells else "(")
+        self.code(")", arithmetic)
+
     def token(self, token: str) -> None:
-        if token[0] == "\\":
-            self.out.append("" if token[1] == "\n" else quoted(token[1]))
+        if token[0] in "\\-":  # the tree drops a lone dash before a brace
+            self.out.append("" if token[-1] == "\n" else quoted(token[-1]))
         elif token in ('"', '$"'):
             self.string('"')
         elif token in ("$(", "${", "`"):
@@ -101,7 +117,7 @@ class _Speller:
         if token != "`":
             self.out.append(token)
             outer, self.pending = self.pending, []
-            self.code(")" if token == "$(" else "}", self.text.startswith("$((", self.at - 2))
+            self.code(")" if token == "$(" else "}")
             self.pending = outer
         elif found := _BACKTICKS.match(self.text, self.at):
             inner = re.sub(rf"\\([`$\\{quote}])", r"\1", found[1])

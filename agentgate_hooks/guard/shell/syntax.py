@@ -16,8 +16,10 @@ if TYPE_CHECKING:
     from tree_sitter import Node, Parser
 
 MOST_TEXT = 4 * 2**20
-MOST_TOKENS = 20_000
 _ON_ONE_LINE = frozenset(("command", "file_redirect", "redirected_statement", "declaration_command", "unset_command"))
+# The parser wants UTF-8, so bytes that are not travel through it as private characters.
+_SHOW = {0x10FE00 + byte: 0xDC00 + byte for byte in range(0x80, 0x100)}
+_HIDE = {**dict.fromkeys(range(0xD800, 0xE000), 0xFFFD), **{real: hidden for hidden, real in _SHOW.items()}}
 _CHAINS = frozenset(("list", "pipeline", "redirected_statement", "negated_command"))
 
 
@@ -43,10 +45,8 @@ _PARSER: Parser = _binding("tree_sitter").Parser(
 def parse(text: str) -> Node:
     if len(text) > MOST_TEXT:
         raise Unreadable(f"it is longer than {MOST_TEXT // 2**20} MB")
-    source = (respell(text) + "\n").encode(errors="surrogatepass")
+    source = (respell(text if text.isascii() else text.translate(_HIDE)) + "\n").encode()
     root = _PARSER.parse(source).root_node
-    if root.descendant_count > 5 * MOST_TOKENS:
-        raise Unreadable(f"it has more than about {MOST_TOKENS:,} words")
     # After some pipelines the next line is taken for more arguments.
     if ends := sorted(_swallowed_line_ends(root, source)):
         pieces = [source[start:end] for start, end in zip([0, *ends], [*ends, len(source)], strict=True)]
@@ -69,7 +69,12 @@ def _swallowed_line_ends(root: Node, source: bytes) -> Iterator[int]:
 
 
 def text_of(node: Node) -> str:
-    return (node.text or b"").decode(errors="surrogatepass")
+    return decoded(node.text or b"")
+
+
+def decoded(source: bytes) -> str:
+    text = source.decode(errors="replace")
+    return text if text.isascii() else text.translate(_SHOW)
 
 
 class Stage:

@@ -6,7 +6,7 @@ import re
 
 from agentgate_hooks.guard.shell.program import UNKNOWN
 from agentgate_hooks.guard.shell.scope import BETWEEN, Scope
-from agentgate_hooks.guard.shell.syntax import text_of
+from agentgate_hooks.guard.shell.syntax import decoded, text_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -117,7 +117,7 @@ class Expander:
 
 
 def _in_quotes(source: bytes) -> str:
-    return re.sub(r"""\\([$`"\\])""", r"\1", source.decode(errors="surrogatepass"))
+    return re.sub(r"""\\([$`"\\])""", r"\1", decoded(source))
 
 
 def unescaped(text: str) -> str:

@@ -15,10 +15,8 @@ from agentgate_hooks.guard.shell.program import UNKNOWN
 def untracked(scene: Scene, ignored_too: bool) -> dict[str, bool | None]:
     """Each file that is not in the index, and whether it is ignored: None where the line leaves that open."""
     checkout, now = scene.checkout, scene.now
-    now.untracked  # noqa: B018 (the model meets them)
     edited = [path for path in checkout.files if _is_rules(path) and checkout.file(path) != now.files[path]]
-    if ignored_too or edited or checkout.rules_unknown:
-        now.ignored  # noqa: B018
+    now.meet_others(ignored_too or bool(edited) or checkout.rules_unknown)
     paths = [path for path in checkout.paths() if checkout.file(path) and not checkout.staged(path)]
     paths = [path for path in paths if path not in checkout.unmerged]
     ignored = now.ignored_among(paths)

@@ -18,7 +18,7 @@ def remove(scene: Scene) -> None:
     if options.has("dry-run") or not words:
         return
     selected, head = scene.paths(words), scene.tree(scene.head)
-    for name in selected.named:
+    for name in selected.named - {"."}:
         for path in [*scene.now.indexed_under(name)] or [name]:
             scene.now.meet(path)
     if selected.including or "." in selected.named:
@@ -63,7 +63,7 @@ def move(scene: Scene) -> None:
     if UNKNOWN in "".join(paths):
         scene.doubtful = True
         if options.has("force"):
-            scene.now.untracked  # noqa: B018 (the model meets them)
+            scene.now.meet_others()
             for path in checkout.paths(scene.paths(options.words[-1:])):
                 checkout.put(path, NEW)
         return

@@ -6,7 +6,7 @@ import os
 
 from agentgate_hooks.guard.loss.scene import Scene
 from agentgate_hooks.guard.loss.worktree import NEW, Tree, on_disk
-from agentgate_hooks.guard.loss.world import Commit, Fails, Made, ancestry
+from agentgate_hooks.guard.loss.world import Commit, Fails, Unknown, ancestry
 from agentgate_hooks.guard.shell.program import UNKNOWN
 
 _MOST_TIPS = 20
@@ -34,7 +34,7 @@ def _recurses(scene: Scene) -> bool:
 
 def widest_tree(scene: Scene, target: Commit | None) -> Tree:
     """A commit's tree. One that is not known may have any file that a branch has."""
-    if not isinstance(target, Made) or target.keeps or target.exact:
+    if not isinstance(target, Unknown):
         return scene.tree(target)
     branches = [oid for name, oid in scene.refs.now.refs.items() if name.startswith(("refs/heads/", "refs/remotes/"))]
     trees = [scene.tree(oid) for oid in list(dict.fromkeys(branches))[:_MOST_TIPS]]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 
 from agentgate_hooks.git.location import locate
 from agentgate_hooks.guard.loss.scene import Scene
@@ -75,6 +76,9 @@ def _update(scene: Scene, selected: Callable[[str], bool]) -> None:
         target = known or inner.unknown()
         if scene.options.has("force"):
             resets.overwrite(inner, target)
+        else:
+            with suppress(Fails):  # git goes on to the next one
+                resets.carry(inner, inner.tree(inner.head), inner.tree(target))
         if target != inner.head and not _was_recorded(scene, path, inner):
             inner.checkout.head = target
         if scene.options.has("recursive"):

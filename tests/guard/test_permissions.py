@@ -1,0 +1,108 @@
+import math
+
+import pytest
+
+from agentgate_hooks import guard, policy
+
+RULES = """
+version: 1
+permissions:
+  allow: [Read, Bash(ls*), Bash(git status*), "Bash(npm run test:*)", Bash(true), Edit(src/**), mcp__docs,
+          "WebFetch(domain:*.example.com)", Bash(npm publish*)]
+  ask: [Bash(npm publish*), Bash(git push*), Edit(*.lock)]
+  deny: [Read(.env), Read(~/.ssh/**), Bash(curl *), Edit(/secrets/), mcp__docs__delete*]
+  default: %s
+  profiles:
+    reviewer: {deny: [Write, Edit], default: allow}
+"""
+
+
+@pytest.fixture
+def answer(repo, home):
+    repo.sh("touch .env src/.env ~/key; ln -s .env link; mkdir ~/.ssh; touch ~/.ssh/id")
+
+    def judged(tool, what, default="allow", profile=None):
+        call = guard.ToolCall(tool, str(repo.path), profile=profile, writes=tool in ("Edit", "Write"))
+        if tool == "Bash":
+            call.command = what
+        elif tool in ("Read", "Grep", "Edit", "Write"):
+            call.paths = [str(repo.path / what.replace("~", str(home)))]
+        else:
+            call.subject = what
+        decision = guard.judge(call, policy.parse((RULES % default).encode()), math.inf)
+        return "deny" if decision.refusal else decision.ask or "allow"
+
+    return judged
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "npm publish",
+        "true && npm publish --tag next",
+        "echo $(npm publish)",
+        "CI=1 timeout 9 /usr/bin/npm --silent publish",
+        "bash -c 'cd src; npm \"publish\"'",
+        "echo . | xargs npm publish",
+        "npm $VERB",
+    ],
+)
+def test_a_command_is_seen_wherever_it_runs(answer, line):
+    assert answer("Bash", line) == "Bash(npm publish*)"
+
+
+def test_text_is_not_a_command(answer):
+    assert answer("Bash", "echo 'npm publish; curl x' # curl y") == "allow"
+    assert answer("Bash", "curly") == "allow"
+
+
+def test_git_is_seen_behind_options_and_aliases(answer):
+    assert answer("Bash", "git -C src push") == answer("Bash", "git -c alias.up=push up") == "Bash(git push*)"
+
+
+def test_deny_wins(answer):
+    assert answer("Bash", "npm publish; curl") == answer("Bash", "ls | sudo curl x") == "deny"
+    assert answer("mcp__docs__delete_page", None) == "deny"
+
+
+def test_a_line_is_allowed_only_if_every_command_is(answer):
+    allowed = ["ls -l && git status", "cd src; timeout 5 npm run test -- x", "ls > src/out", "ls 2>/dev/null"]
+    asked = ["ls && rm x", "ls $(rm x)", "sudo ls", "ls > out", "npm run tests", "./ls", "ls; $X", "ls '"]
+    assert [answer("Bash", line, "ask") for line in allowed + asked] == ["allow"] * 4 + ["default"] * 8
+    assert answer("Bash", "rm x; npm publish", "ask") == "Bash(npm publish*)"
+    assert answer("Bash", "agentgate request r-0123abcd --wait", "ask") == "allow"
+
+
+def test_paths(answer):
+    for path in (".env", "src/.env", "link", "src/../.env", "~/.ssh/id"):
+        assert answer("Read", path) == answer("Grep", path) == answer("Bash", f"head {path}") == "deny"
+    assert answer("Bash", "wc < .env") == answer("Bash", "cat .en*") == "deny"
+    assert answer("Read", ".env.example") == answer("Read", "~/key") == answer("Bash", "ls .env") == "allow"
+    assert answer("Edit", "secrets/a") == answer("Write", "secrets/a") == answer("Bash", "touch secrets/a") == "deny"
+    assert answer("Edit", "src/secrets/a", "ask") == answer("Write", "src/new", "ask") == "allow"
+    assert answer("Edit", "README", "ask") == "default"
+    assert answer("Edit", "src/uv.lock") == "Edit(*.lock)"
+
+
+def test_subjects(answer):
+    assert answer("WebFetch", "https://docs.example.com/a", "ask") == answer("mcp__docs__read", None, "ask") == "allow"
+    for url in (
+        "https://docs.example.com.invalid/",
+        "https://docs.example.com@other.invalid/",
+        "https://x/.example.com",
+    ):
+        assert answer("WebFetch", url, "ask") == "default"
+
+
+def test_a_profile_adds_rules_and_has_its_own_default(answer):
+    assert answer("Edit", "src/app.py", profile="reviewer") == "deny"
+    assert answer("Bash", "echo x > README", profile="reviewer") == "deny"
+    assert answer("Bash", "make > /tmp/log", "ask", "reviewer") == "allow"
+    assert answer("Read", ".env", profile="reviewer") == "deny"
+    assert answer("Edit", "src/app.py", profile="builder") == "allow"
+
+
+def test_a_line_past_the_limits_is_never_simply_allowed(answer):
+    deep = "$(" * 100 + "%s" + ")" * 100
+    assert answer("Bash", deep % "curl x") == "deny"
+    assert answer("Bash", deep % "make") == "default"
