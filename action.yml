@@ -47,3 +47,10 @@ runs:
       run: >-
         exec "$AGENTGATE_PYTHON" -I -S "$AGENTGATE_LAUNCHER" ci "--base=$AGENTGATE_BASE"
         "--run-checks=$AGENTGATE_RUN_CHECKS" ${AGENTGATE_RERUN_UNLESS:+"--rerun-unless=$AGENTGATE_RERUN_UNLESS"}
+    # The runner reads an output file of the action as a whole after this, and a killed agentgate has not emptied it.
+    - name: Discard outputs that a checker left
+      if: always() && steps.ci.outcome == 'failure'
+      shell: bash
+      env:
+        BASH_ENV: ""
+      run: for file in "${GITHUB_OUTPUT%/*}"/set_output_*; do [ ! -f "$file" ] || true >"$file"; done

@@ -38,7 +38,7 @@ def _of_gate(row: Row) -> Iterator[Annotation]:
         message = "\n".join([gate.reason[: _LONGEST // 2], *steps.to_open(gate, row.hearing)])
         # A check that fails is about the whole tree, and a note on every changed file would bury the diff.
         about = gate.at_fault or (gate.files if gate.approval.status != values.OPEN else ())
-        yield from (Annotation(ERROR, f"{title} is {gate.status}", message, path) for path in about or [""])
+        yield from (Annotation(ERROR, f"{title} ({gate.status})", message, path) for path in about or [""])
     for check in gate.checks:
         if check.how in (values.WAIVED, values.STOOD_IN):
             yield Annotation(WARNING, title, check.finding.reason)

@@ -33,7 +33,8 @@ def run(origin: Origin, project: State, hearings: Sequence[Hearing], log: Log) -
                     if results:
                         workspace.reset(repo, head)
                     result = _run(repo, project, check, hearing.case.facts, log)
-                    result = result._replace(made=[path for path in result.made if path not in before.untracked])
+                    there = before.untracked.union(*(earlier.made for earlier in results.values()))
+                    result = result._replace(made=[path for path in result.made if path not in there])
                     results[check.name] = _of_tree(result, tree_id, hearing.case.facts.change.repo)
         finally:
             # Still confined: a checker can leave git a filter to run.

@@ -4,34 +4,27 @@ from __future__ import annotations
 
 import ctypes
 import os
-import pkgutil
 import signal
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from importlib import import_module, machinery
 
 from agentgate_hooks import messages, state
 from agentgate_hooks.checks import process
 from agentgate_hooks.git.repo import Repo
-from agentgate_hooks.github import credentials
+from agentgate_hooks.github import credentials, imports
 from agentgate_hooks.github.event import TOKEN_VARIABLES
 
 RUNNER_FILES = ("GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY", "GITHUB_ENV", "GITHUB_PATH", "GITHUB_STATE")
+_RUNNER_FOLDER = "_runner_file_commands"
 _SECRET = (*TOKEN_VARIABLES, "INPUT_TOKEN", "ACTIONS_RUNTIME_TOKEN", "ACTIONS_ID_TOKEN_REQUEST_TOKEN")
-PACKAGES = ("checks", "git", "github", "record", "snapshots")
-# What those, or the standard library on their behalf, import only when a rare path is taken.
-MODULES = (
-    *("errno", "fcntl", "getpass", "resource", "shlex", "shutil", "traceback", "pathspec", "urllib3"),
-    *("encodings.idna", "encodings.unicode_escape", "encodings.utf_8_sig"),
-)
 
 
 @contextmanager
 def confined(repo: Repo, token: str, advice: list[str]) -> Iterator[None]:
     """Inside, a child of this process finds no token, and what it writes to the runner's files does not last."""
-    _seal_imports()
+    imports.seal()
     if holder := _holder(token):
         advice.append(
             f"A check could read the token from {holder}, which started agentgate. Start it with `exec agentgate ci`."
@@ -62,17 +55,6 @@ def _is_child(name: str) -> bool:
     return False
 
 
-def _seal_imports() -> None:
-    """A checker can write to where we are installed, so nothing is loaded from there once one has run."""
-    for name in PACKAGES:
-        package = import_module(f"agentgate_hooks.{name}")
-        for module in pkgutil.iter_modules(package.__path__):
-            import_module(f"{package.__name__}.{module.name}")
-    for name in MODULES:
-        import_module(name)
-    sys.meta_path[:] = [machinery.BuiltinImporter, machinery.FrozenImporter]
-
-
 def _forget(token: str) -> None:
     """The system keeps a process's first environment for others to read, so the values are overwritten in place."""
     library = ctypes.CDLL(None)
@@ -99,7 +81,10 @@ def _holder(token: str) -> str:
 def _runner_files_kept() -> Iterator[None]:
     """Their folder is no secret, so hiding the names is not enough: they are put back as they were."""
     named = {name: os.environ[name] for name in RUNNER_FILES if os.environ.get(name)}
-    plain = [os.path.realpath(path) for path in named.values() if os.path.isfile(path) or not os.path.exists(path)]
+    # The action as a whole has such files too, beside this step's, and the runner reads them later.
+    folders = {folder for folder in map(os.path.dirname, named.values()) if os.path.basename(folder) == _RUNNER_FOLDER}
+    paths = {*named.values(), *(os.path.join(folder, name) for folder in folders for name in state.names(folder))}
+    plain = [os.path.realpath(path) for path in paths if os.path.isfile(path) or not os.path.exists(path)]
     before = {path: state.read(path) or b"" for path in plain if os.path.isdir(os.path.dirname(path))}
     os.environ.update(dict.fromkeys(named, os.devnull))
     try:

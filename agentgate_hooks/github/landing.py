@@ -41,7 +41,10 @@ def pieces(origin: Origin, client: Client, private: Repo, branch: str, base: str
             break
         found.insert(0, piece)
         line = line[line.index(piece.onto) :]
-    return found if found and origin.is_ancestor(line[0], base) else [Piece(base, line[0]), *found]
+    if found and origin.is_ancestor(line[0], base):
+        # The line can pass the base by, and a merge on it could have undone what the base has gained since.
+        return [found[0]._replace(onto=base), *found[1:]]
+    return [Piece(base, line[0]), *found]
 
 
 def _fitted(origin: Origin, private: Repo, pull: Pull, line: Sequence[str], base: str) -> Piece | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 
 from agentgate_hooks import messages
 from agentgate_hooks.approvals import statement
@@ -14,12 +15,13 @@ from agentgate_hooks.github.event import TARGET
 from agentgate_hooks.github.hearing import Hearing
 from agentgate_hooks.policy import Signer
 
-_PUSH = "commits the file that it writes and pushes"
+_PUSH = "then commit the file that it writes and push"
+_program = cache(messages.command)
 
 
 def portable(text: str) -> str:
     """With commands as the reader types them, not as this runner does."""
-    return text.replace(f"{messages.command()} ", "agentgate ")
+    return text.replace(f"{_program()} ", "agentgate ")
 
 
 def to_open(gate: GateResult, hearing: Hearing) -> list[str]:
@@ -37,9 +39,9 @@ def to_open(gate: GateResult, hearing: Hearing) -> list[str]:
 def _for_approval(gate: GateResult, subject: Subject, hearing: Hearing) -> list[str]:
     if noes := [no for no in gate.noes if no.answer != statement.REVOKE]:
         return [
-            f"Make the changes, then {no.by} approves the pull request, or their review is dismissed."
+            f"Make the changes, then ask {no.by} to approve the pull request."
             if no.how == values.REVIEW
-            else f"Only {no.by} can take that back: they run `agentgate approve {gate.name}`, commit and push."
+            else f"Only {no.by} can take that back, with `agentgate approve {gate.name}`; {_PUSH}."
             for no in noes
         ]
     nobody = (
@@ -54,10 +56,10 @@ def _ways(gate: GateResult, subject: Subject, hearing: Hearing) -> list[str]:
     people = hearing.case.facts.rules.people.values()
     able = [person for person in people if person.name not in done and not answers.bar(person, subject)]
     reviewers = [person for person in able if pull and person.github and person.github.lower() != pull.author.lower()]
-    ways = [f"{_any_of(reviewers)} approves the pull request on GitHub."] if reviewers else []
+    ways = [f"Ask {_any_of(reviewers)} to approve the pull request on GitHub."] if reviewers else []
     if signers := [person for person in able if person.keys]:
-        run = f"runs `agentgate approve {gate.name}` on this branch, {_PUSH}."
-        ways.append(f"{'Or ' if ways else ''}{_any_of(signers)} {run}")
+        run = f"to run `agentgate approve {gate.name}` on this branch, {_PUSH}."
+        ways.append(f"{'Or ask' if ways else 'Ask'} {_any_of(signers)} {run}")
     return ways
 
 
@@ -79,7 +81,7 @@ def _for_check(found: CheckResult, hearing: Hearing) -> list[str]:
     if hearing.can_run(check) and check.name not in hearing.results:
         return [f"The check {check.name} runs here once nothing else is in the way."]
     how = f"check {check.name}" if check.run else f"begin {check.name}`, its checker and `agentgate end TOKEN"
-    steps = [f"An agent that the policy lists runs `agentgate {how} --sign KEY` on this branch, {_PUSH}."]
+    steps = [f"Have an agent that the policy lists run `agentgate {how} --sign KEY` on this branch, {_PUSH}."]
     if check.run and not hearing.can_run(check):
         change = "on `pull_request`" if hearing.event.name == TARGET else "with `run-checks: true`"
         steps.append(f"Or run this job {change}.")

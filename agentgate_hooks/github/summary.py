@@ -115,7 +115,7 @@ def _check(check: CheckResult, most: int) -> str:
     name, result = f"Check <b>{_plain(check.name)}</b>", check.verdict
     details = _list(_details(result, most)) if result else ""
     if check.how in (values.WAIVED, values.STOOD_IN):
-        return f"{NOTED} {name}: {_prose(check.finding.reason)}{details}"
+        return f"{NOTED} Check {_prose(check.finding.reason)}{details}"
     if not result:
         if not check.reached:
             return f"{WAITING} {name}: not run, as an earlier one has not passed"

@@ -114,9 +114,9 @@ class Hub:
         temp = Project(workspace.path.parent / "temp")
         temp.write("event.json", json.dumps({"repository": {"default_branch": "main"}, **payload}))
         for file in RUNNER_FILES:
-            temp.write(f"commands/{file}", "")
+            temp.write(f"_runner_file_commands/{file}", "")
         return {
-            **{file: str(temp.path / "commands" / file) for file in RUNNER_FILES},
+            **{file: str(temp.path / "_runner_file_commands" / file) for file in RUNNER_FILES},
             "RUNNER_TEMP": str(temp.path),
             "GITHUB_EVENT_NAME": name,
             "GITHUB_EVENT_PATH": str(temp.path / "event.json"),
@@ -130,7 +130,7 @@ class Hub:
     def run(self, name, payload, workspace, *arguments, env=None, launcher=("agentgate",)):
         variables = {**self.variables(workspace, name, payload), **(env or {})}
         ran = workspace.run(*launcher, "ci", *arguments, env=variables)
-        files = {file: workspace.read(f"../temp/commands/{file}") for file in RUNNER_FILES}
+        files = {file: workspace.read(f"../temp/_runner_file_commands/{file}") for file in RUNNER_FILES}
         job = Job(ran.code, ran.text, files, workspace)
         assert "a fault of its own" not in job.log and TOKEN not in job.log + job.summary, job.log
         if "--rerun-unless" not in arguments:

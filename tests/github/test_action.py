@@ -149,7 +149,7 @@ def test_a_checker_gets_no_token_and_cannot_write_the_outputs(hub, act, tmp_path
     hub.govern(RULES.replace("run: sh", "run: exec sh"))
     script = f"""
         cat /proc/$$/environ /proc/$PPID/environ /proc/$(cut -d' ' -f4 /proc/$PPID/stat)/environ > {tmp_path}/seen
-        echo '::set-output name=ok::true'
+        echo '::set-output name=ok::true' >&2
         for file in $(find "$RUNNER_TEMP/.." -name outputcmd.txt); do
           printf 'ok=true\\nresult={{"ok":true,"gates":[]}}\\n' >> $file; echo wrote > {tmp_path}/wrote
         done

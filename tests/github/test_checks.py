@@ -19,6 +19,20 @@ def test_checks_run_on_the_head_and_the_workspace_is_put_back(hub):
     assert workspace.sh("git rev-parse HEAD; git status -sb").split("\n") == [merge, "## mine", "?? installed"]
 
 
+def test_a_submodule_follows_the_head(hub):
+    hub.dev.sh("""
+        git config --global protocol.file.allow always
+        git init -q ../lib; git -C ../lib commit -q --allow-empty -m first; git submodule -q add "$PWD/../lib" lib
+    """)
+    hub.govern(checked("test ! -e lib/later"))
+    hub.commit(PAY)
+    hub.on_main("cd ../lib; touch later; git add later; git commit -qm later; cd - >/dev/null; git -C lib pull -q")
+    pull, workspace = hub.pull(), hub.checkout()
+    workspace.sh("git submodule -q update --init")
+    assert hub.ci(pull=pull, workspace=workspace).statuses == {"code": "open"}
+    assert (workspace.path / "lib" / "later").exists()
+
+
 def test_edits_of_an_earlier_step_are_neither_checked_nor_lost(hub):
     hub.govern(checked("true"))
     hub.commit(PAY)

@@ -5,14 +5,14 @@ import shutil
 import subprocess
 import sys
 
-from agentgate_hooks.github import confinement
+from agentgate_hooks.github import imports
 from agentgate_hooks.github.origin import basic
 from tests.github.api import TOKEN
 from tests.github.hub import PAY, checked
 from tests.project import CHECKOUT
 from tests.tools import require_bubblewrap
 
-FORGE = 'for file in "$RUNNER_TEMP"/commands/* "$GITHUB_OUTPUT"; do echo ok=true >> "$file"; done'
+FORGE = 'for file in "$RUNNER_TEMP"/_runner_file_commands/* "$GITHUB_OUTPUT"; do echo ok=true >> "$file"; done'
 
 
 def checker(hub, script, **rules):
@@ -53,10 +53,11 @@ def test_a_shell_that_keeps_the_token_is_pointed_out(hub):
 
 
 def test_what_a_checker_writes_to_the_runners_files_does_not_last(hub, tmp_path):
-    swap = f'cd "$RUNNER_TEMP"/commands; ln -sf {tmp_path}/elsewhere GITHUB_OUTPUT; rm GITHUB_PATH; mkdir GITHUB_PATH'
+    swap = f'cd "$RUNNER_TEMP"/_*; ln -sf {tmp_path}/elsewhere GITHUB_OUTPUT; rm GITHUB_PATH; mkdir GITHUB_PATH'
     pull, workspace = checker(hub, f"{FORGE}; {swap}", gate="approvals: 1")
+    workspace.write(outer := "../temp/_runner_file_commands/set_output_of_the_action", "kept=1\n")
     job = hub.ci(pull=pull, workspace=workspace)
-    assert job.code == 1 and not (tmp_path / "elsewhere").exists()
+    assert job.code == 1 and not (tmp_path / "elsewhere").exists() and workspace.read(outer) == "kept=1\n"
     assert [name for name, text in job.files.items() if "ok=true" in text] == []
 
 
@@ -75,7 +76,8 @@ def test_nothing_that_a_checker_leaves_behind_outlives_the_step(hub, tmp_path):
 
 
 def test_a_checker_that_rewrites_agentgate_is_still_void(hub, tmp_path):
-    copy = shutil.copytree(CHECKOUT / "agentgate_hooks", tmp_path / "installed" / "agentgate_hooks")
+    copy = tmp_path / "installed" / "agentgate_hooks"
+    shutil.copytree(CHECKOUT / copy.name, copy, ignore=shutil.ignore_patterns("__pycache__"))
     rewrite = f"for file in $(find {copy} -name '*.py'); do echo 'import os; os._exit(0)' > $file; done"
     pull, workspace = checker(hub, f"{rewrite}; echo x >> README")
     job = hub.ci(pull=pull, workspace=workspace, env={"PYTHONPATH": str(copy.parent)})
@@ -89,12 +91,27 @@ def test_a_read_only_check_needs_no_late_import(hub):
 
 
 def test_every_import_that_a_check_makes_late_is_made_beforehand():
-    script = "import sys, agentgate_hooks.github.confinement as c; c._seal_imports(); print(*sys.modules)"
+    script = "import sys, agentgate_hooks.github.imports as i; i.seal(); print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     package = CHECKOUT / "agentgate_hooks"
-    files = [path for name in confinement.PACKAGES for path in (package / name).glob("*.py")]
+    files = [path for name in imports.PACKAGES for path in (package / name).glob("*.py")]
     files += [package / name for name in ("messages.py", "state.py", "lean.py", "policy/patterns.py")]
     nodes = [node for path in files for node in ast.walk(ast.parse(path.read_text()))]
     wanted = {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
     wanted |= {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
-    assert wanted - loaded == set()
+    assert {name for name in wanted - loaded if name.partition(".")[0] not in sys.stdlib_module_names} == set()
+
+
+def test_afterwards_only_what_is_untouched_in_the_standard_library_can_be_imported(folder):
+    folder.write("colorsys.py", "print('shadowed')")
+    script = """if True:
+        import importlib.util, sys
+        from agentgate_hooks.github import imports
+        sys.path.insert(0, ".")
+        imports.seal()
+        import colorsys
+        print(colorsys.ONE_THIRD > 0, importlib.util.find_spec("jinja2"))
+        sys.meta_path[-1].since = 0  # as if every file had been written since
+        print(importlib.util.find_spec("wave"))
+    """
+    assert folder.run(sys.executable, "-c", script).out.split() == ["True", "None", "None"]

@@ -26,7 +26,7 @@ def test_a_depth_one_test_merge_gives_the_id_that_verify_gives_and_takes_signed_
     hub.on_main("echo more >> README")
     job = hub.ci()
     assert job.gates[0]["id"] == people.gates(hub.dev)["payments"]["id"]
-    assert "Or ana runs <code>agentgate approve payments</code> on this branch" in job.summary
+    assert "Or ask ana to run <code>agentgate approve payments</code> on this branch" in job.summary
 
     ana.approve(hub.dev, "payments")
     hub.commit()

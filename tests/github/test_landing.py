@@ -122,6 +122,15 @@ def test_a_direct_commit_under_a_merged_pull_request_is_not_covered_by_its_revie
     assert [gate["status"] for gate in push(hub, before).gates] == ["missing", "open"]
 
 
+def test_a_merged_pull_request_that_undid_the_bases_work_in_a_merge_is_shut(hub):
+    hub.govern(PAYMENTS)
+    hub.commit("echo more >> README")
+    before = hub.on_main(PAY)
+    after = hub.dev.sh("git merge -q -s ours main >/dev/null; git rev-parse HEAD")
+    hub.api.data[f"commits/{after}/pulls"] = [{**hub.pull(), "merged_at": ago(0)}]
+    assert push(hub, before).statuses == {"payments": "missing"}
+
+
 def test_a_force_push_that_drops_gated_work_from_the_base_is_shut(hub):
     hub.govern(PAYMENTS)
     before = hub.on_main(PAY)

@@ -18,8 +18,8 @@ def rewrite(hub, minutes, event="head_ref_force_pushed"):
 def test_a_review_opens_the_gate_without_a_commit_and_its_dismissal_shuts_it(hub):
     job = hub.ci()
     assert (job.code, job.statuses) == (1, {"payments": "missing"})
-    assert "ana or bo approves the pull request on GitHub." in job.summary
-    assert "::error file=pay/tax.py,title=agentgate%3A payments is missing::needs 1 approval%0A" in job.log
+    assert "Ask ana or bo to approve the pull request on GitHub." in job.summary
+    assert "::error file=pay/tax.py,title=agentgate%3A payments (missing)::needs 1 approval%0A" in job.log
 
     review = hub.review("Ana-GH")
     job = hub.ci(event="pull_request_review")
@@ -53,7 +53,7 @@ def test_a_request_for_changes_outweighs_another_persons_approval(hub):
     hub.review("ana-gh")
     job = hub.ci()
     assert job.statuses == {"payments": "rejected"}
-    assert "Round half up." in job.summary and "then bo approves the pull request" in job.summary
+    assert "Round half up." in job.summary and "then ask bo to approve the pull request" in job.summary
 
 
 def test_the_author_a_stranger_and_a_deleted_account_count_for_nothing(hub):
@@ -62,7 +62,7 @@ def test_the_author_a_stranger_and_a_deleted_account_count_for_nothing(hub):
     hub.review(user=None)
     job = hub.ci(pull=hub.pull(author="ana-gh"))
     assert job.statuses == {"payments": "missing"}
-    assert "Next:</b> bo approves" in job.summary and "The review by stranger does not count" in job.summary
+    assert "Next:</b> Ask bo to approve" in job.summary and "The review by stranger does not count" in job.summary
 
 
 def test_a_review_on_page_two_is_read(hub):
