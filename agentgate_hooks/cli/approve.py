@@ -9,18 +9,19 @@ from agentgate_hooks import messages
 from agentgate_hooks.approvals import presence
 from agentgate_hooks.approvals.statement import REVOKE
 from agentgate_hooks.cli import output, scope
-from agentgate_hooks.cli.screen import gate_question, item_questions
+from agentgate_hooks.cli.screen import gate_question, item_questions, permission_question
 from agentgate_hooks.cli.screen.gate_question import Options, Question
 from agentgate_hooks.gates import asking, local, revoking, signing
 from agentgate_hooks.gates.values import Scope
 from agentgate_hooks.git import repo as git
-from agentgate_hooks.inbox import Inbox, Request, projects
+from agentgate_hooks.inbox import Inbox, Request, permissions, projects
 from agentgate_hooks.items import budget
 from agentgate_hooks.messages import FAIL, PASS, Problem
 from agentgate_hooks.state import State
 
 KINDS: dict[str, Callable[[State, Request, Options], Question | None]] = {
     asking.KIND: gate_question.of_request,
+    permissions.KIND: permission_question.of_request,
     budget.KIND: item_questions.of_budget,
 }
 """For each kind of request, the question to put, or None where it no longer needs an answer from anyone here."""

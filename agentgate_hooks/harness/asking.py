@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import copy
 import json
-import re
 import time
 
 from agentgate_hooks import guard, lean, messages, record, state
@@ -13,15 +12,13 @@ from agentgate_hooks.harness.handling import GUARD_SECONDS, Hook
 from agentgate_hooks.inbox import WAITING, Inbox, permissions
 from agentgate_hooks.policy import Policy, Rules
 
-_WAITS = r" r-[0-9a-f]{8}(?: --wait| --json)*(?: 2>&1)?"
 _TWIN_SECONDS = 30
 _MOST_CALL = 200_000
 
 
 def refusal(hook: Hook, call: guard.ToolCall, rule: str) -> messages.Problem | None:
-    waits = re.fullmatch(re.escape(messages.command("request")) + _WAITS, (call.command or "").strip())
-    if waits or (rule == "default" and hook.event.tool in tools.BOOKKEEPING):
-        return None  # or an agent could never wait for its answer
+    if rule == "default" and hook.event.tool in tools.BOOKKEEPING:
+        return None
     asking = _not_always(hook, call, rule)
     if asking is None:
         return None
