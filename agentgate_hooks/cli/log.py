@@ -80,7 +80,9 @@ def command(
 
 def _completed(project: State, chosen: Selection) -> Selection:
     if chosen.item:
-        asked = {entry["id"] for entry in reading.lookup(project, f"item {chosen.item}") if "id" in entry}
+        from agentgate_hooks.items import decisions
+
+        asked = {entry["id"] for entry in decisions.entries(project, chosen.item) if "id" in entry}
         chosen = chosen._replace(item_ids=asked)
     if chosen.gate:
         with suppress(messages.Problem):  # the record must be readable whatever state the policy is in

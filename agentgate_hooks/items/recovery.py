@@ -5,7 +5,7 @@ from __future__ import annotations
 from agentgate_hooks import messages
 from agentgate_hooks.checks import outputs, results, rigging, tree, verdict
 from agentgate_hooks.git import trees
-from agentgate_hooks.items import integration, leftovers, model, steps, worktree
+from agentgate_hooks.items import integration, leftovers, model, review, steps, worktree
 from agentgate_hooks.items.decisions import POLICY
 from agentgate_hooks.items.job import Job
 from agentgate_hooks.policy import Check
@@ -19,12 +19,14 @@ def recover(job: Job) -> bool:
     leftovers.end(about["mark"])
     worktree.clear_trial(job.board.repo, job.item)
     steps.close(job, "cut short")
-    # A crash must not be a way round a void verdict, whether or not that had been reached.
+    # A crash must not be a way round a verdict, nor round a void one that was yet to be reached.
     if "check" in about and job.item.tree:
         result = results.latest(job.project, about["check"], about["tree_id"])
-        is_void = result and result.outcome == verdict.VOID and result.time >= about["time"]
-        if result and is_void and integration.is_final(job, result):
+        result = result if result and result.time >= about["time"] else None
+        if result and result.outcome == verdict.VOID and integration.is_final(job, result):
             return True
+        if result and result.outcome == verdict.FAIL and result.way.verdict != "exit-code":
+            job.pending["failed"] = [*job.item.failed, review.failure(result)]
         if about["name"] == model.CHECK and (changed := _changed_by(job, about["check"], about["tree_id"])):
             job.code, step = messages.VOID, f"Look at them in {job.work.root}."
             job.hand_over(f"files changed during {about['label']}, which was cut short", step, facts=changed)

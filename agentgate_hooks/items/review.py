@@ -101,13 +101,18 @@ def _check(job: Job, facts: Facts, report: Report, standing: CheckResult) -> Non
     number, result = steps.check(job, model.CHECK, job.work, report.tree_id, session.Terms.of(rule, wanted), brief)
     if result.outcome != verdict.PASS:
         _not_passed(job, rule, result, number, gate)
-    elif f"{rule.name} {result.tree_id}" in job.item.failed:
+    elif failure(result) in job.item.failed:
         said = [f"checkers disagree: {rule.name} passed the very work that it had failed", *job.item.feedback]
         job.send_back(said, stuck=True, gate=gate.name, id=gate.id)
     else:
         met = [criterion.text for criterion in result.criteria]
         job.remember(f"check {rule.name}", result.outcome, passed={**job.item.passed, rule.name: met})
         job.tell(f"{rule.name} passed")
+
+
+def failure(result: Result) -> str:
+    """How an item remembers that this checker failed this tree."""
+    return f"{result.name} {result.tree_id}"
 
 
 def _not_passed(job: Job, rule: Check, result: Result, number: int, gate: GateResult) -> None:
@@ -125,5 +130,5 @@ def _not_passed(job: Job, rule: Check, result: Result, number: int, gate: GateRe
     others = [name for name, met in item.passed.items() if name != rule.name and unmet & set(met)]
     if others:
         said.insert(0, f"checkers disagree: {others[0]} found a criterion met that {rule.name} did not")
-    failed = [*item.failed, f"{rule.name} {result.tree_id}"]
+    failed = [*item.failed, failure(result)]
     job.send_back(said, output=number, failed=failed, stuck=bool(others), **about)

@@ -1,5 +1,6 @@
 """A repository whose items are worked on by shell scripts that live outside it, and so can change between runs."""
 
+import itertools
 import json
 import os
 import signal
@@ -82,22 +83,27 @@ class Shop:
         return queue.run_one(self.board, number, from_step, Settings(tell=len, advise=len)).item
 
     def run_until_killed(self, number, moment, from_step=None):
-        """Have a run kill -9 itself just before or after a record entry or a change by git. False if it ends first."""
+        """Have a run kill -9 itself, and say whether it got that far.
+
+        `moment` counts record entries, moves and changes by git; or it is the kind of entry after which to die.
+        """
         if child := os.fork():
             _, status = os.waitpid(child, 0)
             assert status in (0, signal.SIGKILL)
             return bool(status)
-        left, code = [moment], 1
+        ticks, code = itertools.count(1), 1
 
         def tick():
-            left[0] -= 1
-            if not left[0]:
+            if next(ticks) == moment:
                 os.kill(os.getpid(), signal.SIGKILL)
 
         def append(*arguments, real=record.append, **options):
             tick()
             entry = real(*arguments, **options)
-            tick()
+            if entry["kind"] == moment:
+                os.kill(os.getpid(), signal.SIGKILL)
+            if "moved_to" in entry:  # the record is now ahead of the store
+                tick()
             return entry
 
         def finish(call, real=process.Call.finish):

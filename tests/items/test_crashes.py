@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from agentgate_hooks.record import reading
-from tests.items.shop import PASS, costing, finish
+from tests.items.shop import FAIL, PASS, costing, finish
 from tests.people import eventually
 
 HANG = 'if [ ! -e "$OUT/pid" ]; then echo $$ > "$OUT/pid"; sleep 60; fi; '
@@ -27,7 +27,7 @@ def test_after_a_kill_at_any_moment_the_next_run_carries_on(shop):
         assert shop.file("README", number) == "hello" + "\nline" * builds
         if not killed:
             break
-    assert moment > 30 and not reading.verify(shop.project.state).faults
+    assert moment > 20 and not reading.verify(shop.project.state).faults
 
 
 @pytest.mark.parametrize("step", ["plan", "build", "review", "integrate"])
@@ -56,17 +56,13 @@ def test_a_kill_does_not_hide_a_checkers_edit(shop, meddling):
     assert ran.code == 4 and "files changed during check review" in ran.err and shop.calls.count("review") == 1
 
 
-def test_a_kill_does_not_get_a_void_verdict_retried(shop):
-    shop.script(
-        review=f'[ -e "$OUT/$AGENTGATE_ITEM" ] || echo fixed > src/app.py; touch "$OUT/$AGENTGATE_ITEM"; {PASS}'
-    )
-    shop.govern("code: {paths: ['**'], checks: [review]}", without=["plan", "integrate"])
-    for moment in itertools.count(20):
-        killed = shop.run_until_killed(number := shop.add(), moment)
-        assert shop.run_here(number).state == "needs-person" and shop.calls.count("review") == number
-        if not killed:
-            break
-    assert number > 6
+@pytest.mark.parametrize("first", [f"echo fixed > src/app.py; {PASS}", FAIL], ids=["void", "fail"])
+def test_a_kill_does_not_get_a_checker_a_second_say(shop, first):
+    once = '"$OUT/$AGENTGATE_ITEM"'
+    shop.script(review=f"if [ -e {once} ]; then {PASS}; else touch {once}; {first}; fi")
+    shop.govern("code: {paths: ['**'], checks: [review]}", tries=1, without=["plan", "lead", "integrate"])
+    assert shop.run_until_killed(shop.add(), "verdict")
+    assert shop.run_here(1).state == "needs-person"
 
 
 @pytest.mark.parametrize("step", ["build", "tests"])

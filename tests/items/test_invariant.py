@@ -55,7 +55,7 @@ def test_done_is_always_earned_or_signed(tmp_path):
                 [None, None, *((name, body) for name, bodies in BEHAVIOURS.items() for body in bodies[1:])]
             ),
             step=st.sampled_from([None, None, "build", *model.STEPS]),
-            moment=st.none() | st.integers(1, 50),
+            moment=st.none() | st.integers(1, 30),
         )
         def run(self, number, wrong, step, moment):
             self.shop.script(

@@ -100,7 +100,7 @@ def test_criteria_are_locked_and_follow_the_checks_own(shop):
     shop.project.write("rules.md", "1. No secrets.\n")
     shop.project.sh("git add -A; git commit -qm rules")
     shop.script(
-        plan=r"""printf '\357\273\277# Plan\r\n\r\n\033[1m1. It is raised.\033[0m\r\n' > "$AGENTGATE_CRITERIA"; echo chatter""",
+        plan=r"""printf '\357\273\277\033[1m1. It is raised.\033[0m\r\n\r\n' > "$AGENTGATE_CRITERIA"; echo hm""",
         build="""echo '1. Anything.' > "$AGENTGATE_CRITERIA"; echo x >> README""",
         review="""cp "$AGENTGATE_CRITERIA" "$OUT/seen"; printf 'pass\n1. met\n2. met\n'""",
     )
