@@ -65,12 +65,14 @@ def command(
     launch = running.Launch(argv or (), os.getcwd() if argv else None)
     if as_json:
         launch = launch._replace(stdout=partial(running.echo, descriptor=2))
+    sign = checking.signer(project, key, [terms.name for terms in every])
     process.adopt_orphans()
     results: list[Result] = []
     for terms in every:
         results.append(result := running.run(place, project, terms, launch))
         if not as_json:
             checking.show(result)
+        sign(result)
         if result.outcome != verdict.PASS:
             break
     if as_json:  # the result that decided stands at the top, as it does for a single check

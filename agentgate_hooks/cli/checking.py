@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import click
 
@@ -11,6 +11,7 @@ from agentgate_hooks.checks import choosing, reporting, verdict
 from agentgate_hooks.checks.results import Result
 from agentgate_hooks.cli import output
 from agentgate_hooks.policy import durations
+from agentgate_hooks.state import State
 
 
 def _seconds(_context: click.Context, _option: click.Parameter, text: str | None) -> float | None:
@@ -39,6 +40,24 @@ sign_option = click.option(
     metavar="KEY",
     help="Write the verdict as a signed file.",
 )
+
+
+def signer(project: State, key: str | None, names: Sequence[str]) -> Callable[[Result], None]:
+    """What `--sign` does with each result. A key that cannot sign is found out before a checker has run for nothing."""
+    if key is None:
+        return lambda result: None
+    from agentgate_hooks.gates import signing
+
+    if not all(names):
+        raise messages.Problem("Only a named check's verdict can be signed.", (), "Name a check of the policy.")
+    listed = signing.verdict_signer(project, key)
+
+    def sign(result: Result) -> None:
+        if result.tree_id:
+            output.say(f"Signed. Commit it with the work: {signing.sign_verdict(project, result, key)}", err=True)
+            output.advise([] if listed else ["The policy lists this key under no agent, so no gate will accept it."])
+
+    return sign
 
 
 def show(result: Result) -> None:

@@ -24,7 +24,9 @@ def command(token: str, path: str | None, exit_code: int | None, key: str | None
     """End the check that `begin` started."""
     if path is not None and exit_code is not None:
         raise click.UsageError("Give --verdict or --exit-code, not both.")
-    begun = session.resume(State(find()), token.strip(), once=True)
+    project = State(find())
+    sign = checking.signer(project, key, [session.resume(project, token.strip(), once=False).terms.name])
+    begun = session.resume(project, token.strip(), once=True)
     try:
         criteria = begun.terms.criteria
         said = _read(path, begun.terms) if exit_code is None else verdict.from_status(exit_code, criteria)
@@ -35,6 +37,7 @@ def command(token: str, path: str | None, exit_code: int | None, key: str | None
         output.document(result.to_json())
     else:
         checking.show(result)
+    sign(result)
     return result.exit_code
 
 

@@ -9,12 +9,14 @@ from collections.abc import Sequence
 import click
 
 from agentgate_hooks import messages, state
+from agentgate_hooks.approvals import presence
 from agentgate_hooks.cli import gate_report, output
 from agentgate_hooks.gates import local, moments
 from agentgate_hooks.gates.facts import Facts
 from agentgate_hooks.gates.values import OPEN, Report
 from agentgate_hooks.git import hooks
 from agentgate_hooks.git import repo as git
+from agentgate_hooks.git.base import find_base
 
 _DEFERRED = "AGENTGATE_WAIVER"
 """In the git folder, where hooks/commit-msg can look for it without starting Python."""
@@ -77,7 +79,23 @@ def _message(file: str) -> int:
 @click.argument("remote")
 @click.argument("url", required=False)
 def _push(remote: str, url: str | None) -> int:
-    return _judge_push(git.require(), remote, moments.parse_updates(os.fsdecode(sys.stdin.buffer.read())))
+    repo, updates = git.require(), moments.parse_updates(os.fsdecode(sys.stdin.buffer.read()))
+    if presence.agent():
+        _protect_base(repo, updates)
+    return _judge_push(repo, remote, updates)
+
+
+def _protect_base(repo: git.Repo, updates: Sequence[moments.Update]) -> None:
+    """The guard's push rules, for a script that an agent runs. Only a native hook sees deletions and forced updates."""
+    from agentgate_hooks.guard import pushes
+
+    base = find_base(repo)
+    for commit, ref, there in updates:
+        if base and there and there.strip("0") and ref == f"refs/heads/{base.branch}":
+            deletes = not commit.strip("0")
+            rewrites = not deletes and repo.start("merge-base", "--is-ancestor", there, commit).finish()[0] == 1
+            if problem := pushes.refusal(ref, deletes=deletes, rewrites=rewrites, base=base.branch):
+                raise problem
 
 
 @command.command("framework-pre-push")

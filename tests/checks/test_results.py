@@ -4,6 +4,8 @@ import pytest
 
 from agentgate_hooks import policy
 from agentgate_hooks.checks import results
+from tests.people import Person, govern, statuses
+from tests.project import Project
 
 
 @pytest.fixture
@@ -50,3 +52,14 @@ def test_other_criteria_are_not_accepted(repo, objection):
         None,
         "it answered other criteria than the gate's",
     )
+
+
+def test_a_signed_verdict_opens_the_gate_in_another_clone(repo):
+    agent = Person("reviewer")
+    govern(repo, "checks: {review: {run: echo pass}}\ngates: {code: {paths: [src/], checks: [review]}}", agents=[agent])
+    repo.sh("echo 2 > src/app.py")
+    assert repo.agentgate("check", "--sign", agent.key, "--", "touch", "../ran").code == 2
+    assert repo.agentgate("check", "review", "--json", "--sign", agent.key).json["ok"]
+    repo.sh("git add -A; git commit -qm work; git clone -q . ../clone")
+    assert statuses(Project(repo.path.parent / "clone"), "--base", "origin/main") == {"code": "open"}
+    assert not (repo.path.parent / "ran").exists()

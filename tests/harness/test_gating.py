@@ -45,3 +45,10 @@ def test_a_push_to_the_base_needs_its_gates(repo, gemini):
     assert "the gate code" in gemini.shell("git push origin work:main")
     repo.sh("agentgate check")
     assert gemini.shell("git push origin work:main") is None
+
+
+@pytest.mark.parametrize("push", ["--force origin main~1:main", "origin :main"])
+def test_gits_own_hook_keeps_an_agent_from_rewriting_or_deleting_the_base(repo, push, monkeypatch):
+    monkeypatch.setenv("AI_AGENT", "some")
+    assert "the base branch" in repo.attempt(f"git push {push}").err
+    repo.sh("git push -q origin main:other; git push -q --force origin main~1:other; git push -q origin :other")
