@@ -79,11 +79,11 @@ def obtain(job: Job, facts: Facts, gates: Sequence[GateResult]) -> bool:
     subjects = [subject for gate in lacking if (subject := facts.subject(gate.name))]
     summary = f"Item {job.item.number}: {job.item.text}\n\n{numbered(job.item.criteria or ())}".strip()
     details = {"by": f"the run of item {job.item.number}", "summary": summary[: asking.MOST_SUMMARY]}
-    requests = [asking.ask(job.project, facts, subject, details) for subject in subjects]
     clock = "for as long as it takes" if facts.rules.mode == "attended" else f"for {spoken(first.rule.timeout)}"
     waiting = f"waits {clock}: {first.name} {first.approval.reason}; a person runs: {messages.command('approve')}"
     changes = {"asking": first.id, "reason": waiting}
     job.decide(f"approval of {first.name}", "asked", POLICY, changes, gate=first.name, id=first.id, routine=True)
+    requests = [asking.ask(job.project, facts, subject, details) for subject in subjects]
     job.tell(waiting)
     request, now = asking.wait(job.work, job.project, requests[0])
     if request.status == inbox.TIMED_OUT:  # also where the work changed meanwhile, or a late yes is there by now

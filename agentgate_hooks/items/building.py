@@ -25,7 +25,8 @@ def build(job: Job, cut_short: bool) -> None:
     elif ran.fault:
         job.send_back([ran.fault], output=ran.number, tries=attempt)
     else:
-        job.decide(f"try {attempt}", "handed in", ran.by, {**NEW_REVIEW, "state": IN_REVIEW, "tries": attempt})
+        changes = {**NEW_REVIEW, "state": IN_REVIEW, "tries": attempt, "tampered": ""}
+        job.decide(f"try {attempt}", "handed in", ran.by, changes)
 
 
 def escalate(job: Job) -> None:

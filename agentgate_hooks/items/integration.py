@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import time
-from typing import Any
 
 from agentgate_hooks import messages
 from agentgate_hooks.checks import session, tree, verdict
@@ -12,13 +11,10 @@ from agentgate_hooks.gates import local, wording
 from agentgate_hooks.gates.facts import Facts
 from agentgate_hooks.gates.values import Report
 from agentgate_hooks.git.process import GitError, fields
-from agentgate_hooks.items import approving, model, proof, steps, worktree
+from agentgate_hooks.items import approving, endings, model, proof, steps, worktree
 from agentgate_hooks.items.decisions import POLICY
 from agentgate_hooks.items.job import Job
 from agentgate_hooks.policy import Check
-
-_NOT_THE_WORK = ("could not be started", "command could not be run")
-"""Causes of `unchecked` that no try of the builder's would remove."""
 
 
 def integrate(job: Job, facts: Facts, report: Report, commit: str) -> None:
@@ -53,21 +49,10 @@ def _passes(job: Job, facts: Facts, command: str, merge: str) -> Result | None:
     if result.outcome == verdict.PASS:
         return result
     # Its checkout is gone, so there is nothing to undo.
-    if not is_final(job, result._replace(next_step="Make `items.integrate` leave the project's files alone.")):
+    step = "Make `items.integrate` leave the project's files alone."
+    if not endings.is_final(job, result._replace(next_step=step, snapshot=None)):
         job.send_back([f"merged onto {job.base.ref}, the work fails `{command}`: {result.reason}"], output=number)
     return None
-
-
-def is_final(job: Job, result: Result, **about: Any) -> bool:
-    """Send the item to a person if this result is one that is never retried."""
-    if result.outcome == verdict.VOID:
-        job.code, step = messages.VOID, result.next_step
-        step = f"In {job.work.root}:\n{step}" if "restore" in step else step
-        job.hand_over(f"{result.name} is void. {result.reason}", step, facts=result.facts, **about)
-    elif result.outcome == verdict.UNCHECKED and (not result.tree_id or any(c in result.reason for c in _NOT_THE_WORK)):
-        job.code = messages.UNCHECKED
-        job.hand_over(f"{result.name} did not run: {result.reason}", facts=result.facts, **about)
-    return not job.item.is_active
 
 
 def _finish(job: Job, before: Facts, commit: str, integrated: str | None) -> None:

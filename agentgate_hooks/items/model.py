@@ -66,6 +66,8 @@ class Item(NamedTuple):
     """The checks that a run has seen pass on that tree, each with the criteria that it found met."""
     failed: Sequence[str] = ()
     """`CHECK TREE` for each written verdict of fail."""
+    tampered: str = ""
+    """The tree id that a checker left by changing files, until a builder has made the work its own again."""
     restarts: int = 0
     """How often the tree has changed during this review."""
     asking: str = ""

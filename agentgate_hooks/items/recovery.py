@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from agentgate_hooks import messages
 from agentgate_hooks.checks import outputs, results, rigging, tree, verdict
 from agentgate_hooks.git import trees
-from agentgate_hooks.items import integration, leftovers, model, review, steps, worktree
+from agentgate_hooks.items import endings, leftovers, model, review, steps, worktree
 from agentgate_hooks.items.decisions import POLICY
 from agentgate_hooks.items.job import Job
 from agentgate_hooks.policy import Check
@@ -23,13 +22,13 @@ def recover(job: Job) -> bool:
     if "check" in about and job.item.tree:
         result = results.latest(job.project, about["check"], about["tree_id"])
         result = result if result and result.time >= about["time"] else None
-        if result and result.outcome == verdict.VOID and integration.is_final(job, result):
+        if result and result.outcome == verdict.VOID and endings.is_final(job, result):
             return True
         if result and result.outcome == verdict.FAIL and result.way.verdict != "exit-code":
             job.pending["failed"] = [*job.item.failed, review.failure(result)]
         if about["name"] == model.CHECK and (changed := _changed_by(job, about["check"], about["tree_id"])):
-            job.code, step = messages.VOID, f"Look at them in {job.work.root}."
-            job.hand_over(f"files changed during {about['label']}, which was cut short", step, facts=changed)
+            reason = f"files changed during {about['label']}, which was cut short"
+            endings.void(job, reason, f"Look at them in {job.work.root}.", changed)
             return True
     job.decide(f"{about['label']} was cut short", "carry on", POLICY, {})
     job.tell(f"carrying on: {about['label']} was cut short")

@@ -10,7 +10,7 @@ from agentgate_hooks.checks.results import Result
 from agentgate_hooks.gates import judging, local, wording
 from agentgate_hooks.gates.facts import Facts
 from agentgate_hooks.gates.values import COMMIT, FAILED, OPEN, CheckResult, GateResult, Report, Scope
-from agentgate_hooks.items import approving, briefs, integration, judges, model, steps, worktree
+from agentgate_hooks.items import approving, briefs, endings, integration, judges, model, steps, worktree
 from agentgate_hooks.items.job import Job
 from agentgate_hooks.policy import Check
 
@@ -22,6 +22,9 @@ def review(job: Job) -> None:
     facts, report = _look(job)
     if not facts.change.files or report.tree_id == job.item.unbuilt:
         job.send_back([f"the builder changed nothing against {job.base.ref}"])
+    elif report.tree_id == job.item.tampered:
+        step = f"Undo it in {job.work.root}, or have the builder go on from it with fresh tries."
+        job.hand_over("the work still holds what changed during a check, and no checker may pass its own edit", step)
     elif blocked := [gate for gate in report.gates if _is_obstructed(facts, gate)]:
         _refuse(job, facts, report, blocked)
     elif approving.heed_noes(job, report.gates):
@@ -118,7 +121,7 @@ def failure(result: Result) -> str:
 def _not_passed(job: Job, rule: Check, result: Result, number: int, gate: GateResult) -> None:
     item = job.item
     about: dict[str, Any] = {"gate": gate.name, "id": gate.id}
-    if integration.is_final(job, result, **about):
+    if endings.is_final(job, result, **about):
         return
     verb = "failed" if result.outcome == verdict.FAIL else "could not check the work"
     said = [f"the check {rule.name} {verb}" + (f": {result.reason}" if result.reason else "")]

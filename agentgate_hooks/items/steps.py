@@ -107,7 +107,7 @@ def check(job: Job, name: str, place: Repo, tree_id: str, terms: session.Terms, 
         # A test runner has no use for the brief, and could take it for input.
         launch = launch if written else launch._replace(stdin=subprocess.DEVNULL)
         result = running.run(place, state.State(place), terms._replace(context={"item": job.item.number}), launch)
-        close(job, "ended")
+        close(job, result.outcome)
     if result.outcome == verdict.UNCHECKED and (found := re.search(r"interrupted by (SIG[A-Z]+)$", result.reason)):
         raise Interrupted(signal.Signals[found[1]])
     return number, result

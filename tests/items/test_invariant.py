@@ -21,7 +21,7 @@ NUMBERS = st.integers(1, 2)
 HONEST = 'echo "{} $AGENTGATE_ITEM $(cat work)" >> "$OUT/passed"'
 BEHAVIOURS = {
     "build": ['echo "$AGENTGATE_ITEM-$$" > work', "true", "exit 1"],
-    "review": [f"{HONEST.format('review')}; echo pass", "echo fail", "echo fixed > work; echo pass", "echo maybe"],
+    "review": [f"{HONEST.format('review')}; echo pass", "echo fail", "echo fixed $$ > work; echo pass", "echo maybe"],
     "integrate": [HONEST.format("integrate"), "exit 1"],
 }
 EDITS = {

@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -119,6 +120,15 @@ def test_a_void_verdict_is_never_retried(shop):
     assert ran.code == 4 and "The checker changed project files" in ran.err and "agentgate restore" in ran.err
     shop.run()
     assert shop.calls == ["plan", "build", "tests", "review"] and shop.file("src/app.py") == "limit = 11"
+
+
+def test_a_checker_never_passes_its_own_edit(shop):
+    shop.script(review=f"echo fixed > src/app.py; {PASS}")
+    undo = re.search("agentgate restore [0-9a-f]+$", shop.govern().run().err, re.M)[0]
+    assert "no checker may pass its own edit" in shop.run(1, "--from", "check").err
+    shop.project.sh(undo, cwd=shop.worktree())
+    shop.script(review=PASS)
+    assert shop.run(1, "--from", "check").code == 0 and shop.file("src/app.py") == "limit = 11"
 
 
 def test_a_failed_record_is_never_retried_and_stops_the_queue(shop):

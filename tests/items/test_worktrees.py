@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.items.shop import CODE, FAIL
+from tests.items.shop import CODE, FAIL, Shop
 from tests.people import install_git_hooks
 
 LOOK = """
@@ -111,3 +111,20 @@ def test_the_users_settings_do_not_get_in_the_way(shop, setting):
     ran = shop.run()
     assert ran.code == 0, ran.text
     assert shop.project.sh("git diff --name-only main agentgate/1") == "README"
+
+
+def test_the_guard_lets_a_builder_edit_its_worktree_but_not_the_plan(shop):
+    event = '{"hook_event_name":"PreToolUse","cwd":"%s","tool_name":"Write","tool_input":{"file_path":"%s"}}'
+    call = f"""printf '{event}' "$PWD" "$PWD/$file" | agentgate hook claude > "$OUT/${{file##*/}}" 2>&1"""
+    shop.script(build=f"for file in src/new.py .agentgate/plans/1.md; do {call}; done; echo x >> README")
+    assert shop.govern().run().code == 0
+    assert shop.kept("new.py") == "" and "error:" in shop.kept("1.md")
+
+
+def test_sha_256_and_a_moved_state_folder(folder, monkeypatch):
+    monkeypatch.setenv("AGENTGATE_STATE_DIR", "../state")
+    folder.sh("git init -q -b main --object-format=sha256")
+    shop = Shop(folder).govern()
+    shop.script(build="echo x > new; agentgate log > $OUT/log")
+    assert folder.agentgate("item", "add", "One").code == 0 and folder.agentgate("run").code == 0
+    assert shop.file("new") == "x" and "add: One" in shop.kept("log")

@@ -42,7 +42,7 @@ class Row(NamedTuple):
 
     @property
     def tone(self) -> str:
-        return NO if self.kind == DAMAGED else _TONES.get(self.answer, "")
+        return NO if self.kind == DAMAGED else "" if self.kind == "step" else _TONES.get(self.answer, "")
 
     @property
     def question(self) -> str:
@@ -51,6 +51,8 @@ class Row(NamedTuple):
 
     @property
     def said(self) -> str:
+        if (self.kind, self.role) == ("step", "checker"):  # its verdict has a row of its own
+            return "cost noted"
         return _WORDS.get(self.answer, self.answer)
 
 
@@ -104,7 +106,9 @@ def is_allowed_call(entry: Entry) -> bool:
 
 
 def is_routine(entry: Entry) -> bool:
-    """That something began, or a step's end that the next entry tells anyway."""
+    """That something began, or what a neighbouring entry tells anyway."""
+    if entry["kind"] == "gate":
+        return bool(entry["asked"].startswith("request r-"))
     if entry["kind"] == "step":
         return entry.get("role") == "checker" and not entry.get("reason")
     return bool(entry.get("routine") or (entry["kind"] == "check" and entry["answer"] == "started"))
