@@ -47,7 +47,10 @@ TO_NOWHERE = ("2>&1", "2>/dev/null", ">/dev/null", "> /dev/null")
 
 
 def words_of(text: str) -> list[str]:
-    return [*text.replace("\\\n", "").lower().translate(_SPLIT).split(), ";"]
+    return [
+        *text.replace("\\\n", "").replace("${", " $ ;").replace("$(", " $ ;").lower().translate(_SPLIT).split(),
+        ";",
+    ]
 
 
 def after_git(words: list[str]) -> list[list[str]]:

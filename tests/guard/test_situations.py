@@ -350,3 +350,10 @@ def test_an_option_in_a_variable(edited, refusal):
     assert "README" in refusal("git reset ${MODE:---hard}")
     assert "plain force" in refusal("test -f x && F=--force; git push $F origin topic")
     assert refusal("git diff --name-only | xargs git reset") == ""
+
+
+@pytest.mark.parametrize(
+    "line", ["./prepare && git reset --hard new", "./prepare; git checkout -f new", "git reset --hard $REV $MORE"]
+)
+def test_a_command_is_not_written_off_as_failing_on_a_guess(edited, refusal, line):
+    assert "README" in refusal(line)

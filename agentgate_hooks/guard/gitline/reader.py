@@ -19,6 +19,11 @@ _CURRENT_BRANCH = (
     ["rev-parse", "--abbrev-ref", "HEAD"],
     ["symbolic-ref", "--short", "HEAD"],
 )
+_QUERIES = {
+    "merge-base": (),
+    "rev-parse": ("--short", "--verify"),
+    "status": ("--porcelain", "--short", "-s", "-uno", "--untracked-files=no"),
+}
 
 
 class GitReader(Reader):
@@ -26,6 +31,8 @@ class GitReader(Reader):
         super().__init__(text, folder, deadline)
         self.repositories = Repositories(deadline)
         self.calls: dict[Command, GitCall] = {}
+        self.outputs: dict[str, Command] = {}
+        """The git command that wrote each file."""
         self.head_moved = False
 
     def launches(self, command: Command) -> list[Launch]:
@@ -35,6 +42,8 @@ class GitReader(Reader):
         if alias := self._alias(call):
             command.transparent = True
             return [alias]
+        if call.subcommand == "apply" and any(word.startswith("/dev/fd/") for word in call.arguments):
+            command.upstream = list(self.calls)[-1:]  # as in `git apply -R <(git diff)`
         self.calls[command] = call
         if UNKNOWN in call.arguments:  # it may be an option that the line keeps in a variable
             at = call.arguments.index(UNKNOWN)
@@ -104,17 +113,29 @@ class GitReader(Reader):
         if words in _CURRENT_BRANCH:
             head = os.fsdecode(state.read(os.path.join(call.location.git_dir, "HEAD")) or b"")
             return head[16:] if head.startswith("ref: refs/heads/") and ".invalid" not in head else UNKNOWN
-        return self._commit_named(call)
+        return self._asked(call)
 
-    def _commit_named(self, call: GitCall) -> str:
-        if call.subcommand not in ("rev-parse", "merge-base") or UNKNOWN in "".join(call.arguments):
+    def _asked(self, call: GitCall) -> str:
+        """What a substitution gets from one of the few queries that are safe to put to git now."""
+        options = _QUERIES.get(call.subcommand)
+        if options is None or not self.substituting or call.globals or UNKNOWN in "".join(call.arguments):
             return UNKNOWN
-        if not self.substituting or any(
-            word[:1] == "-" and word not in ("--short", "--verify") for word in call.arguments
-        ):
+        if any(word[:1] == "-" and word not in options for word in call.arguments):
             return UNKNOWN
-        status, output, _ = self.repositories.open(call.location).start(call.subcommand, *call.arguments).finish()
+        if call.subcommand == "status" and not self.settled:
+            return UNKNOWN
+        repo = self.repositories.open(call.location)
+        status, output, _ = repo.start("-C", call.folder, call.subcommand, *call.arguments).finish()
         return UNKNOWN if status else os.fsdecode(output)
+
+    def note(self, command: Command) -> None:
+        super().note(command)
+        paths = [command.path(word) for word in command.words[1:] if not word.startswith("-")]
+        if command in self.calls:
+            self.outputs.update((path, command) for path, _ in command.outputs)
+        elif command.name in ("mv", "cp") and len(paths) == 2 and paths[0] in self.outputs:
+            # `git show HEAD:a > new && mv new a` is a redirection in two steps.
+            command.upstream, command.outputs = [self.outputs[paths[0]]], [(paths[1], False)]
 
     def makes(self, command: Command) -> list[str]:
         call = self.calls.get(command)

@@ -14,16 +14,30 @@ class Present:
         self.worktrees: dict[tuple[str, str | None, str | None], Worktree] = {}
         self.histories: dict[str, History] = {}
         self.trees: dict[tuple[Worktree, str | None], Tree] = {}
+        self.added: dict[str, Worktree] = {}
+        """Worktrees that the line adds. They hold no work, but they can move branches."""
         self.settled = True
         """No program but git has had the chance to change a file."""
         self.fetched = False
 
+    @property
+    def knows_refs(self) -> bool:
+        """Whether a name that is no revision now cannot have become one."""
+        return self.settled and not self.fetched
+
     def worktree(self, location: Location, index_file: str | None = None) -> Worktree:
+        if location.root in self.added:
+            return self.added[location.root]
         key = (location.root, location.git_dir, index_file)
         if key not in self.worktrees:
             repo = self.repositories.open(location)
             self.worktrees[key] = Worktree(repo.using(GIT_INDEX_FILE=index_file) if index_file else repo)
         return self.worktrees[key]
+
+    def add(self, root: str, parent: Worktree) -> Location:
+        if root not in self.added:
+            self.added[root] = Worktree(parent.repo, root)
+        return Location(root, parent.repo.git_dir, parent.repo.common_dir)
 
     def history(self, worktree: Worktree) -> History:
         if worktree.repo.common_dir not in self.histories:

@@ -30,6 +30,7 @@ from agentgate_hooks.guard.shell.program import (
     is_agentgate,
 )
 from agentgate_hooks.guard.shell.vocabulary import READ_ONLY
+from agentgate_hooks.guard.triage import HARMLESS
 from agentgate_hooks.messages import Problem
 
 MOST_WORLDS = 200
@@ -122,10 +123,13 @@ class Rehearsal:
         made = new_repository(call)
         if made and UNKNOWN not in made and not os.path.lexists(os.path.join(made, ".git")):
             world.fresh |= {os.path.realpath(made)}
-        locations = [it for it in self._locations(call) if _exists(before, it, call.folder)]
+        locations = [
+            it for it in self._locations(call) if it.root in self.present.added or _exists(before, it, call.folder)
+        ]
+        self.present.settled &= bool(step or made) or call.subcommand in HARMLESS
         if not step or not locations or call.options.has("help"):
             return [(world, SUCCEEDS), (before, _UNLIKELY if made else FAILS)]
-        self.reached.append(call)
+        self.reached += [call] if any(it.root not in self.present.added for it in locations) else []
         for location in locations:
             scene = Scene(self.present, world, call, location)
             try:
@@ -144,6 +148,9 @@ class Rehearsal:
 
     def _locations(self, call: GitCall) -> list[Location]:
         """Where a command may run. A folder that is not known may be any repository in sight."""
+        for root, added in self.present.added.items():
+            if f"{os.path.realpath(call.folder.partition(UNKNOWN)[0])}/".startswith(f"{root}/"):
+                return [self.present.add(root, added)]
         found = [call.location]
         if call.vague:
             found.append(locate(self.line.folder))

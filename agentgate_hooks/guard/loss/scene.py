@@ -88,7 +88,7 @@ class Scene:
 
     def commit(self, revision: str) -> Commit:
         found = self.find(revision)
-        if found is None and not self.present.fetched:
+        if found is None and self.present.knows_refs:
             raise Fails
         return found or self.unknown()
 

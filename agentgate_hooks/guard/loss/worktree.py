@@ -28,9 +28,11 @@ def on_disk(content: Content) -> bool:
 
 
 class Worktree:
-    def __init__(self, repo: Repo) -> None:
-        self.repo, self.root, self.disk = repo, repo.root, Disk(repo.root)
-        self.bare = repo.root == repo.git_dir
+    def __init__(self, repo: Repo, future_root: str | None = None) -> None:
+        self.repo, self.root = repo, future_root or repo.root
+        self.disk = Disk(self.root)
+        self.bare = future_root is not None or repo.root == repo.git_dir
+        """It has no files."""
         self.committed: Tree = {}
         """HEAD's content for every path that the model has met."""
         self.staged: Tree = {}

@@ -134,9 +134,17 @@ class Flow(ABC):
             for child in node.named_children:
                 scope = self.aside([child], scope, plumbing, out)
         else:
-            self.expander(scope, out).value(node)
-            out.append(EITHER)
+            out.append(self.test(node, self.expander(scope, out)))
         return scope, scope
+
+    def test(self, node: Node, expander: Expander) -> str:
+        """The status of any other statement. It is known for `[ -z "..." ]` and `[ -n "..." ]` of a known text."""
+        parts = node.named_children[0].children if node.type == "test_command" and node.named_children else []
+        if len(parts) != 2 or text_of(parts[0]) not in ("-z", "-n") or parts[1].type != "string":
+            expander.value(node)
+            return EITHER
+        value = expander.value(parts[1])
+        return EITHER if UNKNOWN in value else SUCCEEDS if bool(value) == (text_of(parts[0]) == "-n") else FAILS
 
     def condition(self, nodes: list[Node], scope: Scope, plumbing: Plumbing, out: list[Step]) -> Ends:
         kinds = [node.type for node in nodes]

@@ -12,7 +12,9 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
 
 _NAMES = r"(python|pypy|node|nodejs|deno|bun|tsx|perl|ruby|php|lua|[gm]?awk)[\d.]*"
-_LITERAL = r"""(?s)\"\"\".*?\"\"\"|'''.*?'''|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`|(?:qx|%x)[({/].*?[)}/]"""
+_LITERAL = (
+    r"""(?s)\"\"\".*?\"\"\"|'''.*?'''|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`|(?:q[xwq]|%[xw])[({/].*?[)}/]"""
+)
 _STARTS_PROGRAMS = (
     r"(?i)subprocess|child_process|\b(?:system|popen\w*|\w*exec\w*|spawn\w*|passthru|open3|command)\b|\$§"
 )
@@ -43,7 +45,11 @@ def _started(code: str, runs_backticks: bool) -> list[Launch]:
         return _HOLE
 
     outline = re.sub(_LITERAL, lift, code.replace(_HOLE, " "))
-    found = [Launch(script=_value(text), sure=False) for text in literals if runs_backticks and text[0] in "`q%"]
+    found = [
+        Launch(script=_value(text), sure=False)
+        for text in literals
+        if runs_backticks and text.startswith(("`", "qx", "%x"))
+    ]
     if not re.search(_STARTS_PROGRAMS, outline) and not any("child_process" in text for text in literals):
         return found
     between, values = outline.split(_HOLE), [_value(text) for text in literals]

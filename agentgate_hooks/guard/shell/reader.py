@@ -60,7 +60,7 @@ class Reader(Flow):
     def launches(self, command: Command) -> list[Launch]:
         found = launchers.launches(command, self.written)
         command.transparent = bool(found) and command.name not in launchers.NOT_TRANSPARENT
-        if command.name in launchers.SHELLS or command.name == "command":
+        if command.name in launchers.SHELLS or command.name in ("command", "find"):
             return found
         return found or interpreters.launches(command, self.written) or net.launches(command)
 

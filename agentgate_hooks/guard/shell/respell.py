@@ -15,8 +15,13 @@ MOST_WORDS = 30_000
 MOST_NESTING = 40
 TOO_DEEP = f"it nests more than {MOST_NESTING} deep"
 
-_IN_CODE = re.compile(r"""\\.|\$'(?:[^'\\]|\\.)*'|'[^']*'|\$?"|\$[({]|<<<|<<-?|[`#()}\n]|(?<= )-(?= +\{)""", re.DOTALL)
+_IN_CODE = re.compile(
+    r"""\\.|\$'(?:[^'\\]|\\.)*'|'[^']*'|\$?"|\$[({]|<<<|<<-?|[`#()}\n]|(?<= )-(?= +\{)|(?<![^\s;&|(])\{(?=\w+,)""",
+    re.DOTALL,
+)
 _IN_QUOTES = re.compile(r"""\\.|\$[({]|[`"]""", re.DOTALL)
+# The tree drops a lone dash before a brace, and takes a brace that starts a command's name for a group.
+_OTHERWISE = {"<<<": f" {TEXT_INPUT}<", "-": "'-'", "{": "''{"}
 _DELIMITER = re.compile(r"""[ \t]*((?:'[^'\n]*'|"[^"\n]*"|\\.|[^\s;&|<>()'"\\])+)""")
 _BACKTICKS = re.compile(r"((?:[^`\\]|\\.)*)`", re.DOTALL)
 
@@ -78,7 +83,7 @@ class _Speller:
         self.code(")", arithmetic)
 
     def token(self, token: str) -> None:
-        if token[0] in "\\-":  # the tree drops a lone dash before a brace
+        if token[0] == "\\":
             self.out.append("" if token[-1] == "\n" else quoted(token[-1]))
         elif token in ('"', '$"'):
             self.string('"')
@@ -87,8 +92,8 @@ class _Speller:
         elif token == "#" and self.starts_word():
             end = self.text.find("\n", self.at)
             self.at = len(self.text) if end < 0 else end
-        elif token == "<<<":
-            self.out.append(f" {TEXT_INPUT}<")
+        elif token in _OTHERWISE:
+            self.out.append(_OTHERWISE[token])
         elif token in ("<<", "<<-") and (found := _DELIMITER.match(self.text, self.at)):
             self.pending.append((len(self.out), found[1], token == "<<-"))
             self.out.append(token + found[0])  # stays if the end is missing, and the net then takes over

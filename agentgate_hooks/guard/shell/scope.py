@@ -35,8 +35,8 @@ class Scope:
     def value(self, name: str) -> str:
         if name in self.variables:
             return self.variables[name]
-        if name == "PWD":
-            return self.folder
+        if name in ("PWD", "IFS"):
+            return self.folder if name == "PWD" else " \t\n"
         return os.environ.get(name, UNKNOWN) if name in _SAME_FOR_THE_AGENT else UNKNOWN
 
     def setting(self, variables: Mapping[str, str], export: bool = False) -> Scope:

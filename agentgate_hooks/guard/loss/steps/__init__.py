@@ -36,6 +36,7 @@ STEPS: dict[str, Callable[[Scene], None]] = {
     "cherry-pick": merges.pick,
     "clean": cleaning.clean,
     "commit": saving.commit,
+    "diff": files.diff,
     "fetch": branches.fetch,
     "merge": merges.merge,
     "mv": files.move,

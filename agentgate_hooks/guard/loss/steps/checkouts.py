@@ -19,7 +19,7 @@ def checkout(scene: Scene) -> None:
     first = options.operands[0] if options.operands else None
     more = scene.listed(options.words[1:] if first else options.words)
     if options.has(*_CREATING, "detach", "track") or not (first or more or options.has("patch")):
-        if more:
+        if any(UNKNOWN not in word for word in more):
             raise Fails
         switch(scene)
     elif first is None or not _is_revision(scene, first, bool(more)):
@@ -44,7 +44,7 @@ def _is_revision(scene: Scene, word: str, more: bool) -> bool:
         return True
     if more or scene.checkout.paths(scene.paths([word])) or os.path.lexists(scene.call.path(word)):
         return False
-    return bool(_remote_branch(scene, word)) or scene.present.fetched
+    return bool(_remote_branch(scene, word)) or not scene.present.knows_refs
 
 
 def _remote_branch(scene: Scene, name: str) -> Commit | None:

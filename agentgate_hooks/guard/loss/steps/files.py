@@ -106,3 +106,15 @@ def apply(scene: Scene) -> None:
             content = checkout.staged(path) if tree is None else checkout.within(tree, path)
             if not staged or checkout.file(path) == checkout.staged(path):
                 (checkout.put if options.has("index") else checkout.write)(path, content)
+
+
+def diff(scene: Scene) -> None:
+    """`git diff --quiet` changes nothing, but it decides whether the next step runs."""
+    checkout, words = scene.checkout, set(scene.call.arguments)
+    scene.doubtful = True
+    if words & {"--quiet", "--exit-code"} and words <= {"--quiet", "--exit-code", "--cached", "--staged", "HEAD", "--"}:
+        cached, head = bool(words & {"--cached", "--staged"}), scene.tree(scene.head)
+        for path in saving.tracked(scene):
+            old = checkout.within(head, path) if cached or "HEAD" in words else checkout.staged(path)
+            if old != (checkout.staged(path) if cached else checkout.seen(path)):
+                raise Fails

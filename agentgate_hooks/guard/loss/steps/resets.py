@@ -103,7 +103,8 @@ def reset(scene: Scene) -> None:
         first = None  # most likely paths, and a mixed reset moves no work that it does not also keep
     named = first and (options.after_dashes is not None or mode != "mixed" or scene.find(first))
     target = scene.commit(first) if first and named else scene.head
-    words = scene.listed(options.words[bool(named) :])
+    # With the other modes git takes no paths, so a word that is not known must be an option, or empty.
+    words = [word for word in scene.listed(options.words[bool(named) :]) if mode == "mixed" or UNKNOWN not in word]
     if words or options.has("patch"):
         if mode != "mixed":
             raise Fails

@@ -40,12 +40,28 @@ def remove_submodules(scene: Scene, selected: Callable[[str], bool]) -> None:
         _remove_files(inner, scene.options.has("force"))
 
 
+def _add(scene: Scene, path: str, start: str | None) -> None:
+    options = scene.options
+    name = options.value("b", "B") or (None if options.has("detach") else start or os.path.basename(path))
+    branch = f"refs/heads/{name}"
+    exists = scene.refs.get(branch)
+    if exists and options.has("b"):
+        raise Fails
+    target = (scene.find(start) or scene.unknown()) if start else scene.head
+    if options.has("b", "B") or (name and not start and not exists):
+        scene.refs.moved[branch] = target
+    if UNKNOWN not in path and not os.path.lexists(os.path.join(path, ".git")):
+        inner = scene.inside(scene.present.add(os.path.realpath(path), scene.now))
+        inner.checkout.head = branch if scene.refs.get(branch) else target
+        tree = inner.tree(inner.head)
+        inner.checkout.index, inner.checkout.files = dict(tree), dict(tree)
+
+
 def worktree(scene: Scene) -> None:
     options = scene.options
     verb, *words = options.words or [""]
-    if verb == "add" and (name := options.value("b", "B")):
-        if options.has("B") or not scene.refs.get(f"refs/heads/{name}"):
-            scene.refs.moved[f"refs/heads/{name}"] = scene.commit(words[1]) if words[1:] else scene.head
+    if verb == "add" and words:
+        _add(scene, scene.call.path(words[0]), words[1] if words[1:] else None)
     elif verb == "remove" and words:
         scene.doubtful = True
         path = scene.call.path(words[0])
