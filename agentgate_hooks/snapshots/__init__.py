@@ -6,13 +6,12 @@ each worktree that it took something from.
 
 from __future__ import annotations
 
-import json
 import os
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from agentgate_hooks import messages, state
+from agentgate_hooks import lean, messages, state
 from agentgate_hooks.git.disk import Disk
 from agentgate_hooks.git.trees import Entry
 
@@ -99,7 +98,7 @@ def load(project: state.State, identity: str) -> Snapshot:
     if data is None:
         raise messages.Problem(f"There is no snapshot {identity}.", (), step)
     try:
-        stored = json.loads(data)
+        stored = lean.loads(data.decode())
         if stored["version"] != VERSION:
             raise messages.Problem(
                 f"Snapshot {identity} is from another version of agentgate.", (), "Upgrade agentgate."

@@ -357,3 +357,22 @@ def test_an_option_in_a_variable(edited, refusal):
 )
 def test_a_command_is_not_written_off_as_failing_on_a_guess(edited, refusal, line):
     assert "README" in refusal(line)
+
+
+def test_a_folder_whose_name_is_partly_known(edited, refusal):
+    assert refusal("cd ../scratch-$$ && git reset --hard") == ""
+    assert "README" in refusal("cd ../pro$REST && git reset --hard")
+
+
+def test_a_sparse_partial_clone_downloads_nothing(repo):
+    repo.sh("""
+        mkdir far; echo far > far/away; git add -A; git commit -qm far; git config uploadpack.allowFilter true
+        git clone -q --filter=blob:none --sparse "file://$PWD" ../part
+        cd ../part; git sparse-checkout set --sparse-index src
+    """)
+    part, packs = repo.path / "../part", "ls ../part/.git/objects/pack"
+    before = repo.sh(packs)
+    assert scenes.decide("git reset --hard HEAD~1 && git clean -fdx", part).refusal is None
+    repo.sh("echo far > ../part/src/app.py; echo new > ../part/README")
+    assert "README (edited)" in scenes.decide("git reset --hard", part).refusal.facts
+    assert repo.sh(packs) == before

@@ -10,7 +10,8 @@ _PICK = f"{_SEQUENCE} n|no-commit m|mainline= X|strategy-option= strategy= S|gpg
 _FETCH = "f|force q|quiet all p|prune t|tags depth= j|jobs= o|server-option= refmap= dry-run u|update-head-ok"
 
 GRAMMAR = {
-    "add": f"A|all u|update f|force n|dry-run v|verbose N|intent-to-add i|interactive e|edit chmod= {_PATCH} {_PATHS}",
+    "add": "sparse ignore-errors "
+    f"A|all u|update f|force n|dry-run v|verbose N|intent-to-add i|interactive e|edit chmod= {_PATCH} {_PATHS}",
     "am": _SEQUENCE,
     "apply": "R|reverse cached index check stat 3|3way p= C= directory= include= exclude=",
     "branch": "d|delete D m|move M c|copy C f|force r|remotes a|all l|list q|quiet v|verbose t|track? "
@@ -22,7 +23,8 @@ GRAMMAR = {
     "clone": "b|branch= o|origin= c|config= depth= j|jobs= reference= template= filter= u|upload-pack=",
     "commit": "a|all m|message= F|file= C|reuse-message= c|reedit-message= t|template= fixup= squash= author= date= "
     "cleanup= trailer= amend n|no-verify verify i|include o|only q|quiet v|verbose s|signoff S|gpg-sign? e|edit "
-    f"u|untracked-files? allow-empty allow-empty-message reset-author dry-run short porcelain {_PATCH} {_PATHS}",
+    f"u|untracked-files? allow-empty allow-empty-message reset-author dry-run short porcelain long z|null "
+    f"{_PATCH} {_PATHS}",
     "config": "global system local worktree f|file= unset unset-all add replace-all remove-section rename-section "
     "get get-all get-regexp l|list e|edit t|type= bool default=",
     "fetch": _FETCH,

@@ -34,6 +34,7 @@ from agentgate_hooks.guard.triage import HARMLESS
 from agentgate_hooks.messages import Problem
 
 MOST_WORLDS = 200
+_MOST_NEIGHBOURS = 200
 _UNLIKELY = "unlikely"
 """The failure of a step that should succeed. What `||` does about it is judged; a plain `;` trusts the step."""
 Outcome = tuple[World, str]
@@ -153,9 +154,13 @@ class Rehearsal:
                 return [self.present.add(root, added)]
         found = [call.location]
         if call.vague:
-            found.append(locate(self.line.folder))
+            start = call.folder.partition(UNKNOWN)[0]
+            # Only what stands for a whole name may be an absolute path.
+            start = "" if start.endswith("/") or start == call.folder else os.path.realpath(start)
+            found += [it for it in [locate(self.line.folder)] if it.root.startswith(start)]
             if not any(location.git_dir for location in found):
-                found = [locate(os.path.join(found[0].root, name)) for name in state.names(found[0].root)[:200]]
+                beside = (os.path.join(found[0].root, name) for name in state.names(found[0].root))
+                found = [locate(path) for path in beside if path.startswith(start)][:_MOST_NEIGHBOURS]
         return list({location.root: location for location in found}.values())
 
 

@@ -12,6 +12,7 @@ from agentgate_hooks.git import trees
 from agentgate_hooks.git.disk import Disk
 from agentgate_hooks.git.process import Call, fields, joined
 from agentgate_hooks.git.repo import Repo
+from agentgate_hooks.guard.loss.listing import Listing
 from agentgate_hooks.guard.loss.output import is_output_file, output_folder
 
 Content = str | None
@@ -21,6 +22,13 @@ Tree = dict[str, Content]
 NEW = "new"
 """Content that is no work yet, such as what the line itself writes."""
 _FEW = 20
+_QUESTIONS = {
+    "status": ("status", "--porcelain=v2", "-z", "-uno", "--no-renames", "--ignore-submodules=all"),
+    "untracked": ("ls-files", "-oz", "--exclude-standard"),
+    "ignored": ("ls-files", "-oiz", "--exclude-standard", "--directory"),
+    "flags": ("ls-files", "-vz"),
+    "index": ("ls-files", "-sz"),
+}
 
 
 def on_disk(content: Content) -> bool:
@@ -47,35 +55,40 @@ class Worktree:
         """Files inside untracked repositories."""
         self._ignored: dict[str, bool] = {}
         self._calls: dict[str, Call] = {}
-        self._listing, self._lookups, self.loaded = b"", 0, False
+        self.loaded = False
 
-    def prepare(self) -> None:
+    def prepare(self, *more: str) -> None:
         """Start the slow questions side by side."""
-        if not self._calls and not self.loaded and not self.bare:
-            status = ("status", "--porcelain=v2", "-z", "-uno", "--no-renames", "--ignore-submodules=all")
-            self._calls["status"] = self.repo.start(*status)
-            self._calls["untracked"] = self.repo.start("ls-files", "-oz", "--exclude-standard")
-            self._calls["index"] = self.repo.start("ls-files", "-svz")
+        for name in () if self.bare else ("status", "untracked", "flags", *more):
+            if name not in self._calls:
+                self._calls[name] = self.repo.start(*_QUESTIONS[name])
+
+    def _answer(self, name: str) -> bytes:
+        self.prepare(name)
+        return b"" if self.bare else self._calls[name].output()
 
     def close(self) -> None:
-        while self._calls:
-            self._calls.popitem()[1].cancel()
+        for call in self._calls.values():
+            call.cancel()
 
     def load(self) -> None:
-        self.prepare()
-        if self.loaded or self.bare:
+        if self.loaded:
             return
-        self.loaded, self._listing = True, b"\0" + self._calls.pop("index").output()
-        flagged = re.findall(rb"\0([hSs]) (?!16)\d+ (\w+) 0\t([^\0]*)", self._listing)
-        for row in fields(self._calls.pop("status").output()):
+        self.loaded = True
+        flagged = re.findall(rb"\0([hSs]) ([^\0]*)", b"\0" + self._answer("flags"))
+        for row in fields(self._answer("status")):
             self._note(row)
-        for flag, oid, name in flagged:
+        for flag, name in flagged:
             status = self.disk.status(path := os.fsdecode(name))
-            if status and self.disk.oid(path, status, self.repo.object_format) != oid.decode():
-                self.committed.setdefault(path, oid.decode())
+            if status and self.disk.oid(path, status, self.repo.object_format) != self.index.content(path):
+                self.committed.setdefault(path, self.index.content(path))
                 self.files[path], self.flagged[path] = self.disk.root + path, "h" if flag == b"h" else "S"
         for path in [path for path, content in self.files.items() if content is None]:
             self._look(path)
+
+    @cached_property
+    def index(self) -> Listing:
+        return Listing(self._answer("index"))
 
     def _note(self, row: str) -> None:
         if row[0] == "u":
@@ -114,31 +127,13 @@ class Worktree:
             folders[:] = [name for name in folders if not (skip_output and output_folder(f"{name}/"))]
         return found
 
-    def indexed(self, path: str) -> Content:
-        """What the index holds now."""
-        self._lookups += 1
-        if self._lookups > _FEW:
-            return self._index.get(path)
-        end = self._listing.find(b" 0\t%s\0" % os.fsencode(path))
-        return self._listing[self._listing.rfind(b" ", 0, end) + 1 : end].decode() if end > 0 else None
-
-    @cached_property
-    def _index(self) -> Tree:
-        rows = (row.partition("\t") for row in fields(self._listing[1:]))
-        return {path: header.split(" ")[2] for header, _, path in rows}
-
-    def indexed_under(self, folder: str) -> Iterable[str]:
-        for found in re.finditer(b"\t(%s/[^\0]*)" % re.escape(os.fsencode(folder)), self._listing):
-            yield os.fsdecode(found[1])
-
     def has_unchanged_copy(self, oid: str) -> bool:
         """Whether some file that the model has never met, and so is committed and untouched, has this content."""
-        paths = re.finditer(b"%s 0\t([^\0]*)" % oid.encode(), self._listing)
-        return any(os.fsdecode(found[1]) not in self.committed for found in paths)
+        return any(path not in self.committed for path in self.index.holding(oid))
 
     def meet(self, path: str) -> None:
         if path not in self.committed:
-            self.meet_all({path: self.indexed(path)})
+            self.meet_all({path: self.index.content(path)})
 
     def meet_all(self, committed: Tree) -> None:
         self.load()
@@ -149,13 +144,14 @@ class Worktree:
             self._look(path)
 
     def meet_others(self, ignored_too: bool = False) -> list[str]:
+        self.prepare(*["ignored"] * ignored_too)
         return [*self.untracked, *(self.ignored if ignored_too else ())]
 
     @cached_property
     def untracked(self) -> list[str]:
         """Those that are not ignored. Asking makes the model meet them."""
         self.load()
-        names = [] if self.bare else fields(self._calls.pop("untracked").output())
+        names = fields(self._answer("untracked"))
         self._ignored.update(dict.fromkeys(paths := self._meet_listed(names, False), False))
         return paths
 
@@ -163,7 +159,7 @@ class Worktree:
     def ignored(self) -> list[str]:
         """Without build output. Asking makes the model meet them."""
         self.load()
-        names = [] if self.bare else self.repo.fields("ls-files", "-oiz", "--exclude-standard", "--directory")
+        names = fields(self._answer("ignored"))
         output = self.output_among(names)
         paths = self._meet_listed([name for name in names if name not in output], True)
         self._ignored.update(dict.fromkeys(paths, True))

@@ -90,6 +90,8 @@ class Checkout:
         self.index: Tree = {}
         self.files: Tree = {}
         self.resolved: frozenset[str] = frozenset()
+        self.merging = False
+        """The line has started a merge and not committed it."""
         self.rules_unknown = False
         """The line edits a .gitignore in a way that cannot be followed."""
 

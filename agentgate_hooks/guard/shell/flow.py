@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 
 from agentgate_hooks.guard.shell.builtins import STOPS_ON_ERROR
+from agentgate_hooks.guard.shell.plumbing import Plumbing
 from agentgate_hooks.guard.shell.program import EITHER, FAILS, LEAVES, SUCCEEDS, UNKNOWN, Block, When, perhaps
 from agentgate_hooks.guard.shell.scope import Scope, merged
 from agentgate_hooks.guard.shell.syntax import Pipeline, Stage, pipelines, text_of
@@ -22,20 +23,6 @@ if TYPE_CHECKING:
     """The scope after success and after failure; None where that cannot happen."""
 
 MOST_ROUNDS = 100
-
-
-class Plumbing:
-    """Where the input and output of a statement come from and go."""
-
-    def __init__(self, stdin: str | None = None, upstream: Sequence[Command] = ()) -> None:
-        self.stdin, self.upstream = stdin, list(upstream)
-        self.outputs: list[tuple[str, bool]] = []
-        self.inputs: list[str] = []
-
-    def copy(self) -> Plumbing:
-        other = Plumbing(self.stdin, self.upstream)
-        other.outputs, other.inputs = list(self.outputs), list(self.inputs)
-        return other
 
 
 class Flow(ABC):

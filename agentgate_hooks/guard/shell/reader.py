@@ -6,7 +6,8 @@ import os
 import time
 
 from agentgate_hooks.guard.shell import assignments, builtins, interpreters, launchers, net
-from agentgate_hooks.guard.shell.flow import Flow, Plumbing
+from agentgate_hooks.guard.shell.flow import Flow
+from agentgate_hooks.guard.shell.plumbing import Plumbing
 from agentgate_hooks.guard.shell.printing import printed
 from agentgate_hooks.guard.shell.program import (
     EITHER,
@@ -18,9 +19,8 @@ from agentgate_hooks.guard.shell.program import (
     Unreadable,
     When,
     perhaps,
-    resolve,
 )
-from agentgate_hooks.guard.shell.respell import MOST_NESTING, TEXT_INPUT, TOO_DEEP, quoted
+from agentgate_hooks.guard.shell.respell import MOST_NESTING, TOO_DEEP, quoted
 from agentgate_hooks.guard.shell.scope import Scope, merged
 from agentgate_hooks.guard.shell.syntax import Stage, parse, text_of
 from agentgate_hooks.guard.shell.vocabulary import READ_ONLY
@@ -121,7 +121,7 @@ class Reader(Flow):
         parts = node.children if node and node.type == "command" else []
         arguments = [part for part in parts if part.type not in ("file_redirect", "variable_assignment")]
         for redirect in [part for part in parts if part.type == "file_redirect"] + stage.redirects:
-            arguments += self.redirect(redirect, expander, plumbing)
+            arguments += plumbing.redirect(redirect, expander, self.written)
         if node is None or node.type == "command":
             assigned = dict(
                 assignments.assignment(part, expander) for part in parts if part.type == "variable_assignment"
@@ -136,24 +136,6 @@ class Reader(Flow):
             ends = self.compound(node, scope, plumbing, out)
         self.depth -= 1
         return ends
-
-    def redirect(self, node: Node, expander: Expander, plumbing: Plumbing) -> list[Node]:
-        """Note a redirection, and give back the arguments that the tree took for part of it."""
-        operator = next((child.type for child in node.children if not child.is_named), "")
-        targets = node.children_by_field_name("destination")
-        if not targets or operator.endswith("-"):
-            return targets
-        if text_of(node).startswith(TEXT_INPUT):
-            plumbing.stdin = expander.value(targets[0]) + "\n"
-            return targets[1:]
-        for word in expander.words(targets[:1]):
-            paths = [resolve(folder, word) for folder in expander.scope.folders]
-            if operator == "<":
-                plumbing.inputs += paths
-                plumbing.stdin = None if word == os.devnull else self.written.get(paths[0], UNKNOWN)
-            elif not (operator.endswith("&") and word.isdecimal()):
-                plumbing.outputs += [(path, operator.endswith(">>")) for path in paths]
-        return targets[1:]
 
     def run(
         self, words: list[str], assigned: dict[str, str], scope: Scope, plumbing: Plumbing, out: list[Step]

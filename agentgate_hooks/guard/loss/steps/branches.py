@@ -153,7 +153,7 @@ def push(scene: Scene) -> None:
     if options.has("dry-run"):
         return
     name, *refspecs = options.words or ["origin"]
-    for refspec in refspecs or ["HEAD"]:
+    for refspec in refspecs or ([] if options.has("tags") else ["HEAD"]):
         source, colon, target = refspec.removeprefix("+").partition(":")
         target = target if colon else (scene.checkout.branch or "") if source == "HEAD" else source
         commit = scene.find(source) if source and not options.has("delete") else None

@@ -77,7 +77,7 @@ def clean(scene: Scene) -> None:
 
 def _has_tracked(scene: Scene, folder: str) -> bool:
     index = scene.checkout.index
-    return any(index.get(path, NEW) for path in scene.now.indexed_under(folder)) or any(
+    return any(index.get(path, NEW) for path in scene.now.index.under(folder)) or any(
         content and path.startswith(f"{folder}/") for path, content in index.items()
     )
 

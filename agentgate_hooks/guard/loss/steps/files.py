@@ -19,7 +19,7 @@ def remove(scene: Scene) -> None:
         return
     selected, head = scene.paths(words), scene.tree(scene.head)
     for name in selected.named - {"."}:
-        for path in [*scene.now.indexed_under(name)] or [name]:
+        for path in [*scene.now.index.under(name)] or [name]:
             scene.now.meet(path)
     if selected.including or "." in selected.named:
         scene.now.meet(".gitignore")

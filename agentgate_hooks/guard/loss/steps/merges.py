@@ -50,7 +50,7 @@ def _give_up(scene: Scene) -> bool:
         start = scene.repo.resolve("ORIG_HEAD")
         if scene.now.note("rebase-apply/applying") is None:
             raise Fails
-    elif not start and not scene.repo.resolve(_MARKERS[name]):
+    elif not start and not scene.checkout.merging and not scene.repo.resolve(_MARKERS[name]):
         raise Fails
     target = start if start and options.has("abort") else scene.head
     resets.unstage_and_update(scene, target)
@@ -76,6 +76,7 @@ def merge(scene: Scene) -> None:
             tree = _bring(scene, base, other)
         if scene.options.has("squash"):
             resets.fold(scene, other, base or head)
+    scene.checkout.merging = scene.options.has("no-commit")
     if not scene.options.has("squash", "no-commit"):
         _advance(scene, tree, others)
 

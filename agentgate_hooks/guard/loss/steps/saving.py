@@ -25,7 +25,7 @@ def selection(scene: Scene, words: list[str], candidates: list[str]) -> Pathspec
 def _is_tracked(scene: Scene, name: str) -> bool:
     if name in scene.now.committed:
         return bool(scene.checkout.staged(name))
-    return name == "." or bool(scene.now.indexed(name)) or any(scene.now.indexed_under(name))
+    return name == "." or bool(scene.now.index.content(name)) or any(scene.now.index.under(name))
 
 
 def tracked(scene: Scene) -> list[str]:
@@ -35,7 +35,11 @@ def tracked(scene: Scene) -> list[str]:
 def add(scene: Scene) -> None:
     options, checkout = scene.options, scene.checkout
     words = scene.listed(options.words)
-    if options.has("dry-run", "patch", "interactive", "edit") or not (words or options.has("all", "update")):
+    if (
+        options.strange
+        or options.has("dry-run", "patch", "interactive", "edit")
+        or not (words or options.has("all", "update"))
+    ):
         return
     paths = tracked(scene)
     if not options.has("update"):
@@ -49,7 +53,7 @@ def add(scene: Scene) -> None:
 
 def commit(scene: Scene) -> None:
     options, checkout, head = scene.options, scene.checkout, scene.head
-    if options.has("dry-run", "short", "porcelain"):
+    if options.has("dry-run", "short", "porcelain", "long", "null"):
         scene.doubtful = True
         return
     words, before, paths = scene.listed(options.words), scene.tree(head), tracked(scene)

@@ -87,7 +87,7 @@ def submodule(scene: Scene) -> None:
 def _update(scene: Scene, selected: Callable[[str], bool]) -> None:
     for path, inner in _submodules(scene, selected):
         scene.now.load()
-        recorded = scene.now.indexed(path)
+        recorded = scene.now.index.content(path)
         known = recorded and not scene.options.has("remote") and not scene.refs.moved and inner.find(recorded)
         target = known or inner.unknown()
         if scene.options.has("force"):
