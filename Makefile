@@ -4,7 +4,7 @@ INSTALLED := $(CURDIR)/.cache/installed
 NPM := $(CURDIR)/.cache/npm
 PIP := -m pip --quiet --disable-pip-version-check
 
-.PHONY: demo test lint test-clients bench lock schema
+.PHONY: demo test lint test-clients bench lock schema fuzz
 
 demo: $(INSTALLED)/bin/agentgate
 	PATH="$(INSTALLED)/bin:$$PATH" sh examples/demo.sh
@@ -25,6 +25,13 @@ test-clients: .venv/ready $(NPM)/ready
 bench: .venv/ready $(INSTALLED)/bin/agentgate
 	PATH="$(INSTALLED)/bin:$(BIN):$$PATH" $(BIN)/python -m benchmarks $(BENCH)
 
+# SECONDS_EACH of coverage-guided fuzzing for each reader.
+SECONDS_EACH ?= 120
+fuzz: .venv/ready
+	$(BIN)/python $(PIP) install atheris
+	for reader in verdict criteria shell evidence references settings policy; do \
+		$(BIN)/python -m tests.fuzz $$reader -max_total_time=$(SECONDS_EACH) -timeout=5 || exit; done
+
 schema: .venv/ready
 	$(BIN)/python -c 'import json, agentgate_hooks.policy.definition as d; print(json.dumps(d.POLICY, indent=2))' \
 		> docs/policy.schema.json
@@ -32,6 +39,8 @@ schema: .venv/ready
 lock: .venv/ready
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.10 --no-header --no-annotate \
 		--group dev pyproject.toml -o requirements-dev.txt
+	printf '%s\n' click pathspec PyYAML urllib3 | $(BIN)/uv pip compile --quiet --python-version 3.10 --no-header \
+		--no-annotate --generate-hashes -c requirements-dev.txt - -o action/requirements.txt
 
 .venv/ready: requirements-dev.txt pyproject.toml
 	$(PYTHON) -m venv .venv

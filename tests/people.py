@@ -121,7 +121,7 @@ class Person:
 
     def approve(self, project, *arguments, **options):
         ran = self.attempt(project, *arguments, **options)
-        assert ran.code == 0 and "Commit it" in ran.out, ran.out
+        assert ran.code == 0 and "Nothing " not in ran.out, ran.out
         return ran
 
     def revoke(self, project, *arguments):

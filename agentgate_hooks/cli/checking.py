@@ -14,7 +14,7 @@ from agentgate_hooks.policy import durations
 from agentgate_hooks.state import State
 
 
-def _seconds(_context: click.Context, _option: click.Parameter, text: str | None) -> float | None:
+def seconds(_context: click.Context, _option: click.Parameter, text: str | None) -> float | None:
     try:
         return None if text is None else durations.seconds(f"{text}s" if text[-1:].isdigit() else text)
     except ValueError as error:
@@ -25,7 +25,7 @@ def _criteria(_context: click.Context, _option: click.Parameter, path: str | Non
     return None if path is None else choosing.read_criteria(path)
 
 
-timeout_option = click.option("--timeout", metavar="T", callback=_seconds, help="Such as 90s or 10m. Default: 30m.")
+timeout_option = click.option("--timeout", metavar="T", callback=seconds, help="Such as 90s or 10m. Default: 30m.")
 criteria_option = click.option(
     "--criteria",
     type=click.Path(),

@@ -26,7 +26,7 @@ from agentgate_hooks.items.queue import Outcome
 @click.option(
     "--timeout",
     metavar="T",
-    callback=checking._seconds,
+    callback=checking.seconds,
     help="For each of plan, build, lead and integrate. Default: 2h.",
 )
 @click.option("-v", "--verbose", is_flag=True, help="Also show what the steps print.")

@@ -29,7 +29,7 @@ def ask(project: state.State, facts: Facts, subject: Subject, details: Mapping[s
     """File a request. The screen shows the details `summary` (the agent's own words) and `command`."""
     if len(details.get("summary", "")) > MOST_SUMMARY:
         raise messages.Problem(f"The summary is longer than {MOST_SUMMARY:,} characters.", (), "Shorten it.")
-    scope, by = facts.scope, (presence.agent() or ["someone at this machine"])[0]
+    scope, by = facts.scope, details.get("by") or (presence.agent() or [state.user_name()])[0]
     where = {"head": scope.head, "staged": bool(scope.index_file), "base": scope.base, "kind": subject.kind, "by": by}
     required = facts.rules.record.required
     memory.write_request(project, subject.kind, subject.gate.name, subject.id, by, required=required)

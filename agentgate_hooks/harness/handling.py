@@ -34,7 +34,7 @@ class Hook:
 
     def __init__(self, event: Event, clock: Clock) -> None:
         self.event, self.clock, self.reply = event, clock, Reply()
-        self.project = _project(event.cwd)
+        self.project = _project(event)
         try:
             self.rules = policy.load(self.project)
         except (messages.Problem, OSError) as error:
@@ -47,18 +47,22 @@ class Hook:
 
     def record(self, kind: str, asked: str, answer: str, by: str, **details: object) -> None:
         """The guard still judges without a record, and says so."""
-        who = {"agent": self.agent, "harness": self.event.dialect.name, "session": self.event.session[:100]}
+        details.update(agent=self.agent, harness=self.event.dialect.name, session=self.event.session[:100])
+        if (item := os.environ.get("AGENTGATE_ITEM", "")).isdecimal():
+            details["item"] = int(item)
         try:
-            record.append(self.project, kind, asked=asked[:200], answer=answer, by=by, wait=2, **who, **details)  # type: ignore[arg-type]
+            record.append(self.project, kind, asked=asked[:200], answer=answer, by=by, wait=2, **details)  # type: ignore[arg-type]
         except record.Unwritable as problem:
             self.reply.advice.append(f"agentgate could not record this call: {problem.facts[0]}")
 
 
-def _project(cwd: str) -> state.State:
+def _project(event: Event) -> state.State:
     """The project around the call; or the session's, if the agent has wandered to where there is no policy."""
-    here = locate(cwd)
-    if not os.path.exists(os.path.join(here.root, policy.PATH)):
-        home = locate(next(filter(None, map(os.environ.get, _PROJECT_VARIABLES)), None) or os.getcwd())
+    here = locate(event.cwd)
+    # Codex alone sets no variable, but starts its hooks where it was started itself.
+    started = "." if event.dialect.name == "codex" else next(filter(None, map(os.environ.get, _PROJECT_VARIABLES)), "")
+    if started and not os.path.exists(os.path.join(here.root, policy.PATH)):
+        home = locate(started)
         if os.path.exists(os.path.join(home.root, policy.PATH)):
             return state.State(home)
     return state.State(here)

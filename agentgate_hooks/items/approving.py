@@ -78,7 +78,11 @@ def obtain(job: Job, facts: Facts, gates: Sequence[GateResult]) -> bool:
             return False
     subjects = [subject for gate in lacking if (subject := facts.subject(gate.name))]
     summary = f"Item {job.item.number}: {job.item.text}\n\n{numbered(job.item.criteria or ())}".strip()
-    details = {"by": f"the run of item {job.item.number}", "summary": summary[: asking.MOST_SUMMARY]}
+    details = {
+        "commits_answer": True,
+        "by": f"the run of item {job.item.number}",
+        "summary": summary[: asking.MOST_SUMMARY],
+    }
     clock = "for as long as it takes" if facts.rules.mode == "attended" else f"for {spoken(first.rule.timeout)}"
     waiting = f"waits {clock}: {first.name} {first.approval.reason}; a person runs: {messages.command('approve')}"
     changes = {"asking": first.id, "reason": waiting}

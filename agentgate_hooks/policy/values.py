@@ -57,6 +57,8 @@ def _pattern(text: str) -> str:
         raise ValueError(f"must separate folders with /, not \\, in `{text}`")
     if text.startswith("#") or ".." in text.split("/") or "//" in text or re.search(r"\{.*,.*\}", text):
         raise ValueError(f"has `{text}`, which no file would match; write each pattern as in .gitignore")
+    if "[[" in text:  # pathspec knows no class such as [[:digit:]]
+        raise ValueError(f"has `{text}`; write a range such as [0-9], and \\[ for a plain bracket")
     if text in (".", "./", "/"):
         return "**"
     try:

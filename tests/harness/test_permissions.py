@@ -119,5 +119,7 @@ def test_a_profile_binds_its_subagent_only(agent):
     assert agent.edit("new.txt") is None
 
 
-def test_the_rules_follow_an_agent_out_of_the_project(claude, home):
-    assert claude.shell(PUBLISH, cwd=str(home))
+def test_the_rules_follow_an_agent_out_of_the_project(repo, agent, home, monkeypatch):
+    if agent.name != "codex":
+        monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(repo.path))
+    assert agent.shell(PUBLISH, cwd=str(home))

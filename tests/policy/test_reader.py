@@ -93,6 +93,7 @@ def test_the_key_decides_the_type():
         ("version: 2", "`version` must be 1"),
         ("guard:\n\trefuse: always", "line 2: .*not tabs"),
         ("# a\xa0b\ngates: {g: {paths: [a\xa0b]}}", "line 2: holds a no-break space"),
+        ("gates: {g: {paths: ['v[[:digit:]]']}}", "write a range"),
         ("- a", "must be a mapping"),
         ("mode: ordinary\n---\nmode: attended", "line 2"),
         ("mode: ordinary\n# caf\udce9", "line 2: not UTF-8"),

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import shlex
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -148,7 +150,9 @@ def _sign(repo: git.Repo, project: State, scope: Scope, seen: _Seen, person: Per
         box.answer(request.id, reply.answer, person.signer.name, reply.note)
         output.say(f"This answer is late: the request {request.id} had timed out, and its asker was told no.")
     _tell(repo, project, scope, said.hash, reply)
-    output.say(f"Commit it with the work: git add {path}")
+    if not (request and request.details.get("commits_answer")):
+        elsewhere = [] if os.getcwd() == repo.root else ["-C", repo.root]
+        output.say(f"Commit it with the work: {shlex.join(['git', *elsewhere, 'add', path])}")
     return messages.PASS if reply.answer == APPROVE else FAIL
 
 
