@@ -91,12 +91,21 @@ def needs_reading(text: str, folder: str, shared_tree: bool) -> bool:
             return True
         if not {">", "tee", "sponge", "archive", "--output"}.isdisjoint(words):
             return True
-    named = " ".join([*words, *folder.split("/")[-2:], ".agentgate" * ("/.agentgate" in folder or "/.git/" in folder)])
-    moved = os.environ.get("AGENTGATE_STATE_DIR")
-    if any(name in named for name in _OWN_FILES) or (moved and moved in f"{text} {folder}"):
+    if _near_own_files(text, folder):
         return True
     hidden_glob = ("*" in text or "?" in text) and any(word[0] == "." and word[-1] in "*?" for word in words)
     return hidden_glob or _hides_git(text, words)
+
+
+def _near_own_files(text: str, folder: str) -> bool:
+    moved = os.environ.get("AGENTGATE_STATE_DIR")
+    if (moved and moved in f"{text} {folder}") or "/.agentgate/" in f"{folder}/" or "/state/agentgate" in folder:
+        return True
+    if any(name.startswith(".") and name.startswith(_OWN_FILES) for name in folder.split("/")[-3:]):
+        return True
+    # The project's own path may hold one of the names by chance.
+    named = " ".join(words_of(text.replace(f"{folder}/", "").replace(f"{folder} ", " ") if folder[1:] else text))
+    return any(name in named for name in _OWN_FILES)
 
 
 def could_lose_work(text: str) -> bool:
