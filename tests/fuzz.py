@@ -86,7 +86,8 @@ SEEDS = {
     "shell": [
         'cd a && F=x; for f in *.py $(ls); do git -C "$d" checkout -- ${f:-y} 2>/dev/null; done | xargs -0 git rm',
         "cat <<EOF > s.sh\n`git reset --hard`\nEOF\nf() { eval 'git clean -f'; }; if x; then bash -c f; fi",
-        "python3 -c \"os.system('git stash drop')\"; find . -exec git restore {} \\; ; case $a in b) env A=1 git st;; esac",
+        "python3 -c \"os.system('git stash drop')\"; find . -exec git restore {} \\; ;"
+        " case $a in b) env A=1 git st;; esac",
         "a=(1 2); printf '%s\\n' $'\\x41' {a,b} ~ $((1+2)) <(git log) | while read -r x; do sudo git push -f; done &",
     ],
     "references": [

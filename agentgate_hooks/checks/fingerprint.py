@@ -50,7 +50,6 @@ class Fingerprint(NamedTuple):
     copy: str
     taken: int
     """The file system's clock, in nanoseconds, when the last file had been read."""
-    left_out: list[str]
     partial: bool
     """Over the limit: untracked files are not covered."""
 
@@ -67,12 +66,12 @@ class Fingerprint(NamedTuple):
         return Fingerprint(parts, *stored[1:])
 
 
-def take(survey: Survey, folder: str, left_out: list[str], *, partial: bool) -> Fingerprint:
+def take(survey: Survey, folder: str, *, partial: bool) -> Fingerprint:
     with open(copy := os.path.join(folder, "kept"), "wb") as file:
         began = os.fstat(file.fileno()).st_ctime_ns
         parts = [_part(part, file, began, partial) for part in survey.parts()]
     state.write(clock := os.path.join(folder, "clock"), b"")
-    return Fingerprint(parts, copy, os.stat(clock).st_ctime_ns, left_out, partial)
+    return Fingerprint(parts, copy, os.stat(clock).st_ctime_ns, partial)
 
 
 def _part(survey: Survey, copy: BinaryIO, began: int, partial: bool) -> Part:

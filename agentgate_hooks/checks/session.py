@@ -105,9 +105,9 @@ def begin(place: Repo | Location, project: state.State, terms: Terms, *, held: b
         _clear_abandoned(project)
         running = {"name": terms.name, "until": time.time() + terms.timeout, "process": os.getpid() if held else None}
         state.write(os.path.join(folder, "running.json"), json.dumps(running).encode())
-        surveyor = survey.Surveyor(project, folder, whole=terms.over_limit == "run")
+        surveyor = survey.Surveyor(project, folder, to_compare=True, whole=terms.over_limit == "run")
         surveyed = surveyor.survey(place)
-        taken = fingerprint.take(surveyed, folder, surveyor.left_out, partial=_is_partial(surveyed, terms))
+        taken = fingerprint.take(surveyed, folder, partial=_is_partial(surveyed, terms))
         tree_id, dirty = tree.identify(surveyed, project, folder)
     except BaseException as error:
         state.remove(folder)

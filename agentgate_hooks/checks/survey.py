@@ -46,13 +46,15 @@ class Survey(NamedTuple):
 
 
 class Surveyor:
-    """Surveys a project, keeping its copies of each index in `scratch`."""
+    """Surveys a project, keeping its copies of each index in `scratch`.
 
-    def __init__(self, project: state.State, scratch: str, *, whole: bool = False) -> None:
-        self.scratch, self.whole = scratch, whole
+    `to_compare` also finds what only a later comparison needs. `whole` walks a plain folder however far past the limit.
+    """
+
+    def __init__(self, project: state.State, scratch: str, *, to_compare: bool = False, whole: bool = False) -> None:
+        self.scratch, self.to_compare, self.whole = scratch, to_compare, whole
         self.outputs = Outputs(project)
         self.is_ours = ours(project)
-        self.left_out: list[str] = []
         self._copies = 0
 
     def survey(self, place: Repo | Location, prefix: str = "") -> Survey:
@@ -64,10 +66,7 @@ class Surveyor:
         return Survey(prefix, place.root, *self._files_and_repositories(place.root, prefix, others))
 
     def _is_work(self, path: str) -> bool:
-        if path in self.outputs:
-            self.left_out.append(path)
-            return False
-        return not self.is_ours(path)
+        return path not in self.outputs and not self.is_ours(path)
 
     def _files_and_repositories(self, root: str, prefix: str, paths: list[str]) -> tuple[list[str], dict[str, Survey]]:
         nested = {path[:-1]: self._nested(root, prefix, path[:-1]) for path in paths if path.endswith("/")}
@@ -86,22 +85,18 @@ class Surveyor:
         written = index.copy(repo, os.path.join(repo.git_dir, "index"), copy)
         config = dict(row.partition("\n")[::2] for row in fields(settings.output((0, 1))))
         frozen = index.FrozenIndex(repo, copy, config.get("core.sparsecheckout", "no").lower() not in _FALSE)
-        # git compares ctime in whole seconds, so it would miss a second change within this one.
-        this_second = (os.stat(copy).st_ctime_ns - 10**8) // 10**9
+        copied = os.stat(copy).st_ctime_ns
         walking, touching, listed = frozen.start_untracked(), frozen.start_touched(), frozen.start_listing()
         head, head_tree = asked_head()
         staging = frozen.start_staged(head_tree or trees.empty_tree(repo.object_format))
 
         listing = index.Listing(listed.output())
-        folders, submodules, flagged = listing.folders(), listing.submodules(), listing.flagged(frozen.sparse)
+        submodules, flagged = listing.submodules(), listing.flagged(frozen.sparse)
+        folders = listing.folders() if self.to_compare else set()
         staged = {change.path: change.new for change in trees.parse_changes(staging.output())}
         unsure = {**index.touched(touching), **flagged, **submodules}
         others = [path for path in index.untracked(walking) if self._is_work(prefix + path)]
-        unvouched = conversion.converted(frozen, listing, others, config)
-        if written // 10**9 >= this_second:
-            recent = [path for path, stat in frozen.stats().items() if stat.ctime >= this_second]
-            entries = listing.all() if recent else {}
-            unvouched.update((path, entries[path]) for path in recent if path in entries)
+        unvouched = _unvouched(frozen, listing, others, config, written, copied) if self.to_compare else {}
         os.utime(copy, (0, 0))  # from now on git goes by status alone, and runs no filter that a checker may set
 
         disk = Disk(repo.root)
@@ -109,10 +104,23 @@ class Surveyor:
         # `ls-files` passes over a repository that stands where the index has a file.
         present += [f"{path}/" for path in unsure if disk.is_folder(path) and os.path.exists(f"{disk.root}{path}/.git")]
         untracked, nested = self._files_and_repositories(repo.root, prefix, list(dict.fromkeys(others + present)))
-        unvouched = {path: entry for path, entry in unvouched.items() if disk.status(path)}
         return Survey(
             prefix, repo.root, untracked, nested, frozen, head, head_tree, staged, unsure, unvouched, frozenset(folders)
         )
+
+
+def _unvouched(
+    frozen: index.FrozenIndex, listing: index.Listing, others: list[str], config: dict[str, str], written: int, now: int
+) -> dict[str, Entry]:
+    found = conversion.converted(frozen, listing, others, config)
+    # git compares ctime in whole seconds, so it would miss a second change within this one.
+    this_second = (now - 10**8) // 10**9
+    if written // 10**9 >= this_second:
+        recent = [path for path, stat in frozen.stats().items() if stat.ctime >= this_second]
+        entries = listing.all() if recent else {}
+        found.update((path, entries[path]) for path in recent if path in entries)
+    disk = Disk(frozen.repo.root)
+    return {path: entry for path, entry in found.items() if disk.status(path)}
 
 
 def start_head(repo: Repo) -> Callable[[], tuple[str | None, str | None]]:
@@ -151,8 +159,9 @@ def check_limit(survey: Survey) -> None:
             return
         excess = f"more than {MOST_BYTES >> 20} MB of untracked files"
     totals: Counter[str] = Counter()
+    tracked = index.Listing(survey.frozen.start_listing().output()).folders() if survey.frozen else set()
     for path, weight in weights.items():
-        totals[_outermost_untracked(path, survey.folders)] += weight
+        totals[_outermost_untracked(path, tracked)] += weight
     facts = [
         f"{name}: {messages.count(total, 'file') if len(paths) > MOST_FILES else f'{total / 2**20:,.1f} MB'}"
         for name, total in totals.most_common(5)
@@ -166,7 +175,7 @@ def check_limit(survey: Survey) -> None:
     )
 
 
-def _outermost_untracked(path: str, tracked: frozenset[str]) -> str:
+def _outermost_untracked(path: str, tracked: set[str]) -> str:
     end = path.find("/") + 1
     while end and path[:end] in tracked and (deeper := path.find("/", end) + 1):
         end = deeper

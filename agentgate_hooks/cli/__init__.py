@@ -1,9 +1,12 @@
 """Arguments in, screens out."""
 
+import gc
+import os
 import sys
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # imports make many objects and no garbage
     # A harness reads click's exit 2 as "block", and click costs more to import than a whole hook call may.
     if sys.argv[1:2] == ["hook"] and "--help" not in sys.argv:
         from agentgate_hooks.harness import serve
@@ -12,4 +15,14 @@ def main() -> None:
     else:
         from agentgate_hooks.cli.app import run
 
-        sys.exit(run(sys.argv[1:]))
+        _leave(run(sys.argv[1:]))
+
+
+def _leave(code: int) -> None:
+    """Exit without taking the interpreter apart, which costs as much as several git calls. Everything is closed."""
+    try:
+        sys.stdout.flush()
+        sys.stderr.flush()
+    except (OSError, AttributeError):  # the reader went away, or the stream was never open
+        pass
+    os._exit(code)
