@@ -124,7 +124,8 @@ def test_ordinary_commands_load_nothing_heavy(repo, rules):
         from agentgate_hooks import guard
         from agentgate_hooks.policy.model import Permissions, Policy
         for line in ("ls", "pytest -q 2>&1 | tail -5", "git status && git diff", "git -C src log --oneline"):
-            assert not guard.judge(guard.ToolCall("Bash", "/my-agentgate/src", line), Policy(permissions={rules}), 1e99).advice
+            call = guard.ToolCall("Bash", "/my-agentgate/src", line)
+            assert not guard.judge(call, Policy(permissions={rules}), 1e99).advice
         guard.judge(guard.ToolCall("Edit", ".", None, ["README"], True), Policy(permissions={rules}), 1e99)
         print(*sys.modules)
     """

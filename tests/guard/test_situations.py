@@ -2,6 +2,7 @@
 
 import pytest
 
+from agentgate_hooks.guard.loss import worktree
 from tests import tools
 from tests.guard import scenes
 
@@ -376,3 +377,11 @@ def test_a_sparse_partial_clone_downloads_nothing(repo):
     repo.sh("echo far > ../part/src/app.py; echo new > ../part/README")
     assert "README (edited)" in scenes.decide("git reset --hard", part).refusal.facts
     assert repo.sh(packs) == before
+
+
+def test_in_a_large_repository_a_copy_is_looked_for_beside_the_file(edited, refusal, monkeypatch):
+    monkeypatch.setattr(worktree, "LARGE_INDEX", 0)
+    assert "README" in refusal("git reset --hard")
+    edited.sh("cp README README.bak")
+    assert refusal("git reset --hard") == ""
+    assert "README.bak" in refusal("git reset --hard && git clean -f")

@@ -134,9 +134,13 @@ class Holders:
         return [row for row in rows.split("\n") if " " not in row]
 
     def _in_other_files(self, items: list[Item]) -> set[Content]:
+        others = []
         for checkout in self.checkouts:
-            checkout.now.meet_others()
-        others = [content for content in self._live() - self.world.excused if content and on_disk(content)]
+            if not checkout.now.large:
+                checkout.now.meet_others()
+            elif self._is_known(checkout):
+                others += checkout.now.beside(path for now, path, _ in items[:_MOST_PATHS] if now is checkout.now)
+        others += [content for content in self._live() - self.world.excused if content and on_disk(content)]
         modelled = {checkout.now.root for checkout in self.checkouts}
         for root in self.refs.now.worktrees.keys() - modelled:
             others += [os.path.join(root, path) for _, path, _ in items[:_MOST_PATHS]]

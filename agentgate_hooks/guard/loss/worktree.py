@@ -21,6 +21,8 @@ Tree = dict[str, Content]
 """The paths that may differ from the commit that HEAD names now."""
 NEW = "new"
 """Content that is no work yet, such as what the line itself writes."""
+LARGE_INDEX = 2 * 2**20
+"""In bytes: about 20,000 files."""
 _FEW = 20
 _QUESTIONS = {
     "status": ("status", "--porcelain=v2", "-z", "-uno", "--no-renames", "--ignore-submodules=all"),
@@ -57,9 +59,21 @@ class Worktree:
         self._calls: dict[str, Call] = {}
         self.loaded = False
 
+    @cached_property
+    def large(self) -> bool:
+        """Whether looking for untracked files costs too much to do on the off chance."""
+        index = os.path.join(self.repo.git_dir, "index")
+        return os.path.exists(index) and os.path.getsize(index) > LARGE_INDEX
+
+    def beside(self, paths: Iterable[str]) -> list[str]:
+        """The absolute paths of what else is in these files' folders, but for those that the model follows."""
+        folders = {path.rpartition("/")[0] for path in paths}
+        found = [os.path.join(it, name) for it in folders for name in state.names(self.disk.root + it)]
+        return [self.disk.root + path for path in found if path not in self.committed]
+
     def prepare(self, *more: str) -> None:
         """Start the slow questions side by side."""
-        for name in () if self.bare else ("status", "untracked", "flags", *more):
+        for name in () if self.bare else ("status", "flags", *more, *["untracked"] * (not self.large)):
             if name not in self._calls:
                 self._calls[name] = self.repo.start(*_QUESTIONS[name])
 
@@ -144,7 +158,7 @@ class Worktree:
             self._look(path)
 
     def meet_others(self, ignored_too: bool = False) -> list[str]:
-        self.prepare(*["ignored"] * ignored_too)
+        self.prepare("untracked", *["ignored"] * ignored_too)
         return [*self.untracked, *(self.ignored if ignored_too else ())]
 
     @cached_property
