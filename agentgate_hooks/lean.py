@@ -1,7 +1,7 @@
 """JSON and SHA-256 from the standard library's C modules, without the Python ones around them.
 
 `json` (through `re`) and `hashlib` (through OpenSSL) take longer to import than all the rest of a hook call.
-The results are theirs, and they take over wherever a C module is missing or input is malformed.
+The results are theirs, and they take over wherever a C module is missing or has changed, or input is malformed.
 """
 
 from __future__ import annotations
@@ -25,11 +25,8 @@ _sha256 = (_c_module("_sha2" if sys.version_info >= (3, 12) else "_sha256") or _
 
 
 class _Decoding:
-    strict, object_hook, object_pairs_hook = True, None, None
+    strict, object_hook, object_pairs_hook, array_hook = True, None, None, None
     parse_int, parse_float, parse_constant = int, float, float
-
-
-_scan = _json and _json.make_scanner(_Decoding())
 
 
 def sha256(data: bytes) -> str:
@@ -38,10 +35,10 @@ def sha256(data: bytes) -> str:
 
 def loads(text: str) -> Any:
     try:
-        value, end = _scan(text.strip(" \t\r\n"), 0)
+        value, end = _json.make_scanner(_Decoding())(text.strip(" \t\r\n"), 0)
         if end == len(text.strip(" \t\r\n")):
             return value
-    except (StopIteration, ValueError, TypeError, SystemError):
+    except (AttributeError, StopIteration, ValueError, TypeError, SystemError):
         pass
     import json
 
