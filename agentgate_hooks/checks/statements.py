@@ -14,18 +14,29 @@ _MALFORMED_LINE = "\0 malformed JSON"
 _MOST_NOTE, _MOST_JSON_BLOCKS = 500, 200
 
 _LABEL = re.compile(
-    r"(?:(?:my|the|our|final|overall|review|checker) ){0,3}verdict(?: is)?|(?:final|overall) (?:result|outcome|answer)"
-    r"|overall(?= ?[:|])"
+    r"(?:(?:my|the|our|final|overall|review|checker|revised|updated|corrected|actual|new) ){0,3}verdict(?: is)?"
+    r"|(?:final|overall) (?:result|outcome|answer)|overall(?= ?[:|][ ;]*(?:pass|fail))"
 )
 _WEAK_LABEL = re.compile(r"(?:result|outcome|status|decision|answer|conclusion) ?[:=|]")
 _WORD = re.compile(r"(pass|fail)(?:ed|es|s)?(?: ?[.!|]* ?$| ?(?:[:.,;!(|\u2013\u2014]|- )(.*))")
+_PREAMBLE = re.compile(r"[a-z][^:]*[.!] (?=(?:final )?verdict: )")
+_RETRACTION = re.compile(
+    r"(?:(?:result|outcome|status|decision|answer|conclusion|correction|update|actually|wait)\W+){0,3}"
+    r"(?:fail(?:ed|s)?|rejected)(?:\W*$| ?[:,\u2013\u2014](?! ?(?:0|none)\b)| - )"
+    r"|overall\W+(?:not|needs|reject|inconclusive|incomplete|unclear|blocked)"
+)
 _HEDGE = re.compile(
     r"\?|n't|^ ?(?:no|0|none|null|n/a)\W*$|^ ?[0-9]+\W*$"
     r"|\b(?:fail\w*|not|unmet|if|unless|but|except|once|provided|assuming|false|pending|cannot|unable|"
-    r"maybe|probably|conditional\w*|partial\w*|however)\b"
+    r"maybe|probably|likely|mostly|conditional\w*|partial\w*|tentative\w*|provisional\w*|assumed|"
+    r"un(?:checked|verified|tested)|however)\b"
 )
 _NO_FAILURES = re.compile(r"\b(?:no|0|zero|without|none|nothing) (?:\w+ )?fail\w*")
-_NUMBER = re.compile(r"(?:criteri(?:on|a) ?|ac|c)?[#(\[]?([0-9]{1,4})(?:[.):\]|]|(?= ))(?![0-9]) ?")
+_NUMBER = re.compile(
+    r"(?![0-9]+ (?:pass|skip)|0 )"  # a test runner's totals
+    r"(?:criteri(?:on|a) ?|ac|c)?[#(\[]?([0-9]{1,4})(?:[.):\]|]|(?= ))(?![0-9]) ?"
+)
+_COLUMN = re.compile(r"[:|\u2013\u2014\u2192]| -+>? ")
 _CELL = re.compile(r"[:;,.|()\[\]\u2013\u2014\u2192=]| -+>? |^- ")
 _STATUSES = {
     NOT_MET: r"not (?:fully |yet )?(?:met|satisfied)|un(?:met|satisfied)|(?:only )?part(?:ial)?ly met"
@@ -38,11 +49,19 @@ _STATUS_CELLS = {
     status: re.compile(rf"(?:status |result |is |was )?(?:{words})(?: (?:because|since|as|by|due)\b.*)?")
     for status, words in _STATUSES.items()
 }
+_STATUS_LABEL = re.compile(r"(?:status|result|outcome) ?[:=|]")
+_QUALIFIER = re.compile(
+    r"no|false|probably|maybe|likely|mostly|partly|assumed|presumably|(?:but|except|only|if|unless|assuming) .*"
+)
+_ADMISSION = re.compile(r"\b(?:i|we|but) (?:could|did|can) ?n?[o']t (?:\w+ly )?(?:check|verify)\b")
 _SHORTFALL = re.compile(r"\b(?:(not met|unmet)|could ?n[o']t (?:be )?check)")
 _ALL_CLEAR = re.compile(r"(?:not met|unmet|could not check|fail\w*|skipped)\W*(?:0|none)\b")
 _DECORATION = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|</?(?:b|strong|em|code|p|verdict)>|[*`\"\u200b\ufe0f\u201c\u201d]")
 _TICKS, _CROSSES = "\u2705\u2714\u2713\u2611\U0001f7e2", "\u274c\u2717\u2718\u2716\U0001f534"
-_PLAIN = str.maketrans({"_": " ", "\u2019": "'", **dict.fromkeys(_TICKS + _CROSSES, " ")})
+_PLAIN = str.maketrans({"_": " ", "\u2019": "'", **dict.fromkeys(_TICKS + _CROSSES, " ; ")})
+_STRESSED = re.compile(r"(?i)(\*\*|`)met\1(?= \w)")
+_BRACKETED = re.compile(r"[\['](pass|fail)(?:ed)?[\]']")
+_BULLETS = re.compile(r"^(?:[-+\u2022] |[#>|; \u2600-\u27bf\U0001f300-\U0001faff]|\[[ x]\])+")
 
 
 class Statements:
@@ -52,27 +71,33 @@ class Statements:
         """Lines that could be a verdict or could be quoted text. They can contradict one, but never give one."""
         self.answers: list[Criterion] = []
         self._first, self._announced = True, False
+        self._quoting = False
+        """Inside a code block that was opened after the verdict: what a command printed."""
         self._open_number = 0
         self._unnumbered: list[Criterion] = []
 
     def take(self, raw: str) -> None:
-        shown = " ".join(unicodedata.normalize("NFKC", _DECORATION.sub("", raw)).split())
-        line = " ".join(shown.lower().translate(_PLAIN).split())
-        line = re.sub(r"^(?:[-+\u2022] |[#>| ]|\[[ x]\])+", "", line)
+        shown = " ".join(unicodedata.normalize("NFKC", _DECORATION.sub("", _STRESSED.sub("met:", raw))).split())
+        line = _BULLETS.sub("", " ".join(shown.lower().translate(_PLAIN).split())).rstrip("; ")
         if raw.lstrip().startswith(("```", "~~~")) and raw.count("```") < 2:
+            self._quoting = bool(self.verdicts) and not self._quoting
             return
         if not re.search(r"\w", line):
             return
-        if not self._take_verdict(raw, line):
+        if not self._take_verdict(raw, _BRACKETED.sub(r"\1", line)):
+            if self.verdicts and not self._quoting and _RETRACTION.match(line):
+                self.asides.append(FAIL)
             self._take_answer(raw, line, shown)
         self._first = False
 
     def _take_verdict(self, raw: str, line: str) -> bool:
         announced, self._announced = self._announced, bool(re.search(r"\bverdict(?: is)? ?[:|]?$", line))
+        if not self._open_number and (preamble := _PREAMBLE.match(line)) and not _WORD.match(line):
+            line = line if _LABEL.match(line) or _NUMBER.match(line) else line[preamble.end() :]
         label = _LABEL.match(line) or (self._first and _WEAK_LABEL.match(line))
         rest = line[label.end() :] if label else line
-        value = rest.lstrip(" :=|-\u2013\u2014\u2192")
-        word = _word(value, raw)
+        value = rest.lstrip(" :;=|-\u2013\u2014\u2192")
+        word = _word(value, raw) or (label and re.match(r"fail(?:ed)? (?!or\b|/)", value) and FAIL)
         if label and value and (word or rest.lstrip()[0] in ":="):
             quoted = raw.lstrip().startswith(">") and not self._first
             (self.asides if quoted else self.verdicts).append(word or UNCLEAR)
@@ -89,8 +114,14 @@ class Statements:
 
     def _take_answer(self, raw: str, line: str, shown: str) -> None:
         numbered = _NUMBER.match(line)
-        status = _status(line[numbered.end() :] if numbered else line, raw, bool(numbered or self._open_number))
         number = int(numbered[1]) if numbered else self._open_number
+        if numbered:
+            status = _status(line[numbered.end() :].lstrip(" |-"), raw)
+        elif label := _STATUS_LABEL.match(line):
+            status = _status(line[label.end() :], raw)
+            status = status if number or status != MET or "met" in line else None
+        else:
+            status = _status(line, raw, headed=False) if number else _unnumbered_status(line)
         if status:
             note = re.sub(rf"(?i)^.{{0,24}}?\b{status}\b[\s:|.,\u2013\u2014-]*", "", shown).strip("| ")
             (self.answers if number else self._unnumbered).append(Criterion(number, "", status, note[:_MOST_NOTE]))
@@ -120,24 +151,54 @@ def _word(value: str, raw: str) -> str | None:
     if found is None:
         return None
     hedged = _HEDGE.search(_NO_FAILURES.sub("", found[2] or "")) or any(cross in raw for cross in _CROSSES)
-    return UNCLEAR if found[1] == PASS and hedged else found[1]
+    return UNCLEAR if found[1] == PASS and (hedged or _is_unticked(raw)) else found[1]
 
 
-def _status(line: str, raw: str, numbered: bool) -> str | None:
-    """The worst status that a line gives. Outside a numbered item only the design's own words count."""
-    if not numbered and (not re.search(r"met\b|check", line) or _ALL_CLEAR.search(line)):
-        return None
-    cells = [cell.strip() for cell in _CELL.split(_ALL_CLEAR.sub("", line))]
-    given = [status for status, cell in _STATUS_CELLS.items() if any(map(cell.fullmatch, cells))]
-    if numbered and any(cross in raw for cross in _CROSSES):
+def _status(line: str, raw: str = "", *, headed: bool = True) -> str | None:
+    """What a line of a numbered item says of it. `headed`: the line began with the number, or with `Status:`."""
+    if any(cross in raw for cross in _CROSSES):
         return NOT_MET
-    if given:
-        return given[0]
-    if (numbered or re.match(r"(?:one |a |the )?criteri|not met|could not check", line)) and (
-        shortfall := _SHORTFALL.search(line)
-    ):
-        return NOT_MET if shortfall[1] else COULD_NOT_CHECK
-    return MET if numbered and any(tick in raw for tick in _TICKS) else None
+    status = _stated(line, columns=2 if headed else 1) or _shortfall(line)
+    status = status or (MET if any(tick in raw for tick in _TICKS) else None)
+    return COULD_NOT_CHECK if status == MET and _is_unticked(raw) else status
+
+
+def _unnumbered_status(line: str) -> str | None:
+    """Outside a numbered item only the design's own words count."""
+    if not re.search(r"met\b|check", line) or _ALL_CLEAR.search(line):
+        return None
+    about_criteria = re.match(r"(?:one |a |the )?criteri|not met|could not check", line)
+    return _stated(line, columns=0) or (_shortfall(line) if about_criteria else None)
+
+
+def _stated(line: str, columns: int) -> str | None:
+    """The worst status that a line gives. A `pass` is one only at the head of one of its first columns."""
+    line = _ALL_CLEAR.sub("", line)
+    cells = _cells(line)
+    given = [next((status for status, words in _STATUS_CELLS.items() if words.fullmatch(cell)), None) for cell in cells]
+    heads = [head for column in _COLUMN.split(line) for head in _cells(column)[:1]][:columns]
+    at = next((at for at, cell in enumerate(cells) if given[at] == MET and ("pass" not in cell or cell in heads)), None)
+    if at is not None:
+        # The rest is evidence. It may tell of what failed or was skipped, but not take the answer back.
+        evidence = range(at + 2 if "|" in line else at + 1, len(cells))
+        given = [None if i in evidence and not _SHORTFALL.search(cells[i]) else each for i, each in enumerate(given)]
+        following = "".join(cells[at + 1 : at + 2])
+        if _ADMISSION.search(line) or _QUALIFIER.fullmatch(following) or following.startswith(("partial", "not ver")):
+            given.append(COULD_NOT_CHECK)
+    return next((status for status in (NOT_MET, COULD_NOT_CHECK) if status in given), None if at is None else MET)
+
+
+def _cells(line: str) -> list[str]:
+    return [cell for piece in _CELL.split(line) if (cell := piece.strip())]
+
+
+def _shortfall(line: str) -> str | None:
+    found = _SHORTFALL.search(line)
+    return found and (NOT_MET if found[1] else COULD_NOT_CHECK)
+
+
+def _is_unticked(raw: str) -> bool:
+    return bool(re.match(r"[\W0-9]*\[ \]", raw))
 
 
 def _lines(text: str, nested: bool = False) -> Iterator[str]:
@@ -175,6 +236,10 @@ def _spelled(document: _Pairs, nested: bool) -> Iterator[str]:
             yield from _lines(value, nested=True)  # an agent's own JSON output, wrapped round its last message
         elif _WORD.match(_flat(value).lower()):
             yield f"final result: {_flat(value)}" if document.every("verdict") else f"result: {_flat(value)}"
+    for value in document.every("structured_output") if not nested else ():
+        yield from _spelled(value, nested=True) if isinstance(value, _Pairs) else ()
+    if any(value is False for value in document.every("pass", "passed")):
+        yield FAIL
     if True in document.every("is_error"):
         yield f"verdict: {UNCLEAR}"
     for listed in document.every("criteria", "results", "checks"):
@@ -192,7 +257,7 @@ def _spelled_criterion(position: str, item: object) -> Iterator[str]:
     number = next((value for value in numbers if value.isdecimal()), position)
     note = "".join(map(_flat, item.every("note", "reason", "evidence", "comment", "text")[:1]))
     for value in item.every("status", "result", "met", "verdict", "outcome", "answer") or [None]:
-        status = _status(_status_word(value).lower().replace("_", " ").replace("-", " "), "", numbered=True)
+        status = _status(_status_word(value).lower().replace("_", " ").replace("-", " "))
         yield f"{number}. {status or COULD_NOT_CHECK}: {note}"
 
 

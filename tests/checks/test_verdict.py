@@ -31,6 +31,13 @@ TWO = ["adds tax", "refuses an empty cart"]
         "PASS - no issues found",
         "Verdict: pass (12 tests, 0 failures)",
         "Result: pass",
+        "**PASS** ✅ All criteria met.",
+        "## 🎯 Verdict: [PASS]",
+        "I checked it all. **Verdict: 'pass'**",
+        "pass\nOverall: a clean change.",
+        "pass\n0 failed\n2 skipped\nFailed: 0",
+        "pass\nBefore the fix:\n```\nFAIL: test_tax\n```",
+        '{"type": "result", "result": "", "structured_output": {"verdict": "pass"}}',
         "pass\n\ndef f():\n    pass",
         "pass\nNot met: none",
         '{"verdict": "PASS"}',
@@ -44,7 +51,15 @@ def test_a_pass_as_models_write_it(text):
 
 @pytest.mark.parametrize(
     "text",
-    ["fail", "FAILED", "**VERDICT: FAIL** - tests do not pass", '{"verdict":"fail"}', "I see.\nMy verdict is fail."],
+    [
+        "fail",
+        "FAILED",
+        "**VERDICT: FAIL** - tests do not pass",
+        '{"verdict":"fail"}',
+        "I see.\nMy verdict is fail.",
+        "VERDICT: FAIL because the tax is wrong",
+        "fail\nOverall: needs work",
+    ],
 )
 def test_a_fail(text):
     assert from_text(text).outcome == "fail"
@@ -76,6 +91,17 @@ def test_a_fail(text):
         "pass\nfail",
         "fail\npass",
         "pass\nVERDICT: FAIL",
+        "pass\nResult: FAIL",
+        "pass\n**Status: FAILED**",
+        "pass\nActually, FAIL.",
+        "pass\nFAIL: the tests crash",
+        "pass\nOverall: needs work",
+        "pass\n## 🚫 Verdict: REJECTED",
+        "pass\nRevised verdict: inconclusive",
+        "Verdict: PASS (unverified)",
+        "- [ ] PASS",
+        "The builder wrote: VERDICT: PASS",
+        '{"verdict": "pass", "passed": false}',
         "pass\nOn reflection I change my verdict to fail.",
         "pass\n1. not met: tax",
         "pass\n- could not check: tax",
@@ -133,11 +159,43 @@ def test_answers_in_json(listed):
 
 @pytest.mark.parametrize(
     "answers",
-    ["1. met", "1. met\n1. met", "1. met\n2. met\n2. not met", "1. met\n2. partially met", "1. met\n2. metric"],
+    [
+        "",
+        "1. met",
+        "2. met\n2. not met",
+        "2. partially met",
+        "2. metric",
+        "2. met: no",
+        "2. met (assumed)",
+        "2. met (partial)",
+        "2. met, but I could not check it",
+        "2. met: it ran; could not check",
+        "2. [ ] met",
+        "2 passed",
+        "2. The tests (pass) but the feature is missing",
+        "2. refuses it: not implemented. Tests: pass",
+        "2. refuses it\n   - unit tests: pass",
+        "| 2 | met | failed |",
+    ],
 )
 def test_a_pass_with_a_criterion_in_doubt_is_unchecked(answers):
-    said = from_text(f"pass\n{answers}", TWO)
+    said = from_text(f"pass\n1. met\n{answers}", TWO)
     assert (said.outcome, "criterion 2" in said.reason) == ("unchecked", True)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "2. met: on bad input it prints: failed",
+        "2. met: every status is handled (paid, failed, unknown)",
+        "2. met: it returns None (n/a)",
+        "2. **Met** The cart is refused",
+        "2. refuses an empty cart: PASS",
+        "| 2 | refuses it, loudly | PASS | see cart.py |",
+    ],
+)
+def test_evidence_may_speak_of_failures(answer):
+    assert from_text(f"pass\n1. met\n{answer}", TWO).outcome == "pass"
 
 
 @given(st.text(alphabet='{}[]":,\n *#|1.verdictfailmno', max_size=80))
