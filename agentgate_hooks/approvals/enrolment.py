@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -64,6 +65,9 @@ def _with(text: str, mapping: yaml.MappingNode, path: list[str], entry: Mapping[
         at = mapping.start_mark.index + 1
         return f"{text[:at]}{_pair(mapping, path, entry)}{', ' if mapping.value else ''}{text[at:]}"
     at = text.index("\n", _end(mapping) - 1) + 1
+    # Comments that are indented further belong to the entry above: they may be examples, waiting to be uncommented.
+    if comments := re.match(rf"(\s*^ {{{_indent(mapping) + 1},}}#.*\n)+", text[at:], re.M):
+        at += comments.end()
     return f"{text[:at]}{' ' * _indent(mapping)}{_pair(mapping, path, entry)}\n{text[at:]}"
 
 

@@ -45,7 +45,8 @@ def command(
     fields = {field: value.strip() for field, value in (("github", github), ("email", email)) if value}
     fields.update({"github": fields["github"].removeprefix("@")} if "github" in fields else {})
     key = _key(name, key_file, unprotected or agent) if key_file or not github else None
-    text = enrolment.enrol(state.read(file) or b"", section, name, key.public if key else None, fields)
+    before = state.read(file) or b""
+    text = enrolment.enrol(before, section, name, key.public if key else None, fields)
     listed = {"key": key and key.public, **fields}
     record.append(project, "enroll", asked=f"list in {section}", answer="added", by=name, required=required, who=listed)
     os.makedirs(os.path.dirname(file), exist_ok=True)
@@ -56,7 +57,9 @@ def command(
         output.document({"ok": True, "name": name, "section": section, "key_file": key and key.file, **listed})
     else:
         output.say(f"{name} is listed under `{section}` in {policy.PATH}" + (f", with {key.file}." if key else "."))
-        output.say("Commit that. It counts once it is on the base.")
+        output.say("That was so already." if text == before else "Commit that. It counts once it is on the base.")
+        if not key and not agent:
+            output.say(f"A login counts on GitHub only. To sign here as well: {messages.command('enroll', name)}")
     output.advise([] if agent or not key else _advice(key))
     return messages.PASS
 

@@ -109,6 +109,12 @@ def test_the_rest_of_the_policy_stays_as_it_was_written(text):
     assert enrol(edited, "people", "no", KEY, {}) == edited
 
 
+def test_commented_examples_stay_in_their_section():
+    text = b"gates:\n  a: {paths: [a]}\n\n  # Or:\n  # b: {paths: [b]}\n# The end.\n"
+    edited = enrol(text, "people", "ana", KEY, {})
+    assert list(policy.parse(edited.replace(b"# b:", b"b:")).gates) == ["a", "b"]
+
+
 def test_a_layout_that_cannot_be_edited_is_left_alone():
     with pytest.raises(Problem, match="cannot be edited safely"):
         enrol(b"people:\n  ana: &same {email: a@b}\n  bo: *same\n", "people", "ana", KEY, {})
