@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import click
 
@@ -12,9 +12,9 @@ from agentgate_hooks.cli import output, scope
 from agentgate_hooks.cli.screen import gate_question, item_questions, permission_question
 from agentgate_hooks.cli.screen.gate_question import Options, Question
 from agentgate_hooks.gates import asking, local, revoking, signing
-from agentgate_hooks.gates.values import Scope
+from agentgate_hooks.gates.values import OPEN, Scope
 from agentgate_hooks.git import repo as git
-from agentgate_hooks.inbox import Inbox, Request, permissions, projects
+from agentgate_hooks.inbox import ID, Inbox, Request, permissions, projects
 from agentgate_hooks.items import budget
 from agentgate_hooks.messages import FAIL, PASS, Problem
 from agentgate_hooks.state import State
@@ -28,7 +28,7 @@ KINDS: dict[str, Callable[[State, Request, Options], Question | None]] = {
 
 
 @click.command("approve")
-@click.argument("gate", required=False)
+@click.argument("gate", required=False, metavar="[GATE | ID]")
 @click.option("--key", "key_file", metavar="FILE", help="The key to sign with. Default: the one that you enrolled.")
 @click.option("--revoke", is_flag=True, help="Take your approval back.")
 @click.option("--full", is_flag=True, help="Cut nothing from a long diff.")
@@ -53,23 +53,58 @@ def command(
     if revoke:
         return _revoke(repo, project, wanted, gate, key_file)
     if gate:
-        return gate_question.of_gate(repo, project, wanted._replace(only=[gate]), options)("")
+        return _named(repo, project, wanted._replace(only=[gate]), options)
     questions, problems = _waiting([] if wanted.arguments() else [*projects.known(), project], options)
+    barred: list[str] = []
     try:
-        questions += _unasked(repo, project, wanted, options)
+        unasked, barred = _unasked(repo, project, wanted, options)
+        questions += unasked
         gate_question.clear_expired(repo)
     except Problem as problem:
         problems.append(problem)
-    return _go_through(questions, problems)
+    code = _go_through(questions, problems)
+    output.advise([] if problems else barred)
+    return code
 
 
-def _waiting(worktrees: list[State], options: Options) -> tuple[list[Question], list[Problem]]:
+def _named(repo: git.Repo, project: State, wanted: Scope, options: Options) -> int:
+    """A request by its id, or a gate. Where the work at hand needs no yes, one asked for elsewhere is meant."""
+    name = wanted.only[0].lower()
+    if ID.fullmatch(name):
+        return _go_through(*_waiting([*projects.known(), project], options, lambda request: request.id == name))
+    if not wanted.arguments():
+        family = [project, *(other for other in projects.known() if other.folder == project.folder)]
+        questions, _ = _waiting(
+            family, options, lambda request: request.subject.lower() == name and not _is_at_hand(request, project)
+        )
+        if questions and not _is_due_here(repo, project, wanted):
+            return _go_through(questions, [])
+    return gate_question.of_gate(repo, project, wanted, options)("")
+
+
+def _is_at_hand(request: Request, project: State) -> bool:
+    """Whether it asks about this working tree, and not another, a commit or the index."""
+    return request.root == project.root and not any(request.details.get(key) for key in ("head", "staged", "base"))
+
+
+def _is_due_here(repo: git.Repo, project: State, wanted: Scope) -> bool:
+    """A costly command's gate applies in every worktree, so it is due only in one that has asked."""
+    facts, report = local.look(repo, project, wanted)
+    subject, gate = facts.subject(wanted.only[0]), report.gate(wanted.only[0])
+    if not (subject and gate and asking.is_answerable(subject, gate)):
+        return False
+    return not gate.rule.inputs or any(request.subject == gate.name for request in Inbox(project).waiting())
+
+
+def _waiting(
+    worktrees: list[State], options: Options, is_meant: Callable[[Request], bool] = bool
+) -> tuple[list[Question], list[Problem]]:
     """One repository's trouble must not keep a person from the others' requests."""
     known = {project.root: project for project in worktrees}
     found: list[tuple[float, Question]] = []
     problems: list[Problem] = []
     for project in known.values():
-        for request in _requests(project, problems):
+        for request in filter(is_meant, _requests(project, problems)):
             try:
                 if request.kind in KINDS and (question := KINDS[request.kind](project, request, options)):
                     found.append((request.asked, question))
@@ -87,15 +122,25 @@ def _requests(project: State, problems: list[Problem]) -> list[Request]:
         return []
 
 
-def _unasked(repo: git.Repo, project: State, wanted: Scope, options: Options) -> Iterator[Question]:
-    """The gates of the work at hand wait too, whether or not anyone has filed a request."""
+def _unasked(repo: git.Repo, project: State, wanted: Scope, options: Options) -> tuple[list[Question], list[str]]:
+    """The gates of the work at hand wait too, request or none. Also why some that lack a yes are not put."""
     facts, report = local.look(repo, project, wanted)
-    asked = [] if wanted.arguments() else [(request.subject, request.kind) for request in Inbox(project).waiting()]
+    requests = [] if wanted.arguments() else [one for one in Inbox(project).waiting() if one.kind == asking.KIND]
+    questions, barred = [], []
     for subject in facts.subjects:
         gate = report.gate(subject.gate.name)
-        lacking = gate and asking.is_answerable(subject, gate) and (gate.name, asking.KIND) not in asked
-        if gate and lacking and gate_question.can_answer(facts, subject, gate, options):
-            yield gate_question.of_gate(repo, project, wanted._replace(only=[gate.name]), options)
+        if not gate or gate.approval.status == OPEN:
+            continue
+        if not (asking.is_answerable(subject, gate) and gate_question.can_answer(facts, subject, gate, options)):
+            step = gate.approval.next_step.partition("\n")[0] if not asking.is_answerable(subject, gate) else ""
+            barred.append(
+                f"{gate.name} is shut, and is not put to you: {gate.approval.reason.rstrip('.')}. {step}".strip()
+            )
+        elif not any(
+            one.subject == gate.name and (_is_at_hand(one, project) or one.digest == gate.id) for one in requests
+        ):
+            questions.append(gate_question.of_gate(repo, project, wanted._replace(only=[gate.name]), options))
+    return questions, barred
 
 
 def _go_through(questions: list[Question], problems: list[Problem]) -> int:
@@ -127,5 +172,5 @@ def _revoke(repo: git.Repo, project: State, wanted: Scope, gate: str | None, key
     for person, said in found:
         path = signing.give(project, facts, said, person.key)
         output.say(f"{said.signer}'s approval of {said.name} ({said.hash[:12]}) is revoked on this machine.")
-        output.say(f"For it to hold everywhere, commit and push it: git add {path}")
+        output.say(f"For it to hold everywhere, commit and push it: {gate_question.adding(repo, path)}")
     return PASS

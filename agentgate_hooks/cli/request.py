@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-import re
 from typing import Any
 
 import click
@@ -35,7 +34,7 @@ def command(
     """
     repo = git.require()
     project = State(repo)
-    if by_id := bool(target and re.fullmatch(r"r-[0-9a-f]{8}", target)):
+    if by_id := bool(target and inbox.ID.fullmatch(target)):
         standings = [_find(repo, project, str(target))]
     else:
         wanted = scope.of(repo, staged, head, base)._replace(only=[target] if target else (), answers_on_disk=True)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import sqlite3
 import time
 from collections.abc import Iterator, Mapping
@@ -16,6 +17,7 @@ from agentgate_hooks.messages import UNCHECKED, Problem
 
 WAITING, TIMED_OUT, WITHDRAWN = "waiting", "timed-out", "withdrawn"
 """Any other status is the answer itself, in the words of the request's kind."""
+ID = re.compile("r-[0-9a-f]{8}")
 _FILE = "inbox-1.sqlite"
 _TABLE = """CREATE TABLE IF NOT EXISTS requests (
     id TEXT PRIMARY KEY, kind TEXT, root BLOB, subject TEXT, digest TEXT, details TEXT, asked REAL,

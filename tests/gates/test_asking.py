@@ -124,3 +124,41 @@ def test_one_approve_serves_every_repository_oldest_first(shop, ana, tmp_path):
     assert ran.out.index("1 of 2") < ran.out.index(str(second.path)) < ran.out.index("2 of 2")
     assert "The base gone is not a branch" in ran.out
     assert statuses(first) == statuses(second) == {"payments": "open"}
+
+
+def test_a_gate_or_an_id_finds_the_request_of_another_worktree_or_commit(shop, ana, bo, tmp_path):
+    repo = shop(TIMED.format("", 2, "5m"))
+    repo.sh(f"git commit -qam work; git checkout -q main; git worktree add -q {tmp_path}/other work")
+    other = Project(tmp_path / "other")
+    (request,) = other.agentgate("request", "--json").json["requests"]
+    ana.approve(repo, "payments")
+    bo.approve(repo, request["id"])
+    assert statuses(other) == {"payments": "open"} and repo.sh("git status --porcelain") == ""
+
+    other.sh("echo more >> pay/a.py; git commit -qam more")
+    repo.agentgate("request", "--head", "work")
+    assert "+more" in ana.approve(repo, "payments").out
+
+
+def test_a_request_for_an_old_commit_does_not_hide_the_work_at_hand(shop, ana):
+    repo = shop()
+    repo.sh("git commit -qam work; echo more >> pay/a.py")
+    repo.agentgate("request", "--head", "HEAD")
+    assert "2 of 2" in ana.approve(repo).out
+    assert statuses(repo) == {"payments": "open"}
+
+
+def test_approve_says_why_a_shut_gate_is_not_put(shop, ana):
+    repo = shop("gates: {payments: {paths: [pay/], approvals: 1, from: [bo]}}")
+    repo.sh("echo 'gaets: {}' >> .agentgate/policy.yaml")
+    shown = ana.attempt(repo).out
+    assert "needs 1 approval from bo" in shown and "unknown key `gaets`" in shown
+
+
+def test_the_command_that_stages_an_answer_works_from_a_subfolder_and_past_an_ignore_rule(shop, ana):
+    repo = shop()
+    repo.sh("echo '*.json' >> .gitignore")
+    inside = Project(repo.path / "pay")
+    for ran in (ana.approve(inside), ana.revoke(inside)):
+        inside.sh(ran.out.strip().rpartition(": ")[2])
+    assert len(repo.sh("git ls-files .agentgate/evidence").split()) == 2

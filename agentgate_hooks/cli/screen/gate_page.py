@@ -123,7 +123,8 @@ def _last_yes(facts: Facts, subject: Subject, person: Signer) -> Statement | Non
 def _change(facts: Facts, subject: Subject, last: Statement | None, allowance: Allowance) -> list[str]:
     repo, ink = facts.change.repo, allowance.ink
     whole = diff.lines(repo, [ids.changed(*file) for file in subject.files.items()], allowance)
-    if not (edited := ids.since(last.files, subject.files) if last else []):
+    # A yes that shares no file with this change was for other work, such as another branch's.
+    if not (last and last.files.keys() & subject.files.keys() and (edited := ids.since(last.files, subject.files))):
         return whole
     since = diff.lines(repo, edited, Allowance(ink, allowance.full))
     return [

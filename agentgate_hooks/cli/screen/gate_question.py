@@ -151,9 +151,15 @@ def _sign(repo: git.Repo, project: State, scope: Scope, seen: _Seen, person: Per
         output.say(f"This answer is late: the request {request.id} had timed out, and its asker was told no.")
     _tell(repo, project, scope, said.hash, reply)
     if not (request and request.details.get("commits_answer")):
-        elsewhere = [] if os.getcwd() == repo.root else ["-C", repo.root]
-        output.say(f"Commit it with the work: {shlex.join(['git', *elsewhere, 'add', path])}")
+        output.say(f"Commit it with the work: {adding(repo, path)}")
     return messages.PASS if reply.answer == APPROVE else FAIL
+
+
+def adding(repo: git.Repo, path: str) -> str:
+    """The command that stages an answer, from where the person is, and though `*.json` be ignored."""
+    elsewhere = [] if os.getcwd() == repo.root else ["-C", repo.root]
+    force = ["-f"] if repo.text("check-ignore", "--", path, ok=(0, 1)) else []
+    return shlex.join(["git", *elsewhere, "add", *force, path])
 
 
 def clear_expired(repo: git.Repo) -> None:
