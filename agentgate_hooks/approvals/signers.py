@@ -30,7 +30,7 @@ def faults(rules: Policy, files: Sequence[Signed]) -> list[str]:
 
 
 def took_part(signer: Signer, authors: Iterable[str]) -> bool:
-    """Whether any of these `Name <address>` lines is this signer's."""
+    """Whether any of these `Name <address>` lines is this signer's. With no `email` to go by, a likeness is enough."""
     names = {name.casefold() for name in (signer.name, signer.github) if name}
     for author in authors:
         name, _, address = author.casefold().rstrip("> ").rpartition("<")
@@ -38,5 +38,8 @@ def took_part(signer: Signer, authors: Iterable[str]) -> bool:
         if name.strip() in names or (private and private[1] in names):
             return True
         if signer.email and address.strip() == signer.email.casefold():
+            return True
+        mailbox = address.strip().partition("@")[0]
+        if not signer.email and names & {mailbox, *re.split(r"[\s.+_]+", f"{name} {mailbox}")}:
             return True
     return False

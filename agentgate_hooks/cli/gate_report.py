@@ -9,6 +9,8 @@ from agentgate_hooks.cli import output
 from agentgate_hooks.gates import wording
 from agentgate_hooks.gates.values import OPEN, Report
 
+_MOST_ADVICE = 40
+
 
 def show(reports: Sequence[Report], what: str, *, err: bool = False, advice: Sequence[str] = ()) -> int:
     """The open gates, then the refusal or the advice. Gives the exit code."""
@@ -24,5 +26,6 @@ def show(reports: Sequence[Report], what: str, *, err: bool = False, advice: Seq
     idle = [wording.nothing_enforced(report) for report in reports]
     if idle and all(idle):
         output.say(idle[0], err=err)
-    output.advise(dict.fromkeys([*advice, *(line for report in reports for line in wording.advice(report))]))
+    lines = dict.fromkeys([*advice, *(line for report in reports for line in wording.advice(report))])
+    output.advise(messages.some(list(lines), _MOST_ADVICE))
     return messages.PASS

@@ -114,7 +114,7 @@ def _judge_push(repo: git.Repo, remote: str, updates: Sequence[moments.Update]) 
     # `push --tags` may name one commit many times.
     reports: dict[str, Report] = {}
     refs: dict[str, list[Report]] = {}
-    for update in updates:
+    for update in moments.bringing_work(repo, remote, updates):
         for scope in moments.of_push(repo, remote, update):
             if repr(scope) not in reports:
                 reports[repr(scope)] = local.evaluate(repo, project, scope, f"push {update.remote_ref}".strip())
@@ -123,5 +123,5 @@ def _judge_push(repo: git.Repo, remote: str, updates: Sequence[moments.Update]) 
         if not all(report.ok for report in own):
             code = gate_report.show(own, f"The push{f' to {ref}' if ref else ''} is refused", err=True)
     if not reports:
-        output.say("Nothing to enforce: this push brings no commits.", err=True)
+        output.say("Nothing to enforce: this push brings no new commits.", err=True)
     return code or gate_report.show(list(reports.values()), "The push is refused", err=True)

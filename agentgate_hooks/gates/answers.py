@@ -26,7 +26,7 @@ class Answers(NamedTuple):
     noes: Sequence[Answer]
     flags: tuple[str, ...] = ()
     remarks: Sequence[str] = ()
-    """Why an answer to this hash does not count, even where the gate is open without it."""
+    """What is wrong or doubtful in an answer to this hash, even where the gate is open."""
 
 
 def judge(subject: Subject, facts: Facts, reviews: Sequence[Review], now: float) -> Answers:
@@ -44,6 +44,11 @@ def judge(subject: Subject, facts: Facts, reviews: Sequence[Review], now: float)
     against = [one for one in weighed if isinstance(one, Finding)]
     flags = {flag for yes in yeses for flag in yes.flags} | _agent_flags(held, subject, rules)
     remarks = [finding.reason for finding in against if finding.status == INVALID]
+    remarks += [
+        f"{yes.by} has no `email` in the policy, so only the name shows that they are no author of this change."
+        for yes in yeses
+        if gate.independent and yes.how == values.SIGNED and not rules.people[yes.by].email
+    ]
     enough = len(yeses) >= gate.approvals
     if stop := next((no for no in noes if no.answer != REVOKE or not enough), None):
         finding = Finding(REJECTED, no_line(stop))
@@ -116,7 +121,7 @@ def _review_noes(reviews: Sequence[Review], rules: Policy) -> list[Answer]:
 def no_line(no: Answer) -> str:
     if not no.by:
         return "an answer to it in the record was edited, and may have been a no"
-    return f"{no.by} {_SAID[no.answer]} at {no.time}" + (f": {no.note}" if no.note else "")
+    return f"{no.by} {_SAID[no.answer]}{no.time and f' at {no.time}'}" + (f": {no.note}" if no.note else "")
 
 
 def _offered(one: Held) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from agentgate_hooks import messages, state
@@ -54,6 +55,18 @@ def parse_updates(lines: str) -> list[Update]:
     if any(len(row) != 4 for row in rows):
         raise messages.Problem("The pre-push hook was not given git's list of refs.", (), "Pass its standard input on.")
     return [Update(*row[1:]) for row in rows]
+
+
+def bringing_work(repo: Repo, remote: str, updates: Sequence[Update]) -> Sequence[Update]:
+    """Without the refs to commits that the published base already holds, as most of a `push --tags` are."""
+    if not (updates[1:] and (base := _published(repo, remote, find_base(repo)))):
+        return updates
+    asked = "".join(f"{update.commit}^{{commit}}\n" for update in updates)
+    heads = repo.text("cat-file", "--batch-check=%(objectname)", feed=os.fsencode(asked)).split("\n")
+    walk = "".join(f"{head}\n" for head in (f"^{base.commit}", *heads) if " " not in head)
+    new = set(repo.text("rev-list", "--stdin", feed=walk.encode()).split())
+    own = f"refs/heads/{base.branch}"
+    return [update for update, head in zip(updates, heads, strict=True) if head in new or update.remote_ref == own]
 
 
 def of_push(repo: Repo, remote: str, update: Update) -> list[Scope]:

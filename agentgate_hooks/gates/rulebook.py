@@ -20,6 +20,8 @@ from agentgate_hooks.policy import Check, Gate, Policy, patterns
 _WORKFLOW = re.compile(r"\.github/(workflows/[^/]+|actions/.+/action)\.ya?ml", re.I)
 _SUBAGENT = r"\.(claude|codex|gemini|github|cursor)/agents/(.+/)?{}(\.agent)?\.(md|toml)"
 _WORD = re.compile(r"""[^\s'"`;&|()<>=,:]+""")
+_ASKS = r"""\s*(?:test|\[|grep(?![^&]*\s(?:-\w*f|--file)))\s[^;&|`$()<>\n]*"""
+_ONLY_ASKS = re.compile(rf"{_ASKS}(?:&&{_ASKS})*\n?")
 _QUOTED = re.compile(r""""([^"]+)"|'([^']+)'|((?:\\ |\S)*\\ (?:\\ |\S)*)""")
 
 
@@ -73,6 +75,7 @@ def rule_files(repo: Repo, book: Rulebook) -> Callable[[str], bool]:
     checks = list(book.policy.checks.values())
     named = {policy.PATH, *(path for check in checks for path in _named(check))}
     if book.source:
+        named -= _awaited(repo, book.source, checks)
         named |= _behind_links(repo, book.source, named)
     tests = [_own_files(check) for check in checks]
     # A folder or a submodule on the way to a named file can be replaced whole.
@@ -94,6 +97,15 @@ def _named(check: Check) -> Iterable[str]:
     elif check.run:
         output = patterns.matcher(check.may_change)
         yield from (path for path in _words(check.run) if not output(path))
+
+
+def _awaited(repo: Repo, source: str, checks: Sequence[Check]) -> set[str]:
+    """Files that the base lacks, and that a check only asks for, as `test -f out.txt` does. They are the work."""
+    asking = [check for check in checks if check.run and check.uses is None and _ONLY_ASKS.fullmatch(check.run)]
+    paths = {path for check in asking for path in _words(check.run or "")} - {policy.PATH}
+    paths -= {path for check in checks for path in ([check.criteria] if check in asking else _named(check))}
+    there = repo.fields("--literal-pathspecs", "ls-tree", "-z", "--name-only", source, "--", *paths) if paths else ()
+    return paths.difference(there)
 
 
 def _words(command: str) -> set[str]:

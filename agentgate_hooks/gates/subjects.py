@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+import shlex
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 
 from agentgate_hooks import policy
@@ -20,6 +21,7 @@ from agentgate_hooks.policy import Gate, patterns
 from agentgate_hooks.policy.coherence import nearest
 
 _CO_AUTHOR = re.compile(r"^Co-authored-by:[ \t]*(.+)", re.I | re.M)
+_MOST_NAMED = 20
 
 
 def coverage(repo: Repo, book: Rulebook) -> dict[str, Callable[[str], bool]]:
@@ -108,7 +110,7 @@ def _denied(
     if not paths:
         return []
     reason = "no commit may touch these files, and no approval can allow it"
-    step = "Take them out of the change (git restore --staged FILE), and keep them out with .gitignore."
+    step = _taking_out(subject, scope)
     if touching:
         oldest = list(touching)[-1][:12]
         reason += f"; commit {oldest} does"
@@ -117,6 +119,23 @@ def _denied(
     # git does not tell a hook of `--amend`, and the commit that takes the file out again must not be refused.
     holds = scope.stage != COMMIT or bool(subject.files or uncovered)
     return [subject._replace(obstacle=Finding(DENIED, reason, paths, step), holds=holds)]
+
+
+def _taking_out(subject: Subject, scope: Scope) -> str:
+    """For denied files that are in no commit yet. `git restore --staged` would fail before the first one."""
+    new = [path for path, text in subject.files.items() if not ids.changed(path, text).old]
+    old = [path for path in subject.files if path not in new]
+    if scope.index_file:
+        return f"Unstage them, and list any new one in .gitignore: {_on_files('git reset -q', subject.files)}"
+    steps = [f"List the new files in .gitignore, and unstage them: {_on_files('git reset -q', new)}"] if new else []
+    steps += [f"Set the edits aside: {_on_files('git stash push', old)}"] if old else []
+    return "\n".join(steps) or "Merge the base first, and leave these files as it has them."
+
+
+def _on_files(command: str, paths: Iterable[str]) -> str:
+    """It works from any folder. Where there are very many files, the next refusal names the next of them."""
+    named = [(":/" if re.match(r"[\w./ -]+$", path) else ":(top,literal)") + path for path in paths]
+    return f"{command} -- {shlex.join(named[:_MOST_NAMED])}"
 
 
 def _with_new_policy(subject: Subject, change: Change) -> Subject:

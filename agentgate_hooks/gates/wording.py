@@ -39,7 +39,7 @@ def advice(report: Report) -> list[str]:
 def ahead(gate: GateResult) -> str:
     """One line on a gate that is shut, and that will stop the work later on."""
     moment = "its command" if gate.rule.inputs else "the push" if gate.rule.deny else f"the {gate.rule.at}"
-    return f"The gate {gate.name} will stop {moment}: {gate.reason}. {gate.next_step.splitlines()[0]}"
+    return f"The gate {gate.name} will stop {moment}: {gate.reason.rstrip('.')}. {gate.next_step.splitlines()[0]}"
 
 
 def nothing_enforced(report: Report) -> str:

@@ -173,3 +173,23 @@ def test_a_waiver_is_not_waited_for_once_another_tool_has_taken_the_commit_msg_h
     """)
     repo.sh("agentgate init; git commit -qam work -m 'Agentgate-Waive: tests why'; git reset -q HEAD~")
     refused(repo, "printf '#!/bin/sh\\n' > .git/hooks/commit-msg; git commit -qam work", "code")
+
+
+def test_the_next_steps_for_denied_files_work_as_pasted(shop):
+    repo = shop(AT.format("merge"))
+    repo.sh("git checkout -q main; echo old > old.pem; git add old.pem; git commit -qm old; git checkout -qB work")
+    hooked(repo).sh("git restore pay; echo edit > old.pem; echo new > 'a [1].pem'; git add -A")
+    repo.sh(refused(repo, "git commit -m keys", "secrets").err.rpartition(": ")[2], cwd="src")
+    assert repo.sh("git diff --cached --name-only") == ""
+
+    for line in refused(repo, "agentgate verify", "secrets").err.splitlines()[-2:]:
+        repo.sh(line.rpartition(": ")[2], cwd="src")
+    repo.sh("echo '*.pem' >> .gitignore; agentgate verify")
+
+
+def test_refs_to_what_the_base_holds_cost_no_judgement_and_hide_no_other(shop):
+    repo = hooked(shop(AT.format("push")))
+    repo.sh("git tag old main~; git tag -a -m one v1 main; git tag tree main^{tree}; git commit -qam work")
+    assert "no new commits" in repo.attempt("git push -q origin --tags").err and not repo.record("gate")[1:]
+    ran = refused(repo, "git tag v2 main; git tag -a -m three v3; git push -q origin --tags :refs/tags/old")
+    assert "refs/tags/v3" in ran.err and "refs/tags/v2" not in ran.err

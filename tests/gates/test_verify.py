@@ -105,6 +105,42 @@ def test_an_independent_gate_bars_authors_but_not_who_commits_the_approval(shop,
     assert statuses(repo) == {"payments": "open"}
 
 
+def test_an_author_with_no_listed_email_is_known_by_a_likeness_of_name(repo, ana):
+    rules = "gates: {payments: {paths: [pay/], approvals: 1, independent: true}}"
+    repo.policy(f'people: {{ana: {{keys: ["{ana.public}"]}}}}\n{rules}')
+    repo.sh("git checkout -qb work; mkdir pay; echo 1 > pay/a.py")
+    ana.approve(repo, "payments")
+    for name, address in (("Ana Smith", "smith@example.com"), ("A. Smith", "ana.smith@example.com")):
+        assert statuses(repo, env={"GIT_AUTHOR_NAME": name, "GIT_AUTHOR_EMAIL": address}) == {"payments": "invalid"}
+    ran = repo.agentgate("verify", env={"GIT_AUTHOR_NAME": "Diana", "GIT_AUTHOR_EMAIL": "diana@example.com"})
+    assert ran.code == 0 and "ana has no `email`" in ran.text
+
+
+@pytest.mark.parametrize(
+    ("run", "is_a_rule"),
+    [
+        ("test -f out.txt && grep -q done out.txt", False),
+        ("test -f out.txt || false", True),
+        ("grep -qf out.txt README", True),
+        ("sh out.txt", True),
+    ],
+)
+def test_a_new_file_that_a_check_only_asks_for_is_work_and_no_rule(shop, run, is_a_rule):
+    repo = shop(
+        f"checks: {{made: {{run: {run}, verdict: exit-code}}}}\ngates: {{code: {{paths: ['**'], checks: made}}}}"
+    )
+    repo.write("out.txt", "done")
+    assert ("policy" in statuses(repo)) == is_a_rule
+
+
+def test_a_waiver_is_not_looked_for_in_a_very_large_file(shop):
+    repo = shop("checks: {a: {external: true, waivable: true}}\ngates: {code: {paths: ['**'], checks: [a]}}")
+    repo.write("large", b"Agentgate-Waive: a because\n" + b"\n" * 2**23)
+    assert statuses(repo) == {"code": "missing"}
+    repo.write("small", "Agentgate-Waive: a because\n")
+    assert statuses(repo) == {"code": "open"}
+
+
 @pytest.fixture
 def film(shop):
     repo = shop(RENDER)
@@ -182,3 +218,14 @@ def test_the_change_cannot_declare_itself_unattended(shop):
     repo = shop()
     repo.sh("echo >> .agentgate/policy.yaml; echo 'mode: unattended' >> .agentgate/policy.yaml; agentgate consent")
     assert statuses(repo) == {"policy": "missing", "payments": "missing"}
+
+
+@pytest.mark.parametrize("required", ["true", "false"])
+def test_a_state_folder_that_takes_no_writes_stops_the_gates_only_where_a_record_is_required(shop, ana, required):
+    repo = shop(f"record: {{required: {required}}}\ngates: {{payments: {{paths: [pay/], approvals: 1}}}}")
+    nowhere = {"AGENTGATE_STATE_DIR": str(repo.path / "README" / "state")}
+    shut = repo.agentgate("verify", env=nowhere)
+    ana.approve(repo)
+    ran = repo.agentgate("verify", env=nowhere)
+    assert (shut.code, ran.code) == ((3, 3) if required == "true" else (1, 0))
+    assert ("The record could not be written" in ran.err) == (required == "true")
