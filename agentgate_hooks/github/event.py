@@ -30,11 +30,12 @@ class Pull(NamedTuple):
         return self.is_fork or self.author == "dependabot[bot]"
 
     @staticmethod
-    def of(given: Mapping[str, Any]) -> Pull:
+    def of(given: Mapping[str, Any], repository: str = "") -> Pull:
         """From an event or a reply. The head's `repo` is null once a fork is deleted."""
         head, base = given["head"], given["base"]
         own, target = ((side.get("repo") or {}).get("full_name") for side in (head, base))
-        is_fork = bool(target) and "repo" in head and own != target
+        target = target or repository
+        is_fork = bool(own and target and own.lower() != target.lower()) or head.get("repo", {}) is None
         author = (given.get("user") or {}).get("login", "")
         return Pull(int(given["number"]), str(author), _commit(head["sha"]), str(base.get("ref", "")), is_fork)
 
@@ -78,8 +79,8 @@ def read(variables: Mapping[str, str]) -> Run:
     try:
         with open(path, "rb") as file:
             payload = json.load(file)
-        event = _event(name, payload)
         repository = variables.get("GITHUB_REPOSITORY") or payload.get("repository", {}).get("full_name", "")
+        event = _event(name, payload, repository)
     except (OSError, *MALFORMED) as error:
         facts = [path, f"{type(error).__name__}: {error}"]
         raise messages.Problem(f"The {name} event cannot be read.", facts, "Give it as GitHub sends it.") from None
@@ -97,7 +98,7 @@ def read(variables: Mapping[str, str]) -> Run:
     )
 
 
-def _event(name: str, payload: Mapping[str, Any]) -> Event:
+def _event(name: str, payload: Mapping[str, Any], repository: str) -> Event:
     if name == PUSH:
         default = payload.get("repository", {}).get("default_branch", "")
         return Event(name, _or_none(payload["after"]), default, "", str(payload["ref"]), _or_none(payload["before"]))
@@ -106,7 +107,8 @@ def _event(name: str, payload: Mapping[str, Any]) -> Event:
         branch = group["base_ref"].removeprefix("refs/heads/")
         return Event(name, _commit(group["head_sha"]), branch, _commit(group["base_sha"]), str(group["head_ref"]))
     given = {"number": payload.get("number"), **payload["pull_request"]}
-    pull, base, before = Pull.of(given), _or_none(given["base"].get("sha")), _or_none(payload.get("before"))
+    pull = Pull.of(given, repository)
+    base, before = _or_none(given["base"].get("sha")), _or_none(payload.get("before"))
     return Event(name, pull.head, pull.branch, base, "", before, given.get("updated_at") or "", pull)
 
 

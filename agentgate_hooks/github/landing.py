@@ -61,10 +61,24 @@ def _fitted(origin: Origin, private: Repo, pull: Pull, line: Sequence[str], base
 
 def _queued(origin: Origin, client: Client, commit: str, branch: str) -> Iterator[Pull]:
     for number in _numbers(origin, commit, branch):
-        with expecting(f"pull request #{number}"):
-            pull = Pull.of(given := client.get(f"pulls/{number}"))
-        if given.get("state") != "closed" or given.get("merged_at"):
-            yield pull
+        try:
+            with expecting(f"pull request #{number}"):
+                pull = Pull.of(given := client.get(f"pulls/{number}"))
+        except Failed as failure:
+            if failure.status != 404 and origin.run.token:
+                raise
+            yield from (Pull(int(number), "", head, branch, False) for head in _heads(origin, number, commit))
+        else:
+            if given.get("state") != "closed" or given.get("merged_at"):
+                yield pull
+
+
+def _heads(origin: Origin, number: str, commit: str) -> list[str]:
+    """Where the API does not tell, git may. The author is then unknown, but GitHub lets no author approve."""
+    with suppress(GitError):
+        if listed := origin.ask("ls-remote", "origin", f"refs/pull/{number}/head").split():
+            return listed[:1]
+    return list(filter(None, [origin.repo.resolve(f"{commit}^2")]))
 
 
 def _numbers(origin: Origin, commit: str, branch: str) -> list[str]:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Iterator, Mapping
+from datetime import datetime, timezone
 from typing import Any, NamedTuple
 
 from agentgate_hooks import record
@@ -11,7 +13,7 @@ from agentgate_hooks.gates import gathering
 from agentgate_hooks.gates.facts import Facts
 from agentgate_hooks.gates.values import Review
 from agentgate_hooks.github.client import Client, Failed, expecting
-from agentgate_hooks.github.event import Pull
+from agentgate_hooks.github.event import TARGET, Pull
 from agentgate_hooks.github.origin import Origin
 from agentgate_hooks.state import State
 
@@ -48,12 +50,16 @@ class Reviews:
 
     def __init__(self, origin: Origin, client: Client, project: State, facts: Facts, pull: Pull) -> None:
         self.origin, self.client, self.project, self.facts, self.pull = origin, client, project, facts, pull
-        self._ids = {pull.head: _ids(facts)}
+        # Elsewhere a review decides nothing, so GitHub need not be reachable.
+        may_stand_in = pull.lacks_secrets or origin.run.event.name == TARGET
+        gates = (subject.gate for subject in facts.subjects)
+        self._gates = [gate.name for gate in gates if gate.approvals or (gate.checks and may_stand_in)]
+        self._ids = {pull.head: self._ids_of(facts)}
         self._pushed, self._is_first = self._this_push(), True
 
     def read(self) -> Heard:
         heard, is_first, self._is_first = Heard([], []), self._is_first, False
-        if not self.facts.subjects or not any(person.github for person in self.facts.rules.people.values()):
+        if not self._gates or not any(person.github for person in self.facts.rules.people.values()):
             return heard
         try:
             latest = self._latest()
@@ -71,6 +77,8 @@ class Reviews:
                 note = given.body.strip().partition("\n")[0].strip()[:200]
                 gates = self._ids[self.pull.head].items()
                 heard.reviews.extend(Review(given.login, *gate, given.time, statement.CHANGES, note) for gate in gates)
+            elif not given.time:
+                heard.advice.append(f"The review by {given.login} does not count: GitHub gives no time for it.")
             else:
                 self._approval(given, rewrites, heard)
         return heard
@@ -83,7 +91,7 @@ class Reviews:
                 state, login = row["state"].upper(), (row.get("user") or {}).get("login", "")
                 if state in (_APPROVED, _CHANGES, _DISMISSED) and login.lower() not in ("", self.pull.author.lower()):
                     texts = (str(row.get(key) or "") for key in ("commit_id", "body", "node_id"))
-                    time = "" if state == _DISMISSED else _time(row["submitted_at"])
+                    time = _time(row["submitted_at"]) if row.get("submitted_at") else ""
                     latest[login.lower()] = _Given(login, state, time, *texts)
         return [given for given in latest.values() if given.state != _DISMISSED]
 
@@ -97,27 +105,29 @@ class Reviews:
     def _identify(self, commits: set[str]) -> None:
         for commit in commits & {commit.oid for commit in self.facts.change.commits} - set(self._ids):
             scope = self.facts.scope._replace(head=commit)
-            self._ids[commit] = _ids(gathering.gather(self.origin.repo, self.project, scope))
+            self._ids[commit] = self._ids_of(gathering.gather(self.origin.repo, self.project, scope))
+
+    def _ids_of(self, facts: Facts) -> dict[str, str]:
+        return {subject.gate.name: subject.id for subject in facts.subjects if subject.gate.name in self._gates}
 
     def _approval(self, given: _Given, rewrites: _Rewrites, heard: Heard) -> None:
         for gate, wanted in self._ids[self.pull.head].items():
-            try:
-                doubt = self._doubt(given, gate, wanted, rewrites)
-            except Failed as failure:
-                doubt = f"it could not be tied to this change. {failure.headline}"
-            if doubt:
-                heard.advice.append(f"The review by {given.login} does not count for {gate}: {doubt}")
-            heard.reviews.append(Review(given.login, gate, wanted if doubt is None else "", given.time))
+            doubts = []
+            for doubt in self._doubts(given, gate, wanted, rewrites):
+                if not doubt:
+                    heard.reviews.append(Review(given.login, gate, wanted, given.time))
+                    break
+                doubts.append(doubt)
+            else:
+                heard.reviews.append(Review(given.login, gate, "", given.time))
+                heard.advice.extend(f"The review by {given.login} does not count for {gate}: {one}" for one in doubts)
 
-    def _doubt(self, given: _Given, gate: str, wanted: str, rewrites: _Rewrites) -> str | None:
-        """None if the review is of this id. An empty string if it is plainly of another."""
-        editor = ""
-        if wanted in given.body.lower() and not (editor := self._other_editor(given)):
-            return None
-        if self._ids.get(given.commit, {}).get(gate) != wanted:
-            return editor and f"it quotes the change id, but {editor} has edited it."
-        rewrite = rewrites.since(given.time)
-        return f"{rewrite} came after it." if rewrite else None
+    def _doubts(self, given: _Given, gate: str, wanted: str, rewrites: _Rewrites) -> Iterator[str]:
+        """For each thing that ties the review to this id, what speaks against it. One that holds is enough."""
+        if self._ids.get(given.commit, {}).get(gate) == wanted:
+            yield _against(lambda: rewrites.since(given.time), "{} came after it.")
+        if wanted in given.body.lower():
+            yield _against(lambda: self._other_editor(given), "it quotes the change id, but {} has edited it.")
 
     def _other_editor(self, given: _Given) -> str:
         """Whoever can push can also edit the text of someone else's review."""
@@ -128,7 +138,7 @@ class Reviews:
                 editor = self.client.query(_EDITOR, id=given.node)["data"]["node"]["editor"]
                 return "" if not editor or editor["login"].lower() == given.login.lower() else str(editor["login"])
         except Failed as failure:
-            if failure.status == 404:  # a server without GraphQL keeps no editors
+            if failure.status in (404, 405, 501):  # a server without GraphQL keeps no editors
                 return ""
             raise
 
@@ -153,13 +163,17 @@ class _Rewrites:
         return next((what for when, what in (*self.known, *self.found) if when >= time), "")
 
 
+def _against(look: Callable[[], str], sentence: str) -> str:
+    try:
+        return (found := look()) and sentence.format(found)
+    except Failed as failure:
+        return f"it could not be tied to this change. {failure.headline}"
+
+
 def _rewrite(row: Mapping[str, Any]) -> tuple[str, str]:
     return _time(row["created_at"]), _REWRITES[row["event"]]
 
 
 def _time(text: str) -> str:
-    return record.timestamp(statement.moment(text.replace("+00:00", "Z")))
-
-
-def _ids(facts: Facts) -> dict[str, str]:
-    return {subject.gate.name: subject.id for subject in facts.subjects if not subject.gate.deny}
+    moment = datetime.fromisoformat(re.sub(r"\.\d+", "", text).replace("Z", "+00:00"))
+    return record.timestamp(moment.replace(tzinfo=moment.tzinfo or timezone.utc).timestamp())

@@ -57,6 +57,8 @@ def _ways(gate: GateResult, subject: Subject, hearing: Hearing) -> list[str]:
     able = [person for person in people if person.name not in done and not answers.bar(person, subject)]
     reviewers = [person for person in able if pull and person.github and person.github.lower() != pull.author.lower()]
     ways = [f"Ask {_any_of(reviewers)} to approve the pull request on GitHub."] if reviewers else []
+    if reviewers and gate.approval.status == values.STALE:
+        ways.append(f"A review whose text quotes the change id, {gate.id}, also lasts through a force push.")
     if signers := [person for person in able if person.keys]:
         run = f"to run `agentgate approve {gate.name}` on this branch, {_PUSH}."
         ways.append(f"{'Or ask' if ways else 'Ask'} {_any_of(signers)} {run}")

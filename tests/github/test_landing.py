@@ -80,6 +80,18 @@ def test_a_queued_pull_request_that_cannot_be_read_fails(hub):
     assert queue(hub, enqueue(hub, [first])).code == 1
 
 
+@pytest.mark.parametrize("method", ["merge", "squash"])
+def test_git_tells_a_queued_pull_requests_head_where_the_api_does_not(hub, method):
+    first, _ = two_pulls(hub)
+    group = enqueue(hub, [first], method)
+    del hub.api.data["pulls/1"]
+    if method == "merge":
+        hub.dev.sh("git push -q origin :refs/pull/1/head")
+    assert queue(hub, group).statuses == {"payments": "missing"}
+    approve(hub, first)
+    assert queue(hub, group).code == 0
+
+
 def test_in_a_queue_signed_verdicts_stand_and_exit_code_checks_run_again(hub, tmp_path):
     robot = people.Person("robot")
     rules = f"""

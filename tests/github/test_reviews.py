@@ -131,16 +131,46 @@ def test_a_failed_read_is_never_a_pass(hub, path, reply):
     assert job.code == 1 and "failed: " in job.summary
 
 
-def test_unread_reviews_shut_even_a_gate_that_needs_none(hub):
+def test_reviews_are_read_only_where_one_could_count(hub):
     hub.dev.sh("git checkout -q main; git branch -qD work")
     hub.govern(checked("true"))
     hub.commit(PAY)
     hub.api.faults["pulls/1/reviews"] = REFUSED
-    job = hub.ci()
-    assert job.code == 1 and "pull-requests: read" in job.summary
+    assert hub.ci().code == 0 and hub.api.sent("GET") == []
 
-    job = hub.ci(env={"GITHUB_TOKEN": ""})
+    job = hub.ci(pull=hub.pull(fork=True))
+    assert job.code == 1 and "pull-requests: read" in job.summary
+    job = hub.ci(pull=hub.pull(fork=True), env={"GITHUB_TOKEN": ""})
     assert job.code == 0 and "has no token, so no review counts" in job.summary
+
+
+@pytest.mark.parametrize("broken", ["/graphql", "issues/1/timeline"])
+def test_either_the_commit_or_the_quoted_id_is_enough(hub, broken):
+    hub.review(body=hub.ci().gates[0]["id"], submitted_at=ago(10).replace("Z", ".123+00:00"))
+    hub.api.faults[broken] = REFUSED
+    assert hub.ci().code == 0
+
+
+def test_a_review_without_a_time_is_no_yes_hides_no_other_and_is_still_a_no(hub):
+    undated = hub.review("bo-gh")
+    del undated["submitted_at"]
+    job = hub.ci()
+    assert job.statuses == {"payments": "missing"} and "gives no time" in job.summary
+    hub.review()
+    assert hub.ci().code == 0
+    undated["state"] = "CHANGES_REQUESTED"
+    assert hub.ci().statuses == {"payments": "rejected"}
+
+
+def test_a_fork_is_known_though_the_event_names_only_the_heads_repository(hub):
+    hub.dev.sh("git checkout -q main; git branch -qD work")
+    hub.govern(checked("true"))
+    hub.commit(PAY)
+    hub.review()
+    pull = hub.pull(fork=True)
+    del pull["base"]["repo"]
+    job = hub.ci("--run-checks", "false", pull=pull)
+    assert job.code == 0 and "stands in" in job.summary
 
 
 def test_a_dismissal_while_the_checks_run_is_seen(hub, tmp_path):
