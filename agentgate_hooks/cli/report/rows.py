@@ -22,6 +22,7 @@ _TONES = {
     **dict.fromkeys(("missing", "stale", "expired", "left to a person", "forced"), NO),
 }
 _WORDS = {"approve": "approved", "changes": "changes asked for", "stop": "stopped", "revoke": "revoked"}
+_TEXTS = ("n", "time", "kind", "item", "gate", "asked", "answer", "by", "id", "hash")
 _MOST_TEXT, _MOST_DETAILS = 2000, 40
 
 
@@ -57,14 +58,13 @@ class Row(NamedTuple):
 
 
 def of(entry: Entry) -> Row:
-    def text(key: str) -> str:
-        return _cut("" if entry.get(key) is None else str(entry[key]))
-
+    texts = ["" if value is None else str(value) for value in map(entry.get, _TEXTS)]
+    if len(whole := "".join(texts)) > _MOST_TEXT or not (whole.isascii() and whole.isprintable()):
+        texts = [_cut(text) for text in texts]
     details = [_cut(line) for told in _details(entry) for line in str(told).split("\n") if line.strip()]
     if len(details) > _MOST_DETAILS:
         details[_MOST_DETAILS:] = [f"... and {len(details) - _MOST_DETAILS:,} more lines"]
-    plain = map(text, ("n", "time", "kind", "item", "gate", "asked", "answer", "by"))
-    return Row(*plain, _role(entry), text("id"), details, text("hash"))  # type: ignore[call-arg,arg-type]
+    return Row._make((*texts[:-2], _role(entry), texts[-2], details, texts[-1]))
 
 
 def _cut(text: str) -> str:
