@@ -107,9 +107,10 @@ def _move(number: int, state: str, reason: str, as_json: bool) -> int:
 
 @command.command("force")
 @click.argument("number", type=NUMBER, metavar="N")
+@click.argument("words", nargs=-1, metavar="[REASON]")
 @click.option("-m", "--reason", metavar="TEXT", help="Why it is done without its gates. Asked for if left out.")
 @click.option("--key", "key_file", metavar="FILE", help="The key to sign with. Default: the one that you enrolled.")
-def _force(number: int, reason: str | None, key_file: str | None) -> int:
+def _force(number: int, words: tuple[str, ...], reason: str | None, key_file: str | None) -> int:
     """Sign, as a listed person, that an item is done without its gates."""
     from agentgate_hooks.cli.screen import item_questions
     from agentgate_hooks.items import forcing
@@ -120,7 +121,8 @@ def _force(number: int, reason: str | None, key_file: str | None) -> int:
         raise Problem("Forcing an item needs a terminal.", (), step, FAIL)
     board = Board(git.require())
     item = board.get(number)
-    force = forcing.prepare(board, item, click.prompt("Why is it done") if reason is None else reason, key_file)
+    given = [*([] if reason is None else [reason]), *words]
+    force = forcing.prepare(board, item, " ".join(given) if given else click.prompt("Why is it done"), key_file)
     if not item_questions.confirm_force(board, force):
         output.say(f"Item {number} stays {item.state}.")
         return FAIL

@@ -136,7 +136,7 @@ def test_done_is_said_of_one_commit(shop):
 def test_a_listed_person_forces_an_item_with_a_reason(shop, ana):
     shop.script(review="echo fail")
     shop.govern(people=[ana], tries=1).run()
-    ran = force(shop, ana, 1, "--reason", "the checker is wrong")
+    ran = force(shop, ana, 1, "the checker is wrong")
     assert ran.code == 0 and "+limit = 11" in ran.out
     shown = shop.agentgate("item", "show", 1, "--json").json
     assert (shown["state"], shown["forced"], shown["reason"]) == ("done", True, "forced by ana: the checker is wrong")
