@@ -6,6 +6,7 @@ import click
 
 from agentgate_hooks import messages, policy, record, state
 from agentgate_hooks.cli import changes, output
+from agentgate_hooks.git import hooks
 from agentgate_hooks.git.base import find_base
 from agentgate_hooks.git.repo import require
 from agentgate_hooks.install import harnesses, setup, starter, workflow
@@ -42,7 +43,11 @@ def command(names: Sequence[str], github: bool, action: str | None, as_json: boo
         )
     if setup.hooks_folder(repo) is None:
         advice.append("core.hooksPath turns git's hooks off, so none was installed.")
-    if edits[0].old is None and not starter.test_command(repo.root):
+    if hooks.is_lefthooks(repo):
+        advice.append(
+            "lefthook drops agentgate's lines when its settings change or it is installed: run `init` again then."
+        )
+    if edits[0].old is None and not starter.test_command(repo):
         advice.append(f"No test command was found, so no gate holds yet. Name yours in {policy.PATH}.")
     try:
         policy.load(project)

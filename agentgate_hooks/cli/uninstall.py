@@ -20,6 +20,10 @@ def command(as_json: bool) -> int:
     edits = [edit for edit in setup.uninstall(repo) if edit.new != edit.old or edit.what == "policy"]
     record.append(project, "setup", asked="uninstall", answer="done", by=user_name(), required=False)
     changes.show(
-        repo.root, edits, (), as_json, f"The hooks are off. The record and snapshots stay in {project.folder}."
+        repo.root,
+        edits,
+        (),
+        as_json,
+        f"The hooks that `init` added are off. The record and snapshots stay in {project.folder}.",
     )
     return messages.PASS

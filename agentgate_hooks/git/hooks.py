@@ -34,6 +34,17 @@ def is_husky(hooks: str) -> bool:
     return os.path.basename(hooks) == "_" and os.path.basename(os.path.dirname(hooks)) == ".husky"
 
 
+def is_lefthooks(repo: Repo) -> bool:
+    """lefthook writes its hooks afresh whenever its settings change, and keeps nobody else's lines."""
+    return any(b"call_lefthook" in _start(os.path.join(folder(repo), name)) for name in ("pre-commit", "pre-push"))
+
+
+def displaced(repo: Repo) -> list[str]:
+    """The hooks that `init` set up, and that no longer call agentgate."""
+    installed = [name for name in ("pre-commit", "pre-push") if os.path.exists(os.path.join(scripts(repo), name))]
+    return [name for name in installed if not reaches_agentgate(repo, name)]
+
+
 def reaches_agentgate(repo: Repo, name: str) -> bool:
     hooks = folder(repo)
     runnable = all(os.access(os.path.join(place, name), os.X_OK) for place in (hooks, scripts(repo)))

@@ -65,9 +65,11 @@ def _scopes(repo: Repo, project: state.State, step: Gated, scratch: str) -> Iter
 
 
 def still_shut(project: state.State, deadline: float) -> list[str]:
-    """Advice on each gate that the work, as it stands, does not open."""
+    """Advice on each gate that the work, as it stands, does not open, and on git hooks that would not hold it."""
     repo = find(project.root, deadline)
     if not isinstance(repo, Repo):
         return []
     _, report = local.look(repo, project, Scope())
-    return [wording.ahead(gate) for gate in report.gates if gate.status != OPEN]
+    advice = [wording.ahead(gate) for gate in report.gates if gate.status != OPEN]
+    again = messages.command("init")
+    return advice + [f"git's {name} hook no longer calls agentgate. Run: {again}" for name in hooks.displaced(repo)]

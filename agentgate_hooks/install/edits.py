@@ -74,6 +74,8 @@ class Ledger:
             while not os.path.exists(folder) and folder not in self.folders:
                 self.folders.append(folder)
                 folder = os.path.dirname(folder)
+            if os.path.isfile(folder):
+                raise Problem(f"{folder} is not a folder.", (), "Nothing was changed. Move it away, then try again.")
         self._save()  # first, so that an interrupted run can be taken back too
         for edit in edits:
             if edit.aside:

@@ -170,7 +170,7 @@ def _container(text: str, path: list[str], kind: type) -> Node:
 def without_hooks(text: str, harness: Harness) -> str | None:
     """Settings less agentgate's entries and whatever only held them; None if nothing else is left."""
     original = text
-    while text.strip("\ufeff \t\r\n") and (chain := _chain_to_ours(json_text.parse(text))):
+    while launcher.MARK in text and (chain := _chain_to_ours(json_text.parse(text))):
         # Climb while the entry is all that its holder holds; a group's matcher is not content.
         while len(chain) > 2 and all(child is chain[-1] or child.key == "matcher" for child in chain[-2].children):
             chain.pop()
@@ -180,6 +180,6 @@ def without_hooks(text: str, harness: Harness) -> str | None:
 
 
 def _chain_to_ours(node: Node) -> list[Node]:
-    if command_of(node.value):
+    if launcher.MARK in (command_of(node.value) or ""):  # an entry that the user wrote is theirs
         return [node]
     return next(([node, *chain] for child in node.children if (chain := _chain_to_ours(child))), [])

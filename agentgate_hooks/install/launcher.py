@@ -14,6 +14,8 @@ import sys
 import agentgate_hooks
 from agentgate_hooks import state
 
+MARK = "ag_="
+"""Tells the settings that `init` wrote from any other that start agentgate."""
 # Codex switches a hook off when its command changes: keep this the same across releases.
 _FIND = (
     'ag_=${XDG_STATE_HOME:-~/.local/state}/agentgate/launch; [ -r "$ag_" ] && . "$ag_"; '

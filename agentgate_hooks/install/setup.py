@@ -18,7 +18,7 @@ from agentgate_hooks.messages import Problem
 
 def install(repo: Repo, chosen: Sequence[Harness], workflow_text: str | None) -> list[Edit]:
     ledger = Ledger(state.State(repo))
-    planned = [_whole(ledger, repo, policy.PATH, "policy", starter.policy(starter.test_command(repo.root)))]
+    planned = [_whole(ledger, repo, policy.PATH, "policy", starter.policy(starter.test_command(repo)))]
     for harness in chosen:
         planned += _harness_edits(ledger, repo, harness)
     if workflow_text:
@@ -88,8 +88,9 @@ def uninstall(repo: Repo) -> list[Edit]:
         )
         planned.append(back(harness.checker, f"{harness.title} checker", partial(_unless_is, harness.checker_text())))
     planned += [back(edit.path, "", edit.undo) for edit in _script_edits(repo)]
-    if (folder := hooks_folder(repo)) and _release(repo, folder):
-        for name in git_hooks.NAMES:
+    # husky, for one, may have moved core.hooksPath since `init`.
+    for folder in dict.fromkeys(filter(None, (hooks_folder(repo), os.path.dirname(hooks.scripts(repo))))):
+        for name in git_hooks.NAMES if _release(repo, folder) else ():
             for path in dict.fromkeys([hooks.entry(folder, name), os.path.join(folder, name)]):
                 if os.path.isfile(path) and (hooks.is_husky(folder) or git_hooks.takes_lines(path)):
                     planned.append(_moved_back(back(path, "git hook", git_hooks.without_lines), folder, name))

@@ -7,11 +7,12 @@ import os
 import re
 
 from agentgate_hooks import state
+from agentgate_hooks.git.repo import Repo
 
 # The first row whose file exists and holds the pattern gives the project's test command.
 _TEST_COMMANDS = (
-    ("Makefile", r"(?m)^test *:", "make test"),
-    ("justfile", r"(?m)^test\b.*:", "just test"),
+    ("Makefile", r"(?m)^test *:(?!:?=)", "make test"),
+    ("justfile", r"(?m)^test(?: .*)?:(?!=)", "just test"),
     ("package.json", r'"test"\s*:\s*"(?!echo \\"Error)', "npm test"),
     ("Cargo.toml", "", "cargo test"),
     ("go.mod", "", "go test ./..."),
@@ -23,20 +24,20 @@ _TEST_COMMANDS = (
     *((name, "pytest", "pytest -q") for name in ("pyproject.toml", "setup.cfg", "tox.ini", "requirements-dev.txt")),
     ("manage.py", "django", "python manage.py test"),
 )
+_PYTHON_TESTS = (":(glob)**/test_*.py", ":(glob)**/*_test.py")
 _RUNNERS = {
     "npm test": (("pnpm-lock.yaml", "pnpm test"), ("yarn.lock", "yarn test"), ("bun.lock", "bun run test")),
     "pytest -q": (("uv.lock", "uv run pytest -q"), ("poetry.lock", "poetry run pytest -q")),
 }
 
 
-def test_command(root: str) -> str | None:
+def test_command(repo: Repo) -> str | None:
     def holds(name: str, pattern: str = "") -> bool:
-        path = os.path.join(root, name)
+        path = os.path.join(repo.root, name)
         return os.path.isfile(path) and bool(re.search(pattern.encode(), state.read(path) or b""))
 
     command = next((command for name, pattern, command in _TEST_COMMANDS if holds(name, pattern)), None)
-    tests = [name for folder in ("", "tests", "test") for name in state.names(os.path.join(root, folder))]
-    if command is None and any(re.fullmatch(r"test_.*\.py|.*_test\.py", name) for name in tests):
+    if command is None and repo.run("ls-files", "--cached", "--others", "--exclude-standard", *_PYTHON_TESTS):
         command = "pytest -q"
     return next((other for name, other in _RUNNERS.get(command or "", ()) if holds(name)), command)
 

@@ -207,7 +207,7 @@ def test_doctor_names_the_trust_steps(repo):
 def test_the_first_policy_has_the_projects_test_command(repo, files, command):
     for name, text in files.items():
         repo.write(name, text)
-    assert starter.test_command(str(repo.path)) == command
+    assert starter.test_command(repo.git) == command
     repo.agentgate("init")
     assert repo.agentgate("doctor").out.count("2 checks, 1 gate" if command else "1 check, 0 gates") == 1
 
@@ -216,3 +216,38 @@ def test_an_agent_cannot_uninstall(repo):
     repo.agentgate("init")
     assert repo.agentgate("uninstall", env={"CODEX_THREAD_ID": "1"}).code == 1
     assert repo.agentgate("doctor").code == 0
+
+
+def test_the_first_policy_finds_nested_tests_and_takes_no_variable_for_a_target(repo):
+    repo.sh("echo 'test := 1' > Makefile; mkdir src/tests; touch src/tests/test_app.py")
+    assert starter.test_command(repo.git) == "pytest -q"
+
+
+def test_uninstall_passes_over_settings_that_init_did_not_write(repo):
+    own = '{"hooks": {"Stop": [{"hooks": [{"command": "agentgate hook claude"}]}]}}'
+    repo.write(".claude/settings.json", own)
+    repo.write(".gemini/settings.json", "{broken")
+    repo.sh("agentgate init --harness claude; agentgate uninstall")
+    assert (repo.read(".claude/settings.json"), repo.read(".gemini/settings.json")) == (own, "{broken")
+
+
+def test_uninstall_finds_its_hooks_after_the_hooks_folder_has_moved(repo):
+    repo.sh("agentgate init --harness none; git config core.hooksPath .githooks; agentgate uninstall")
+    assert not (repo.path / ".git/hooks/pre-push").exists()
+
+
+def test_a_file_in_the_way_stops_init_before_it_changes_anything(repo):
+    repo.sh("touch .codex")
+    ran = repo.agentgate("init", "--harness", "codex")
+    assert (ran.code, repo.sh("git status --short")) == (2, "?? .codex")
+
+
+def test_a_hook_that_another_tool_writes_again_is_missed_aloud(repo):
+    repo.policy(DENY)
+    lefthook = "mkdir -p .git/hooks; echo 'call_lefthook() { :; }' > .git/hooks/pre-commit; chmod +x .git/hooks/*"
+    repo.sh(lefthook)
+    assert "lefthook drops" in repo.agentgate("init", "--harness", "claude").err
+    stop = json.dumps({"hook_event_name": "Stop", "cwd": str(repo.path)})
+    assert repo.agentgate("hook", "claude", stdin=stop).out == ""
+    repo.sh(lefthook)
+    assert "pre-commit hook no longer calls" in repo.agentgate("hook", "claude", stdin=stop).json["systemMessage"]
