@@ -79,7 +79,9 @@ def _is_granted(hook: Hook, digest: str) -> bool:
     event, path = hook.event, hook.project.local("granted-1.json")
     last = json.loads(state.read(path) or b"{}")
     if last.get("digest") == digest and time.time() < last["until"]:
-        same_id = bool(event.call_id) and event.call_id == last["call"]
+        # Hooks for one call start side by side. One that starts after the yes was spent is a call of its own.
+        began = time.time() - (time.monotonic() - hook.clock.began)
+        same_id = bool(event.call_id) and event.call_id == last["call"] and began < last["until"] - _TWIN_SECONDS
         if same_id or (event.session == last["session"] and event.route not in last["routes"]):
             state.write(path, json.dumps({**last, "routes": [*last["routes"], event.route]}).encode())
             return True

@@ -123,3 +123,9 @@ def test_the_rules_follow_an_agent_out_of_the_project(repo, agent, home, monkeyp
     if agent.name != "codex":
         monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(repo.path))
     assert agent.shell(PUBLISH, cwd=str(home))
+
+
+def test_a_later_call_with_the_same_id_needs_a_new_yes(repo, claude):
+    claude.shell(PUBLISH, tool_use_id="t1")
+    answer(repo)
+    assert [bool(claude.shell(PUBLISH, tool_use_id="t1")) for _ in range(2)] == [False, True]
