@@ -5,8 +5,9 @@ from __future__ import annotations
 import json
 import os
 import shlex
+import signal
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Protocol
 
 from agentgate_hooks import policy
@@ -54,14 +55,26 @@ def check(repo: Project, name: str) -> Result:
     terms = choosing.terms_for(project, policy.load(project), name)
     if terms.way.by != "run":
         raise Problem(f"The check {name} has no command to run.", (), "Report it through `checking`.")
-    return running.run(place, project, terms)
+    with _signals_handed_back() as launch:
+        return running.run(place, project, terms, launch)
+
+
+@contextmanager
+def _signals_handed_back() -> Iterator[running.Launch]:
+    """Ctrl-C or TERM stops the checker first. Once that is recorded, it must reach the harness too."""
+    received: list[int] = []
+    try:
+        yield running.Launch(interrupted=received.append)
+    finally:
+        for number in received:
+            signal.raise_signal(number)
 
 
 class Step:
     """A check in progress. Give it a verdict with `report` or `run`; `result` is there once the block has ended."""
 
-    def __init__(self, place: Repo | Location, begun: session.Session) -> None:
-        self._place, self._begun = place, begun
+    def __init__(self, place: Repo | Location, begun: session.Session, launch: running.Launch) -> None:
+        self._place, self._begun, self._launch = place, begun, launch
         self._said: list[verdict.Verdict] = []
         self._result: Result | None = None
         self.tree_id: str = begun.tree_id
@@ -83,7 +96,9 @@ class Step:
         terms = self._begun.terms
         if exit_code:
             terms = terms._replace(way=terms.way._replace(verdict="exit-code"))
-        self._said.append(running.ask(self._place, self._begun._replace(terms=terms), running.Launch(words)))
+        self._said.append(
+            running.ask(self._place, self._begun._replace(terms=terms), self._launch._replace(argv=words))
+        )
 
     @property
     def result(self) -> Result:
@@ -129,17 +144,15 @@ def checking(
         timeout=timeout,
     )
     begun = session.begin(place, project, terms)
-    step, watch = Step(place, begun), begun.watch()
-    try:
-        yield step
-    except BaseException as error:
-        step._said.insert(0, verdict.unchecked(f"the checker raised {type(error).__name__}"))
-        raise
-    finally:
+    with _signals_handed_back() as launch, closing(begun):
+        step, watch = Step(place, begun, launch), begun.watch()
         try:
-            step._result = session.end(begun, step._verdict(), watch.stop())
+            yield step
+        except BaseException as error:
+            step._said.insert(0, verdict.unchecked(f"the checker raised {type(error).__name__}"))
+            raise
         finally:
-            begun.close()
+            step._result = session.end(begun, step._verdict(), watch.stop())
 
 
 def _sentences(root: str, criteria: Criteria) -> Sequence[str]:

@@ -1,3 +1,4 @@
+import signal
 import sys
 
 import git
@@ -59,3 +60,15 @@ def test_check_runs_the_policys_command(repo):
 def test_importing_the_package_loads_nothing(repo):
     script = "import sys; before = set(sys.modules); import agentgate_hooks; print(set(sys.modules) - before)"
     assert repo.run(sys.executable, "-c", script).out.strip() == "{'agentgate_hooks'}"
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_that_stops_the_checker_stops_the_harness_too(repo, number):
+    script = f"""if True:
+        import agentgate_hooks, signal
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        with agentgate_hooks.checking() as step:
+            step.run(["sh", "-c", "kill -{int(number)} $PPID; sleep 30"], exit_code=True)
+    """
+    assert repo.run(sys.executable, "-c", script).code == -number
+    assert repo.record("verdict")[-1]["answer"] == "unchecked"

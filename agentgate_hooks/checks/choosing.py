@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from agentgate_hooks import policy, state
 from agentgate_hooks.checks.results import Way
 from agentgate_hooks.checks.session import Terms
-from agentgate_hooks.messages import Problem
+from agentgate_hooks.messages import Problem, command
 
 
 def terms_for(
@@ -27,7 +27,8 @@ def terms_for(
         from agentgate_hooks.policy.coherence import nearest
 
         facts = [nearest(name, rules.checks)] if rules.checks else []
-        raise Problem(f"The policy has no check named {name}.", facts, "Name one of its checks, or add `-- COMMAND`.")
+        step = f"Name one of its checks, or put a command after `--`: {command('check', '--exit-code', '--', name)}"
+        raise Problem(f"The policy has no check named {name}.", facts, step)
     given = {key: value for key, value in overrides.items() if value}
     check = policy.Check(**{"name": name, **(vars(declared) if declared else {}), **given})
     if criteria is None:

@@ -55,8 +55,14 @@ def compare(fingerprint: Fingerprint, is_forbidden: Callable[[str], bool], *, fi
     """Only a final look lists new files and asks where HEAD is."""
     look, whole = Look(), disk.Disk(fingerprint.parts[0].root)
     for part in fingerprint.parts:
-        if part.frozen and disk.stamp(os.stat(part.frozen.path)) != part.index_stamp:
-            raise messages.Problem("The fingerprint was tampered with.", [part.frozen.path], code=messages.UNCHECKED)
+        if part.frozen and not (
+            os.path.exists(copy := part.frozen.path) and disk.stamp(os.stat(copy)) == part.index_stamp
+        ):
+            headline = (
+                "The first fingerprint was changed or removed while the checker ran, so its verdict was not used."
+            )
+            step = "See what else has changed, with `git status`. Then run the check again."
+            raise messages.Problem(headline, [copy], step, messages.UNCHECKED)
         gone = not whole.is_folder(part.prefix[:-1]) or not os.path.isdir(part.root)
         if gone or (part.frozen and not os.path.isdir(part.frozen.repo.git_dir)):
             _lost_part(fingerprint, part, look)

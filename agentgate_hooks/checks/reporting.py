@@ -17,6 +17,8 @@ def refusal(result: Result) -> messages.Problem | None:
     if "no verdict" in result.reason and result.way.by in ("run", "command"):
         key = "`verdict: exit-code`" if result.way.by == "run" else "--exit-code"
         step = f"If its exit status is the verdict, as for a test runner, add {key}."
+    elif "could not be started: No such file" in result.reason and result.way.by == "command":
+        step = "Name a program on PATH. No shell reads the words after `--`; for a shell line, use: -- sh -c 'LINE'"
     headline = f"The work was not checked: {result.reason.rstrip('.')}."
     return messages.Problem(headline, criteria_lines(result), step, result.exit_code)
 

@@ -6,8 +6,11 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 
 from agentgate_hooks.checks.fingerprint import Part, clock_tick
+from agentgate_hooks.git.disk import Disk
 from agentgate_hooks.policy.patterns import matcher
 
+_MODULES = ("sitecustomize", "usercustomize", "pytest", "unittest")
+"""Python loads these from a folder of that name as well as from a file."""
 _SCRIPTS = ("js", "cjs", "mjs", "ts", "cts", "mts", "json")
 _CONFIGS = (
     *("jest.config", "vitest.config", "vitest.workspace", "vite.config", "playwright.config", "cypress.config"),
@@ -16,7 +19,8 @@ _CONFIGS = (
 LOADED_BY_RUNNERS = frozenset(
     (
         *("conftest.py", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "tox.ini", "setup.cfg"),
-        *("pyproject.toml", "sitecustomize.py", "usercustomize.py", "pytest.py", "unittest.py", ".coveragerc"),
+        *("pyproject.toml", ".coveragerc"),
+        *(f"{name}{ending}" for name in _MODULES for ending in (".py", ".pyc")),
         *(".mocharc.yml", ".mocharc.yaml", ".mocharc.jsonc", ".babelrc", "bunfig.toml", ".rspec", ".rspec-local"),
         *("phpunit.xml", "phpunit.xml.dist", "junit-platform.properties", ".proverc", "gnumakefile"),
         *(f"{name}.{ending}" for name in _CONFIGS for ending in _SCRIPTS),
@@ -27,25 +31,25 @@ LOADED_BY_RUNNERS = frozenset(
 def forbidden(patterns: Sequence[str] | None) -> Callable[[str], bool]:
     """A test for the paths that a check's `forbid_new` names, or the default ones."""
     if patterns is None:
-        return lambda path: path.rpartition("/")[2].lower() in LOADED_BY_RUNNERS
+        return lambda path: path.replace("/__init__.py", ".py").rpartition("/")[2].lower() in LOADED_BY_RUNNERS
     return matcher(patterns)
 
 
 def arrivals(part: Part, since: int, is_forbidden: Callable[[str], bool]) -> Iterator[str]:
     """Forbidden names written since then into a folder that held project files. No ignore rule can hide one."""
+    now = Disk(part.root)
     for folder in part.folders:
         try:
             ctime = os.stat(full := f"{part.root}/{folder}").st_ctime_ns
             if ctime < since - clock_tick(ctime):
                 continue
-            with os.scandir(full) as found:
-                entries = [(f"{folder}/{entry.name}".lstrip("/"), entry) for entry in found]
+            names = os.listdir(full)
+            names += [f"{name}/__init__.py" for name in _MODULES if name in names]
+            paths = (f"{folder}/{name}".lstrip("/") for name in names)
             yield from (
                 path
-                for path, entry in entries
-                if is_forbidden(part.prefix + path)
-                and not entry.is_dir(follow_symlinks=False)
-                and entry.stat(follow_symlinks=False).st_ctime_ns >= since
+                for path in paths
+                if is_forbidden(part.prefix + path) and (status := now.status(path)) and status.st_ctime_ns >= since
             )
         except (FileNotFoundError, NotADirectoryError):  # a folder that went is reported through its files
             continue

@@ -28,6 +28,8 @@ class Launch(NamedTuple):
     stdout: Sink | None = None
     stderr: Sink | None = None
     stdin: int | None = None
+    interrupted: Callable[[int], object] = lambda number: None
+    """Told of a signal that was passed on to the checker, and so never reached this process's own handler."""
 
 
 def run(place: Repo | Location, project: state.State, terms: session.Terms, launch: Launch | None = None) -> Result:
@@ -74,10 +76,11 @@ def ask(place: Repo | Location, begun: session.Session, launch: Launch) -> verdi
         return verdict.unchecked(f"the checker could not be started: {messages.as_problem(error).headline}")
     except messages.Problem as problem:
         return verdict.unchecked(" ".join([problem.headline, *problem.facts, problem.next_step]))
+    if ended.interrupted:
+        launch.interrupted(ended.interrupted)
+        return verdict.unchecked(f"the check was interrupted by {signal.Signals(ended.interrupted).name}")
     if ended.timed_out:
         return verdict.unchecked(f"the checker was stopped after {spoken(terms.timeout)}")
-    if ended.interrupted:
-        return verdict.unchecked(f"the check was interrupted by {signal.Signals(ended.interrupted).name}")
     return _weighed(ended.status, written, None if by_status else bytes(printed), terms.criteria)
 
 

@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 from agentgate_hooks import policy, state
 from agentgate_hooks.checks.survey import Survey, Surveyor, check_limit
-from agentgate_hooks.git import disk, index, trees
+from agentgate_hooks.git import conversion, disk, index, trees
 from agentgate_hooks.git.location import Location
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.git.trees import Entry
 from agentgate_hooks.messages import Problem
 
 _DAY = 24 * 3600
+LARGE = 2 * 2**20
 
 
 class WorkingTree(NamedTuple):
@@ -112,12 +113,16 @@ def _changes(survey: Survey, project: state.State, scratch: str, blobs: bool) ->
     look = disk.Disk(survey.root)
     candidates = {**dict.fromkeys(survey.untracked), **survey.unsure}
     present = {path: status for path in candidates if (status := look.status(path))}
+    # git's SHA-1 looks for collisions as it goes, which makes it many times slower than hashlib's.
+    large = {path: status for path, status in present.items() if status.st_size >= LARGE and not blobs}
+    raw = conversion.unconverted(survey.frozen, large) if survey.frozen else present
+    added = {
+        path: Entry(disk.mode(present[path]), look.oid(path, present[path], object_format(survey))) for path in raw
+    }
     if survey.frozen:
         repo = private(survey.frozen.repo, project) if blobs else survey.frozen.repo
-        entries = {path: candidates[path] for path in present}
-        added = index.as_added(repo, os.path.join(scratch, "added"), entries, store=blobs)
-    else:
-        added = {path: Entry(disk.mode(status), look.oid(path, status, "sha1")) for path, status in present.items()}
+        entries = {path: candidates[path] for path in present if path not in added}
+        added.update(index.as_added(repo, os.path.join(scratch, "added"), entries, store=blobs))
     changes = {**survey.staged, **dict.fromkeys(survey.unsure), **added}
     for path, inner in survey.nested.items():
         entry = survey.unsure.get(path)

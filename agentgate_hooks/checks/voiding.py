@@ -7,7 +7,7 @@ import re
 import shlex
 from collections.abc import Callable, Iterator
 
-from agentgate_hooks import messages, snapshots
+from agentgate_hooks import messages, policy, snapshots
 from agentgate_hooks.checks import verdict
 from agentgate_hooks.checks.comparison import Look
 from agentgate_hooks.checks.fingerprint import Kept
@@ -53,6 +53,7 @@ def discard(project: State, result: Result, look: Look, whose: Callable[[str], s
         f"That looks like build output. If it is, add this line to .gitignore: {line}"
         for line in _ignore_lines(look, lasting)
     ]
+    steps += _hints(look, lasting)
     step = "\n".join(steps) or "Make the checker leave the project alone, then run the check again."
     return result._replace(outcome=verdict.VOID, reason=HEADLINE, facts=facts, next_step=step, snapshot=snapshot)
 
@@ -65,6 +66,16 @@ def _moves_back(project: State, look: Look) -> Iterator[str]:
             if commit
             else f"See the new commit: {where} log"
         )
+
+
+def _hints(look: Look, paths: list[str]) -> Iterator[str]:
+    """The commonest ways for an honest checker to be void."""
+    for path in paths[:20]:
+        was = look.sources[path].was if path in look.sources else None
+        if re.search(r"[.-]lock(?:b|\.json|\.yaml)?$|\bgo\.sum$", path):
+            yield f"If the checker may rewrite {path}, name it in the check's `may_change` in {policy.PATH}."
+        elif isinstance(was, Kept) and not was.tracked and not was.size:
+            yield f"If {path} is where you sent the output, put it outside the project or ignore it."
 
 
 def _ignore_lines(look: Look, paths: list[str]) -> list[str]:

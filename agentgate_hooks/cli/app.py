@@ -34,6 +34,15 @@ class _Commands(click.Group):
         command: click.Command = import_module(f"{__package__}.{cmd_name.replace('-', '_')}").command
         return command
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0][:1].isalpha() and not ctx.resilient_parsing and self.get_command(ctx, args[0]) is None:
+            from agentgate_hooks.policy.coherence import nearest
+
+            ctx.fail(f"There is no command `{args[0]}`. {nearest(args[0], self.list_commands(ctx))}")
+        return super().resolve_command(ctx, args)
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, names in SECTIONS.items():
             commands = [(name, self.get_command(ctx, name)) for name in names]

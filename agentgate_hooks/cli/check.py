@@ -9,7 +9,7 @@ import click
 
 from agentgate_hooks import messages, policy
 from agentgate_hooks.checks import choosing, process, running, verdict
-from agentgate_hooks.checks.results import Result
+from agentgate_hooks.checks.results import Result, objection
 from agentgate_hooks.cli import checking, output
 from agentgate_hooks.git.repo import find
 from agentgate_hooks.state import State
@@ -21,7 +21,10 @@ class _WithChecker(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         at = args.index("--") if "--" in args else len(args)
         ctx.obj = args[at + 1 :] if "--" in args else None
-        return super().parse_args(ctx, args[:at])
+        try:
+            return super().parse_args(ctx, args[:at])
+        except click.NoSuchOption as error:
+            raise click.UsageError(f"{error.format_message()} A checker's command goes after `--`.", ctx) from None
 
 
 @click.command("check", cls=_WithChecker)
@@ -71,7 +74,7 @@ def command(
     for terms in every:
         results.append(result := running.run(place, project, terms, launch))
         if not as_json:
-            checking.show(result)
+            checking.show(result, _unusable(result, rules))
         sign(result)
         if result.outcome != verdict.PASS:
             break
@@ -80,6 +83,14 @@ def command(
     elif skipped := every[len(results) :]:
         output.say(f"Not run: {', '.join(terms.name for terms in skipped)}")
     return result.exit_code
+
+
+def _unusable(result: Result, rules: policy.Policy) -> list[str]:
+    """Advice on a pass that was not made as the policy declares."""
+    declared = rules.checks.get(result.name)
+    passed = result.outcome == verdict.PASS and not result.dirty_submodules
+    why = objection(result, declared, ()) if declared and passed else None
+    return [f"no gate will take this as a pass of {result.name}: {why}"] if why else []
 
 
 def _names(names: Sequence[str], argv: list[str] | None, rules: policy.Policy) -> Sequence[str]:

@@ -60,7 +60,7 @@ def signer(project: State, key: str | None, names: Sequence[str]) -> Callable[[R
     return sign
 
 
-def show(result: Result) -> None:
+def show(result: Result, advice: Sequence[str] = ()) -> None:
     if problem := reporting.refusal(result):
         output.refuse(problem)
         return
@@ -69,4 +69,4 @@ def show(result: Result) -> None:
     output.say(f": {', '.join(filter(None, about))}", lead=result.outcome, colour="green" if passed else "red")
     for line in messages.some(reporting.criteria_lines(result), 100):
         output.say(f"  {line}")
-    output.advise(reporting.advice(result))
+    output.advise([*reporting.advice(result), *advice])

@@ -33,11 +33,11 @@ def command(token: str, path: str | None, exit_code: int | None, key: str | None
         result = session.end(begun, said)
     finally:
         begun.close()
-    if as_json:
-        output.document(result.to_json())
-    else:
+    if not as_json:
         checking.show(result)
     sign(result)
+    if as_json:
+        output.document(result.to_json())
     return result.exit_code
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 
 import click
 
@@ -13,22 +14,27 @@ from agentgate_hooks import messages
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 
 
+def _echo(text: str, *, err: bool = False) -> None:
+    with suppress(BrokenPipeError):  # the exit code stays the result's, whoever stopped reading
+        click.echo(text, err=err)
+
+
 def document(value: object) -> None:
     """The one document of a `--json` run."""
-    click.echo(json.dumps(value, indent=2))
+    _echo(json.dumps(value, indent=2))
 
 
 def say(line: str, *, lead: str = "", colour: str | None = None, err: bool = False) -> None:
     """One line, made inert, after a first word that a terminal shows in colour."""
     if lead and colour and not os.environ.get("NO_COLOR"):
         lead = click.style(lead, fg=colour, bold=True)
-    click.echo(lead + messages.printable(line), err=err)
+    _echo(lead + messages.printable(line), err=err)
 
 
 def refuse(problem: messages.Problem) -> None:
-    click.echo(str(problem), err=True)
+    _echo(str(problem), err=True)
 
 
 def advise(lines: Iterable[str]) -> None:
     if block := messages.advice(lines):
-        click.echo(block, err=True)
+        _echo(block, err=True)

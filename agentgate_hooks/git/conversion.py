@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 
+from agentgate_hooks.git.disk import Disk
 from agentgate_hooks.git.index import FrozenIndex, Listing
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.git.trees import Entry
@@ -54,6 +55,21 @@ def _other_size(index: FrozenIndex, entries: Mapping[str, Entry]) -> list[str]:
     sizes = index.repo.run("cat-file", "--batch-check=%(objectsize)", "--buffer", feed=feed).splitlines()
     pairs = zip(stats.items(), sizes, strict=True)
     return [path for (path, stat), size in pairs if size.isdigit() and int(size) < stat.size <= 2 * int(size)]
+
+
+def unconverted(index: FrozenIndex, files: Mapping[str, os.stat_result]) -> list[str]:
+    """Those of these plain files that `git add` is sure to take as they are, with the mode that they have on disk."""
+    if not files or index.repo.text("config", "--type=bool", "--get", "core.fileMode", ok=(0, 1)) == "false":
+        return []
+    rules = index.attributes(files, "filter", "ident", "working-tree-encoding", "text", "eol", "crlf")
+    ruled = {path for path, _, value in rules if value != "auto"}
+    guessed = {path for path, _, _ in rules} if index.repo.config("core.autocrlf") in (None, "false") else files
+    disk = Disk(index.repo.root)
+    return [
+        path
+        for path, status in files.items()
+        if path not in ruled and (path not in guessed or b"\0" in next(disk.chunks(path, status), b""))
+    ]
 
 
 def lfs_digest(blob: bytes) -> str | None:

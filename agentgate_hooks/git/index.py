@@ -154,11 +154,12 @@ def as_added(repo: Repo, scratch: str, files: Mapping[str, Entry | None], *, sto
     """The entries that `git add` would make for these files, given those they have now: filters, line ends and all."""
     if not files:
         return {}
-    small = repo.using(GIT_INDEX_FILE=scratch)
+    # Git LFS keeps a copy of whatever it is shown.
+    small, settings = repo.using(GIT_INDEX_FILE=scratch), (*_SCRATCH, *_settings(f"lfs.storage={scratch}-lfs"))
     if known := [f"{entry.mode} {entry.oid}\t{path}" for path, entry in files.items() if entry]:
         small.run(*_SCRATCH, "update-index", "-z", "--index-info", feed=joined(known))
     options = ("--add", "--replace") if store else ("--add", "--replace", "--info-only")
-    small.run(*_SCRATCH, "update-index", *options, "-z", "--stdin", feed=joined(sorted(files)))
+    small.run(*settings, "update-index", *options, "-z", "--stdin", feed=joined(sorted(files)))
     entries = Listing(small.run(*_SCRATCH, "ls-files", "-z", "--stage", "-v")).all()
     os.unlink(scratch)
     return entries

@@ -40,7 +40,8 @@ class GitError(Problem):
     """git failed, or did not answer in time. Whatever was being judged stays unchecked."""
 
     def __init__(self, headline: str, said: str = "") -> None:
-        super().__init__(headline, said.strip().splitlines()[:10], "Put that right, then try again.", UNCHECKED)
+        facts = [line.strip() for line in said.splitlines() if line.strip()]
+        super().__init__(headline, facts[:10], "Put that right, then try again.", UNCHECKED)
         self.said = said
 
 

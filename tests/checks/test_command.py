@@ -213,3 +213,30 @@ def test_two_checks_at_once(repo):
     both = [subprocess.Popen(argv, cwd=repo.path) for _ in range(2)]
     assert [process.wait(60) for process in both] == [0, 0]
     assert repo.agentgate("fingerprint").out.strip() == repo.sh("git rev-parse HEAD^{tree}")
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("chek", "`check`"),
+        ("check pytest -q", "goes after `--`"),
+        ("check --exit-code pytest", "agentgate check --exit-code -- pytest"),
+        ("check --exit-code -- 'make test'", "sh -c"),
+        ("check tests -- true", "no gate will take this as a pass of tests"),
+        ("check --exit-code -- sh -c 'echo 2 > uv.lock'", "`may_change`"),
+        ("check --exit-code -- echo hi > said 2>&1; cat said", "where you sent the output"),
+        ("check --exit-code -- rm -r .git/agentgate", "fingerprint was changed or removed"),
+    ],
+)
+def test_a_common_slip_is_named(repo, line, words):
+    repo.policy("checks: {tests: {run: make test, verdict: exit-code}}")
+    assert words in repo.attempt(f"set +e; echo 1 > uv.lock; agentgate {line}").text
+
+
+@pytest.mark.parametrize(("script", "code"), [("true", 0), ("echo a >> README", 4)])
+def test_the_exit_code_outlives_a_closed_pipe(repo, script, code):
+    reading, writing = os.pipe()
+    os.close(reading)
+    argv = ["agentgate", "check", "--exit-code", "--", "sh", "-c", script]
+    with open(writing, "wb") as closed:
+        assert subprocess.run(argv, cwd=repo.path, stdout=closed, stderr=closed).returncode == code

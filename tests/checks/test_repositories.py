@@ -3,8 +3,9 @@
 import pytest
 
 import agentgate_hooks
+from agentgate_hooks.checks import tree
 from tests.project import Project
-from tests.tools import use_new_git
+from tests.tools import tool, use_new_git
 
 FILL = "mkdir src docs; echo 1 > src/a; echo 1 > docs/d; git add -A; git commit -qm one"
 PLAIN = f"git init -q -b main .; {FILL}"
@@ -84,3 +85,30 @@ def test_a_dirty_submodule_is_named(repo, checked):
     assert (clean.dirty_submodules, clean.tree_id) == ([], repo.sh(BY_GIT))
     repo.sh("echo 2 > lib/f")
     assert checked(repo, "true").dirty_submodules == ["lib"]
+
+
+@pytest.mark.parametrize(
+    "setup",
+    [
+        "",
+        "git config core.autocrlf input",
+        "git config core.fileMode false",
+        "echo '* text=auto' > .gitattributes",
+        "echo '* text' > .gitattributes",
+        "echo '* eol=lf' > .gitattributes",
+        "echo '* filter=short' > .gitattributes; git config filter.short.clean 'tail -c 9'",
+    ],
+)
+def test_large_files_have_the_ids_that_git_gives_them(repo, setup):
+    repo.write("text", b"a\r\n" * (tree.LARGE // 2))
+    repo.write("binary", b"\0\r\n" * (tree.LARGE // 2))
+    repo.sh(f"chmod +x binary; {setup}")
+    assert tree.fingerprint(repo.git, repo.state) == repo.sh("git add -A; git write-tree")
+
+
+def test_a_check_leaves_the_lfs_store_alone(repo, checked):
+    tool("git-lfs")
+    repo.sh("git lfs install --local; git lfs track '*.bin'; echo 1 > a.bin")
+    result = checked(repo, "true")
+    assert repo.sh("find .git -path '*lfs/objects/*' -type f") == ""
+    assert result.tree_id == repo.sh("git add -A; git write-tree")

@@ -254,3 +254,9 @@ def test_a_state_folder_inside_the_project_is_not_work(repo, checked, monkeypatc
 def test_tampering_with_the_fingerprint_is_no_pass(repo, checked):
     script = 'echo 2 > README; GIT_INDEX_FILE="$(echo .git/agentgate/worktrees/main/checks/*/index-1)" git add README'
     assert checked(repo, script).outcome == "unchecked"
+
+
+@pytest.mark.parametrize("name", ["pytest", "src/sitecustomize"])
+def test_a_package_rigs_the_tests_as_a_module_does(repo, checked, name):
+    result = checked(repo, f"mkdir {name}; touch {name}/__init__.py")
+    assert [change.path for change in result.changed] == [f"{name}/__init__.py"]
