@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from agentgate_hooks import messages, state
-from agentgate_hooks.checks import process, session, verdict
+from agentgate_hooks.checks import environment, process, session, verdict
 from agentgate_hooks.checks.results import Result
 from agentgate_hooks.git.location import Location
 from agentgate_hooks.git.repo import Repo
@@ -65,7 +65,10 @@ def ask(place: Repo | Location, begun: session.Session, launch: Launch) -> verdi
             ended = process.run(
                 [*_mount(place, argv, launch), *argv] if terms.way.read_only else argv,
                 cwd=launch.cwd or place.root,
-                environment={**(os.environ if launch.environment is None else launch.environment), **variables},
+                environment={
+                    **(environment.inherited() if launch.environment is None else launch.environment),
+                    **variables,
+                },
                 timeout=terms.timeout,
                 stdout=launch.stdout if by_status else keep,
                 stderr=launch.stderr,

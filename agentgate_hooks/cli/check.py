@@ -99,6 +99,8 @@ def _names(names: Sequence[str], argv: list[str] | None, rules: policy.Policy) -
     chosen = names or ([""] if argv else [name for name, check in rules.checks.items() if check.run])
     if not chosen:
         example = messages.command("check", "--exit-code", "--", "make", "test")
+        if os.environ.get("PRE_COMMIT"):
+            example = "give the hook `args: [--exit-code, --, make, test]` in .pre-commit-config.yaml"
         raise messages.Problem(
             "There is nothing to check: no policy here has a check with a `run`.", (), f"Name a command: {example}"
         )
