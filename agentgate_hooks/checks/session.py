@@ -23,6 +23,8 @@ from agentgate_hooks.policy.patterns import matcher
 TOKEN_VARIABLE = "AGENTGATE_CHECK"
 _VERSION = 1
 _WEEK = 7 * 24 * 3600
+Suspects = Callable[[str], Sequence[str | None]]
+"""Gives those who could have written a path, the latest last. None stands for the checker."""
 
 
 class Terms(NamedTuple):
@@ -159,19 +161,18 @@ def end(
     session: Session,
     said: verdict.Verdict,
     seen: Mapping[str, str] = {},
-    whose: Callable[[str], str | None] = lambda path: None,
+    suspects: Suspects = lambda path: (),
     unless: Result | None = None,
 ) -> Result:
     """Take the second fingerprint and record the result. The caller closes the session.
 
-    `seen` is what a watch saw meanwhile. `whose` names the author of a change that is known not to be the checker's.
-    A result that only repeats `unless` is not recorded again.
+    `seen` is what a watch saw meanwhile. A result that only repeats `unless` is not recorded again.
     """
     terms = session.terms
     if said.outcome == verdict.PASS and time.time() - session.began > terms.timeout + 1:
         said = said._replace(outcome=verdict.UNCHECKED, reason=f"the checker took longer than {spoken(terms.timeout)}")
     try:
-        result = _judged(session, said, seen, whose)
+        result = _judged(session, said, seen, suspects)
     except (OSError, messages.Problem) as error:
         result = _undecided(terms, session.tree_id, messages.as_problem(error))
     if unless and (unless.outcome, unless.reason) == (result.outcome, result.reason):
@@ -180,15 +181,13 @@ def end(
     return result
 
 
-def _judged(
-    session: Session, said: verdict.Verdict, seen: Mapping[str, str], whose: Callable[[str], str | None]
-) -> Result:
+def _judged(session: Session, said: verdict.Verdict, seen: Mapping[str, str], suspects: Suspects) -> Result:
     look, terms = session.look(final=True), session.terms
     found = {**{path: f"{how}, then put back" for path, how in seen.items()}, **look.changed}
     is_allowed = matcher(terms.way.may_change if found else ())
     changed = [Change(path, how) for path, how in sorted(found.items()) if not is_allowed(path)]
     changed += [Change(f"{prefix}HEAD", comparison.HEAD) for prefix in look.moved]
-    made = [path for path in look.new if not whose(path)]
+    made = [path for path in look.new if not any(suspects(path))]  # what may be another's work is no output
     if made:
         outputs.remember(session.project, made)
     result = Result(
@@ -210,7 +209,7 @@ def _judged(
         return result
     from agentgate_hooks.checks import voiding
 
-    return voiding.discard(session.project, result, look, whose)
+    return voiding.discard(session.project, result, look, suspects)
 
 
 class Running(NamedTuple):

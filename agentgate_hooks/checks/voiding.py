@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 import re
 import shlex
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from agentgate_hooks import messages, policy, snapshots
 from agentgate_hooks.checks import verdict
 from agentgate_hooks.checks.comparison import Look
 from agentgate_hooks.checks.fingerprint import Kept
 from agentgate_hooks.checks.results import Result
+from agentgate_hooks.checks.session import Suspects
 from agentgate_hooks.state import State
 
 HEADLINE = "The checker changed project files, so its verdict was not used."
@@ -23,8 +24,9 @@ _OUTPUT_FILES = ("coverage.xml", "coverage.json", ".coverage", "lcov.info", "jun
 _OUTPUT_ENDINGS = (".pyc", ".o", ".class", ".log", ".tsbuildinfo", ".gcda", ".profraw")
 
 
-def discard(project: State, result: Result, look: Look, whose: Callable[[str], str | None]) -> Result:
-    authors = {change.path: whose(change.path) for change in result.changed}
+def discard(project: State, result: Result, look: Look, suspects: Suspects) -> Result:
+    could = {change.path: suspects(change.path) for change in result.changed}
+    authors = {path: names[-1] if names and all(names) else None for path, names in could.items()}
     facts = messages.some(
         [f"{path} ({how}{f' by {authors[path]}' if authors[path] else ''})" for path, how in result.changed]
     )

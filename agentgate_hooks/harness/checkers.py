@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import os
 import time
-from collections.abc import Callable
 from contextlib import suppress
 
 from agentgate_hooks import messages, record, state
@@ -106,7 +105,7 @@ def _result(
         said = verdict.from_text(answer, begun.terms.criteria) if isinstance(answer, str) else answer
         if said.outcome == verdict.PASS and not any(call["own"] for call in calls):
             said = said._replace(outcome=verdict.UNCHECKED, reason="the checker said pass without one tool call")
-        return session.end(begun, said, whose=_author(subagent), unless=earlier)
+        return session.end(begun, said, suspects=_suspects(subagent), unless=earlier)
     except messages.Problem as problem:
         result = Result(check.name, verdict.UNCHECKED, problem.headline, None, Way.of(check), record.timestamp())
         results.write(hook.project, result, required=False)
@@ -119,22 +118,23 @@ def _project(hook: Hook, subagent: Subagent) -> state.State:
     return hook.project if root == hook.project.root else state.State(find(root))
 
 
-def _author(subagent: Subagent) -> Callable[[str], str | None]:
-    """Whose a change is, where the calls show that it is not the checker's."""
+def _suspects(subagent: Subagent) -> session.Suspects:
+    """Who could have written a file, going by the calls."""
     calls = subagent.calls()
 
-    def whose(path: str) -> str | None:
+    def suspects(path: str) -> list[str | None]:
         name = subagents.words(os.path.basename(path))
         try:
             changed = os.lstat(os.path.join(subagent.about["root"], path)).st_ctime + 0.02
         except OSError:
             changed = float("inf")
         able = [call for call in calls if call["time"] <= changed and (call["may_write"] or path in call["paths"])]
+        # Whoever came before an edit tool that found the file as it was has not changed it.
+        able = able[max((at for at, call in enumerate(able) if path in call.get("untouched", ())), default=0) :]
         naming = [call for call in able if path in call["paths"] or set(name) <= set(call["words"])]
-        suspects = naming or able
-        return None if not suspects or any(call["own"] for call in suspects) else str(suspects[-1]["who"])
+        return [None if call["own"] else call["who"] for call in naming or able]
 
-    return whose
+    return suspects
 
 
 def results_of(subagent: Subagent) -> list[Result]:

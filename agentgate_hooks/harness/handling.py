@@ -45,6 +45,11 @@ class Hook:
     def agent(self) -> str:
         return " ".join(filter(None, (self.event.dialect.title, self.event.agent_type)))
 
+    def profile(self, agent: str) -> str | None:
+        """The policy's name for this subagent's profile, whatever the letter case."""
+        profiles = self.rules.permissions.profiles if self.rules.permissions else {}
+        return next((name for name in profiles if name.lower() == agent.lower()), None)
+
     def record(self, kind: str, asked: str, answer: str, by: str, **details: object) -> None:
         """The guard still judges without a record, and says so."""
         details.update(agent=self.agent, harness=self.event.dialect.name, session=self.event.session[:100])
@@ -85,6 +90,7 @@ def _before_tool(hook: Hook, call: guard.ToolCall) -> None:
         from agentgate_hooks.harness import subagents
 
         subagents.name_caller(hook, call)
+    call.profile = hook.profile(call.profile or "") or call.profile
     decision = guard.judge(call, hook.rules, hook.clock.began + GUARD_SECONDS)
     reply.refusal = decision.refusal
     reply.advice += decision.advice

@@ -21,6 +21,12 @@ if TYPE_CHECKING:
 VERSION = 1
 _SEPARATORS = str.maketrans(dict.fromkeys("\"'`;&|()<>=,/", " "))
 
+_STEP_ENDS = str.maketrans(dict.fromkeys("&|\n", ";"))
+_READERS = (
+    *(f"{name} " for name in ("cat", "cd", "echo", "grep", "head", "ls", "nl", "pwd", "rg", "sleep", "tail", "wc")),
+    *(f"git {name} " for name in ("blame", "diff", "grep", "log", "show", "status")),
+)
+
 
 class Subagent:
     def __init__(self, folder: str, about: dict[str, Any]) -> None:
@@ -84,7 +90,8 @@ def name_caller(hook: Hook, call: ToolCall) -> None:
 
 def objection(hook: Hook, call: ToolCall, decision: Decision) -> messages.Problem | None:
     """A checker may make new files, but not edit the project's or commit."""
-    checker = next((caller for caller in _callers(hook) if caller.tokens and call.profile == caller.name), None)
+    name = (call.profile or "").lower()
+    checker = next((caller for caller in _callers(hook) if caller.tokens and name == caller.name.lower()), None)
     if checker is None:
         return None
     step = "Change nothing. Say in your verdict what is wrong, and the builder will mend it."
@@ -109,6 +116,23 @@ def words(text: str) -> list[str]:
     return [state.short_name(word) for word in list(dict.fromkeys(text.translate(_SEPARATORS).split()))[:500]]
 
 
+def _may_write(call: ToolCall) -> bool:
+    """Whether a call could write files that it does not name as its target."""
+    if not call.command:
+        return not call.paths and call.tool not in ("Read", "Grep", "Glob", "WebFetch", "WebSearch")
+    if any(mark in call.command for mark in (">", "<(", "`", "$(", "--output")):
+        return True
+    steps = [" ".join(step.split()) for step in call.command.translate(_STEP_ENDS).split(";")]
+    return not all(f"{step} ".startswith(_READERS) for step in steps if step)
+
+
+def _is_untouched(subagent: Subagent, path: str) -> bool:
+    try:
+        return os.lstat(f"{subagent.about['root']}/{path}").st_ctime <= os.stat(subagent.file("about.json")).st_ctime
+    except OSError:
+        return False
+
+
 def note(hook: Hook, call: ToolCall) -> None:
     """Keep what tells, at the end, whether a checker looked at anything, and whose a change was."""
     event = hook.event
@@ -117,8 +141,8 @@ def note(hook: Hook, call: ToolCall) -> None:
         own, paths = subagent.folder in callers, _written(subagent, call)
         if subagent.tokens and ((own and event.tool not in tools.BOOKKEEPING) or (not own and (paths or call.command))):
             who = f"the subagent {event.agent_type}" if event.agent_id else "the parent agent"
-            may_write = not call.paths and call.tool not in ("Read", "Grep", "Glob", "WebFetch", "WebSearch")
-            entry = {"own": own, "who": who, "time": time.time(), "paths": paths, "may_write": may_write}
+            entry = {"own": own, "who": who, "time": time.time(), "paths": paths, "may_write": _may_write(call)}
+            entry["untouched"] = [path for path in paths if _is_untouched(subagent, path)]
             with open(subagent.file("calls"), "ab", buffering=0) as file:
                 file.write(lean.dumps({**entry, "words": words(call.command or "")}).encode() + b"\n")
     if call.tool == tools.AGENT:

@@ -5,12 +5,12 @@ from __future__ import annotations
 from agentgate_hooks import state
 from agentgate_hooks.approvals import handon
 from agentgate_hooks.harness import events, subagents, tools
+from agentgate_hooks.policy import Check
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from agentgate_hooks.guard import ToolCall
     from agentgate_hooks.harness.handling import Hook
-    from agentgate_hooks.policy import Check
 
 _FINISHED = ("", "completed", "GOAL")
 
@@ -53,8 +53,7 @@ def _checks(hook: Hook, name: str) -> list[Check]:
 
 def _is_followed(hook: Hook, name: str) -> bool:
     """Whether its start and stop matter: it is a checker, or only they show whose rules apply."""
-    profiles = hook.rules.permissions.profiles if hook.rules.permissions else {}
-    return bool(_checks(hook, name)) or (name in profiles and not hook.event.dialect.names_subagents)
+    return bool(_checks(hook, name) or (hook.profile(name) and not hook.event.dialect.names_subagents))
 
 
 def _start(hook: Hook, name: str) -> None:
@@ -68,12 +67,15 @@ def _start(hook: Hook, name: str) -> None:
 
 def _stop(hook: Hook, name: str, message: str, ending: str) -> None:
     known = subagents.load(subagents.folder_of(hook))
-    if _is_followed(hook, name := name or (known.name if known else "")):
+    if _is_followed(hook, name := name or (known.name if known else "")) or (known and known.tokens):
         from agentgate_hooks.checks import verdict
         from agentgate_hooks.harness import checkers
 
         answer = message if ending in _FINISHED else verdict.unchecked(f"the checker did not finish ({ending})")
-        hook.reply.instead = checkers.discarded(checkers.stop(hook, _checks(hook, name), answer))
+        # A checker that takes its own check out of the policy is still judged.
+        checks = {begun: Check(name=begun, subagent=name) for begun in (known.tokens if known else ())}
+        checks.update((check.name, check) for check in _checks(hook, name))
+        hook.reply.instead = checkers.discarded(checkers.stop(hook, list(checks.values()), answer))
 
 
 def _gemini_result(response: object) -> tuple[str, str]:

@@ -39,12 +39,27 @@ def load(project: state.State) -> Policy:
 
 
 def last_valid(project: state.State) -> Policy:
-    """The working tree's policy as it last loaded, so that a slip in the file does not lift the guard's rules."""
+    """The policy as it last loaded, or else HEAD's, so that a slip in the file does not lift the guard's rules."""
     try:
         kept = state.read(project.local("policy.cache")) or b""
         key = marshal.loads(kept)
-        return Policy.of(marshal.loads(kept[len(marshal.dumps(key, 2)) :])) if key[0] == __version__ else Policy()
+        if key[0] == __version__:
+            return Policy.of(marshal.loads(kept[len(marshal.dumps(key, 2)) :]))
     except (OSError, EOFError, ValueError, TypeError):
+        pass
+    return _committed(project)
+
+
+def _committed(project: state.State) -> Policy:
+    import time
+
+    from agentgate_hooks.git.repo import require
+    from agentgate_hooks.messages import Problem
+
+    try:
+        text = require(project.root, time.monotonic() + 2).run("cat-file", "blob", f"HEAD:{PATH}")
+        return parse(text, PATH, project.local("policy.cache"))
+    except (Problem, OSError):
         return Policy()
 
 

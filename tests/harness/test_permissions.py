@@ -129,3 +129,12 @@ def test_a_later_call_with_the_same_id_needs_a_new_yes(repo, claude):
     claude.shell(PUBLISH, tool_use_id="t1")
     answer(repo)
     assert [bool(claude.shell(PUBLISH, tool_use_id="t1")) for _ in range(2)] == [False, True]
+
+
+def test_a_profile_binds_its_subagent_in_any_letter_case(claude):
+    assert claude.edit("new.txt", agent_id="a1", agent_type="Checker")
+
+
+def test_a_slip_in_the_policy_lifts_no_rule_in_a_fresh_clone(repo, claude):
+    repo.sh("echo 'slip: [' >> .agentgate/policy.yaml")
+    assert claude.call("Read", {"file_path": ".env"}) and not claude.shell("ls")

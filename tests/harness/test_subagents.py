@@ -89,6 +89,9 @@ def test_events_that_arrive_through_two_settings_make_one_check(repo, twins):
         ("make format", None, "unchecked"),
         ("make format", "pytest", "void"),
         ("cat README", "echo x > README", "void"),
+        ("git diff README | head", "sh mend.sh", "void"),
+        (None, "pytest README", "unchecked"),
+        ("make format", "cat README", "unchecked"),
     ],
 )
 def test_a_parents_own_edit_is_not_blamed_on_the_checker(repo, claude, parent, checker, outcome):
@@ -152,3 +155,27 @@ def test_the_end_of_a_turn_advises_and_never_blocks(repo, agent):
     reply = agent.send("Stop", stop_hook_active=False)
     assert set(reply or ()) <= {"systemMessage"}
     assert agent.said.startswith("advice: The gate code will stop the commit")
+
+
+def test_an_edit_made_before_the_parents_is_still_the_checkers(repo, claude):
+    claude.start()
+    claude.shell("echo x > README", **claude.checker)
+    repo.sh("echo x > README")
+    claude.edit("README")
+    assert "void" in claude.stop(PASS)
+
+
+def test_a_new_file_that_either_could_have_made_is_work(repo, claude):
+    claude.start()
+    claude.shell("pytest", **claude.checker)
+    claude.shell("make generate")
+    repo.write("src/new.py", "x")
+    claude.stop(PASS)
+    assert (verdicts(repo), repo.agentgate("verify").code) == (["pass"], 1)
+
+
+def test_a_checker_that_takes_its_check_out_of_the_policy_is_void(repo, claude):
+    claude.start()
+    claude.shell("sh mend.sh", **claude.checker)
+    repo.policy("checks: {}", commit=False)
+    assert "The checker changed project files" in claude.stop(PASS)
