@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 
 KEEP_SECONDS = 30 * 24 * 3600
+_DRAFT = ".agentgate-draft-"
 
 
 class State:
@@ -77,7 +78,7 @@ def make_folder(path: str) -> str:
 
 def write(path: str, data: bytes, mode: int = 0o600) -> None:
     """Replace a file in one step, so that a crash or a full disk leaves the old content or the new."""
-    draft = os.path.join(make_folder(os.path.dirname(path)), f".agentgate-{os.urandom(6).hex()}.tmp")
+    draft = os.path.join(make_folder(os.path.dirname(path)), f"{_DRAFT}{os.urandom(6).hex()}.tmp")
     try:
         with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
             file.write(data)
@@ -97,7 +98,18 @@ def read(path: str) -> bytes | None:
 
 
 def names(folder: str) -> list[str]:
-    """What a folder holds, sorted; nothing if it was never made."""
+    """What a folder holds, sorted, less the drafts of unfinished writes; nothing if it was never made."""
+    return [name for name in _all_names(folder) if not name.startswith(_DRAFT)]
+
+
+def remove_drafts(folder: str) -> None:
+    """Clear away what a killed `write` left. No other may be writing there."""
+    for name in _all_names(folder):
+        if name.startswith(_DRAFT):
+            remove(os.path.join(folder, name))
+
+
+def _all_names(folder: str) -> list[str]:
     try:
         return sorted(os.listdir(folder))
     except (FileNotFoundError, NotADirectoryError):
@@ -108,7 +120,7 @@ def remove(path: str) -> None:
     """Remove a file or a whole folder, if it is there."""
     try:
         if os.path.isdir(path) and not os.path.islink(path):
-            for name in names(path):
+            for name in _all_names(path):
                 remove(os.path.join(path, name))
             os.rmdir(path)
         else:
@@ -120,7 +132,7 @@ def remove(path: str) -> None:
 def prune(folder: str, seconds: float = KEEP_SECONDS) -> None:
     """Remove what a folder has held unchanged for longer than this."""
     oldest = time.time() - seconds
-    for name in names(folder):
+    for name in _all_names(folder):
         try:
             if os.lstat(path := os.path.join(folder, name)).st_mtime < oldest:
                 remove(path)

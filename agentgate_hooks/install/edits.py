@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import shutil
 import stat
 from collections.abc import Callable
 from contextlib import suppress
@@ -26,7 +27,7 @@ class Edit(NamedTuple):
     undo: Undo
     executable: bool = False
     aside: str | None = None
-    """Where the file that stands at `path` is moved first."""
+    """Where the file that stands at `path` is kept."""
 
 
 def read(path: str) -> str | None:
@@ -78,15 +79,19 @@ class Ledger:
                 raise Problem(f"{folder} is not a folder.", (), "Nothing was changed. Move it away, then try again.")
         self._save()  # first, so that an interrupted run can be taken back too
         for edit in edits:
-            if edit.aside:
-                os.rename(edit.path, edit.aside)
-            _put(edit)
+            if edit.aside:  # a copy, so that the user's hook is in force at every moment
+                state.remove(edit.aside)
+                shutil.copy2(edit.path, edit.aside, follow_symlinks=False)
+                state.write(edit.path, os.fsencode(edit.new or ""), 0o777)
+            else:
+                _put(edit)
 
     def uninstall(self, edits: list[Edit]) -> None:
         for edit in edits:
-            _put(edit)
             if edit.aside:
                 os.replace(edit.aside, edit.path)
+            else:
+                _put(edit)
             self.files.pop(edit.path, None)
         for folder in sorted(self.folders, key=len, reverse=True):
             with suppress(OSError):  # it holds something else by now
@@ -99,6 +104,7 @@ class Ledger:
 
 
 def _put(edit: Edit) -> None:
+    state.remove_drafts(os.path.dirname(os.path.realpath(edit.path)))
     if edit.new is None:
         state.remove(edit.path)
     elif edit.new != edit.old:

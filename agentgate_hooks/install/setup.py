@@ -66,7 +66,7 @@ def _script_edits(repo: Repo) -> Iterator[Edit]:
 def _hook_edit(folder: str, name: str) -> Edit:
     path = hooks.entry(folder, name)
     if os.path.lexists(path) and not hooks.is_husky(folder) and not git_hooks.takes_lines(path):
-        if os.path.lexists(aside := path + git_hooks.ASIDE):
+        if os.path.lexists(aside := path + git_hooks.ASIDE) and state.read(aside) != state.read(path):
             raise Problem(f"Both {path} and {aside} exist.", (), "Nothing was changed. Remove one, then try again.")
         text = git_hooks.with_lines(git_hooks.calling_aside(os.path.basename(path)), name)
         return Edit(path, "git hook", None, text, git_hooks.without_lines, True, aside)

@@ -251,3 +251,28 @@ def test_a_hook_that_another_tool_writes_again_is_missed_aloud(repo):
     assert repo.agentgate("hook", "claude", stdin=stop).out == ""
     repo.sh(lefthook)
     assert "pre-commit hook no longer calls" in repo.agentgate("hook", "claude", stdin=stop).json["systemMessage"]
+
+
+KILLED_AT_A_WRITE = """if True:
+    import os, sys
+    sys.addaudithook(lambda event, given: event == "os.rename" and {!r} in given[1] and os.kill(os.getpid(), 9))
+    from agentgate_hooks.cli import main
+    main()
+"""
+
+
+@pytest.mark.parametrize("writing", ["policy.yaml", "settings.json", "hooks/agentgate/run", "claims-1"])
+def test_a_killed_init_can_be_run_again_and_taken_back(repo, writing):
+    before = repo.sh(LISTING)
+    assert repo.run(sys.executable, "-c", KILLED_AT_A_WRITE.format(writing), "init", "--harness", "claude").code == -9
+    repo.sh("agentgate init --harness claude; agentgate doctor; agentgate uninstall")
+    assert repo.sh(LISTING) == before
+
+
+def test_a_killed_init_leaves_the_users_hook_in_force(repo):
+    repo.sh("mkdir .git/hooks; ln -s /bin/false .git/hooks/pre-commit")
+    before = repo.sh(LISTING)
+    assert repo.run(sys.executable, "-c", KILLED_AT_A_WRITE.format(".git/hooks/pre-commit"), "init").code == -9
+    assert repo.attempt("git commit --allow-empty -m x").code == 1
+    repo.sh("agentgate init; agentgate uninstall")
+    assert repo.sh(LISTING) == before
