@@ -210,6 +210,10 @@ def test_no_pass_without_the_word(text):
         "\ufeff# Criteria\r\n\r\nFor the cart:\r\n\r\n1) adds tax  \r\n\r\n"
         "2) refuses an\r\n   empty cart\r\n\r\nThanks.\r\n",
         "  1. adds tax\n  1. refuses an empty cart\n## Notes\n```\n1. no\n```\n",
+        "1. adds tax\n  2. refuses an empty cart",
+        "1. adds tax\n<!--\n2. dropped\n-->\n\u200b2. refuses an empty cart",
+        "```x``` is code\n1. adds tax\n\n````\n```\n````\n2. refuses an empty cart",
+        "## 1. adds\n\ntax\n\n## 2. refuses\n\nan empty cart\n\n## Notes\n\nNone.",
         "**1.** adds\ttax\r**2.** refuses an empty cart",
     ],
 )
@@ -223,6 +227,7 @@ def test_criteria_as_people_save_them(text):
         (b"- a\n- b", "no numbered list"),
         (b"1. a\n3. b", "line 2"),
         (b"1. a\n2.\n", "empty"),
+        (b"1. a\n\n```\n2. b", "not closed"),
         (b"1. a\n2. \xe9", "line 2: not UTF-8"),
     ],
 )
