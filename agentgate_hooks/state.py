@@ -83,8 +83,10 @@ def write(path: str, data: bytes, mode: int = 0o600) -> None:
         with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
             file.write(data)
         os.replace(draft, path)
-    except BaseException:
+    except BaseException as error:
         remove(draft)
+        if isinstance(error, OSError):  # it names the draft, or on a full disk nothing
+            error.filename = path
         raise
 
 

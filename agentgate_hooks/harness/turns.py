@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from agentgate_hooks import state
+import os
+
+from agentgate_hooks import messages, state
 from agentgate_hooks.approvals import handon
 from agentgate_hooks.harness import events, subagents, tools
 from agentgate_hooks.policy import Check
@@ -13,6 +15,10 @@ if TYPE_CHECKING:
     from agentgate_hooks.harness.handling import Hook
 
 _FINISHED = ("", "completed", "GOAL")
+_UNJUDGED = (
+    "agentgate: the check is unchecked, whatever the checker said: its verdict could not be recorded. "
+    "`agentgate doctor` may say why."
+)
 
 
 def handle(hook: Hook) -> None:
@@ -75,7 +81,11 @@ def _stop(hook: Hook, name: str, message: str, ending: str) -> None:
         # A checker that takes its own check out of the policy is still judged.
         checks = {begun: Check(name=begun, subagent=name) for begun in (known.tokens if known else ())}
         checks.update((check.name, check) for check in _checks(hook, name))
-        hook.reply.instead = checkers.discarded(checkers.stop(hook, list(checks.values()), answer))
+        try:
+            hook.reply.instead = checkers.discarded(checkers.stop(hook, list(checks.values()), answer))
+        except OSError as error:
+            hook.reply.advice.append(messages.as_problem(error).headline)
+            hook.reply.instead = _UNJUDGED if checks else ""
 
 
 def _gemini_result(response: object) -> tuple[str, str]:
@@ -92,7 +102,11 @@ def _gemini_result(response: object) -> tuple[str, str]:
 def _tell_parent(hook: Hook) -> None:
     """Of each checker whose verdict was discarded: in place of its answer where that can be done, or else beside it."""
     event = hook.event
-    answered = event.response.get("agentId") if isinstance(event.response, dict) else None
+    response = event.response if isinstance(event.response, dict) else {}
+    answered, name = response.get("agentId"), tools.first_text(response, "agentType")
+    if answered and response.get("status") == "completed" and _checks(hook, name):
+        folder = hook.project.shared("subagents", state.short_name(str(answered)))
+        hook.reply.instead = "" if os.path.exists(os.path.join(folder, "result.json")) else _UNJUDGED
     for subagent in subagents.every(hook):
         is_answer = bool(answered) and subagent.folder.endswith(state.short_name(str(answered)))
         untold = is_answer or not subagent.has("told")

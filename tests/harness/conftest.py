@@ -50,6 +50,7 @@ class Agent:
         """All that the parent is told, at the stop and after it."""
         at_stop = self.send("SubagentStop", last_assistant_message=message, **self.checker)
         response = {"status": "completed", "agentId": "a1", "content": [{"type": "text", "text": message}]}
+        response["agentType"] = "checker"
         return json.dumps([at_stop, self.send("PostToolUse", tool_name="Agent", tool_input={}, tool_response=response)])
 
 

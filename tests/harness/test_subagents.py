@@ -179,3 +179,10 @@ def test_a_checker_that_takes_its_check_out_of_the_policy_is_void(repo, claude):
     claude.shell("sh mend.sh", **claude.checker)
     repo.policy("checks: {}", commit=False)
     assert "The checker changed project files" in claude.stop(PASS)
+
+
+def test_the_parent_is_told_of_a_verdict_that_could_not_be_kept(repo, agent):
+    if agent.name in ("codex", "cursor"):
+        pytest.skip("only where an answer can be replaced")
+    repo.sh("mkdir -p .git/agentgate/subagents.lock")
+    assert "could not be recorded" in agent.stop(PASS)
