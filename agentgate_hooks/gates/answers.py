@@ -154,7 +154,8 @@ def _review_yes(review: Review, subject: Subject, rules: Policy, now: float) -> 
     if not (person := signers.with_login(rules.people, review.login)):
         return None
     if review.id != subject.id:
-        return Finding(STALE, f"the work has changed since {person.name} reviewed it at {review.time}")
+        changed = f"the work has changed since {person.name} reviewed it at {review.time}"
+        return Finding(STALE, f"{person.name}'s review does not count: {review.note}" if review.note else changed)
     return _weighed(Answer(person.name, APPROVE, review.time, values.REVIEW, note=review.note), person, subject, now)
 
 

@@ -62,7 +62,7 @@ def _gather(repo: Repo, project: state.State, scratch: state.State, scope: Scope
     tests = subjects.coverage(repo if book.verified else pending().repo, book)
     change = pending()
     found = subjects.find(book, tests, change, scope)
-    advice = _advice(book, change, found)
+    advice = _advice(book, change, scope, found)
     if not (book.verified and book.policy.people):
         found = [subject for subject in found if subject.gate.name != POLICY_GATE]
     names = list(dict.fromkeys(name for subject in found for name in subject.gate.checks))
@@ -91,10 +91,15 @@ def _needs_survey(repo: Repo, scope: Scope, cache: str | None) -> bool:
     return not book or not all(gate.inputs and not gate.checks for gate in subjects.chosen(book, scope.only))
 
 
-def _advice(book: Rulebook, change: Change, found: Sequence[Subject]) -> list[str]:
+def _advice(book: Rulebook, change: Change, scope: Scope, found: Sequence[Subject]) -> list[str]:
     if not book.source:
         return []
     base = change.base.ref if change.base else "The base"
+    if not change.base and change.parents and not scope.base:
+        return [
+            "There is no base branch, so all of this was judged by its own policy: this result is unverified. "
+            "To name one: git config agentgate.base BRANCH"
+        ]
     if not book.verified:
         return [f"{base} has no policy yet, so the change was judged by its own: this result is unverified."]
     if not book.policy.people and (own := next((one for one in found if one.gate.name == POLICY_GATE), None)):

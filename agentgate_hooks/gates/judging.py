@@ -78,6 +78,10 @@ def _approval_step(subject: Subject, facts: Facts, said: answers.Answers) -> str
     if not facts.rules.people:
         return f"The policy lists nobody who could approve. A person runs: {messages.command('enroll', 'NAME')}"
     eligible = [person for person in facts.rules.people.values() if not answers.bar(person, subject)]
+    if not said.noes and len(eligible) < subject.gate.approvals:
+        able = messages.count(len(eligible), "listed person", "listed people")
+        enroll = messages.command("enroll", "NAME")
+        return f"{able} could approve this, which is too few. List another on the base: {enroll}"
     if not said.noes and eligible and all(person.github and not person.keys for person in eligible):
         logins = ", ".join(str(person.github) for person in eligible)
         return f"Have the pull request approved on GitHub, where the Action counts the reviews of {logins}."

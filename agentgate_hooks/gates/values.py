@@ -68,6 +68,7 @@ class Review(NamedTuple):
     answer: str = APPROVE
     """Or CHANGES, which shuts the gate whatever the id."""
     note: str = ""
+    """The reviewer's words; for a yes that is not of the gate's id, why it is not taken to be."""
 
 
 class Supplied(NamedTuple):

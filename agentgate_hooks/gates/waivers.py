@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections import Counter
 from collections.abc import Iterable
 
 from agentgate_hooks.gates.change import Change
 from agentgate_hooks.git import patches, trees
+from agentgate_hooks.git.trees import Entry
 
 MARK = "Agentgate-Waive"
-_MOST_BYTES = 8 * 2**20
 _WAIVER = rf"{MARK}:[ \t]*([\w.-]+)(.*)"
 _TRAILER = re.compile(f"^{_WAIVER}", re.I | re.M)
 # First on its line, or first in a comment: prose that quotes a waiver is not one.
@@ -31,19 +30,11 @@ def find(change: Change, message: str) -> dict[str, str]:
 
 def _added(change: Change) -> Iterable[tuple[str, str]]:
     """Less those that the change also removes, so that moving or indenting an old waiver does not renew it."""
-    options = (*(option for option in trees.RAW if option not in ("--raw", "-z")), "-p", "-U0", "--text", "--no-color")
-    marks = ("--output-indicator-new=>", "--output-indicator-old=<")
-    trees_and_paths = (change.start, change.tree_id, "--", *(f":(exclude,literal){path}" for path in _large(change)))
-    patch = change.repo.run("diff-tree", "-r", *options, *marks, "-i", f"-G{MARK}", *trees_and_paths)
-    lines: Counter[tuple[str, str]] = Counter()
-    for line in os.fsdecode(patch).split("\n"):
-        if line[:1] in "<>" and (found := _LINE.search(line[1:])):
-            lines[found[1], found[2].rstrip()] += 1 if line[0] == ">" else -1
-    return +lines
+    added = _lines(change, [file.new for file in change.files])
+    return added and added - _lines(change, [file.old for file in change.files])
 
 
-def _large(change: Change) -> set[str]:
-    """Comparing their lines would take seconds at every commit."""
-    sides = [(path, side.oid) for path, old, new in change.files for side in (old, new) if side]
-    sizes = patches.sizes(change.repo, [oid for _, oid in sides]) if sides else {}
-    return {path for path, oid in sides if sizes.get(oid, 0) > _MOST_BYTES}
+def _lines(change: Change, sides: Iterable[Entry | None]) -> Counter[tuple[str, str]]:
+    blobs = [side.oid for side in sides if side and side.mode != trees.SUBMODULE]
+    found = map(_LINE.search, patches.lines_with(change.repo, blobs, MARK))
+    return Counter((waiver[1], waiver[2].rstrip()) for waiver in found if waiver)

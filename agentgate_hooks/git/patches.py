@@ -26,6 +26,14 @@ def between(private: Repo, pairs: Sequence[tuple[str | None, str | None]]) -> li
     return found
 
 
+def lines_with(private: Repo, blobs: Sequence[str], text: str) -> list[str]:
+    """The lines that hold this text, in any letter case. It costs far less than a patch, and writes one tree."""
+    if not blobs:
+        return []
+    bare = ("-h", "--no-line-number", "--no-column", "--no-color", "--no-recurse-submodules", "--text")
+    return private.text("grep", *bare, "-iF", "-e", text, _numbered(private, blobs), "--", ok=(0, 1)).split("\n")
+
+
 def _numbered(private: Repo, blobs: Sequence[str | None]) -> str:
     listing = "".join(f"{trees.FILE} blob {oid}\t{number}\n" for number, oid in enumerate(blobs) if oid)
     return private.text("mktree", feed=listing.encode())

@@ -171,3 +171,14 @@ def test_a_document_is_rendered_but_nothing_in_it_is_hidden(shop, ana):
         repo.write("plan.md", f"# Plan\n\n{hiding}\n")
         shown = screen(ana, repo, "render")
         assert "buried" in shown and "\u202e" not in shown, hiding
+
+
+def test_files_past_a_full_page_are_named_and_the_cut_is_announced(shop, ana):
+    repo = shop()
+    for number in range(520):
+        repo.write(f"pay/many/{number:03}.txt", "x\n" * 41)
+    with ana.terminal(repo, "payments") as terminal:
+        terminal.type("q")
+        shown = terminal.finish().out
+    assert "the changes to 21 more files, named below" in shown and "pay/many/519.txt (new file)" in shown
+    assert "Not all of this work is shown" in shown

@@ -112,6 +112,7 @@ def test_an_author_with_no_listed_email_is_known_by_a_likeness_of_name(repo, ana
     ana.approve(repo, "payments")
     for name, address in (("Ana Smith", "smith@example.com"), ("A. Smith", "ana.smith@example.com")):
         assert statuses(repo, env={"GIT_AUTHOR_NAME": name, "GIT_AUTHOR_EMAIL": address}) == {"payments": "invalid"}
+    assert "too few. List another" in repo.agentgate("verify", env=ana.identity).err
     ran = repo.agentgate("verify", env={"GIT_AUTHOR_NAME": "Diana", "GIT_AUTHOR_EMAIL": "diana@example.com"})
     assert ran.code == 0 and "ana has no `email`" in ran.text
 
@@ -133,12 +134,13 @@ def test_a_new_file_that_a_check_only_asks_for_is_work_and_no_rule(shop, run, is
     assert ("policy" in statuses(repo)) == is_a_rule
 
 
-def test_a_waiver_is_not_looked_for_in_a_very_large_file(shop):
+def test_no_setting_hides_a_waiver(shop):
     repo = shop("checks: {a: {external: true, waivable: true}}\ngates: {code: {paths: ['**'], checks: [a]}}")
-    repo.write("large", b"Agentgate-Waive: a because\n" + b"\n" * 2**23)
+    repo.sh("git config grep.lineNumber true; git config grep.column true; git config color.ui always")
+    repo.write(".gitattributes", "* binary\n")
     assert statuses(repo) == {"code": "missing"}
-    repo.write("small", "Agentgate-Waive: a because\n")
-    assert statuses(repo) == {"code": "open"}
+    repo.write("note", b"\0\nagentgate-waive: a because\n")
+    assert statuses(repo, cwd="src") == {"code": "open"}
 
 
 @pytest.fixture
@@ -229,3 +231,10 @@ def test_a_state_folder_that_takes_no_writes_stops_the_gates_only_where_a_record
     ran = repo.agentgate("verify", env=nowhere)
     assert (shut.code, ran.code) == ((3, 3) if required == "true" else (1, 0))
     assert ("The record could not be written" in ran.err) == (required == "true")
+
+
+def test_a_repository_with_no_usual_base_is_told_how_to_name_one(shop):
+    repo = shop()
+    repo.sh("git branch -m main trunk")
+    repo.sh(repo.agentgate("verify", "--json").json["advice"][0].rpartition(": ")[2].replace("BRANCH", "trunk"))
+    assert repo.agentgate("verify", "--json").json["verified"]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from agentgate_hooks.cli.screen.ink import Ink
+from agentgate_hooks.messages import count
 
 MOST_BYTES = 8 * 2**20
 _FILE_LINES, _ALL_LINES, _LINE_LENGTH = 3000, 20_000, 4000
@@ -32,6 +33,13 @@ class Allowance:
     def omit(self, what: str) -> list[str]:
         self.cut = True
         return self.ink.words(f"Not shown: {what}.", "warning")
+
+    @property
+    def is_spent(self) -> bool:
+        return self.left <= 0 and not self.full
+
+    def omit_files(self, number: int) -> list[str]:
+        return self.omit(f"the changes to {count(number, 'more file')}, named below; {_REST}")
 
     def too_large(self, number: int) -> list[str]:
         return [] if self.full or number <= MOST_BYTES else self.omit(f"a file of {size(number)}; {_REST}")

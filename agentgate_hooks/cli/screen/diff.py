@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import chain
 
 from agentgate_hooks.cli.screen import contents
 from agentgate_hooks.cli.screen.contents import Allowance
@@ -13,6 +14,7 @@ from agentgate_hooks.git.trees import Changed, Entry
 
 _KINDS = {trees.FILE: "file", trees.EXECUTABLE: "executable file", trees.LINK: "symbolic link"}
 _STYLES = {"+": "added", "-": "removed"}
+_AT_ONCE = 500
 _POINTER = b"version https://git-lfs"
 
 
@@ -24,6 +26,17 @@ def how(file: Changed) -> str:
 
 
 def lines(private: Repo, files: Sequence[Changed], allowance: Allowance) -> list[str]:
+    """Once the page is full, the remaining files are only named, and not read."""
+    shown: list[str] = []
+    for start in range(0, len(files), _AT_ONCE):
+        if allowance.is_spent:
+            named = [allowance.ink.quoted(" " * 5, " ", f"{file.path} ({how(file)})") for file in files[start:]]
+            return [*shown, *allowance.omit_files(len(named)), *chain(*named)]
+        shown += _batch(private, files[start : start + _AT_ONCE], allowance)
+    return shown
+
+
+def _batch(private: Repo, files: Sequence[Changed], allowance: Allowance) -> list[str]:
     sizes = patches.sizes(private, [oid for file in files for oid in _blobs(file) if oid])
     blobs = private.objects(oid for oid, size in sizes.items() if allowance.full or size <= contents.MOST_BYTES)
     notices = {file: _notice(file, sizes, blobs, allowance) for file in files}
