@@ -12,7 +12,7 @@ from agentgate_hooks.github.outcome import Outcome
 
 NAME = "agentgate report"
 """Not the job's name: every check with a required name must pass, and no re-run would replace this one."""
-MOST_ANNOTATIONS = 500
+MOST_ANNOTATIONS = 200
 _PER_REQUEST, _MOST_BYTES = 50, 65_535
 
 

@@ -44,6 +44,11 @@ def _for_approval(gate: GateResult, subject: Subject, hearing: Hearing) -> list[
             else f"Only {no.by} can take that back, with `agentgate approve {gate.name}`; {_PUSH}."
             for no in noes
         ]
+    if not hearing.case.pull and any(person.github for person in hearing.case.facts.rules.people.values()):
+        return [
+            *_ways(gate, subject, hearing),
+            "A review counts only on a pull request, and these commits came by none.",
+        ]
     nobody = (
         "Nobody else whom the base's policy lists can approve this: the author's own review does not count. "
         "On the base, add a person or a key with `agentgate enroll NAME`."
