@@ -124,21 +124,21 @@ def _requests(project: State, problems: list[Problem]) -> list[Request]:
 
 def _unasked(repo: git.Repo, project: State, wanted: Scope, options: Options) -> tuple[list[Question], list[str]]:
     """The gates of the work at hand wait too, request or none. Also why some that lack a yes are not put."""
-    facts, report = local.look(repo, project, wanted)
+    facts, report = local.look(repo, project, wanted._replace(commands=not (wanted.head or wanted.index_file)))
     requests = [] if wanted.arguments() else [one for one in Inbox(project).waiting() if one.kind == asking.KIND]
     questions, barred = [], []
     for subject in facts.subjects:
         gate = report.gate(subject.gate.name)
-        if not gate or gate.approval.status == OPEN:
+        # Nobody may want a costly command run, unless they were left waiting for it.
+        if not gate or gate.approval.status == OPEN or (gate.rule.inputs and not subject.timed_out):
             continue
-        if not (asking.is_answerable(subject, gate) and gate_question.can_answer(facts, subject, gate, options)):
-            step = gate.approval.next_step.partition("\n")[0] if not asking.is_answerable(subject, gate) else ""
-            barred.append(
-                f"{gate.name} is shut, and is not put to you: {gate.approval.reason.rstrip('.')}. {step}".strip()
-            )
-        elif not any(
-            one.subject == gate.name and (_is_at_hand(one, project) or one.digest == gate.id) for one in requests
-        ):
+        told = f"{gate.name} is shut, and is not put to you: {gate.approval.reason.rstrip('.')}."
+        own = [one for one in requests if one.subject == gate.name]
+        if not asking.is_answerable(subject, gate):
+            barred.append(" ".join([told, *gate.approval.next_step.splitlines()[:1]]))
+        elif not gate_question.can_answer(facts, subject, gate, options):
+            barred.append(told)
+        elif not any(_is_at_hand(one, project) or one.digest == gate.id for one in own):
             questions.append(gate_question.of_gate(repo, project, wanted._replace(only=[gate.name]), options))
     return questions, barred
 

@@ -73,8 +73,8 @@ def _approval_step(subject: Subject, facts: Facts, said: answers.Answers) -> str
     words = (subject.gate.name, *facts.scope.arguments())
     approve = messages.command("approve", *words)
     if subject.left_out and not said.noes:
-        commit = ", then commit it" if facts.scope.head else ""
-        return f"Its answer is in the working tree only{commit}: git add -f {shlex.join(subject.left_out)}"
+        where = "no commit yet, so stage it and commit" if facts.scope.head else "the working tree only"
+        return f"Its answer is in {where}: git add -f {shlex.join(subject.left_out)}"
     if not facts.rules.people:
         return f"The policy lists nobody who could approve. A person runs: {messages.command('enroll', 'NAME')}"
     eligible = [person for person in facts.rules.people.values() if not answers.bar(person, subject)]

@@ -30,6 +30,7 @@ class Person(NamedTuple):
 def people_here(rules: Policy, key_file: str | None) -> list[Person]:
     """Who can sign: the owner of the key that is named, or else each listed person with a key on this machine."""
     step = f"Run `{messages.command('enroll', 'NAME')}` and have that change merged, or name a listed key with --key."
+    step += "\nIf no listed person can approve that change, see `A lost key` in docs/approvals.md." * bool(rules.people)
     if not key_file:
         found = [
             Person(signer, key)

@@ -162,3 +162,11 @@ def test_the_command_that_stages_an_answer_works_from_a_subfolder_and_past_an_ig
     for ran in (ana.approve(inside), ana.revoke(inside)):
         inside.sh(ran.out.strip().rpartition(": ")[2])
     assert len(repo.sh("git ls-files .agentgate/evidence").split()) == 2
+
+
+def test_approve_alone_offers_a_costly_command_once_its_asker_was_left_waiting(shop, ana):
+    repo = shop("gates: {render: {inputs: [README], approvals: 1, timeout: 1s}}")
+    assert "Nothing waits" in ana.attempt(repo).out
+    assert repo.agentgate("exec", "render", "--wait", "--", "true").code == 1
+    assert "This answer is late" in ana.approve(repo).out
+    assert repo.agentgate("exec", "render", "--", "true").code == 0

@@ -100,7 +100,7 @@ def test_a_denied_file_stops_the_commit_and_the_push_but_not_its_removal(shop):
 def test_a_push_is_judged_on_the_commit_and_not_the_working_tree(shop, ana):
     repo = hooked(shop(AT.format("push")))
     follow(repo, refused(repo, "git commit -qam work; git checkout -q main; git push -q origin work"), ana)
-    assert "then commit it: git add" in refused(repo, "git checkout -q work; git push -q origin work").err
+    assert "stage it and commit: git add" in refused(repo, "git checkout -q work; git push -q origin work").err
     repo.sh("git add -A; git commit -qm approval; echo draft >> pay/a.py; git push -q origin work work:main")
     repo.sh("git push -q origin :work")
 
