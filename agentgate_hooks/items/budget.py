@@ -63,7 +63,8 @@ def _ask(job: Job, standing: str) -> None:
     # An answer that was given while no run was there to take it still stands.
     if not (request and item.asking == digest == request.digest and request.status != inbox.WITHDRAWN):
         job.decide(asked, "asked", POLICY, {"asking": digest, "reason": waiting}, reason=standing)
-        deadline = None if job.rules.mode == "attended" else time.time() + Gate.timeout
+        patience = min((gate.timeout for gate in job.rules.gates.values()), default=Gate.timeout)
+        deadline = None if job.rules.mode == "attended" else time.time() + patience
         details = {"text": item.title, "standing": standing, "last": item.feedback[0] if item.feedback else ""}
         request = box.ask(KIND, f"item {item.number}", digest, details, deadline)
     job.tell(f"{standing}; it {waiting}")

@@ -16,6 +16,7 @@ from agentgate_hooks.git import repo as git
 from agentgate_hooks.git.location import locate
 from agentgate_hooks.git.process import Call
 from agentgate_hooks.git.repo import Repo
+from agentgate_hooks.guard.loss.output import output_folder
 from agentgate_hooks.items.model import Item
 from agentgate_hooks.messages import FAIL, Problem
 
@@ -138,9 +139,12 @@ def _unlock_branch(repo: Repo, item: Item) -> None:
 
 
 def release(repo: Repo, work: Repo, unfinished: str) -> bool:
-    """Free the branch for checking out. The worktree goes too, unless it holds a file that the branch does not."""
+    """Free the branch for checking out. The worktree goes too, unless it holds work that the branch does not."""
     in_use = os.path.join(repo.root, "").startswith(os.path.join(work.root, ""))
-    extra = work.run("status", "--porcelain", "--ignored", "--untracked-files=normal", "--ignore-submodules=none")
+    rows = work.fields(
+        "status", "--porcelain", "-z", "--ignored", "--untracked-files=normal", "--ignore-submodules=none"
+    )
+    extra = [row for row in rows if not (row.startswith("!! ") and output_folder(row[3:]))]
     if in_use or extra or os.path.exists(os.path.join(work.git_dir, "modules")):
         work.run("update-ref", "--no-deref", "HEAD", "HEAD")
         return False

@@ -159,3 +159,9 @@ def test_90_percent_asks(shop, ana, say, builds, by):
         assert finish(run)[0] == 1
     assert shop.calls.count("build") == builds
     assert by in [entry["role"] for entry in shop.project.record("item")[1:]]
+
+
+def test_the_question_about_the_budget_waits_no_longer_than_a_gate_would(shop):
+    shop.script(plan=costing(0.95) + "echo '1. It is so.'")
+    ran = shop.govern(CODE.replace("}", ", timeout: 1s}"), budget=1).run()
+    assert ran.code == 1 and "nobody answered in time" in ran.text and shop.calls == ["plan"]

@@ -63,6 +63,12 @@ def test_nothing_is_committed_past_a_gate_that_holds_at_commit(shop):
     assert (shop.worktree() / "src" / "app.py").read_text() == "limit = 11\n"
 
 
+def test_ignored_caches_do_not_keep_a_finished_worktree(shop):
+    shop.project.sh("echo __pycache__/ >> .gitignore; git commit -qam ignore")
+    shop.script(tests="mkdir src/__pycache__; touch src/__pycache__/app.pyc")
+    assert shop.govern().run().code == 0 and not shop.worktree().exists()
+
+
 def test_odd_files_are_committed_and_a_checks_own_are_not(shop):
     shop.script(build="rm README; ln -s src link; printf x > 'ü\n*'; chmod +x src/app.py", tests="echo 1 > junit.xml")
     ran = shop.govern().run()
