@@ -41,6 +41,19 @@ def test_huge_commands(edited, form):
     assert not hook(edited, HUGE[form].replace("git x", "x") % "ls .git")
 
 
+@pytest.mark.parametrize(
+    "start", ["{1\U0010ffff", "{\U000e0041", "{1..\U0010ffff}", "${x:-\udc96}", "{\ud800"], ids=ascii
+)
+def test_no_character_crashes_the_parser(edited, start):
+    assert hook(edited, f"echo {start}; git reset --hard")
+
+
+def test_names_beyond_ascii_reach_the_loss_test_whole(edited):
+    for name in ("\u2705 \u00e0\u00e9", "\u4e2d\U0001f600", "caf\udce9"):
+        edited.write(name, name.encode(errors="replace") + b"precious")
+        assert hook(edited, f"git clean -f -- '{name}'") and not hook(edited, f"git clean -f -- '{name}x'")
+
+
 def test_a_hung_git(edited, home, monkeypatch):
     (home / "git").write_text("#!/bin/sh\nexec sleep 30\n")
     (home / "git").chmod(0o755)

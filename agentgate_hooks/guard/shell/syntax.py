@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from importlib.machinery import PathFinder
 
@@ -17,9 +18,11 @@ if TYPE_CHECKING:
 
 MOST_TEXT = 4 * 2**20
 _ON_ONE_LINE = frozenset(("command", "file_redirect", "redirected_statement", "declaration_command", "unset_command"))
-# The parser wants UTF-8, so bytes that are not travel through it as private characters.
-_SHOW = {0x10FE00 + byte: 0xDC00 + byte for byte in range(0x80, 0x100)}
-_HIDE = {**dict.fromkeys(range(0xD800, 0xE000), 0xFFFD), **{real: hidden for hidden, real in _SHOW.items()}}
+# The parser wants UTF-8, and its scanner looks code points up in a table of 256, so a large one can crash the process.
+# Each byte beyond ASCII therefore travels through it as two Latin-1 letters, one for each hexadecimal digit.
+_HIDE = {byte: chr(0xE0 + byte // 16) + chr(0xE0 + byte % 16) for byte in range(0x80, 0x100)}
+_SHOW = {0xE0 + digit: f"{digit:x}" for digit in range(16)}
+_UNENCODABLE = "[\ud800-\udc7f\udd00-\udfff]"
 _CHAINS = frozenset(("list", "pipeline", "redirected_statement", "negated_command"))
 
 
@@ -45,7 +48,7 @@ _PARSER: Parser = _binding("tree_sitter").Parser(
 def parse(text: str) -> Node:
     if len(text) > MOST_TEXT:
         raise Unreadable(f"it is longer than {MOST_TEXT // 2**20} MB")
-    source = (respell(text if text.isascii() else text.translate(_HIDE)) + "\n").encode()
+    source = _encoded(respell(text) + "\n")
     root = _PARSER.parse(source).root_node
     # After some pipelines the next line is taken for more arguments.
     if ends := sorted(_swallowed_line_ends(root, source)):
@@ -72,9 +75,19 @@ def text_of(node: Node) -> str:
     return decoded(node.text or b"")
 
 
+def _encoded(text: str) -> bytes:
+    if not text.isascii():
+        raw = re.sub(_UNENCODABLE, "\ufffd", text).encode(errors="surrogateescape")
+        text = raw.decode("latin-1").translate(_HIDE)
+    return text.encode()
+
+
 def decoded(source: bytes) -> str:
+    def shown(letters: re.Match[str]) -> str:
+        return bytes.fromhex(letters[0].translate(_SHOW)).decode(errors="surrogateescape")
+
     text = source.decode(errors="replace")
-    return text if text.isascii() else text.translate(_SHOW)
+    return text if text.isascii() else re.sub("(?:[\xe0-\xef]{2})+", shown, text)
 
 
 class Stage:
