@@ -26,8 +26,6 @@ _REWRITES = {
     "base_ref_changed": "a change of base",
     "automatic_base_change_succeeded": "a change of base",
 }
-_LATEST = 2**33
-"""A commit can claim a date that no calendar holds."""
 _EDITOR = "query($id: ID!) { node(id: $id) { ... on PullRequestReview { editor { login } } } }"
 
 
@@ -57,7 +55,6 @@ class Reviews:
         gates = (subject.gate for subject in facts.subjects)
         self._gates = [gate.name for gate in gates if gate.approvals or (gate.checks and may_stand_in)]
         self._ids = {pull.head: self._ids_of(facts)}
-        self._dates: dict[str, str] = {}
         self._pushed, self._is_first = self._this_push(), True
 
     def read(self) -> Heard:
@@ -107,9 +104,6 @@ class Reviews:
 
     def _identify(self, commits: set[str]) -> None:
         own = commits & {commit.oid for commit in self.facts.change.commits}
-        if own:
-            dated = self.origin.repo.text("rev-list", "--no-walk", "--timestamp", *own, "--").splitlines()
-            self._dates = {oid: record.timestamp(min(int(when), _LATEST)) for when, oid in map(str.split, dated)}
         for commit in own - set(self._ids):
             scope = self.facts.scope._replace(head=commit)
             self._ids[commit] = self._ids_of(gathering.gather(self.origin.repo, self.project, scope))
@@ -132,7 +126,7 @@ class Reviews:
     def _doubts(self, given: _Given, gate: str, wanted: str, rewrites: _Rewrites) -> Iterator[str]:
         """For each thing that ties the review to this id, what speaks against it. One that holds is enough."""
         if self._ids.get(given.commit, {}).get(gate) == wanted:
-            yield _against(lambda: rewrites.since(given.time, self._dates.get(given.commit, "")), "{} came after it.")
+            yield _against(lambda: rewrites.since(given.time), "{} came after it.")
         if wanted in given.body.lower():
             yield _against(lambda: self._other_editor(given), "it quotes the change id, but {} has edited it.")
 
@@ -157,20 +151,16 @@ class _Rewrites:
         self.client, self.pull, self.known = client, pull, known
         self.found: list[tuple[str, str]] | Failed | None = None
 
-    def since(self, time: str, made: str) -> str:
-        """What came after a review of this time, whose commit is dated `made`."""
+    def since(self, time: str) -> str:
+        """What came after a review of this time."""
         if self.found is None:
             try:
                 self.found = self._read()
             except Failed as failure:
                 self.found = failure
-        if not isinstance(self.found, Failed):
-            return next((what for when, what in (*self.known, *self.found) if when >= time), "")
-        # github.com keeps both lists. On a server that keeps neither, a rewritten commit still shows by its date.
-        if self.found.status != 404 or not made:
+        if isinstance(self.found, Failed):  # even a 404: that is also how GitHub refuses a token
             raise self.found
-        known = next((what for when, what in self.known if when >= time), "")
-        return known or ("the commit that it names" if made > time else "")
+        return next((what for when, what in (*self.known, *self.found) if when >= time), "")
 
     def _read(self) -> list[tuple[str, str]]:
         with expecting("the timeline"):

@@ -116,13 +116,12 @@ def test_a_review_that_quotes_the_change_id_survives_a_force_push_unless_someone
     assert hub.ci().code == 1
 
 
-def test_on_a_server_with_no_timeline_the_events_tell_of_a_force_push_or_else_the_commits_date(hub):
+def test_with_no_timeline_the_events_tell_of_a_force_push_and_with_neither_a_review_does_not_count(hub):
     pull = hub.pull()
     del hub.api.data["issues/1/timeline"]
-    review = hub.review()
-    job = hub.ci(pull=pull)
-    assert job.code == 1 and "the commit that it names came after it" in job.gates[0]["reason"]
-    review["submitted_at"] = ago(0)
+    hub.review(submitted_at=ago(0))
+    assert hub.ci(pull=pull).code == 1
+    hub.api.data["issues/1/events"] = []
     assert hub.ci(pull=pull).code == 0
     assert hub.ci(pull=pull, more={"before": "1" * 40, "pull_request": {**pull, "updated_at": ago(0)}}).code == 1
     hub.api.data["issues/1/events"] = [{"event": "head_ref_force_pushed", "created_at": ago(0)}]
