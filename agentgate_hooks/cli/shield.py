@@ -4,14 +4,13 @@ import os
 import shlex
 import shutil
 import signal
-import sys
 
 import click
 
-import agentgate_hooks
 from agentgate_hooks import messages, policy, state
 from agentgate_hooks.git.repo import Repo, require
 from agentgate_hooks.guard.triage import HARMLESS
+from agentgate_hooks.install import launcher
 
 
 @click.command("shield", context_settings={"allow_interspersed_args": False})
@@ -46,16 +45,12 @@ def _script(repo: Repo, git: str) -> str:
     harmless = [
         name for name in sorted(HARMLESS) if name not in named and (name != "add" or not rules.guard.shared_tree)
     ]
-    package = os.path.dirname(os.path.abspath(agentgate_hooks.__file__))
-    folders = [os.path.dirname(package), *filter(os.path.isabs, sys.path[1:])]
-    start = f"import sys; sys.path += {folders!a}; from agentgate_hooks.cli.shielded import main; sys.exit(main())"
     values = {
         "HARMLESS": " | ".join(harmless),
-        "JUDGE": shlex.join([sys.executable, "-I", "-S", "-c", start, repo.common_dir, git]),
+        "JUDGE": f"{launcher.start('cli.shielded')} {shlex.join([repo.common_dir, git])}",
         "GIT": shlex.quote(git),
     }
-    shipped = (state.read(os.path.join(folder, "hooks", "shield")) for folder in (package, os.path.dirname(package)))
-    script = next(filter(None, shipped)).decode()
+    script = launcher.shipped("shield")
     for name, value in values.items():
         script = script.replace(f"@{name}@", value)
     return script

@@ -14,6 +14,7 @@ _EVERY_OPERAND = names(
 _LAST_OPERAND = frozenset(("cp", "install", "ln", "rsync", "mv"))
 _IN_PLACE = frozenset(("sed", "gsed", "perl", "ruby", "yq", "awk", "gawk"))
 _BY_OPTION = {"curl": ("-o", "--output"), "wget": ("-O", "--output-document"), "sort": ("-o", "--output")}
+_PATCH_LINES = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 WHOLE_FOLDERS = frozenset(("rm", "mv", "chmod", "trash", "find"))
 
 
@@ -30,12 +31,20 @@ def written(command: Command) -> list[str]:
         operands = sources
     if name in _EVERY_OPERAND or (name in _IN_PLACE and any(map(_is_in_place, words))):
         named += operands
+    elif name == "apply_patch":  # Codex takes this for its edit tool
+        named = patched("\n".join([*words, command.stdin or ""]))
     elif name == "dd":
         named = [word[3:] for word in words if word.startswith("of=")]
     elif name == "find" and {"-delete", *_EVERY_OPERAND}.intersection(words):
         named = words[: next((at for at, word in enumerate(words) if word.startswith("-")), 0)]
     named += _value(words, _BY_OPTION.get(name, ()))
     return [path for path, _ in command.outputs] + [command.path(word) for word in named if word]
+
+
+def patched(patch: str) -> list[str]:
+    """The files that a patch in Codex's form names."""
+    lines = (line.strip() for line in patch.split("\n"))
+    return [line.partition(": ")[2].strip() for line in lines if line.startswith(_PATCH_LINES)]
 
 
 def _is_in_place(word: str) -> bool:

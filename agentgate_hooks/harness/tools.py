@@ -26,7 +26,7 @@ _OTHER_NAMES = {
 }
 _NAMES = {other: name for name, others in _OTHER_NAMES.items() for other in others.split()}
 _PATH_KEYS = ("file_path", "path", "notebook_path", "absolute_path", "dir_path", "paths", "include")
-_PATCH_LINES = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
+_MOST_MATCHES = 1000
 
 
 def first_text(values: dict[str, Any], *keys: str) -> str:
@@ -44,14 +44,24 @@ def call(name: str, arguments: dict[str, Any], cwd: str, profile: str | None) ->
     if tool in ("Write", "Edit", "Read", "Grep", "Glob"):
         given = [arguments.get(key) for key in _PATH_KEYS]
         paths = [path for value in given for path in (value if isinstance(value, list) else [value])]
-        lines = [line.strip() for line in first_text(arguments, "command", "input", "patch").split("\n")]
-        headers = [line for line in lines if line.startswith(_PATCH_LINES)]
-        paths += [line.partition(": ")[2].strip() for line in headers]
-        if headers and all(line.startswith(_PATCH_LINES[0]) for line in headers):
-            tool = "Write"
+    if tool == "Edit" and (patch := first_text(arguments, "command", "input", "patch")):
+        from agentgate_hooks.guard.writes import patched
+
+        paths += (named := patched(patch))
+        tool = "Write" if named and len(named) == patch.count("*** Add File: ") else tool
+    if name == "read_many_files":
+        paths += _matches([path for path in paths if isinstance(path, str)], cwd)
     absolute = [os.path.join(cwd, os.path.expanduser(path)) for path in paths if path and isinstance(path, str)]
     subject = first_text(arguments, "subagent_type", "agent_type", "agent_name", "url", "query", "skill", "prompt")
     return ToolCall(tool, cwd, None, absolute, tool in ("Write", "Edit"), subject or None, profile)
+
+
+def _matches(patterns: list[str], cwd: str) -> list[str]:
+    from glob import iglob
+    from itertools import islice
+
+    found = (path for pattern in patterns for path in iglob(pattern, root_dir=cwd, recursive=True))
+    return list(islice(found, _MOST_MATCHES))
 
 
 def _command(arguments: dict[str, Any]) -> str | None:

@@ -10,7 +10,6 @@ import os
 import re
 from collections.abc import Iterator
 
-import agentgate_hooks
 from agentgate_hooks.git.hooks import BEGIN, END
 from agentgate_hooks.install import launcher
 
@@ -45,12 +44,8 @@ exit 1
 
 def scripts() -> Iterator[tuple[str, str]]:
     """The name and text of each script for the git folder."""
-    package = os.path.dirname(agentgate_hooks.__file__)
-    shipped = os.path.join(package, "hooks")
-    source = shipped if os.path.isdir(shipped) else os.path.join(os.path.dirname(package), "hooks")  # a checkout
     for name in NAMES:
-        with open(os.path.join(source, name), encoding="utf-8") as file:
-            yield name, file.read().replace("@AGENTGATE@", '"${0%/*}/run"')
+        yield name, launcher.shipped(name).replace("@AGENTGATE@", '"${0%/*}/run"')
     yield "run", _RUN.replace("{launch}", launcher.text())
 
 

@@ -14,6 +14,7 @@ import sys
 import agentgate_hooks
 from agentgate_hooks import state
 
+_PACKAGE = os.path.dirname(os.path.abspath(agentgate_hooks.__file__))
 MARK = "ag_="
 """Tells the settings that `init` wrote from any other that start agentgate."""
 # Codex switches a hook off when its command changes: keep this the same across releases.
@@ -31,16 +32,25 @@ def path() -> str:
     return os.path.join(state.user_folder(), "launch")
 
 
-def text() -> str:
-    """Shell lines that become this installation of agentgate, with their arguments, if it is still there."""
-    package = os.path.abspath(agentgate_hooks.__file__)
+def shipped(name: str) -> str:
+    """The text of a script in hooks/, which is inside the installed package, and beside it in a checkout."""
+    found = (state.read(os.path.join(folder, "hooks", name)) for folder in (_PACKAGE, os.path.dirname(_PACKAGE)))
+    return next(filter(None, found)).decode()
+
+
+def start(module: str) -> str:
+    """A shell command that calls `main` of one of this installation's modules, whatever the environment."""
     libraries = [entry for entry in sys.path if os.path.basename(entry) in ("site-packages", "dist-packages")]
     extra = [entry for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep) if os.path.isabs(entry)]
-    folders = list(dict.fromkeys([os.path.dirname(os.path.dirname(package)), *extra, *libraries]))
-    start = f"import sys; sys.path += {folders!a}; from agentgate_hooks.cli import main; main()"
-    python = shlex.quote(sys.executable)
+    folders = list(dict.fromkeys([os.path.dirname(_PACKAGE), *extra, *libraries]))
+    code = f"import sys; sys.path += {folders!a}; from agentgate_hooks.{module} import main; sys.exit(main())"
+    return shlex.join([sys.executable, "-I", "-S", "-c", code])
+
+
+def text() -> str:
+    """Shell lines that become this installation of agentgate, with their arguments, if it is still there."""
     return (
-        f"if [ -x {python} ] && [ -f {shlex.quote(package)} ]; then\n"
-        f'  exec {python} -I -S -c {shlex.quote(start)} "$@"\n'
+        f"if [ -x {shlex.quote(sys.executable)} ] && [ -f {shlex.quote(f'{_PACKAGE}/__init__.py')} ]; then\n"
+        f'  exec {start("cli")} "$@"\n'
         "fi\n"
     )

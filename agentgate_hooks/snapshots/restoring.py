@@ -85,6 +85,8 @@ def restore(project: state.State, snapshot: Snapshot) -> Restored:
                 undo.keep_staged(path, now and (now.mode, blobs.get(now.oid, b"")))
         identity = draft.finish().id
     for part, repo, files, staged in plans:
+        for folder in {os.path.dirname(change.path) for change in files}:
+            state.remove_drafts(os.path.join(part.root, folder))
         for path, kept, _ in sorted(files, key=lambda change: change.kept is not None):  # removals first
             _put(
                 os.path.join(part.root, path),

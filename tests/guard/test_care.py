@@ -31,6 +31,8 @@ perl -pi -e s/2/0/ .agentgate/policy.yaml
 echo x | tee -a .agentgate/policy.yaml
 cp /tmp/policy.yaml .agentgate/
 mv .agentgate old
+apply_patch $'*** Begin Patch\\n*** Update File: .agentgate/policy.yaml\\n+x'
+apply_patch <<< '*** Delete File: .agentgate/policy.yaml'
 rm -rf .agent*
 cd .agentgate && rm policy.yaml
 rm "$ROOT/.agentgate/policy.yaml"

@@ -138,3 +138,9 @@ def test_a_profile_binds_its_subagent_in_any_letter_case(claude):
 def test_a_slip_in_the_policy_lifts_no_rule_in_a_fresh_clone(repo, claude):
     repo.sh("echo 'slip: [' >> .agentgate/policy.yaml")
     assert claude.call("Read", {"file_path": ".env"}) and not claude.shell("ls")
+
+
+def test_a_pattern_does_not_read_past_a_denied_file(repo, gemini):
+    repo.write(".env", "secret")
+    assert gemini.call("read_many_files", {"include": [".e*"]})
+    assert gemini.call("read_many_files", {"include": ["src/**"]}) is None
