@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 CACHE = Path(__file__).parent.parent / ".cache" / "bench"
 SMALL, LARGE = 5_000, 80_000
-_NO_OP_HOOK = """repos:
+_ONE_HOOK = """repos:
 - repo: local
   hooks:
-  - {id: no-op, name: no-op, entry: 'true', language: system, always_run: true, pass_filenames: false}
+  - {id: one, name: one, entry: '%s', language: system, always_run: true, pass_filenames: false}
 """
 
 
@@ -86,10 +86,10 @@ class Bench:
         self.sh("git update-index -q --really-refresh --force-write-index || true", path)
         time.sleep(1.2)
 
-    def pre_commit(self, path):
-        """`pre-commit run` with one hook that does nothing."""
-        config = self.folder / "no-op.yaml"
-        config.write_text(_NO_OP_HOOK)
+    def pre_commit(self, path, entry="true"):
+        """`pre-commit run` with one hook, which by default does nothing."""
+        config = self.folder / f"{entry}.yaml"
+        config.write_text(_ONE_HOOK % entry)
         return Command(["pre-commit", "run", "--config", str(config)], path)
 
     def python_peer(self, requirement, program):
