@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import click
 
@@ -8,7 +8,7 @@ from agentgate_hooks import messages, policy, record, state
 from agentgate_hooks.cli import changes, output
 from agentgate_hooks.git import hooks
 from agentgate_hooks.git.base import find_base
-from agentgate_hooks.git.repo import require
+from agentgate_hooks.git.repo import Repo, require
 from agentgate_hooks.install import harnesses, setup, starter, workflow
 
 
@@ -38,23 +38,26 @@ def command(names: Sequence[str], github: bool, action: str | None, as_json: boo
     record.append(project, "setup", asked="init", answer="done", by=state.user_name(), required=False)
 
     if not chosen and not names:
-        advice.append(
-            f"No agent was found, so none is guarded. Name yours: {messages.command('init', '--harness', 'claude')}"
-        )
-    if setup.hooks_folder(repo) is None:
-        advice.append("core.hooksPath turns git's hooks off, so none was installed.")
-    if hooks.is_lefthooks(repo):
-        advice.append(
-            "lefthook drops agentgate's lines when its settings change or it is installed: run `init` again then."
-        )
-    if edits[0].old is None and not starter.test_command(repo):
-        advice.append(f"No test command was found, so no gate holds yet. Name yours in {policy.PATH}.")
-    try:
-        policy.load(project)
-    except messages.Problem as problem:
-        advice.append(problem.headline)
+        step = messages.command("init", "--harness", "claude")
+        advice.append(f"No agent was found, so none is guarded. Name yours: {step}")
+    advice += _loose_ends(repo, project, wrote_policy=edits[0].old is None)
     closing = (
         f"Commit the files outside .git, and restart any running agent. To test the hooks: {messages.command('doctor')}"
     )
     changes.show(repo.root, edits, advice, as_json, closing)
     return messages.PASS
+
+
+def _loose_ends(repo: Repo, project: state.State, *, wrote_policy: bool) -> Iterator[str]:
+    if setup.hooks_folder(repo) is None:
+        yield "core.hooksPath turns git's hooks off, so none was installed."
+    if hooks.is_lefthooks(repo):
+        yield "lefthook drops agentgate's lines when its settings change or it is installed: run `init` again then."
+    if wrote_policy and not starter.test_command(repo):
+        yield f"No test command was found, so no gate holds yet. Name yours in {policy.PATH}."
+    if repo.run("check-ignore", "--", policy.PATH, ok=(0, 1, 128)):
+        yield "git ignores the policy, so no gate can read it. Add this line to .gitignore: !/.agentgate/"
+    try:
+        policy.load(project)
+    except messages.Problem as problem:
+        yield problem.headline

@@ -37,6 +37,7 @@ _SCRATCH = _settings(
     "core.fsync=none",
     "index.sparse=false",
 )
+_LARGE = 2 * 2**20
 _DEBUG_ROW = rb"([^\0]+)\0  ctime: (\d+):[^\0]*?size: (\d+)\tflags: \w+\n"
 
 
@@ -108,7 +109,12 @@ class FrozenIndex(NamedTuple):
 
     def start_touched(self) -> Call:
         """Files whose size, times, inode or mode are not as the index has them. Read it with `touched`."""
-        return self.start("diff-files", *trees.RAW, "--ignore-submodules=all")
+        call = self.start("diff-files", *trees.RAW, "--ignore-submodules=all")
+        if (
+            os.path.getsize(self.path) > _LARGE
+        ):  # its twenty threads would starve the walk, which has one, and ends last
+            call.give_way()
+        return call
 
     def start_staged(self, head_tree: str) -> Call:
         return self.start("diff-index", "--cached", *trees.RAW, head_tree, "--")

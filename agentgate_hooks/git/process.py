@@ -6,6 +6,7 @@ import os
 import subprocess
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 from agentgate_hooks.messages import UNCHECKED, Problem
 
@@ -90,6 +91,12 @@ class Call:
         if status not in ok:
             raise GitError(f"git {self.name} failed.", errors)
         return output
+
+    def give_way(self) -> None:
+        """Run it on what the other processes leave."""
+        if hasattr(os, "setpriority"):
+            with suppress(OSError):
+                os.setpriority(os.PRIO_PROCESS, self.process.pid, os.nice(0) + 10)
 
     def cancel(self) -> None:
         with self.process:

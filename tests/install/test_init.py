@@ -276,3 +276,10 @@ def test_a_killed_init_leaves_the_users_hook_in_force(repo):
     assert repo.attempt("git commit --allow-empty -m x").code == 1
     repo.sh("agentgate init; agentgate uninstall")
     assert repo.sh(LISTING) == before
+
+
+def test_init_says_how_to_keep_a_policy_that_git_would_ignore(repo):
+    repo.sh("echo '.*' >> .gitignore")
+    line = repo.agentgate("init").err.partition("Add this line to .gitignore: ")[2].splitlines()[0]
+    repo.sh(f"echo '{line}' >> .gitignore; git add .agentgate/policy.yaml")
+    assert "git ignores" not in repo.agentgate("init").err
