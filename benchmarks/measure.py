@@ -77,6 +77,7 @@ class Bench:
             self._trees[files] = path, commit
         path, commit = self._trees[files]
         self.sh(f"git checkout -qfB main {commit}; git clean -qffdx; rm -rf .git/agentgate .git/hooks/pre-*", path)
+        self.sh("git for-each-ref --format='delete %(refname)' | grep -v '/main$' | git update-ref --stdin", path)
         self.settle(path)
         return path
 
