@@ -1,4 +1,4 @@
-"""JSON and SHA-256 from the standard library's C modules, without the Python ones around them.
+"""JSON and hashes from the standard library's C modules, without the Python ones around them.
 
 `json` (through `re`) and `hashlib` (through OpenSSL) take longer to import than all the rest of a hook call.
 The results are theirs, and they take over wherever a C module is missing or has changed, or input is malformed.
@@ -21,7 +21,7 @@ def _c_module(name: str) -> Any:
 
 
 _json = _c_module("_json")
-_sha256 = (_c_module("_sha2" if sys.version_info >= (3, 12) else "_sha256") or __import__("hashlib")).sha256
+_HASHES = {"sha1": "_sha1", "sha256": "_sha2" if sys.version_info >= (3, 12) else "_sha256"}
 
 
 class _Decoding:
@@ -29,8 +29,14 @@ class _Decoding:
     parse_int, parse_float, parse_constant = int, float, float
 
 
+def hasher(name: str, start: bytes, size: int) -> Any:
+    """As hashlib.new, for about `size` bytes in all. OpenSSL is faster, once there is enough to pay for loading it."""
+    module = None if size > 2**20 or "hashlib" in sys.modules else _c_module(_HASHES[name])
+    return getattr(module or __import__("hashlib"), name)(start)
+
+
 def sha256(data: bytes) -> str:
-    return str(_sha256(data).hexdigest())
+    return str(hasher("sha256", data, len(data)).hexdigest())
 
 
 def loads(text: str) -> Any:

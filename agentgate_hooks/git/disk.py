@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 import stat
 from collections.abc import Iterator
 from typing import BinaryIO
 
+from agentgate_hooks import lean
 from agentgate_hooks.git.trees import EXECUTABLE, FILE, LINK
 
 
@@ -49,12 +49,12 @@ class Disk:
 
     def oid(self, path: str, status: os.stat_result, object_format: str, copy: BinaryIO | None = None) -> str:
         """The id that the file's raw bytes would have as a blob. They are also written to `copy`."""
-        digest = hashlib.new(object_format, b"blob %d\0" % status.st_size)
+        digest = lean.hasher(object_format, b"blob %d\0" % status.st_size, status.st_size)
         for chunk in self.chunks(path, status):
             digest.update(chunk)
             if copy:
                 copy.write(chunk)
-        return digest.hexdigest()
+        return str(digest.hexdigest())
 
     def walk(self, folder: str = "") -> Iterator[str]:
         """Every file and link under a folder (empty, or ending in a slash). A repository is one name with a slash."""

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 import zlib
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+from agentgate_hooks import lean
 from agentgate_hooks.git.process import GitError, fields
 from agentgate_hooks.git.repo import Repo
 
@@ -28,7 +28,7 @@ class Changed(NamedTuple):
 
 
 def object_id(kind: str, data: bytes, object_format: str) -> str:
-    return hashlib.new(object_format, _framed(kind, data)).hexdigest()
+    return str(lean.hasher(object_format, _framed(kind, data), len(data)).hexdigest())
 
 
 def _framed(kind: str, data: bytes) -> bytes:

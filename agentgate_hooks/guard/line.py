@@ -27,10 +27,22 @@ def judge(call: ToolCall, text: str, policy: Policy, deadline: float, decision: 
     if not decision.refusal and (
         swept or any(map(stakes.could_lose, calls)) or any(map(stakes.writes_over, line.commands))
     ):
-        from agentgate_hooks.guard.loss import verdict
-
-        verdict.judge(line, policy.guard, decision)
+        _test_loss(line, policy, decision)
     if policy.guard.shared_tree and any(it.subcommand == "commit" and it.options.has("all") for it in calls):
         decision.advice.append(
             "`git commit -a` also takes other agents' edits in this shared working tree; name your paths"
         )
+
+
+def _test_loss(line: GitReader, policy: Policy, decision: Decision) -> None:
+    from contextlib import closing
+
+    from agentgate_hooks.guard.loss.present import Present
+
+    with closing(Present(line.repositories, line.folder)) as present:
+        if call := next(filter(stakes.could_lose, line.calls.values()), None):
+            present.expect(call)
+        # The rest takes as long to load as git takes to answer, so it is loaded meanwhile.
+        from agentgate_hooks.guard.loss import verdict
+
+        verdict.judge(line, present, policy.guard, decision)

@@ -1,3 +1,4 @@
+import hashlib
 import json
 import os
 import subprocess
@@ -152,3 +153,9 @@ values = st.recursive(
 def test_lean_json_is_the_standard_librarys(value):
     assert lean.dumps(value, sort_keys=True) == json.dumps(value, sort_keys=True, separators=(",", ":"))
     assert lean.loads(f" {json.dumps(value, indent=1)}\n") == value
+
+
+@pytest.mark.parametrize("name", ["sha1", "sha256"])
+def test_lean_hashes_are_the_standard_librarys(repo, name):
+    script = f"from agentgate_hooks import lean; print(lean.hasher({name!r}, b'abc', 3).hexdigest())"
+    assert repo.run(sys.executable, "-c", script).out.strip() == hashlib.new(name, b"abc").hexdigest()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from agentgate_hooks.git.location import Location
+from agentgate_hooks.guard.gitline.call import GitCall
 from agentgate_hooks.guard.gitline.repositories import Repositories
 from agentgate_hooks.guard.loss.history import History, changes
 from agentgate_hooks.guard.loss.worktree import Tree, Worktree
@@ -33,6 +34,13 @@ class Present:
             repo = self.repositories.open(location)
             self.worktrees[key] = Worktree(repo.using(GIT_INDEX_FILE=index_file) if index_file else repo)
         return self.worktrees[key]
+
+    def expect(self, call: GitCall) -> None:
+        """Start git on the questions that this command is likely to raise."""
+        on_files = call.subcommand in ("reset", "checkout", "restore", "switch", "clean")
+        if on_files and not call.vague and call.location.git_dir and "GIT_INDEX_FILE" not in call.variables:
+            (worktree := self.worktree(call.location)).prepare()
+            self.history(worktree)
 
     def add(self, root: str, parent: Worktree) -> Location:
         if root not in self.added:

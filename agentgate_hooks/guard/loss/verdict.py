@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
-from contextlib import closing
 
 from agentgate_hooks import messages
 from agentgate_hooks.guard.gitline import stakes
@@ -23,20 +22,19 @@ from agentgate_hooks.policy.model import Guard
 _MOST_QUOTED = 4000
 
 
-def judge(line: GitReader, rules: Guard, decision: Decision) -> None:
-    with closing(Present(line.repositories, line.folder)) as present:
-        rehearsal = Rehearsal(line, present)
-        worlds = rehearsal.run()
-        decision.refusal = _by_policy(rehearsal.reached, rules) or rehearsal.refusal
-        if decision.refusal:
+def judge(line: GitReader, present: Present, rules: Guard, decision: Decision) -> None:
+    rehearsal = Rehearsal(line, present)
+    worlds = rehearsal.run()
+    decision.refusal = _by_policy(rehearsal.reached, rules) or rehearsal.refusal
+    if decision.refusal:
+        return
+    discards = False
+    for world in worlds:
+        found = losses.find(present, world)
+        if lost := [loss for loss in found if loss.lost]:
+            decision.refusal = _refusal(line, lost)
             return
-        discards = False
-        for world in worlds:
-            found = losses.find(present, world)
-            if lost := [loss for loss in found if loss.lost]:
-                decision.refusal = _refusal(line, lost)
-                return
-            discards |= bool(found)
+        discards |= bool(found)
     if discards:
         decision.notes.append(
             "What it changes is no work, or is also held by a file, the index, the stash, a ref or a snapshot."
