@@ -1,11 +1,12 @@
 #!/bin/sh
 # agentgate at work in a scratch repository. Every step is real, and the demo stops if one ends otherwise than it says.
 set -eu
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-export HOME="$scratch" XDG_STATE_HOME="$scratch/state" XDG_CONFIG_HOME="$scratch/config" GIT_CONFIG_NOSYSTEM=1
-export PYTHONDONTWRITEBYTECODE=1
-unset AGENTGATE_STATE_DIR GIT_DIR GIT_INDEX_FILE GIT_WORK_TREE
+if [ "${1-}" != --sealed ]; then  # with a scratch HOME, and none of your own settings or keys
+  scratch=$(mktemp -d)
+  trap 'rm -rf "$scratch"' EXIT
+  env -i HOME="$scratch" PATH="$PATH" LANG=C.UTF-8 GIT_CONFIG_NOSYSTEM=1 PYTHONDONTWRITEBYTECODE=1 sh "$0" --sealed
+  exit
+fi
 git config --global user.name Demo
 git config --global user.email demo@example.com
 
@@ -19,8 +20,8 @@ expect() {
   [ "$status" = "$1" ] || { echo "The demo expected exit status $1, and got $status."; exit 1; }
 }
 
-git init -q -b main "$scratch/shop"
-cd "$scratch/shop"
+git init -q -b main ~/shop
+cd ~/shop
 echo 'def total(prices): return sum(prices)' > cart.py
 echo 'import cart; raise SystemExit(cart.total([60, 40]) != 120)' > test_cart.py
 cat > meddler.sh <<'END'
@@ -34,6 +35,26 @@ checks:
   tests: {run: python3 test_cart.py, verdict: exit-code}
 gates:
   code: {paths: ["*.py"], checks: [tests], at: commit}
+  prices: {paths: [prices.txt], approvals: 1}
+END
+ssh-keygen -q -t ed25519 -N '' -f ~/key
+agentgate enroll ana --key ~/key --unprotected > /dev/null 2>&1
+cat > ~/as_ana.py <<'END'
+"""Run a command on a terminal, and type the yes that a person would."""
+import os, pty, re, sys
+process, terminal = pty.fork()
+if not process:
+    os.execvp(sys.argv[1], sys.argv[1:])
+shown = b""
+try:
+    while more := os.read(terminal, 4096):
+        shown += more
+        if asked := re.search(rb"Type (\w{6}) to approve[^>]*> $", shown):
+            os.write(terminal, asked[1] + b"\n")
+except OSError:  # how Linux says that the command has ended
+    pass
+sys.stdout.buffer.write(shown.replace(b"\r", b""))
+sys.exit(os.waitstatus_to_exitcode(os.waitpid(process, 0)[1]))
 END
 git add -A
 git commit -qm 'Start the shop'
@@ -55,6 +76,14 @@ title 'The guard refuses a reset while it would lose that work, and only then.'
 expect 1 'agentgate guard "git reset --hard"'
 expect 0 'git commit -qam "Add the tax"'
 expect 0 'agentgate guard "git reset --hard"'
+
+title 'A change of prices needs a person. Her yes is for that content, and one more space undoes it.'
+echo 'tea 3.50' > prices.txt
+expect 1 'agentgate verify prices'
+expect 0 'python3 ~/as_ana.py agentgate approve prices'
+expect 0 'agentgate verify prices'
+echo 'tea  3.50' > prices.txt
+expect 1 'agentgate verify prices'
 
 title 'All of it is in the record.'
 expect 0 'agentgate log'

@@ -54,7 +54,7 @@ def gated(line: GitReader) -> list[Gated]:
                 commit.exact &= (
                     not call.options.has("patch", "pathspec-from-file") and "GIT_INDEX_FILE" not in call.variables
                 )
-                commit.amends, commit.message = call.options.has("amend"), _message(line, call)
+                commit.message = _message(line, call)
                 staged += [(commit.folder, step) for step in own[-1:]]
                 found.append(commit)
         elif call and (step := _staging(call)):

@@ -52,7 +52,6 @@ class Gated:
         self.skips_hooks = skips_hooks
         self.staging: list[Staging] = []
         """Commit: run these in order on a copy of the index, and it holds what would be committed."""
-        self.amends = False
         self.message: str | None = None
         self.refs: list[tuple[str, str]] = []
         """Push: each local revision with the full name of its remote ref. Deletions are left out."""

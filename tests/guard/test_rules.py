@@ -120,7 +120,6 @@ def test_the_gates_are_told_what_a_commit_would_hold(repo, line):
     repo.sh(line)
     assert foreseen == repo.sh("git rev-parse HEAD^{tree}")
     assert (gated.stage, gated.folder, gated.message, gated.exact) == ("commit", str(repo.path), "x", True)
-    assert gated.amends == ("--amend" in line)
 
 
 def test_what_the_gates_are_told_of_hooks_and_doubts(pushed):
