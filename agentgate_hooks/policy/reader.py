@@ -103,12 +103,13 @@ class _Reader:
                     merged = {**self.mapping(source, schema, key, depth + 1), **merged}
                 continue
             name = self.name(label, schema, key)
-            line = self.lines[(*key, name)] = label.start_mark.line + 1
+            inner_key = (*key, name)
+            line = self.lines[inner_key] = label.start_mark.line + 1
             if name.lower() in seen:
-                raise self.fault((*key, name), f"is repeated; it is also on line {seen[name.lower()]}")
+                raise self.fault(inner_key, f"is repeated; it is also on line {seen[name.lower()]}")
             seen[name.lower()] = line
             inner = schema["properties"][name] if "properties" in schema else schema["additionalProperties"]
-            own[name] = self.read(value, inner, (*key, name))
+            own[name] = self.read(value, inner, inner_key)
         return {**merged, **own}
 
     def name(self, label: yaml.Node, schema: Schema, key: Key) -> str:
