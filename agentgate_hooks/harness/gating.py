@@ -11,6 +11,7 @@ from agentgate_hooks.gates import local, moments, rulebook, wording
 from agentgate_hooks.gates.values import COMMIT, MERGE, OPEN, PUSH, STAGES, Scope
 from agentgate_hooks.git import hooks, index
 from agentgate_hooks.git.base import Base, find_base
+from agentgate_hooks.git.process import GitError
 from agentgate_hooks.git.repo import Repo, find
 from agentgate_hooks.guard import Gated
 
@@ -57,8 +58,11 @@ def _scopes(repo: Repo, project: state.State, step: Gated, scratch: str) -> Iter
     if step.stage == COMMIT:
         index.copy(repo, os.path.join(repo.git_dir, "index"), copy := os.path.join(scratch, "index"))
         staging = tree.private(repo, project).using(GIT_INDEX_FILE=copy)
-        for each in step.staging:  # one that fails here fails the same way on the line
-            staging.start("-c", "core.splitIndex=false", "-C", each.folder, *each.arguments).finish()
+        for each in step.staging:
+            status, _, said = staging.start("-c", "core.splitIndex=false", "-C", each.folder, *each.arguments).finish()
+            # A path that is missing or ignored fails the same way on the line. A full disk may fail only here.
+            if status not in (0, 1) and "did not match any" not in said:
+                raise GitError("What this commit would hold could not be worked out.", said)
         yield moments.of_commit(repo, copy, step.message or "")
     for revision, remote_ref in step.refs:
         yield from moments.of_push(repo, step.remote or "origin", moments.Update(revision, remote_ref))

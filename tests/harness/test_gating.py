@@ -52,3 +52,10 @@ def test_gits_own_hook_keeps_an_agent_from_rewriting_or_deleting_the_base(repo, 
     monkeypatch.setenv("AI_AGENT", "some")
     assert "the base branch" in repo.attempt(f"git push {push}").err
     repo.sh("git push -q origin main:other; git push -q --force origin main~1:other; git push -q origin :other")
+
+
+def test_staging_that_fails_only_in_the_rehearsal_is_no_pass(repo, claude):
+    blob = repo.sh("echo key > a.pem; git hash-object a.pem")
+    repo.sh(f"mkdir -p .git/agentgate/objects; touch .git/agentgate/objects/{blob[:2]}")
+    assert claude.shell("git add a.pem && git commit -nm x")
+    assert claude.shell("git add no-such-file; git commit -nm x") is None
