@@ -99,6 +99,14 @@ def read(path: str) -> bytes | None:
         return None
 
 
+def read_start(path: str, most: int) -> bytes:
+    """At most this much of what another program left at a path; nothing unless that is a file, as a pipe would hang."""
+    if not os.path.isfile(path):
+        return b""
+    with open(path, "rb") as file:
+        return file.read(most)
+
+
 def names(folder: str) -> list[str]:
     """What a folder holds, sorted, less the drafts of unfinished writes; nothing if it was never made."""
     return [name for name in _all_names(folder) if not name.startswith(_DRAFT)]

@@ -74,7 +74,7 @@ def ask(place: Repo | Location, begun: session.Session, launch: Launch) -> verdi
                 stderr=launch.stderr,
                 stdin=launch.stdin,
             )
-            written = _written(variables["AGENTGATE_VERDICT"])
+            written = state.read_start(variables["AGENTGATE_VERDICT"], verdict.MOST_BYTES + 1).strip()
     except OSError as error:
         return verdict.unchecked(f"the checker could not be started: {messages.as_problem(error).headline}")
     except messages.Problem as problem:
@@ -131,13 +131,6 @@ def _exchange(begun: session.Session) -> Iterator[dict[str, str]]:
         yield {session.TOKEN_VARIABLE: checks, "AGENTGATE_VERDICT": answer, "AGENTGATE_CRITERIA": wanted}
     finally:
         state.remove(folder)
-
-
-def _written(path: str) -> bytes:
-    if not os.path.isfile(path):
-        return b""
-    with open(path, "rb") as file:
-        return file.read(verdict.MOST_BYTES + 1).strip()
 
 
 def echo(data: bytes, descriptor: int = 1) -> None:

@@ -82,7 +82,7 @@ class Surveyor:
         asked_head = start_head(repo)
         self._copies += 1
         copy = os.path.join(self.scratch, f"index-{self._copies}")
-        written = index.copy(repo, os.path.join(repo.git_dir, "index"), copy)
+        written = index.copy(repo, repo.index_file, copy)
         config = dict(row.partition("\n")[::2] for row in fields(settings.output((0, 1))))
         frozen = index.FrozenIndex(repo, copy, config.get("core.sparsecheckout", "no").lower() not in _FALSE)
         copied = os.stat(copy).st_ctime_ns

@@ -70,7 +70,7 @@ def working_tree(repo: Repo, project: state.State, *, unlimited: bool = False) -
 
 def staged_tree(repo: Repo, project: state.State, index_file: str | None = None) -> str:
     """The tree id of what an index (by default the worktree's own) would commit."""
-    frozen = repo.using(GIT_INDEX_FILE=index_file or os.path.join(repo.git_dir, "index"))
+    frozen = repo.using(GIT_INDEX_FILE=index_file or repo.index_file)
     head = repo.resolve("HEAD^{tree}") or trees.empty_tree(repo.object_format)
     listing = frozen.run("diff-index", "--cached", "--ita-invisible-in-index", *trees.RAW, head, "--")
     if b" U\0" in listing and frozen.run("ls-files", "--unmerged"):

@@ -37,7 +37,7 @@ def ask(project: state.State, facts: Facts, subject: Subject, details: Mapping[s
 
 
 def scope_of(repo: Repo, request: Request) -> Scope:
-    index = os.path.join(repo.git_dir, "index") if request.details["staged"] else None
+    index = repo.index_file if request.details["staged"] else None
     return Scope(request.details["head"], index, request.details["base"], only=[request.subject], answers_on_disk=True)
 
 

@@ -30,7 +30,7 @@ class Update(NamedTuple):
 
 def index_file(repo: Repo) -> str:
     """The index that git is committing. In a hook, its path may be relative to the top of the worktree."""
-    return os.path.join(repo.root, os.environ.get("GIT_INDEX_FILE") or os.path.join(repo.git_dir, "index"))
+    return os.path.join(repo.root, os.environ.get("GIT_INDEX_FILE") or repo.index_file)
 
 
 def of_commit(repo: Repo, index: str | None = None, message: str = "") -> Scope:
@@ -69,6 +69,10 @@ def bringing_work(repo: Repo, remote: str, updates: Sequence[Update]) -> Sequenc
     return [update for update, head in zip(updates, heads, strict=True) if head in new or update.remote_ref == own]
 
 
+def is_base(remote_ref: str, base: Base | None) -> bool:
+    return remote_ref in ((f"refs/heads/{base.branch}",) if base else _DEFAULT_BASES)
+
+
 def of_push(repo: Repo, remote: str, update: Update) -> list[Scope]:
     """The scopes that one ref must pass. A deletion, notes and a tag of no commit bring no change, and have none."""
     if not update.commit.strip("0") or update.remote_ref.startswith("refs/notes/"):
@@ -77,7 +81,7 @@ def of_push(repo: Repo, remote: str, update: Update) -> list[Scope]:
         return []
     base = find_base(repo)
     published = _published(repo, remote, base)
-    if update.remote_ref in ((f"refs/heads/{base.branch}",) if base else _DEFAULT_BASES):
+    if is_base(update.remote_ref, base):
         is_home = not published or published.ref.startswith(f"refs/remotes/{remote}/")  # a fork's copy may lag
         return [_onto_base(repo, head, update.remote_commit if is_home else None, base, published)]
     scope = Scope(

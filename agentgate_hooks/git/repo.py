@@ -20,6 +20,11 @@ class Repo(NamedTuple):
     deadline: float | None = None
     """On time.monotonic's clock. Any git that is still running then is killed, and raises GitError."""
 
+    @property
+    def index_file(self) -> str:
+        """The worktree's own index."""
+        return os.path.join(self.git_dir, "index")
+
     def start(self, *arguments: str, feed: bytes | None = None) -> Call:
         # Named outright, so that a `core.worktree` set later cannot point git at other files.
         place = {"GIT_DIR": self.git_dir, "GIT_WORK_TREE": self.root}

@@ -47,8 +47,7 @@ def _judge(repo: Repo, step: Gated, hooks_off: bool) -> messages.Problem | None:
 
 
 def _any_gate_holds(rules: policy.Policy, step: Gated, base: Base | None) -> bool:
-    branches = [f"refs/heads/{name}" for name in ([base.branch] if base else ("main", "master"))]
-    onto_base = not step.refs or any(remote_ref in branches for _, remote_ref in step.refs)
+    onto_base = not step.refs or any(moments.is_base(remote_ref, base) for _, remote_ref in step.refs)
     stage = COMMIT if step.stage == COMMIT else MERGE if onto_base else PUSH
     gates = [*rules.gates.values(), *([rulebook.policy_gate(rules)] if rules.people else ())]
     return any(gate.deny or (not gate.inputs and STAGES.index(gate.at) <= STAGES.index(stage)) for gate in gates)
@@ -56,7 +55,7 @@ def _any_gate_holds(rules: policy.Policy, step: Gated, base: Base | None) -> boo
 
 def _scopes(repo: Repo, project: state.State, step: Gated, scratch: str) -> Iterator[Scope]:
     if step.stage == COMMIT:
-        index.copy(repo, os.path.join(repo.git_dir, "index"), copy := os.path.join(scratch, "index"))
+        index.copy(repo, repo.index_file, copy := os.path.join(scratch, "index"))
         staging = tree.private(repo, project).using(GIT_INDEX_FILE=copy)
         for each in step.staging:
             status, _, said = staging.start("-c", "core.splitIndex=false", "-C", each.folder, *each.arguments).finish()

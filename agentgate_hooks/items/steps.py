@@ -74,21 +74,16 @@ def command(job: Job, name: str, brief: str, files: Mapping[str, str], answer_in
             stderr=launch.stderr,
             stdin=launch.stdin,
         )
-        if written := _start_of(environment.get(f"AGENTGATE_{answer_in}", "")):
+        if written := state.read_start(environment.get(f"AGENTGATE_{answer_in}", ""), _MOST_ANSWER):
             state.write(kept.path(recording.ANSWER), written)
         fault = f"was stopped after {spoken(timeout)}" if ended.timed_out else _fault(ended.status)
         close(job, "interrupted" if ended.interrupted else fault or "ended")
     if ended.interrupted:
         raise Interrupted(ended.interrupted)
-    answer = _COLOUR.sub(b"", written if written.strip() else _start_of(kept.path(recording.STDOUT)))
+    answer = _COLOUR.sub(
+        b"", written if written.strip() else state.read_start(kept.path(recording.STDOUT), _MOST_ANSWER)
+    )
     return Ran(number, by, fault and f"{by.name} {fault}", ended.status not in (126, 127), answer)
-
-
-def _start_of(path: str) -> bytes:
-    if not os.path.isfile(path):
-        return b""
-    with open(path, "rb") as file:
-        return file.read(_MOST_ANSWER)
 
 
 def _fault(status: int) -> str:

@@ -62,7 +62,7 @@ class Worktree:
     @cached_property
     def large(self) -> bool:
         """Whether looking for untracked files costs too much to do on the off chance."""
-        index = os.path.join(self.repo.git_dir, "index")
+        index = self.repo.index_file
         return os.path.exists(index) and os.path.getsize(index) > LARGE_INDEX
 
     def beside(self, paths: Iterable[str]) -> list[str]:
