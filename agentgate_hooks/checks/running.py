@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from agentgate_hooks import messages, state
-from agentgate_hooks.checks import environment, process, session, verdict
+from agentgate_hooks.checks import environment, process, session, underway, verdict
 from agentgate_hooks.checks.results import Result
 from agentgate_hooks.git.location import Location
 from agentgate_hooks.git.repo import Repo
@@ -126,9 +126,9 @@ def _exchange(begun: session.Session) -> Iterator[dict[str, str]]:
             from agentgate_hooks.checks.criteria import numbered
 
             state.write(wanted, numbered(begun.terms.criteria).encode())
-        checks = f"{os.environ.get(session.TOKEN_VARIABLE, '')} {begun.id}".strip()
+        checks = f"{os.environ.get(underway.TOKEN_VARIABLE, '')} {begun.id}".strip()
         answer = os.path.join(folder, "verdict")
-        yield {session.TOKEN_VARIABLE: checks, "AGENTGATE_VERDICT": answer, "AGENTGATE_CRITERIA": wanted}
+        yield {underway.TOKEN_VARIABLE: checks, "AGENTGATE_VERDICT": answer, "AGENTGATE_CRITERIA": wanted}
     finally:
         state.remove(folder)
 

@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from agentgate_hooks import messages, record, state
-from agentgate_hooks.checks import comparison, fingerprint, outputs, results, rigging, survey, tree, verdict
+from agentgate_hooks.checks import comparison, fingerprint, outputs, results, rigging, survey, tree, underway, verdict
 from agentgate_hooks.checks.results import Change, Result, Way
 from agentgate_hooks.checks.watching import Watch, processor_time
 from agentgate_hooks.git.location import Location
@@ -20,9 +20,7 @@ from agentgate_hooks.policy import Check
 from agentgate_hooks.policy.durations import spoken
 from agentgate_hooks.policy.patterns import matcher
 
-TOKEN_VARIABLE = "AGENTGATE_CHECK"
 _VERSION = 1
-_WEEK = 7 * 24 * 3600
 Suspects = Callable[[str], Sequence[str | None]]
 """Gives those who could have written a path, the latest last. None stands for the checker."""
 
@@ -84,7 +82,7 @@ class Session(NamedTuple):
 
     def pause(self) -> None:
         """The checker has stopped, though it may go on later."""
-        state.remove(os.path.join(self.folder, "running.json"))
+        underway.withdraw(self.project, self.id)
 
     def close(self) -> None:
         state.remove(self.folder)
@@ -104,9 +102,8 @@ def begin(place: Repo | Location, project: state.State, terms: Terms, *, held: b
     )
     folder = project.local("checks", identity)
     try:
-        _clear_abandoned(project)
-        running = {"name": terms.name, "until": time.time() + terms.timeout, "process": os.getpid() if held else None}
-        state.write(os.path.join(folder, "running.json"), json.dumps(running).encode())
+        underway.clear_abandoned(project)
+        underway.announce(project, identity, terms.name, terms.timeout, os.getpid() if held else None)
         surveyor = survey.Surveyor(project, folder, to_compare=True, whole=terms.over_limit == "run")
         surveyed = surveyor.survey(place)
         taken = fingerprint.take(surveyed, folder, partial=_is_partial(surveyed, terms))
@@ -210,45 +207,3 @@ def _judged(session: Session, said: verdict.Verdict, seen: Mapping[str, str], su
     from agentgate_hooks.checks import voiding
 
     return voiding.discard(session.project, result, look, suspects)
-
-
-class Running(NamedTuple):
-    name: str
-    is_checker: bool
-    """Whether this process was started by that check's checker."""
-
-
-def active(project: state.State) -> list[Running]:
-    """The checks that are running in this worktree."""
-    mine = os.environ.get(TOKEN_VARIABLE, "").split()
-    found = {identity: _running(project, identity) for identity in state.names(project.local("checks"))}
-    return [
-        Running(running["name"], identity in mine)
-        for identity, running in found.items()
-        if running and time.time() < running["until"] and _is_alive(running["process"])
-    ]
-
-
-def _running(project: state.State, identity: str) -> dict[str, Any]:
-    running: dict[str, Any] = json.loads(state.read(project.local("checks", identity, "running.json")) or b"{}")
-    return running
-
-
-def _is_alive(process: int | None) -> bool:
-    try:
-        if process:
-            os.kill(process, 0)
-    except ProcessLookupError:
-        return False
-    except PermissionError:
-        pass
-    return True
-
-
-def _clear_abandoned(project: state.State) -> None:
-    """Remove the sessions of killed processes. A sandbox hides others' processes, so they must be overdue too."""
-    state.prune(project.local("checks"), _WEEK)
-    for identity in state.names(project.local("checks")):
-        running = _running(project, identity)
-        if running and time.time() > running["until"] and not _is_alive(running["process"]):
-            state.remove(project.local("checks", identity))

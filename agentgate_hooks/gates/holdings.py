@@ -131,6 +131,7 @@ def _why_spent(yes: Statement, used: Collection[str], unseen: Collection[str]) -
 
 
 def _verified(held: Sequence[Held], rules: Policy, hashes: Collection[str]) -> list[Held]:
-    current = {one.signed.encode(): one.signed for one in held if one.statement.hash in hashes}
+    keys = [(one.statement.digest, one.signed.signature) if one.statement.hash in hashes else None for one in held]
+    current = {key: one.signed for key, one in zip(keys, held, strict=True) if key}
     faults = dict(zip(current, signers.faults(rules, list(current.values())), strict=True))
-    return [one._replace(fault=faults[one.signed.encode()]) if one.statement.hash in hashes else one for one in held]
+    return [one._replace(fault=faults[key]) if key else one for key, one in zip(keys, held, strict=True)]

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from agentgate_hooks import messages, state
-from agentgate_hooks.checks import session
+from agentgate_hooks.checks import underway
 from agentgate_hooks.gates import rulebook
 from agentgate_hooks.gates.values import COMMIT, MERGE, NOTHING, PUSH, Scope
 from agentgate_hooks.git.base import Base, find_base
@@ -41,7 +41,7 @@ def of_commit(repo: Repo, index: str | None = None, message: str = "") -> Scope:
 
 def refuse_checker(project: state.State) -> list[str]:
     """Raise if this commit is a checker's own. A commit by anyone else during a check gets the advice returned."""
-    running = session.active(project)
+    running = underway.active(project)
     if own := next((check for check in running if check.is_checker), None):
         facts = [f"the check {own.name} is running"] if own.name else []
         step = "Give the verdict and change nothing; the builder commits afterwards."

@@ -73,37 +73,38 @@ def policy_gate(rules: Policy) -> Gate:
 def rule_files(repo: Repo, book: Rulebook) -> Callable[[str], bool]:
     """A test for the policy and the checkers' own files. The built-in gate covers these, and the `workflows`."""
     checks = list(book.policy.checks.values())
-    named = {policy.PATH, *(path for check in checks for path in _named(check))}
+    named = {policy.PATH, *(path for check in checks for path in _named(check, book.policy))}
     if book.source:
-        named -= _awaited(repo, book.source, checks)
+        named -= _awaited(repo, book.source, book.policy)
         named |= _behind_links(repo, book.source, named)
-    tests = [_own_files(check) for check in checks]
+    tests = [_own_files(check, book.policy) for check in checks]
     # A folder or a submodule on the way to a named file can be replaced whole.
     above = {path[: slash.start()] for path in named for slash in re.finditer("/", path)}
     return lambda path: path in named or path in above or any(test(path) for test in tests)
 
 
-def _own_files(check: Check) -> Callable[[str], object]:
+def _own_files(check: Check, rules: Policy) -> Callable[[str], object]:
     if check.uses is None and check.subagent:
         return re.compile(_SUBAGENT.format(re.escape(check.subagent)), re.I).fullmatch
-    return patterns.matcher(check.uses or ())
+    return patterns.matcher(check.uses or (), rules.translations)
 
 
-def _named(check: Check) -> Iterable[str]:
+def _named(check: Check, rules: Policy) -> Iterable[str]:
     if check.criteria:
         yield check.criteria
     if check.uses is not None:
         yield from (_from_root("", pattern) for pattern in check.uses if not re.search(r"[*?\[!]", pattern))
     elif check.run:
-        output = patterns.matcher(check.may_change)
+        output = patterns.matcher(check.may_change, rules.translations)
         yield from (path for path in _words(check.run) if not output(path))
 
 
-def _awaited(repo: Repo, source: str, checks: Sequence[Check]) -> set[str]:
+def _awaited(repo: Repo, source: str, rules: Policy) -> set[str]:
     """Files that the base lacks, and that a check only asks for, as `test -f out.txt` does. They are the work."""
+    checks = rules.checks.values()
     asking = [check for check in checks if check.run and check.uses is None and _ONLY_ASKS.fullmatch(check.run)]
     paths = {path for check in asking for path in _words(check.run or "")} - {policy.PATH}
-    paths -= {path for check in checks for path in ([check.criteria] if check in asking else _named(check))}
+    paths -= {path for check in checks for path in ([check.criteria] if check in asking else _named(check, rules))}
     there = repo.fields("--literal-pathspecs", "ls-tree", "-z", "--name-only", source, "--", *paths) if paths else ()
     return paths.difference(there)
 

@@ -17,7 +17,7 @@ from agentgate_hooks.gates.values import COMMIT, DENIED, INVALID, POLICY_GATE, S
 from agentgate_hooks.git import trees
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.messages import Problem, as_problem
-from agentgate_hooks.policy import Gate, patterns
+from agentgate_hooks.policy import Gate, Policy, patterns
 from agentgate_hooks.policy.coherence import nearest
 
 _CO_AUTHOR = re.compile(r"^Co-authored-by:[ \t]*(.+)", re.I | re.M)
@@ -26,13 +26,14 @@ _MOST_NAMED = 20
 
 def coverage(repo: Repo, book: Rulebook) -> dict[str, Callable[[str], bool]]:
     """Each gate's test for paths. They need no change, so they can be made while git still reads the working tree."""
-    tests = {name: _reaching(gate.paths) for name, gate in book.policy.gates.items()}
+    tests = {name: _reaching(gate.paths, book.policy) for name, gate in book.policy.gates.items()}
     return {**tests, POLICY_GATE: rulebook.rule_files(repo, book)}
 
 
-def _reaching(paths: Sequence[str]) -> Callable[[str], bool]:
+def _reaching(paths: Sequence[str], rules: Policy) -> Callable[[str], bool]:
     """It also holds for `vendor/` where a pattern is `vendor/pay/`: a submodule there brings all that is below it."""
-    test, written = patterns.matcher(paths), [path.removeprefix("./").lstrip("/") for path in paths]
+    test = patterns.matcher(paths, rules.translations)
+    written = [path.removeprefix("./").lstrip("/") for path in paths]
     folders = [path[: slash.start()].split("/") for path in written for slash in re.finditer("/(?=.)", path)]
 
     def leads_there(folder: str) -> bool:

@@ -41,7 +41,8 @@ def commits(repo: Repo, tips: Sequence[str], since: Sequence[str], *paths: str) 
     if not found:
         return []
     feed = "".join(f"{oid}\n" for oid in found).encode()
-    listing = iter(repo.fields("diff-tree", "--stdin", "--root", "-r", "-c", *trees.RAW, "--", *paths, feed=feed))
+    asked = ("diff-tree", "--stdin", "--root", "-r", "-c", *trees.RAW, "--", *paths)
+    listing = iter(repo.without_index().fields(*asked, feed=feed))
     for field in listing:
         if not field.startswith(":"):
             touched = found[field].touched

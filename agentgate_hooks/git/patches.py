@@ -16,7 +16,8 @@ def between(private: Repo, pairs: Sequence[tuple[str | None, str | None]]) -> li
     """For each pair, its hunks as lines that start with `@`, ` `, `+`, `-` or a backslash. It writes two trees."""
     # Under numbers for names, no file name has to be read back out of a patch.
     old, new = (_numbered(private, [pair[side] for pair in pairs]) for side in (0, 1))
-    patch = os.fsdecode(private.run("-c", "diff.suppressBlankEmpty=false", "diff-tree", *_PATCH, old, new, "--"))
+    asked = ("-c", "diff.suppressBlankEmpty=false", "diff-tree", *_PATCH, old, new, "--")
+    patch = os.fsdecode(private.without_index().run(*asked))
     found: list[list[str]] = [[] for _ in pairs]
     for line in patch.split("\n")[:-1]:
         if header := re.match(r"diff --git \D*(\d+) ", line):

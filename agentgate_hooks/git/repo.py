@@ -43,6 +43,10 @@ class Repo(NamedTuple):
         """The same repository with more variables for git, such as GIT_INDEX_FILE."""
         return self._replace(variables={**self.variables, **variables})
 
+    def without_index(self) -> Repo:
+        """For diff-tree, which would load the whole index and then not use it."""
+        return self.using(GIT_INDEX_FILE=os.path.join(self.git_dir, "agentgate-no-index"))
+
     def writing_to(self, folder: str) -> Repo:
         """The same repository, reading its own objects and those in an existing `folder`, but writing only there."""
         own = os.path.join(self.common_dir, "objects").replace("\\", "\\\\").replace('"', '\\"')

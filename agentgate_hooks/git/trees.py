@@ -54,7 +54,7 @@ def _entry(mode: str, oid: str) -> Entry | None:
 
 def differences(repo: Repo, old: str, new: str) -> list[Changed]:
     """The files that differ between two trees or commits."""
-    return parse_changes(repo.run("diff-tree", "-r", *RAW, old, new, "--"))
+    return parse_changes(repo.without_index().run("diff-tree", "-r", *RAW, old, new, "--"))
 
 
 def files(repo: Repo, tree: str, *paths: str) -> dict[str, Entry]:

@@ -109,6 +109,8 @@ class Policy(Section):
     permissions: Permissions | None = None
     record: Record = Record()
     items: Items = Items()
+    translations: Mapping[str, tuple[str, bool]] = {}
+    """For patterns.matcher: those of the patterns that gates are judged by."""
 
     @staticmethod
     def of(values: dict[str, Any]) -> Policy:

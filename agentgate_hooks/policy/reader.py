@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 
 from agentgate_hooks.messages import Problem
-from agentgate_hooks.policy import coherence, definition, values
+from agentgate_hooks.policy import coherence, definition, patterns, values
 from agentgate_hooks.policy.definition import Schema
 
 MOST_BYTES, MOST_DEPTH, MOST_VALUES = 2**20, 20, 100_000
@@ -28,6 +28,10 @@ def compile_policy(text: bytes, source: str) -> dict[str, Any]:
             gate["approvers"] = gate.pop("from")
         if "inputs" in gate:
             gate.setdefault("expires", 4 * 3600)
+    sections = [*policy.get("gates", {}).values(), *policy.get("checks", {}).values()]
+    written = {text for section in sections for key in ("paths", "uses", "may_change") for text in section.get(key, ())}
+    if written:
+        policy["translations"] = {text: patterns.translate(text) for text in written}
     return policy
 
 

@@ -62,7 +62,7 @@ def _pattern(text: str) -> str:
     if text in (".", "./", "/"):
         return "**"
     try:
-        patterns.matcher([text])
+        patterns.translate(text)
     except (ValueError, re.error):
         raise ValueError(f"has `{text}`, which is not a valid pattern") from None
     return text

@@ -33,7 +33,7 @@ def lines(items: Iterable[str]) -> bytes:
 def versions(repo: Repo, commits: bytes, merges: str, paths: Iterable[str] = ()) -> list[tuple[str, str, list[str]]]:
     """Each commit, path and blobs (the newest last) that these commits change. `merges` is diff-tree's -m or -c."""
     asked = ("--literal-pathspecs", "diff-tree", "--stdin", "-r", "--root", merges, *trees.RAW, "--", *paths)
-    found, commit, rows = [], "", iter(fields(repo.run(*asked, feed=commits)) if commits else ())
+    found, commit, rows = [], "", iter(fields(repo.without_index().run(*asked, feed=commits)) if commits else ())
     for row in rows:
         if not row.startswith(":"):
             commit = row
