@@ -75,6 +75,12 @@ def run(bench):
         bench.ratio(f"{name}, 80,000 files", ours, peer, "pre-commit run on 5,000 files", most=1.5)
     bench.ratio("verify, 80,000 files", short[0], status, "git status, the least that reading them can cost")
 
+    bench.sh("git reset -q main", path)
+    bench.settle(path)
+    unsaved, beside = bench.time(commands[0], small)
+    bench.ratio("verify, none of the change committed", unsaved, beside, "pre-commit run on 5,000 files", most=1.5)
+    bench.sh("git reset -q --hard; git clean -qfd", path)
+
     lengthen(bench, path)
     long, again = bench.time(commands[-1], small)
     # Each against the peer's time in the same minute, so that a busy machine does not read as growth.

@@ -39,10 +39,13 @@ def in_index(repo: Repo, index_file: str) -> Folder:
     return _named({path: Entry(*header.split(" ")[:2]) for header, path in rows})
 
 
-def on_disk(repo: Repo, prefix: str = "") -> Folder:
+def on_disk(repo: Repo, prefix: str = "", known: Mapping[str, Entry] = {}) -> Folder:
+    """`known` has the files that git has just looked at, and that need not be read again."""
     entries, contents = {}, {}
     for name in state.names(folder) if (folder := _real_folder(repo.root)) else ():
-        if name.startswith(prefix) and policy.is_evidence(path := f"{policy.EVIDENCE}/{name}"):
+        if (path := f"{policy.EVIDENCE}/{name}") in known:
+            entries[path] = known[path]
+        elif name.startswith(prefix) and policy.is_evidence(path):
             mode, data = _read(f"{folder}/{name}")
             contents[oid := trees.object_id("blob", data, repo.object_format)] = data
             entries[path] = Entry(mode, oid)

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 from collections.abc import Iterable, Mapping
 
+from agentgate_hooks import lean
 from agentgate_hooks.approvals.statement import MOST_FILES
 from agentgate_hooks.git.trees import Changed, Entry
 
@@ -13,10 +13,8 @@ ABSENT = "absent"
 
 
 def of_files(kind: str, files: Mapping[str, str]) -> str:
-    digest = hashlib.sha256(f"agentgate {kind} 1\0".encode())
-    for path, description in sorted((os.fsencode(path), os.fsencode(text)) for path, text in files.items()):
-        digest.update(b"%s\0%s\0" % (path, description))
-    return digest.hexdigest()
+    rows = sorted((os.fsencode(path), os.fsencode(text)) for path, text in files.items())
+    return lean.sha256(b"".join([f"agentgate {kind} 1\0".encode(), *(b"%s\0%s\0" % row for row in rows)]))
 
 
 def describe(changes: Iterable[Changed]) -> dict[str, str]:

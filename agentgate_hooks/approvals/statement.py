@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import re
 from collections.abc import Mapping
 from datetime import datetime, timezone
 from typing import Any, NamedTuple
 
-from agentgate_hooks import policy
+from agentgate_hooks import lean, policy
 from agentgate_hooks.signing import signatures
 from agentgate_hooks.signing.signatures import Signature
 
@@ -62,7 +61,7 @@ class Statement(NamedTuple):
 
     @property
     def digest(self) -> str:
-        return hashlib.sha256(self.canonical()).hexdigest()
+        return lean.sha256(self.canonical())
 
     @property
     def path(self) -> str:

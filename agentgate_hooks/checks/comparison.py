@@ -10,7 +10,6 @@ from typing import NamedTuple
 from agentgate_hooks import messages
 from agentgate_hooks.checks import rigging
 from agentgate_hooks.checks.fingerprint import Fingerprint, Kept, Part
-from agentgate_hooks.checks.survey import start_head
 from agentgate_hooks.git import conversion, disk, index, trees
 from agentgate_hooks.git.trees import Entry
 
@@ -88,7 +87,7 @@ def _compare_part(
     listing = final and not fingerprint.partial
     walking = frozen.start_untracked() if frozen and listing else None
     touching = frozen.start_touched() if frozen else None
-    asked_head = start_head(frozen.repo) if frozen and final else None
+    asked_head = index.start_head(frozen.repo) if frozen and final else None
 
     findings = {path: _against_kept(part, now, path, kept) for path, kept in part.files.items()}
     arrived = list(rigging.arrivals(part, fingerprint.taken, is_forbidden))

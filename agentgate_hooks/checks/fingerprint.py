@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
 from typing import Any, BinaryIO, NamedTuple
 
 from agentgate_hooks import state
 from agentgate_hooks.checks.survey import Survey
 from agentgate_hooks.checks.tree import object_format
-from agentgate_hooks.git import disk
+from agentgate_hooks.git import disk, trees
 from agentgate_hooks.git.index import FrozenIndex
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.git.trees import Entry
@@ -91,7 +90,7 @@ def _part(survey: Survey, copy: BinaryIO, began: int, partial: bool) -> Part:
         head=survey.head,
         head_tree=survey.head_tree,
         files=files,
-        folders=_with_parents([*survey.folders, *survey.untracked, *survey.nested]),
+        folders=list(trees.parents([*survey.folders, *survey.untracked, *survey.nested])),
     )
 
 
@@ -111,11 +110,3 @@ def _keep(look: disk.Disk, path: str, entry: Entry | None, copy: BinaryIO, kind:
 def clock_tick(moment: int) -> int:
     """How long, in nanoseconds, the clock that gave this time may stand still. Some file systems count seconds."""
     return 2 * 10**9 if moment % 10**9 == 0 else 2 * 10**7
-
-
-def _with_parents(paths: Iterable[str]) -> list[str]:
-    folders = {""}
-    for path in paths:
-        while (path := path.rpartition("/")[0]) not in folders:
-            folders.add(path)
-    return list(folders)

@@ -12,14 +12,13 @@ from agentgate_hooks import messages, policy, state
 from agentgate_hooks.checks.outputs import Outputs
 from agentgate_hooks.git import conversion, index, trees
 from agentgate_hooks.git.disk import Disk
+from agentgate_hooks.git.glance import Glance, Seen
 from agentgate_hooks.git.location import Location
-from agentgate_hooks.git.process import GitError, fields
 from agentgate_hooks.git.repo import Repo, find
 from agentgate_hooks.git.trees import Entry
 
 MOST_FILES, MOST_BYTES = 5000, 200 * 2**20
 _MOST_WALKED = 10 * MOST_FILES
-_FALSE = ("false", "no", "off", "0")
 
 
 class Survey(NamedTuple):
@@ -77,36 +76,43 @@ class Surveyor:
         found = find(folder) if os.path.exists(os.path.join(folder, ".git")) else None
         return self.survey(found if found and found.root == folder else Location(folder), f"{prefix}{path}/")
 
+    def of_glance(self, glance: Glance) -> Survey:
+        """Enough for a tree id: `nested` lacks the submodules that are at the commit which the index names."""
+        seen = glance.read()
+        return self._with_nested("", glance.index, seen) if seen else self.survey(glance.index.repo)
+
     def _repository(self, repo: Repo, prefix: str) -> Survey:
-        settings = repo.start("config", "-z", "--get-regexp", r"^core\.(sparsecheckout|autocrlf|attributesfile)$")
-        asked_head = start_head(repo)
+        settings, asked_head = index.start_settings(repo), index.start_head(repo)
         self._copies += 1
         copy = os.path.join(self.scratch, f"index-{self._copies}")
         written = index.copy(repo, repo.index_file, copy)
-        config = dict(row.partition("\n")[::2] for row in fields(settings.output((0, 1))))
-        frozen = index.FrozenIndex(repo, copy, config.get("core.sparsecheckout", "no").lower() not in _FALSE)
+        frozen = index.FrozenIndex(repo, copy, index.is_sparse(config := settings()))
         copied = os.stat(copy).st_ctime_ns
         walking, touching, listed = frozen.start_untracked(), frozen.start_touched(), frozen.start_listing()
         head, head_tree = asked_head()
-        staging = frozen.start_staged(head_tree or trees.empty_tree(repo.object_format))
+        staging = frozen.start_staged(head_tree)
 
         listing = index.Listing(listed.output())
-        submodules, flagged = listing.submodules(), listing.flagged(frozen.sparse)
+        unseen = listing.unseen(frozen.sparse)
         folders = listing.folders() if self.to_compare else set()
         staged = {change.path: change.new for change in trees.parse_changes(staging.output())}
-        unsure = {**index.touched(touching), **flagged, **submodules}
-        others = [path for path in index.untracked(walking) if self._is_work(prefix + path)]
-        unvouched = _unvouched(frozen, listing, others, config, written, copied) if self.to_compare else {}
+        seen = Seen(head, head_tree, staged, {**index.touched(touching), **unseen}, index.untracked(walking))
+        unvouched = _unvouched(frozen, listing, seen.untracked, config, written, copied) if self.to_compare else {}
         os.utime(copy, (0, 0))  # from now on git goes by status alone, and runs no filter that a checker may set
+        return self._with_nested(prefix, frozen, seen)._replace(unvouched=unvouched, folders=frozenset(folders))
 
-        disk = Disk(repo.root)
-        present = [f"{path}/" for path in submodules if disk.is_folder(path)]
-        # `ls-files` passes over a repository that stands where the index has a file.
-        present += [f"{path}/" for path in unsure if disk.is_folder(path) and os.path.exists(f"{disk.root}{path}/.git")]
-        untracked, nested = self._files_and_repositories(repo.root, prefix, list(dict.fromkeys(others + present)))
-        return Survey(
-            prefix, repo.root, untracked, nested, frozen, head, head_tree, staged, unsure, unvouched, frozenset(folders)
-        )
+    def _with_nested(self, prefix: str, frozen: index.FrozenIndex, seen: Seen) -> Survey:
+        root = frozen.repo.root
+        disk, others = Disk(root), [path for path in seen.untracked if self._is_work(prefix + path)]
+        # `ls-files` passes over a submodule, and over a repository that stands where the index has a file.
+        others += [
+            f"{path}/"
+            for path, entry in seen.unsure.items()
+            if disk.is_folder(path)
+            and ((entry and entry.mode == trees.SUBMODULE) or os.path.exists(f"{disk.root}{path}/.git"))
+        ]
+        untracked, nested = self._files_and_repositories(root, prefix, list(dict.fromkeys(others)))
+        return Survey(prefix, root, untracked, nested, frozen, seen.head, seen.head_tree, seen.staged, seen.unsure)
 
 
 def _unvouched(
@@ -121,19 +127,6 @@ def _unvouched(
         found.update((path, entries[path]) for path in recent if path in entries)
     disk = Disk(frozen.repo.root)
     return {path: entry for path, entry in found.items() if disk.status(path)}
-
-
-def start_head(repo: Repo) -> Callable[[], tuple[str | None, str | None]]:
-    """Ask for HEAD's commit and tree; the function given back waits for them. Neither exists before a first commit."""
-    call = repo.start("cat-file", "--batch-check=%(objectname)", feed=b"HEAD\nHEAD^{tree}\n")
-
-    def wait() -> tuple[str | None, str | None]:
-        commit, tree = (None if " " in row else row for row in call.output().decode().splitlines())
-        if commit and not tree:
-            raise GitError("git cannot read the tree of HEAD.")
-        return commit, tree
-
-    return wait
 
 
 def ours(project: state.State) -> Callable[[str], bool]:

@@ -10,6 +10,8 @@ from typing import NamedTuple
 from agentgate_hooks import policy, state
 from agentgate_hooks.checks.survey import Survey, Surveyor, check_limit
 from agentgate_hooks.git import conversion, disk, index, trees
+from agentgate_hooks.git.beside import beside
+from agentgate_hooks.git.glance import Glance
 from agentgate_hooks.git.location import Location
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.git.trees import Entry
@@ -23,7 +25,8 @@ class WorkingTree(NamedTuple):
     repo: Repo
     """Reads the tree and its blobs."""
     tree_id: str
-    dirty_submodules: list[str]
+    evidence: dict[str, Entry]
+    """The evidence files that are as HEAD has them. The tree leaves them out."""
 
 
 def private(repo: Repo, project: state.State) -> Repo:
@@ -59,13 +62,25 @@ def fingerprint(place: Repo | Location, project: state.State) -> str:
         return identify(survey, project, scratch)[0]
 
 
-def working_tree(repo: Repo, project: state.State, *, unlimited: bool = False) -> WorkingTree:
+def working_tree(
+    repo: Repo, project: state.State, *, unlimited: bool = False, glance: Glance | None = None
+) -> WorkingTree:
     """The working tree as a tree whose blobs can be read. Raises survey.OverLimit, unless `unlimited`."""
+    glance = glance or Glance(repo)
+    reader, head_tree = private(repo, project), glance.head[1]
+    committed = _edited(repo, project, head_tree, {})  # while git scans
     with scratch_folder(project) as scratch:
-        survey = Surveyor(project, scratch).survey(repo)
+        survey = Surveyor(project, scratch).of_glance(glance)
         if not unlimited:
             check_limit(survey)
-        return WorkingTree(private(repo, project), *identify(survey, project, scratch, blobs=True))
+        if survey.head_tree != head_tree:
+            committed = _edited(repo, project, survey.head_tree, {})
+        if not (paths := [*survey.staged, *survey.unsure, *survey.untracked, *survey.nested]):
+            return WorkingTree(reader, committed.oid, committed.left_out)
+        stored = beside(trees.folders_above, reader, committed.oid, [*paths, f"{policy.EVIDENCE}/"])
+        changes = _changes(survey, project, scratch, blobs=True)
+    evidence = {path: entry for path, entry in committed.left_out.items() if path not in changes}
+    return WorkingTree(reader, _edited(repo, project, committed.oid, changes, stored()).oid, evidence)
 
 
 def staged_tree(repo: Repo, project: state.State, index_file: str | None = None) -> str:
@@ -75,27 +90,33 @@ def staged_tree(repo: Repo, project: state.State, index_file: str | None = None)
     listing = frozen.run("diff-index", "--cached", "--ita-invisible-in-index", *trees.RAW, head, "--")
     if b" U\0" in listing and frozen.run("ls-files", "--unmerged"):
         raise Problem("The index holds unresolved conflicts.", (), "Resolve them and `git add` the files.")
-    return _edited(repo, project, head, {change.path: change.new for change in trees.parse_changes(listing)})
+    return _edited(repo, project, head, {change.path: change.new for change in trees.parse_changes(listing)}).oid
 
 
 def tree_id(repo: Repo, project: state.State, treeish: str) -> str:
     """The tree id of a commit or tree."""
-    return _edited(repo, project, treeish, {})
+    return _edited(repo, project, treeish, {}).oid
 
 
-def _edited(repo: Repo, project: state.State, tree: str | None, changes: dict[str, Entry | None]) -> str:
+def _edited(
+    repo: Repo,
+    project: state.State,
+    tree: str | None,
+    changes: dict[str, Entry | None],
+    stored: dict[str, bytes] | None = None,
+) -> trees.Edited:
     reader = private(repo, project)
-    edited = trees.edit(reader, tree, changes, leave_out=(policy.EVIDENCE, policy.is_evidence))
+    edited = trees.edit(reader, tree, changes, (policy.EVIDENCE, policy.is_evidence), stored)
     edited.store(project.shared("objects"))
-    return edited.oid
+    return edited
 
 
-def identify(survey: Survey, project: state.State, scratch: str, *, blobs: bool = False) -> tuple[str, list[str]]:
+def identify(survey: Survey, project: state.State, scratch: str) -> tuple[str, list[str]]:
     """A survey's tree id, and the nested repositories whose files that id does not stand for."""
-    changes = _changes(survey, project, scratch, blobs)
+    changes = _changes(survey, project, scratch, blobs=False)
     dirty = [path for path, inner in survey.nested.items() if _is_dirty(inner, project, scratch)]
     if survey.frozen:
-        return _edited(survey.frozen.repo, project, survey.head_tree, changes), dirty
+        return _edited(survey.frozen.repo, project, survey.head_tree, changes).oid, dirty
     return trees.edit(None, None, changes).oid, dirty
 
 

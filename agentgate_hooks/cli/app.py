@@ -61,13 +61,13 @@ def agentgate() -> None:
     """
 
 
-def run(arguments: list[str]) -> int:
-    """Run a command, whose return value is its exit code."""
+def run(arguments: list[str], ahead: object = None) -> int:
+    """Run a command, whose return value is its exit code. `ahead` is work already begun for it."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        return int(agentgate.main(arguments, "agentgate", standalone_mode=False) or 0)
+        return int(agentgate.main(arguments, "agentgate", standalone_mode=False, obj=ahead) or 0)
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message(), err=True)
         return messages.USAGE

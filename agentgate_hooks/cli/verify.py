@@ -6,6 +6,7 @@ from agentgate_hooks import messages
 from agentgate_hooks.cli import gate_report, output, scope
 from agentgate_hooks.gates import local
 from agentgate_hooks.git import repo as git
+from agentgate_hooks.git.glance import Glance
 from agentgate_hooks.state import State
 
 
@@ -18,8 +19,9 @@ def command(gates: tuple[str, ...], staged: bool, head: str | None, base: str | 
 
     It judges the working tree against the base, by the base's policy. It runs no check and asks nobody.
     """
-    repo = git.require()
-    wanted = scope.of(repo, staged, head, base)._replace(only=gates, commands=not (staged or head))
+    glance: Glance | None = click.get_current_context().obj
+    repo = glance.index.repo if glance else git.require()
+    wanted = scope.of(repo, staged, head, base)._replace(only=gates, commands=not (staged or head), glance=glance)
     report = local.evaluate(repo, State(repo), wanted, "verify")
     if not as_json:
         return gate_report.show([report], "This work is not done")

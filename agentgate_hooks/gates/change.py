@@ -9,10 +9,11 @@ from agentgate_hooks import policy, state
 from agentgate_hooks.approvals import evidence
 from agentgate_hooks.checks import tree
 from agentgate_hooks.checks.survey import OverLimit
-from agentgate_hooks.gates.beside import beside
+from agentgate_hooks.checks.tree import WorkingTree
 from agentgate_hooks.gates.values import NOTHING, Scope
 from agentgate_hooks.git import history, trees
 from agentgate_hooks.git.base import Base, find_base
+from agentgate_hooks.git.beside import beside
 from agentgate_hooks.git.history import Commit
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.git.trees import Changed
@@ -37,11 +38,6 @@ class Change(NamedTuple):
     """The files that are in no commit yet, each with the author that it will have."""
 
 
-class _Work(NamedTuple):
-    repo: Repo
-    tree_id: str
-
-
 def base_of(repo: Repo, scope: Scope) -> Base | None:
     return None if scope.base == NOTHING else find_base(repo, scope.base)
 
@@ -55,7 +51,7 @@ def begin(repo: Repo, project: state.State, scope: Scope, survey: bool) -> tuple
     work = beside(_work, repo, project, scope, head if head or survey else "HEAD")
     parents = beside(lambda: [head] if head else [*history.pending_parents(repo), *scope.merging])
     base = base_of(repo, scope)
-    return base, beside(_change, repo, scope, base, parents(), work)
+    return base, beside(_change, repo, project, scope, base, parents(), work)
 
 
 def _commit(repo: Repo, revision: str) -> str:
@@ -64,21 +60,28 @@ def _commit(repo: Repo, revision: str) -> str:
     raise Problem(f"{revision} is not a commit here.", (), "Fetch it, or name another with --head.")
 
 
-def _work(repo: Repo, project: state.State, scope: Scope, head: str | None) -> _Work:
+def _work(repo: Repo, project: state.State, scope: Scope, head: str | None) -> WorkingTree:
     if head:
-        return _Work(tree.private(repo, project), tree.tree_id(repo, project, head))
+        return WorkingTree(tree.private(repo, project), tree.tree_id(repo, project, head), {})
     if scope.index_file:
-        return _Work(tree.private(repo, project), tree.staged_tree(repo, project, scope.index_file))
+        return WorkingTree(tree.private(repo, project), tree.staged_tree(repo, project, scope.index_file), {})
     try:
-        return _Work(*tree.working_tree(repo, project)[:2])
+        return tree.working_tree(repo, project, glance=scope.glance)
     except OverLimit as limit:
         if any(check.over_limit == "run" for check in policy.load(project).checks.values()):
-            return _Work(*tree.working_tree(repo, project, unlimited=True)[:2])
+            return tree.working_tree(repo, project, unlimited=True)
         step = f"{limit.next_step}\nOr leave untracked files out of it, with --staged or --head HEAD."
         raise Problem(limit.headline, limit.facts, step, FAIL) from None
 
 
-def _change(repo: Repo, scope: Scope, base: Base | None, parents: Sequence[str], work: Callable[[], _Work]) -> Change:
+def _change(
+    repo: Repo,
+    project: state.State,
+    scope: Scope,
+    base: Base | None,
+    parents: Sequence[str],
+    work: Callable[[], WorkingTree],
+) -> Change:
     starts = history.merge_bases(repo, base.commit, parents) if base else []
     if base and parents and not starts and history.is_shallow(repo):
         step = "Fetch the rest: git fetch --unshallow"
@@ -86,11 +89,17 @@ def _change(repo: Repo, scope: Scope, base: Base | None, parents: Sequence[str],
     commits = beside(history.commits, repo, parents, [base.commit] if base else [])
     start = starts[0] if starts else trees.empty_tree(repo.object_format)
     moved = _outside_evidence(trees.differences(repo, start, base.commit)) if base and start != base.commit else []
-    folder = _folder(repo, scope, parents)
+    stored = _stored(repo, scope, parents)
     author = "" if scope.head else repo.text("var", "GIT_AUTHOR_IDENT", ok=(0, 128)).rpartition(">")[0] + ">"
-    private, tree_id = work()
-    unlike = [beside(trees.differences, private, oid, tree_id) for oid in parents if author and oid != start]
-    files = _outside_evidence(trees.differences(private, start, tree_id))
+    # All that commits can tell is read while git still scans the working tree.
+    committed = trees.differences(repo, start, parents[0]) if parents else []
+    before = [] if scope.head else [tree.tree_id(repo, project, oid) for oid in parents] or [start]
+    private, tree_id, unchanged = work()
+    unlike = [trees.differences(private, oid, tree_id) for oid in before]
+    files = _outside_evidence(trees.chained(committed, unlike[0] if unlike else []))
+    folder = stored or evidence.on_disk(
+        repo, known=dict(unchanged.items() - {(file.path, file.new) for file in committed})
+    )
     landing: Sequence[Changed] = ()
     if base and moved and scope.replaces:
         landing = trees.differences(private, base.commit, tree_id)
@@ -98,18 +107,19 @@ def _change(repo: Repo, scope: Scope, base: Base | None, parents: Sequence[str],
     elif base and starts and (starts[1:] or (moved and any(not file.new for file in (*moved, *files)))):
         landing = history.trial_merge(private, base.commit, tree_id, parents)
     uncovered = _uncovered(_outside_evidence(landing), files, exact=scope.replaces or len(starts) > 1)
-    pending = {file.path for file in files}.intersection(*({file.path for file in found()} for found in unlike))
+    pending = {file.path for file in files}.intersection(*({file.path for file in found} for found in unlike))
     uncommitted = dict.fromkeys(pending, author) if author else {}
     return Change(private, base, start, parents, tree_id, files, uncovered, commits(), folder, uncommitted)
 
 
-def _folder(repo: Repo, scope: Scope, parents: Sequence[str]) -> evidence.Folder:
+def _stored(repo: Repo, scope: Scope, parents: Sequence[str]) -> evidence.Folder | None:
+    """The evidence folder of a commit or an index."""
     if scope.head:
         stored = evidence.in_tree(repo, parents[0])
     elif scope.index_file:
         stored = evidence.in_index(repo, scope.index_file)
     else:
-        return evidence.on_disk(repo)
+        return None
     if not scope.answers_on_disk:
         return stored
     at_hand = evidence.on_disk(repo)

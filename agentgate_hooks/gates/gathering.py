@@ -11,7 +11,6 @@ from agentgate_hooks.approvals import consent, evidence, statement
 from agentgate_hooks.checks import criteria, results
 from agentgate_hooks.gates import change as changes
 from agentgate_hooks.gates import holdings, memory, rulebook, subjects, waivers
-from agentgate_hooks.gates.beside import beside
 from agentgate_hooks.gates.change import Change
 from agentgate_hooks.gates.facts import Facts, Known, Subject
 from agentgate_hooks.gates.holdings import Holdings
@@ -19,6 +18,7 @@ from agentgate_hooks.gates.rulebook import Rulebook
 from agentgate_hooks.gates.values import POLICY_GATE, Scope
 from agentgate_hooks.git import trees
 from agentgate_hooks.git.base import find_base
+from agentgate_hooks.git.beside import beside
 from agentgate_hooks.git.process import GitError
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.policy import Check

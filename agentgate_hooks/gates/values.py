@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from agentgate_hooks.approvals.statement import APPROVE
 from agentgate_hooks.checks.results import Result
+from agentgate_hooks.git.glance import Glance
 from agentgate_hooks.policy import Gate
 
 OPEN, MISSING, STALE, EXPIRED = "open", "missing", "stale", "expired"
@@ -50,6 +51,8 @@ class Scope(NamedTuple):
     """The branch whose policy judges, where that is not the base."""
     answers_on_disk: bool = False
     """Take the evidence files from the working tree too, where `approve` writes them, with `head` or `index_file`."""
+    glance: Glance | None = None
+    """A look at the working tree that is already under way. It serves one evaluation."""
 
     def arguments(self) -> list[str]:
         """The options that make `verify`, `approve` or `request` look at the same work."""

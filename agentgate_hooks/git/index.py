@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-import shutil
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from agentgate_hooks.git import trees
@@ -45,13 +44,36 @@ def copy(repo: Repo, source: str, target: str) -> int:
     """Copy an index with its mtime, by which git knows the entries it must not trust. Gives the source's ctime."""
     try:
         with open(source, "rb") as old, open(target, "wb") as new:
-            shutil.copyfileobj(old, new, 2**20)
+            new.writelines(iter(lambda: old.read(2**20), b""))
             status = os.fstat(old.fileno())
     except FileNotFoundError:
         repo.using(GIT_INDEX_FILE=target).run(*_SCRATCH, "read-tree", "--empty")
         return 0
     os.utime(target, ns=(status.st_atime_ns, status.st_mtime_ns))
     return status.st_ctime_ns
+
+
+def start_head(repo: Repo) -> Callable[[], tuple[str | None, str | None]]:
+    """Ask for HEAD's commit and tree; the function given back waits for them. Neither exists before a first commit."""
+    call = repo.start("cat-file", "--batch-check=%(objectname)", feed=b"HEAD\nHEAD^{tree}\n")
+
+    def wait() -> tuple[str | None, str | None]:
+        commit, tree = (None if " " in row else row for row in call.output().decode().splitlines())
+        if commit and not tree:
+            raise GitError("git cannot read the tree of HEAD.")
+        return commit, tree
+
+    return wait
+
+
+def start_settings(repo: Repo) -> Callable[[], dict[str, str]]:
+    """Ask for the settings that decide how files on disk are read; the function given back waits for them."""
+    call = repo.start("config", "-z", "--get-regexp", r"^core\.(sparsecheckout|autocrlf|attributesfile)$")
+    return lambda: dict(row.partition("\n")[::2] for row in fields(call.output((0, 1))))
+
+
+def is_sparse(settings: Mapping[str, str]) -> bool:
+    return settings.get("core.sparsecheckout", "no").lower() not in ("false", "no", "off", "0")
 
 
 class Listing:
@@ -70,12 +92,10 @@ class Listing:
     def all(self) -> dict[str, Entry]:
         return self._where(rb"\0.")
 
-    def flagged(self, sparse: bool) -> dict[str, Entry]:
-        """Entries that git is told not to look at. In a sparse checkout it looks at any that is on disk."""
-        return self._where(rb"\0[hm]" if sparse else rb"\0[hmsS]")
-
-    def submodules(self) -> dict[str, Entry]:
-        return self._where(rb"\0[^Ss](?= 160000)") if b" 160000 " in self.rows else {}
+    def unseen(self, sparse: bool) -> dict[str, Entry]:
+        """Submodules, and entries that git is told not to look at. In a sparse checkout it looks at any on disk."""
+        submodules = self._where(rb"\0[^Ss](?= 160000)") if b" 160000 " in self.rows else {}
+        return {**self._where(rb"\0[hm]" if sparse else rb"\0[hmsS]"), **submodules}
 
     def named(self, name: str) -> list[str]:
         """The paths that end in this."""
@@ -100,28 +120,28 @@ class FrozenIndex(NamedTuple):
     path: str
     sparse: bool
 
-    def start(self, *arguments: str, feed: bytes | None = None) -> Call:
+    def start(self, *arguments: str, feed: bytes | None = None, bulky: bool = False) -> Call:
         sparse = _settings(f"core.sparseCheckout={self.sparse}")
-        return self.repo.using(GIT_INDEX_FILE=self.path).start(*_DISTRUST, *sparse, *arguments, feed=feed)
+        return self.repo.using(GIT_INDEX_FILE=self.path).start(*_DISTRUST, *sparse, *arguments, feed=feed, bulky=bulky)
 
     def start_listing(self) -> Call:
-        return self.start("ls-files", "-z", "--stage", "-v", "--sparse")
+        return self.start("ls-files", "-z", "--stage", "-v", "--sparse", bulky=True)
 
-    def start_touched(self) -> Call:
+    def start_touched(self, ignore_submodules: str = "all") -> Call:
         """Files whose size, times, inode or mode are not as the index has them. Read it with `touched`."""
-        call = self.start("diff-files", *trees.RAW, "--ignore-submodules=all")
-        if (
-            os.path.getsize(self.path) > _LARGE
-        ):  # its twenty threads would starve the walk, which has one, and ends last
+        call = self.start("diff-files", *trees.RAW, f"--ignore-submodules={ignore_submodules}")
+        # Its twenty threads would starve the walk, which has one, and ends last.
+        if os.path.exists(self.path) and os.path.getsize(self.path) > _LARGE:
             call.give_way()
         return call
 
-    def start_staged(self, head_tree: str) -> Call:
-        return self.start("diff-index", "--cached", *trees.RAW, head_tree, "--")
+    def start_staged(self, head_tree: str | None) -> Call:
+        tree = head_tree or trees.empty_tree(self.repo.object_format)
+        return self.start("diff-index", "--cached", *trees.RAW, tree, "--")
 
-    def start_untracked(self) -> Call:
+    def start_untracked(self, *options: str) -> Call:
         """Read it with `untracked`."""
-        return self.start("ls-files", "-z", "--others", "--exclude-standard")
+        return self.start("ls-files", "-z", "--others", "--exclude-standard", *options, bulky=True)
 
     def stats(self, paths: Collection[str] = ()) -> dict[str, Stat]:
         """What the index has seen on disk for at least these paths, or for all."""
@@ -140,15 +160,15 @@ class FrozenIndex(NamedTuple):
 
 def touched(call: Call) -> dict[str, Entry | None]:
     """Each touched file with its entry in the index; a conflict may have none."""
-    return {change.path: change.old for change in trees.parse_changes(_complete(call))}
+    return {change.path: change.old for change in trees.parse_changes(complete(call))}
 
 
 def untracked(call: Call) -> list[str]:
     """Untracked files that are not ignored. A nested repository ends in a slash."""
-    return fields(_complete(call))
+    return fields(complete(call))
 
 
-def _complete(call: Call) -> bytes:
+def complete(call: Call) -> bytes:
     status, output, errors = call.finish()
     # git only warns of what it could not read, and lists the rest as if that were all.
     if status or re.search(r"^(?!warning: unable to access '/).*(Permission denied|could not open dir)", errors, re.M):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import os
 import subprocess
 import time
@@ -51,6 +52,14 @@ def outside_environment() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
 
 
+def _spool() -> io.FileIO | None:
+    """A file in memory, where the system has those."""
+    try:
+        return io.FileIO(os.memfd_create("git"), "r+")
+    except (AttributeError, OSError):
+        return None
+
+
 class Call:
     """A running git. Start several before waiting for any, and they run side by side."""
 
@@ -61,16 +70,19 @@ class Call:
         variables: Mapping[str, str] = {},
         feed: bytes | None = None,
         deadline: float | None = None,
+        bulky: bool = False,
     ) -> None:
+        """`bulky` is for megabytes of output, which through a pipe would wake this process for every 4 KB."""
         self.feed, self.deadline = feed, deadline
         self.name = next((word for word in arguments if word[0] != "-" and "=" not in word), "")
         settings = [word for setting in _SETTINGS for word in ("-c", setting)]
+        self._spool = _spool() if bulky else None
         try:
             self.process = subprocess.Popen(
                 ["git", "-C", folder, *settings, *arguments],
                 env={**outside_environment(), **_VARIABLES, **variables},
                 stdin=subprocess.DEVNULL if feed is None else subprocess.PIPE,
-                stdout=subprocess.PIPE,
+                stdout=self._spool or subprocess.PIPE,
                 stderr=subprocess.PIPE,
             )
         except FileNotFoundError:
@@ -84,6 +96,10 @@ class Call:
         except subprocess.TimeoutExpired:
             self.cancel()
             raise GitError(f"git {self.name} did not answer in time.") from None
+        if self._spool:
+            with self._spool as spool:
+                spool.seek(0)
+                output = spool.readall()
         return self.process.returncode, output, os.fsdecode(errors)
 
     def output(self, ok: Sequence[int] = (0,)) -> bytes:
@@ -101,6 +117,8 @@ class Call:
     def cancel(self) -> None:
         with self.process:
             self.process.kill()
+        if self._spool:
+            self._spool.close()
 
 
 def fields(output: bytes) -> list[str]:

@@ -25,10 +25,10 @@ class Repo(NamedTuple):
         """The worktree's own index."""
         return os.path.join(self.git_dir, "index")
 
-    def start(self, *arguments: str, feed: bytes | None = None) -> Call:
+    def start(self, *arguments: str, feed: bytes | None = None, bulky: bool = False) -> Call:
         # Named outright, so that a `core.worktree` set later cannot point git at other files.
         place = {"GIT_DIR": self.git_dir, "GIT_WORK_TREE": self.root}
-        return Call(self.root, arguments, {**place, **self.variables}, feed, self.deadline)
+        return Call(self.root, arguments, {**place, **self.variables}, feed, self.deadline, bulky)
 
     def run(self, *arguments: str, feed: bytes | None = None, ok: Sequence[int] = (0,)) -> bytes:
         return self.start(*arguments, feed=feed).output(ok)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
+import re
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from agentgate_hooks import lean
@@ -54,7 +55,14 @@ def _entry(mode: str, oid: str) -> Entry | None:
 
 def differences(repo: Repo, old: str, new: str) -> list[Changed]:
     """The files that differ between two trees or commits."""
-    return parse_changes(repo.without_index().run("diff-tree", "-r", *RAW, old, new, "--"))
+    return [] if old == new else parse_changes(repo.without_index().run("diff-tree", "-r", *RAW, old, new, "--"))
+
+
+def chained(first: Sequence[Changed], second: Sequence[Changed]) -> list[Changed]:
+    """The differences from A to C, given those from A to B and from B to C."""
+    old = {change.path: change.old for change in (*second, *first)}
+    new = {change.path: change.new for change in (*first, *second)}
+    return [Changed(path, old[path], new[path]) for path in sorted(old, key=os.fsencode) if old[path] != new[path]]
 
 
 def files(repo: Repo, tree: str, *paths: str) -> dict[str, Entry]:
@@ -63,10 +71,15 @@ def files(repo: Repo, tree: str, *paths: str) -> dict[str, Entry]:
     return {path: Entry(*header.split(" ")[::2]) for header, path in rows}
 
 
+_Rows = dict[bytes, bytes]
+"""A tree's entries as it stores them, by the name that git sorts on: a folder's ends in a slash."""
+
+
 class Edited(NamedTuple):
     oid: str
     made: dict[str, bytes]
     """The content of each tree object that the edit made."""
+    left_out: dict[str, Entry]
 
     def store(self, folder: str) -> None:
         """Write the new trees as loose objects, for a Repo that is `writing_to` this folder."""
@@ -86,62 +99,73 @@ def edit(
     tree: str | None,
     changes: Mapping[str, Entry | None],
     leave_out: tuple[str, Callable[[str], bool]] = ("", lambda path: False),
+    stored: Mapping[str, bytes] | None = None,
 ) -> Edited:
     """A tree (or nothing) with entries set, or removed where the value is None. Nothing is written.
 
     `leave_out` is a folder, and a test for the paths of the plain files in it that are dropped.
+    `stored` is from `folders_above`, where that was read beforehand.
     """
     object_format = repo.object_format if repo else "sha1"
-    folders: dict[str, dict[bytes, Entry]] = {"": {}}
     thinned, is_dropped = leave_out
-    for path in (*changes, f"{thinned}/"):
-        while (path := path.rpartition("/")[0]) not in folders:
-            folders[path] = {}
+    paths = [*changes, f"{thinned}/"]
+    folders: dict[str, _Rows] = {folder: {} for folder in parents(paths)}
     if repo and tree:
-        _read_folders(repo, tree, folders)
+        _fill(folders, stored or folders_above(repo, tree, paths), len(empty_tree(object_format)) // 2)
     for path, entry in changes.items():
-        folder, _, name = path.rpartition("/")
-        if entry:
-            folders[folder][os.fsencode(name)] = entry
-        else:
-            folders[folder].pop(os.fsencode(name), None)
-    folders[thinned] = {
-        name: entry
-        for name, entry in folders[thinned].items()
-        if entry.mode != FILE or not is_dropped(f"{thinned}/{os.fsdecode(name)}")
-    }
+        _set(folders, path, entry)
+    left_out = {}
+    for name, row in list(folders[thinned].items()) if thinned else ():
+        if row.startswith(b"100644 ") and is_dropped(path := f"{thinned}/{os.fsdecode(name)}"):
+            left_out[path] = Entry(FILE, folders[thinned].pop(name).partition(b"\0")[2].hex())
     made = {}
     for path in sorted(folders, key=len, reverse=True):  # children first, the root last
-        data = _serialised(folders[path])
+        data = b"".join(map(folders[path].__getitem__, sorted(folders[path])))
         made[oid := object_id("tree", data, object_format)] = data
-        folder, _, name = path.rpartition("/")
-        siblings, key = folders[folder], os.fsencode(name)
         if path and data:
-            siblings[key] = Entry(FOLDER, oid)
-        elif key in siblings and siblings[key].mode == FOLDER:
-            del siblings[key]
-    return Edited(oid, made)
+            _set(folders, path, Entry(FOLDER, oid))
+        elif path:
+            rows, name = _place(folders, path)
+            rows.pop(name + b"/", None)
+    return Edited(oid, made, left_out)
 
 
-def _read_folders(repo: Repo, tree: str, folders: dict[str, dict[bytes, Entry]]) -> None:
-    """Fill in what these folders hold. One process reads them all; a name that is no folder in the tree stays empty."""
-    stored = repo.objects(f"{tree}:{path}" for path in folders)
-    width = len(empty_tree(repo.object_format)) // 2
+def _place(folders: Mapping[str, _Rows], path: str) -> tuple[_Rows, bytes]:
+    folder, _, name = path.rpartition("/")
+    return folders[folder], os.fsencode(name)
+
+
+def _set(folders: Mapping[str, _Rows], path: str, entry: Entry | None) -> None:
+    rows, name = _place(folders, path)
+    rows.pop(name, None)
+    rows.pop(name + b"/", None)
+    if entry:
+        key = name + b"/" if entry.mode == FOLDER else name
+        rows[key] = b"%s %s\0%s" % (entry.mode.encode(), name, bytes.fromhex(entry.oid))
+
+
+def parents(paths: Iterable[str]) -> set[str]:
+    """Every folder on the way to these paths. The root is the empty one."""
+    folders = {""}
+    for path in paths:
+        while (path := path.rpartition("/")[0]) not in folders:
+            folders.add(path)
+    return folders
+
+
+def folders_above(repo: Repo, tree: str, paths: Iterable[str]) -> dict[str, bytes]:
+    """What a tree stores under the names of these paths' folders. One process reads them all."""
+    stored = repo.objects(f"{tree}:{folder}" for folder in parents(paths))
+    return {name.partition(":")[2]: data for name, data in stored.items()}
+
+
+def _fill(folders: dict[str, _Rows], stored: Mapping[str, bytes], width: int) -> None:
+    """A name that is no folder in the tree stays empty."""
+    row = re.compile(rb"(?s)0*((4?)\d+ ([^\0]+)\0.{%d})" % width)
     for path in sorted(folders, key=len):
-        parent, _, name = path.rpartition("/")
-        entry = folders[parent].get(os.fsencode(name))
-        if path and (entry is None or entry.mode != FOLDER):
+        siblings, name = _place(folders, path)
+        if path and name + b"/" not in siblings:
             continue
-        data, at = stored.get(f"{tree}:{path}"), 0
-        if data is None:
-            raise GitError(f"git cannot read the folder {path or '.'} of {tree}.")
-        while at < len(data):
-            end = data.index(b"\0", at)
-            mode, child = data[at:end].split(b" ", 1)
-            at = end + 1 + width
-            folders[path][child] = Entry(mode.decode().lstrip("0"), data[end + 1 : at].hex())
-
-
-def _serialised(entries: Mapping[bytes, Entry]) -> bytes:
-    order = sorted(entries.items(), key=lambda item: item[0] + b"/" if item[1].mode == FOLDER else item[0])
-    return b"".join(b"%s %s\0%s" % (entry.mode.encode(), name, bytes.fromhex(entry.oid)) for name, entry in order)
+        if (data := stored.get(path)) is None:
+            raise GitError(f"git cannot read the folder {path or '.'} of the tree.")
+        folders[path] = {child + b"/" if is_folder else child: whole for whole, is_folder, child in row.findall(data)}
