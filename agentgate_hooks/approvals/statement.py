@@ -18,6 +18,7 @@ NOES = (CHANGES, STOP, REVOKE)
 CHANGE, CONTENT, VERDICT = "change", "content", "verdict"
 _TYPE = "https://in-toto.io/Statement/v1"
 _PREDICATE = "urn:agentgate:evidence:v1"
+_COMMIT = "|[0-9a-f]{40}|[0-9a-f]{64}"
 _SHAPE: dict[str, type | tuple[type, ...]] = {
     **dict.fromkeys(("kind", "signer", "answer", "note", "time", "base"), str),
     "expires": (str, type(None)),
@@ -100,10 +101,10 @@ def parse(data: bytes) -> Signed:
     if len(data) > MOST_BYTES:
         raise ValueError("it is larger than 4 MB")
     try:
-        envelope = json.loads(data, object_pairs_hook=_unrepeated, parse_constant=_no_number)
+        envelope = json.loads(data, object_pairs_hook=_unrepeated, parse_constant=_finite, parse_float=_finite)
     except (json.JSONDecodeError, UnicodeError, RecursionError):
         raise ValueError("it is not valid JSON") from None
-    if not isinstance(envelope, dict) or envelope.get("version") != 1:
+    if not isinstance(envelope, dict) or envelope.get("version") != 1 or envelope["version"] is True:
         raise ValueError("it is not an evidence file of version 1")
     if not envelope.get("signature") or not isinstance(envelope["signature"], str):
         raise ValueError("it is not signed")
@@ -126,7 +127,7 @@ def _statement(document: Any) -> Statement:
     statement = Statement(name=subject["name"], hash=[*subject["digest"].values()][0], **values)  # noqa: RUF015
     texts = (statement.name, statement.hash, *statement.supersedes, *statement.files.values())
     shaped = all(isinstance(document["predicate"][field], kind) for field, kind in _SHAPE.items())
-    if not (shaped and all(isinstance(text, str) for text in texts) and re.fullmatch("[0-9a-f]*", statement.base)):
+    if not (shaped and all(isinstance(text, str) for text in texts) and re.fullmatch(_COMMIT, statement.base)):
         raise TypeError
     for timestamp in (statement.time, statement.expires or statement.time):
         moment(timestamp)
@@ -153,5 +154,7 @@ def _unrepeated(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return values
 
 
-def _no_number(word: str) -> None:
-    raise ValueError(f"it holds {word}, which JSON does not have")
+def _finite(word: str) -> float:
+    if not abs(number := float(word)) < float("inf"):
+        raise ValueError("it holds a number that has no canonical form")
+    return number

@@ -86,14 +86,15 @@ class Surveyor:
         self._copies += 1
         copy = os.path.join(self.scratch, f"index-{self._copies}")
         written = index.copy(repo, repo.index_file, copy)
-        frozen = index.FrozenIndex(repo, copy, index.is_sparse(config := settings()))
+        sparse = index.is_sparse(config := settings())
+        frozen = index.FrozenIndex(repo, copy, sparse)
         copied = os.stat(copy).st_ctime_ns
         walking, touching, listed = frozen.start_untracked(), frozen.start_touched(), frozen.start_listing()
         head, head_tree = asked_head()
         staging = frozen.start_staged(head_tree)
 
         listing = index.Listing(listed.output())
-        unseen = listing.unseen(frozen.sparse)
+        unseen = listing.unseen(sparse)
         folders = listing.folders() if self.to_compare else set()
         staged = {change.path: change.new for change in trees.parse_changes(staging.output())}
         seen = Seen(head, head_tree, staged, {**index.touched(touching), **unseen}, index.untracked(walking))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -25,7 +25,9 @@ class WorkingTree(NamedTuple):
     repo: Repo
     """Reads the tree and its blobs."""
     tree_id: str
-    evidence: dict[str, Entry]
+    ids: Mapping[str, str] = {}
+    """The tree ids of commits, where they were found on the way."""
+    evidence: Mapping[str, Entry] = {}
     """The evidence files that are as HEAD has them. The tree leaves them out."""
 
 
@@ -75,12 +77,13 @@ def working_tree(
             check_limit(survey)
         if survey.head_tree != head_tree:
             committed = _edited(repo, project, survey.head_tree, {})
+        ids = {survey.head: committed.oid} if survey.head else {}
         if not (paths := [*survey.staged, *survey.unsure, *survey.untracked, *survey.nested]):
-            return WorkingTree(reader, committed.oid, committed.left_out)
+            return WorkingTree(reader, committed.oid, ids, committed.left_out)
         stored = beside(trees.folders_above, reader, committed.oid, [*paths, f"{policy.EVIDENCE}/"])
         changes = _changes(survey, project, scratch, blobs=True)
     evidence = {path: entry for path, entry in committed.left_out.items() if path not in changes}
-    return WorkingTree(reader, _edited(repo, project, committed.oid, changes, stored()).oid, evidence)
+    return WorkingTree(reader, _edited(repo, project, committed.oid, changes, stored()).oid, ids, evidence)
 
 
 def staged_tree(repo: Repo, project: state.State, index_file: str | None = None) -> str:

@@ -13,19 +13,18 @@ def main() -> None:
 
         serve(sys.argv[2:])
     else:
-        glance = _glance() if _reads_working_tree(sys.argv[1:]) else None
+        glance = _glance(sys.argv[1:])
         from agentgate_hooks.cli.app import run
 
         _leave(run(sys.argv[1:], glance))
 
 
-def _reads_working_tree(arguments: list[str]) -> bool:
-    """A guess, made before the arguments are parsed. A wrong one costs only time."""
-    return arguments[:1] == ["verify"] and not any(word.startswith(("--staged", "--he", "-h")) for word in arguments)
+def _glance(arguments: list[str]) -> object:
+    """On a large tree git's scan is most of `verify`, so it runs while click and the gates are being imported."""
+    import re
 
-
-def _glance() -> object:
-    """On a large tree git's scan takes longest, so it runs while click and the gates are still being imported."""
+    if not re.fullmatch(r"verify( --json| --base[ =]\S+)*", " ".join(arguments)):
+        return None
     from agentgate_hooks.git import glance, repo
     from agentgate_hooks.messages import Problem
 

@@ -51,7 +51,7 @@ def begin(repo: Repo, project: state.State, scope: Scope, survey: bool) -> tuple
     work = beside(_work, repo, project, scope, head if head or survey else "HEAD")
     parents = beside(lambda: [head] if head else [*history.pending_parents(repo), *scope.merging])
     base = base_of(repo, scope)
-    return base, beside(_change, repo, project, scope, base, parents(), work)
+    return base, beside(_change, repo, scope, base, parents(), work)
 
 
 def _commit(repo: Repo, revision: str) -> str:
@@ -62,9 +62,9 @@ def _commit(repo: Repo, revision: str) -> str:
 
 def _work(repo: Repo, project: state.State, scope: Scope, head: str | None) -> WorkingTree:
     if head:
-        return WorkingTree(tree.private(repo, project), tree.tree_id(repo, project, head), {})
+        return WorkingTree(tree.private(repo, project), tree.tree_id(repo, project, head))
     if scope.index_file:
-        return WorkingTree(tree.private(repo, project), tree.staged_tree(repo, project, scope.index_file), {})
+        return WorkingTree(tree.private(repo, project), tree.staged_tree(repo, project, scope.index_file))
     try:
         return tree.working_tree(repo, project, glance=scope.glance)
     except OverLimit as limit:
@@ -75,12 +75,7 @@ def _work(repo: Repo, project: state.State, scope: Scope, head: str | None) -> W
 
 
 def _change(
-    repo: Repo,
-    project: state.State,
-    scope: Scope,
-    base: Base | None,
-    parents: Sequence[str],
-    work: Callable[[], WorkingTree],
+    repo: Repo, scope: Scope, base: Base | None, parents: Sequence[str], work: Callable[[], WorkingTree]
 ) -> Change:
     starts = history.merge_bases(repo, base.commit, parents) if base else []
     if base and parents and not starts and history.is_shallow(repo):
@@ -93,13 +88,12 @@ def _change(
     author = "" if scope.head else repo.text("var", "GIT_AUTHOR_IDENT", ok=(0, 128)).rpartition(">")[0] + ">"
     # All that commits can tell is read while git still scans the working tree.
     committed = trees.differences(repo, start, parents[0]) if parents else []
-    before = [] if scope.head else [tree.tree_id(repo, project, oid) for oid in parents] or [start]
-    private, tree_id, unchanged = work()
+    private, tree_id, ids, unchanged = work()
+    before = [] if scope.head else [ids.get(oid, oid) for oid in parents or [start]]
     unlike = [trees.differences(private, oid, tree_id) for oid in before]
     files = _outside_evidence(trees.chained(committed, unlike[0] if unlike else []))
-    folder = stored or evidence.on_disk(
-        repo, known=dict(unchanged.items() - {(file.path, file.new) for file in committed})
-    )
+    brought = {file.path for file in committed}  # their content is wanted, and the disk gives it sooner than git
+    folder = stored or evidence.on_disk(repo, known={path: unchanged[path] for path in unchanged.keys() - brought})
     landing: Sequence[Changed] = ()
     if base and moved and scope.replaces:
         landing = trees.differences(private, base.commit, tree_id)

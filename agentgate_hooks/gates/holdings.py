@@ -68,7 +68,9 @@ def collect(
         for path, entry, place, _ in places
         if place == TREE and isinstance(reason := parsed[entry.oid], str)
     }
-    return Holdings(_verified(_with_spent(change, held, hashes), rules, hashes), broken, _strays(change, new, broken))
+    return Holdings(
+        _with_spent(change, _verified(held, rules, hashes), rules, hashes), broken, _strays(change, new, broken)
+    )
 
 
 def _added(commits: Sequence[history.Commit]) -> list[tuple[str, Entry, str]]:
@@ -94,14 +96,12 @@ def _strays(change: Change, new: Mapping[str, Entry], broken: Collection[str]) -
     return sorted([*disguised, *others])
 
 
-def _with_spent(change: Change, held: Sequence[Held], hashes: Collection[str]) -> list[Held]:
+def _with_spent(change: Change, held: Sequence[Held], rules: Policy, hashes: Collection[str]) -> list[Held]:
     """A revert takes an approval out of the base again, so look at all that the base has held since it was signed."""
     if not change.base:
         return list(held)
     tip = change.base.commit
-    yeses = [
-        one.statement for one in held if one.statement.hash in hashes and one.statement.answer == statement.APPROVE
-    ]
+    yeses = [one.statement for one in held if one.fault == "" and one.statement.answer == statement.APPROVE]
     signed_at = {yes.base for yes in yeses} - {tip}
     known = {oid for oid in signed_at if oid and change.repo.resolve(f"{oid}^{{commit}}")}
     since = [[oid] for oid in known] if known == signed_at else [[]]
@@ -113,8 +113,9 @@ def _with_spent(change: Change, held: Sequence[Held], hashes: Collection[str]) -
         if isinstance(signed := parsed.get(entry.oid), Signed) and signed.statement.hash in hashes
     ]
     unseen = {oid for oid in signed_at if history.is_shallow(change.repo) and not _reaches(change, oid in known, oid)}
-    used = {one.statement.digest for one in (*held, *once) if one.place == BASE}
-    return [one._replace(spent=_why_spent(one.statement, used, unseen)) for one in (*held, *once)]
+    held = [*held, *_verified(once, rules, hashes)]
+    used = {one.statement.digest for one in held if one.place == BASE}
+    return [one._replace(spent=_why_spent(one.statement, used, unseen)) for one in held]
 
 
 def _reaches(change: Change, known: bool, oid: str) -> bool:

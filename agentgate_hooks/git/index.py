@@ -118,18 +118,23 @@ class Stat(NamedTuple):
 class FrozenIndex(NamedTuple):
     repo: Repo
     path: str
-    sparse: bool
+    sparse: bool | None
+    """None: as the repository's settings say at each call."""
 
     def start(self, *arguments: str, feed: bytes | None = None, bulky: bool = False) -> Call:
-        sparse = _settings(f"core.sparseCheckout={self.sparse}")
+        sparse = () if self.sparse is None else _settings(f"core.sparseCheckout={self.sparse}")
         return self.repo.using(GIT_INDEX_FILE=self.path).start(*_DISTRUST, *sparse, *arguments, feed=feed, bulky=bulky)
 
     def start_listing(self) -> Call:
         return self.start("ls-files", "-z", "--stage", "-v", "--sparse", bulky=True)
 
-    def start_touched(self, ignore_submodules: str = "all") -> Call:
+    def start_touched(self) -> Call:
         """Files whose size, times, inode or mode are not as the index has them. Read it with `touched`."""
-        call = self.start("diff-files", *trees.RAW, f"--ignore-submodules={ignore_submodules}")
+        return self.start_threaded("diff-files", *trees.RAW, "--ignore-submodules=all")
+
+    def start_threaded(self, *arguments: str) -> Call:
+        """A git that looks at every tracked file."""
+        call = self.start(*arguments)
         # Its twenty threads would starve the walk, which has one, and ends last.
         if os.path.exists(self.path) and os.path.getsize(self.path) > _LARGE:
             call.give_way()

@@ -45,11 +45,11 @@ def parse_changes(output: bytes) -> list[Changed]:
     listing, changes = fields(output), []
     for header, path in zip(listing[::2], listing[1::2], strict=True):
         old_mode, new_mode, old, new, _ = header[1:].split(" ")
-        changes.append(Changed(path, _entry(old_mode, old), _entry(new_mode, new)))
+        changes.append(Changed(path, entry_of(old_mode, old), entry_of(new_mode, new)))
     return changes
 
 
-def _entry(mode: str, oid: str) -> Entry | None:
+def entry_of(mode: str, oid: str) -> Entry | None:
     return None if mode == "000000" else Entry(mode, oid)
 
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import subprocess
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from contextlib import suppress
+from typing import IO, Any, NamedTuple, cast
 
 from agentgate_hooks.messages import FAIL, UNCHECKED, Problem
 from agentgate_hooks.signing import wire
@@ -70,9 +71,10 @@ def faults(signed: Sequence[tuple[bytes, Signature]]) -> list[str]:
     found = []
     for start in range(0, len(signed), _AT_ONCE):
         batch = [(message, signature, _start(signature)) for message, signature in signed[start : start + _AT_ONCE]]
-        for message, signature, process in batch:
-            process.communicate(message)
-            found.append(_fault(signature, process.returncode == 0))
+        for message, _, process in batch:
+            with suppress(BrokenPipeError), cast("IO[bytes]", process.stdin) as feed:  # it gave up before reading
+                feed.write(message)
+        found += [_fault(signature, process.wait() == 0) for _, signature, process in batch]
     return found
 
 

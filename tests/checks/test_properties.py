@@ -11,12 +11,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import agentgate_hooks
+from agentgate_hooks.checks import tree
 from tests.project import Project
 
 paths = st.sampled_from(["a", "a.b", "a/b", "a/c/d", "a-b", "é x", "d/e", "d/f", "x.log", "line\nbreak"])
 contents = st.sampled_from([b"", b"one\n", b"two\n", b"one\r\n", b"a\r\nb\n", b"a\nb\r\n", b"\0\xff"])
 edits = st.tuples(st.sampled_from(["write", "write", "remove", "chmod", "link", "touch"]), paths, contents)
-steps = st.lists(edits | st.sampled_from(["git add -A", "git add -A; git commit -qm x --allow-empty"]), max_size=10)
+steps = st.lists(
+    edits | st.sampled_from(["git add -A", "git add -AN", "git add -A; git commit -qm x --allow-empty"]), max_size=10
+)
 
 
 def apply(root, action, name, content):
@@ -66,6 +69,8 @@ def examine(project, meddling, autocrlf):
         index = pygit2.Repository(project.path).index
         index.add_all()
         assert str(index.write_tree()) == by_git
+
+    assert tree.working_tree(project.git, project.state).tree_id == by_git
 
     with agentgate_hooks.checking(project.path) as step:
         for edit in meddling:

@@ -36,6 +36,7 @@ def test_every_format(folder, checked, name, new_git, monkeypatch, home):
     folder.sh(FORMATS[name] + "; echo new > src/new")
     honest = checked(folder, "git status")
     assert (honest.outcome, honest.tree_id) == ("pass", folder.sh(BY_GIT))
+    assert tree.working_tree(folder.git, folder.state).tree_id == honest.tree_id
     meddling = checked(folder, "echo 2 > src/a")
     assert meddling.changed == [("src/a", "edited")]
     folder.agentgate("restore", meddling.snapshot)

@@ -1,6 +1,9 @@
 """None of these opens a gate."""
 
+import functools
+import itertools
 import json
+import operator
 import subprocess
 
 import pytest
@@ -176,6 +179,34 @@ def test_a_broken_file_is_named_and_does_not_hide_a_valid_one(approved):
     assert ran.code == 0
     assert all(f"{name} counts for nothing" in ran.err for name in broken)
     assert ran.err.endswith("(advice only: the command continued)\n")
+
+
+ODD_JSON = [
+    *("null", "true", "-1", "1e999", "9" * 5000, '""', '"\\ud800"', '"\\u0000"', '"--help"', '"0"', "[]", "[[]]", "{}"),
+    *('["\\ud800"]', '{"a": 1e999}', '{"\\ud800": "\\ud800"}', '{"pay/a.py": "x"}', '"0001-01-01T00:00:00Z"'),
+    *(f'"{"f" * size}"' for size in (40, 64, 200_000)),
+]
+
+
+def places(value, path=()):
+    inner = value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
+    return [found for key, one in inner for found in ((*path, key), *places(one, (*path, key)))]
+
+
+def test_no_value_in_another_file_hides_a_valid_one_or_stops_a_command(approved, bo):
+    (valid,) = evidence_files(approved)
+    for number, (path, odd) in enumerate(itertools.product(places(json.loads(valid.read_text())), ODD_JSON)):
+        document = json.loads(valid.read_text())
+        functools.reduce(operator.getitem, path[:-1], document)[path[-1]] = "ODD"
+        if (text := json.dumps(document).replace('"ODD"', odd)) != json.dumps(json.loads(valid.read_text())):
+            valid.with_name(f"{valid.stem}-{number}.json").write_text(text)
+    assert statuses(approved) == {"payments": "open"}
+    valid.unlink()
+    assert statuses(approved) == {"payments": "invalid"}
+    approved.sh("echo 'more()' >> pay/a.py")
+    assert approved.agentgate("verify").code == 1
+    bo.approve(approved, "payments")
+    assert approved.agentgate("verify").code == 0
 
 
 def test_a_stop_by_a_stranger_shuts_nothing(approved):
