@@ -90,7 +90,7 @@ def staged_tree(repo: Repo, project: state.State, index_file: str | None = None)
     """The tree id of what an index (by default the worktree's own) would commit."""
     frozen = repo.using(GIT_INDEX_FILE=index_file or repo.index_file)
     head = repo.resolve("HEAD^{tree}") or trees.empty_tree(repo.object_format)
-    listing = frozen.run("diff-index", "--cached", "--ita-invisible-in-index", *trees.RAW, head, "--")
+    listing = frozen.run("diff-index", "-r", "--cached", "--ita-invisible-in-index", *trees.RAW, head, "--")
     if b" U\0" in listing and frozen.run("ls-files", "--unmerged"):
         raise Problem("The index holds unresolved conflicts.", (), "Resolve them and `git add` the files.")
     return _edited(repo, project, head, {change.path: change.new for change in trees.parse_changes(listing)}).oid

@@ -130,7 +130,7 @@ class FrozenIndex(NamedTuple):
 
     def start_touched(self) -> Call:
         """Files whose size, times, inode or mode are not as the index has them. Read it with `touched`."""
-        return self.start_threaded("diff-files", *trees.RAW, "--ignore-submodules=all")
+        return self.start_threaded("diff-files", *trees.RAW, "--ignore-submodules=all", "--ita-visible-in-index")
 
     def start_threaded(self, *arguments: str) -> Call:
         """A git that looks at every tracked file."""
@@ -142,7 +142,7 @@ class FrozenIndex(NamedTuple):
 
     def start_staged(self, head_tree: str | None) -> Call:
         tree = head_tree or trees.empty_tree(self.repo.object_format)
-        return self.start("diff-index", "--cached", *trees.RAW, tree, "--")
+        return self.start("diff-index", "-r", "--cached", *trees.RAW, tree, "--")
 
     def start_untracked(self, *options: str) -> Call:
         """Read it with `untracked`."""

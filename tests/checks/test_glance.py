@@ -26,6 +26,8 @@ CHANGES = {
     "cp -p README ../was; echo HELLO > ../now; touch -r ../was ../now; mv ../now README",
     "outside a sparse checkout": "mkdir d; echo 1 > d/f; git add d; git commit -qm d; git sparse-checkout set src;"
     "mkdir d; echo 2 > d/f",
+    "staged outside a sparse index": "mkdir -p d/e; echo 1 > d/e/f; git add d; git commit -qm 1; echo 2 > d/e/f;"
+    "git commit -qam 2; git sparse-checkout set --sparse-index src; git reset -q --soft HEAD~",
     "settings of status": "git config status.showUntrackedFiles no; git config status.renames copies;"
     "git config status.showStash true; echo 2 > README; git stash -q; git mv README READ; echo n > 'new  file'",
     "intent to add": "echo n > new; git add -N new",
@@ -36,6 +38,8 @@ CHANGES = {
     "conflict": f"{EDITS}; git merge other || true",
     "conflict over a removal": SIDES.format("echo a > README", "git rm -q README") + "; git merge other || true",
     "repository over a file": "rm README; git init -q README; git -C README commit -q --allow-empty -m 1",
+    "repository over an intent to add": "touch new; git add -N new; rm new; git init -q new;"
+    "git -C new commit -q --allow-empty -m 1",
     "submodule moved": f"{LIB}\n{BUMP}",
     "submodule moved and staged": f"{LIB}\n{BUMP}; git update-index lib",
     "submodule moved and assumed unchanged": f"{LIB}\ngit update-index --assume-unchanged lib; {BUMP}",
@@ -64,6 +68,12 @@ def test_a_glance_finds_the_tree_that_a_check_does(repo, name, new_git, monkeypa
     repo.sh({**CHANGES, **NO_CHANGES}[name])
     assert glanced(repo) == tree.fingerprint(repo.git, repo.state)
     assert (glanced(repo) == repo.sh("git rev-parse -q --verify HEAD^{tree} || true")) == (name in NO_CHANGES)
+
+
+def test_what_is_staged_outside_a_sparse_index_is_seen_file_by_file(repo, monkeypatch, home):
+    use_new_git(monkeypatch, home)
+    repo.sh(CHANGES["staged outside a sparse index"])
+    assert tree.staged_tree(repo.git, repo.state) == repo.sh("git write-tree")
 
 
 @pytest.mark.parametrize(

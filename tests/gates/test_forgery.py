@@ -156,6 +156,14 @@ def test_code_hidden_in_the_evidence_folder(shop, ana, hide):
     assert statuses(repo, "--head", "HEAD") == wanted
 
 
+@pytest.mark.parametrize("flag", ["--no-assume-unchanged", "--assume-unchanged", "--skip-worktree"])
+def test_a_committed_evidence_file_is_judged_as_it_is_on_disk(approved, flag):
+    approved.sh("git add -A; git commit -qm work; git branch -f main; echo 'more()' >> pay/a.py")
+    (old,) = evidence_files(approved)
+    approved.sh(f"git update-index {flag} {old}; echo 'import os' > {old}; chmod +x {old}")
+    assert statuses(approved)["(evidence)"] == "invalid"
+
+
 def test_the_evidence_folder_as_a_link(shop, ana):
     repo = shop()
     repo.sh("ln -s ../src .agentgate/evidence")

@@ -63,6 +63,23 @@ def test_verify_leaves_the_repository_as_it_was(approved):
     assert approved.sh(listing) == before
 
 
+@pytest.mark.parametrize("options", [(), ("--staged",)])
+def test_an_edit_that_takes_a_commit_back_is_no_change(shop, options):
+    repo = shop()
+    repo.sh("echo 1 > pay/b.py; git add -A; git commit -qm work; git checkout main -- pay/a.py")
+    assert gates(repo, *options)["payments"]["files"] == ["pay/b.py"]
+    repo.sh("git rm -q pay/b.py")
+    assert statuses(repo, *options) == {}
+
+
+def test_patterns_are_translated_once_for_each_policy(shop):
+    repo = shop("gates: {payments: {paths: [pay/, '!*.md'], approvals: 1}}")
+    repo.write("pay/notes.md", "")
+    for loaded in (True, False):
+        ran = repo.agentgate("verify", "--json", env={"PYTHONPROFILEIMPORTTIME": "1"})
+        assert (ran.json["gates"][0]["files"], "pathspec" in ran.err) == (["pay/a.py"], loaded)
+
+
 def test_a_deny_gate_holds_for_every_commit_and_cannot_be_approved(shop, ana):
     repo = shop(DENY)
     repo.sh("echo key > src/k.pem")
