@@ -8,7 +8,7 @@ from typing import Any, BinaryIO, NamedTuple
 from agentgate_hooks import state
 from agentgate_hooks.checks.survey import Survey
 from agentgate_hooks.checks.tree import object_format
-from agentgate_hooks.git import disk, trees
+from agentgate_hooks.git import disk, editing
 from agentgate_hooks.git.index import FrozenIndex
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.git.trees import Entry
@@ -90,7 +90,7 @@ def _part(survey: Survey, copy: BinaryIO, began: int, partial: bool) -> Part:
         head=survey.head,
         head_tree=survey.head_tree,
         files=files,
-        folders=list(trees.parents([*survey.folders, *survey.untracked, *survey.nested])),
+        folders=list(editing.parents([*survey.folders, *survey.untracked, *survey.nested])),
     )
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from agentgate_hooks import policy, state
 from agentgate_hooks.checks.survey import Survey, Surveyor, check_limit
-from agentgate_hooks.git import conversion, disk, index, trees
+from agentgate_hooks.git import conversion, disk, editing, index, trees
 from agentgate_hooks.git.beside import beside
 from agentgate_hooks.git.glance import Glance
 from agentgate_hooks.git.location import Location
@@ -25,8 +25,8 @@ class WorkingTree(NamedTuple):
     repo: Repo
     """Reads the tree and its blobs."""
     tree_id: str
-    ids: Mapping[str, str] = {}
-    """The tree ids of commits, where they were found on the way."""
+    since: Mapping[str, list[trees.Changed]] = {}
+    """How it differs from a commit outside the evidence files, where that was found on the way."""
     evidence: Mapping[str, Entry] = {}
     """The evidence files that are as HEAD has them. The tree leaves them out."""
 
@@ -77,13 +77,14 @@ def working_tree(
             check_limit(survey)
         if survey.head_tree != head_tree:
             committed = _edited(repo, project, survey.head_tree, {})
-        ids = {survey.head: committed.oid} if survey.head else {}
-        if not (paths := [*survey.staged, *survey.unsure, *survey.untracked, *survey.nested]):
-            return WorkingTree(reader, committed.oid, ids, committed.left_out)
-        stored = beside(trees.folders_above, reader, committed.oid, [*paths, f"{policy.EVIDENCE}/"])
-        changes = _changes(survey, project, scratch, blobs=True)
+        edited, changes = committed, {}
+        if paths := [*survey.staged, *survey.unsure, *survey.untracked, *survey.nested]:
+            stored = beside(editing.folders_above, reader, committed.oid, [*paths, f"{policy.EVIDENCE}/"])
+            changes = _changes(survey, project, scratch, blobs=True)
+            edited = _edited(repo, project, committed.oid, changes, stored())
+    since = {survey.head: edited.changed} if survey.head and edited.changed is not None else {}
     evidence = {path: entry for path, entry in committed.left_out.items() if path not in changes}
-    return WorkingTree(reader, _edited(repo, project, committed.oid, changes, stored()).oid, ids, evidence)
+    return WorkingTree(reader, edited.oid, since, evidence)
 
 
 def staged_tree(repo: Repo, project: state.State, index_file: str | None = None) -> str:
@@ -107,9 +108,9 @@ def _edited(
     tree: str | None,
     changes: dict[str, Entry | None],
     stored: dict[str, bytes] | None = None,
-) -> trees.Edited:
+) -> editing.Edited:
     reader = private(repo, project)
-    edited = trees.edit(reader, tree, changes, (policy.EVIDENCE, policy.is_evidence), stored)
+    edited = editing.edit(reader, tree, changes, (policy.EVIDENCE, policy.is_evidence), stored)
     edited.store(project.shared("objects"))
     return edited
 
@@ -120,7 +121,7 @@ def identify(survey: Survey, project: state.State, scratch: str) -> tuple[str, l
     dirty = [path for path, inner in survey.nested.items() if _is_dirty(inner, project, scratch)]
     if survey.frozen:
         return _edited(survey.frozen.repo, project, survey.head_tree, changes).oid, dirty
-    return trees.edit(None, None, changes).oid, dirty
+    return editing.edit(None, None, changes).oid, dirty
 
 
 def _is_dirty(survey: Survey, project: state.State, scratch: str) -> bool:
@@ -129,7 +130,7 @@ def _is_dirty(survey: Survey, project: state.State, scratch: str) -> bool:
     if any(_is_dirty(inner, project, scratch) for inner in survey.nested.values()):
         return True
     changes = _changes(survey, project, scratch, blobs=False)
-    return bool(changes) and trees.edit(survey.frozen.repo, survey.head_tree, changes).oid != survey.head_tree
+    return bool(changes) and editing.edit(survey.frozen.repo, survey.head_tree, changes).oid != survey.head_tree
 
 
 def _changes(survey: Survey, project: state.State, scratch: str, blobs: bool) -> dict[str, Entry | None]:

@@ -88,9 +88,9 @@ def _change(
     author = "" if scope.head else repo.text("var", "GIT_AUTHOR_IDENT", ok=(0, 128)).rpartition(">")[0] + ">"
     # All that commits can tell is read while git still scans the working tree.
     committed = trees.differences(repo, start, parents[0]) if parents else []
-    private, tree_id, ids, unchanged = work()
-    before = [] if scope.head else [ids.get(oid, oid) for oid in parents or [start]]
-    unlike = [trees.differences(private, oid, tree_id) for oid in before]
+    private, tree_id, since, unchanged = work()
+    before = [] if scope.head else parents or [start]
+    unlike = [since[oid] if oid in since else trees.differences(private, oid, tree_id) for oid in before]
     files = _outside_evidence(trees.chained(committed, unlike[0] if unlike else []))
     brought = {file.path for file in committed}  # their content is wanted, and the disk gives it sooner than git
     folder = stored or evidence.on_disk(repo, known={path: unchanged[path] for path in unchanged.keys() - brought})

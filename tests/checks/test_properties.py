@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 import agentgate_hooks
 from agentgate_hooks.checks import tree
+from agentgate_hooks.git import trees
 from tests.project import Project
 
 paths = st.sampled_from(["a", "a.b", "a/b", "a/c/d", "a-b", "é x", "d/e", "d/f", "x.log", "line\nbreak"])
@@ -70,7 +71,10 @@ def examine(project, meddling, autocrlf):
         index.add_all()
         assert str(index.write_tree()) == by_git
 
-    assert tree.working_tree(project.git, project.state).tree_id == by_git
+    glanced = tree.working_tree(project.git, project.state)
+    assert glanced.tree_id == by_git
+    for head, files in glanced.since.items():
+        assert sorted(files) == sorted(trees.differences(glanced.repo, head, by_git))
 
     with agentgate_hooks.checking(project.path) as step:
         for edit in meddling:

@@ -203,6 +203,28 @@ def test_two_merge_bases_cannot_smuggle_a_gated_change(shop):
     assert "merge the base first" in gates(repo, "--head", "HEAD")["payments"]["reason"]
 
 
+@pytest.mark.parametrize(
+    "edit",
+    [
+        "rm -r pay; echo 1 > pay",
+        "rm pay/a.py; mkdir pay/a.py; echo 1 > pay/a.py/b",
+        "echo 2 > old; chmod +x README; rm src/app.py; ln -s README pay/link",
+    ],
+)
+def test_the_id_of_the_working_tree_is_that_of_its_commit(shop, edit):
+    repo = shop("gates: {all: {paths: ['**'], approvals: 1}}")
+    repo.sh(r"""
+        echo 1 > old
+        tree=$({ git ls-tree HEAD; printf '100664 blob %s\told\n' "$(git hash-object -w old)"; } | git mktree)
+        git reset -q "$(git commit-tree -p HEAD -m 'a mode of early git' "$tree")"; git branch -f main
+    """)
+    repo.sh(edit)
+    before = gates(repo)["all"]
+    repo.sh("git add -A; git commit -qm work")
+    after = gates(repo, "--head", "HEAD")["all"]
+    assert (before["id"], before["files"]) == (after["id"], after["files"])
+
+
 def test_sha256_repositories_work(folder, ana):
     folder.sh("git init -q -b main --object-format=sha256 .")
     govern(folder, "gates: {payments: {paths: [pay/], approvals: 1}}", [ana])
