@@ -34,7 +34,7 @@ def gather(repo: Repo, project: state.State, scope: Scope) -> Facts:
     book = rulebook.of_base(repo, changes.base_of(repo, scope), None)
     if (book.policy if book else policy.load(project)).record.required:
         raise record.Unwritable(project, fault)
-    return _gather(repo, project, _spare(project), scope)
+    return _gather(repo, project, _spare(project), scope._replace(glance=None))  # it may have been read
 
 
 def _write_fault(project: state.State) -> OSError | None:

@@ -250,6 +250,13 @@ def test_a_state_folder_that_takes_no_writes_stops_the_gates_only_where_a_record
     assert ("The record could not be written" in ran.err) == (required == "true")
 
 
+def test_a_state_folder_that_fails_only_after_the_scan_is_scanned_again(shop, ana):
+    repo = shop("record: {required: false}\ngates: {payments: {paths: [pay/], approvals: 1}}")
+    blob = repo.sh("git hash-object pay/a.py")
+    repo.sh(f"mkdir -p .git/agentgate/probe/x .git/agentgate/objects; touch .git/agentgate/objects/{blob[:2]}")
+    assert statuses(repo) == {"payments": "missing"}
+
+
 def test_a_repository_with_no_usual_base_is_told_how_to_name_one(shop):
     repo = shop()
     repo.sh("git branch -m main trunk")
