@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 import re
 from collections.abc import Mapping
 from datetime import datetime, timezone
@@ -155,6 +156,6 @@ def _unrepeated(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _finite(word: str) -> float:
-    if not abs(number := float(word)) < float("inf"):
+    if not math.isfinite(number := float(word)):
         raise ValueError("it holds a number that has no canonical form")
     return number

@@ -77,7 +77,7 @@ class Surveyor:
         return self.survey(found if found and found.root == folder else Location(folder), f"{prefix}{path}/")
 
     def of_glance(self, glance: Glance) -> Survey:
-        """Enough for a tree id: `nested` lacks the submodules that are at the commit which the index names."""
+        """Enough for a tree id: `nested` may lack the submodules that are at the commit which the index names."""
         seen = glance.read()
         return self._with_nested("", glance.index, seen) if seen else self.survey(glance.index.repo)
 

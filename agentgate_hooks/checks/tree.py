@@ -89,10 +89,9 @@ def working_tree(
 
 def staged_tree(repo: Repo, project: state.State, index_file: str | None = None) -> str:
     """The tree id of what an index (by default the worktree's own) would commit."""
-    frozen = repo.using(GIT_INDEX_FILE=index_file or repo.index_file)
-    head = repo.resolve("HEAD^{tree}") or trees.empty_tree(repo.object_format)
-    listing = frozen.run("diff-index", "-r", "--cached", "--ita-invisible-in-index", *trees.RAW, head, "--")
-    if b" U\0" in listing and frozen.run("ls-files", "--unmerged"):
+    frozen, head = index.FrozenIndex(repo, index_file or repo.index_file, None), repo.resolve("HEAD^{tree}")
+    listing = frozen.start_staged(head, "--ita-invisible-in-index").output()
+    if b" U\0" in listing and frozen.start("ls-files", "--unmerged").output():
         raise Problem("The index holds unresolved conflicts.", (), "Resolve them and `git add` the files.")
     return _edited(repo, project, head, {change.path: change.new for change in trees.parse_changes(listing)}).oid
 

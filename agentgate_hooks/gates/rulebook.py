@@ -11,6 +11,7 @@ from typing import NamedTuple
 from agentgate_hooks import policy
 from agentgate_hooks.gates.change import Change
 from agentgate_hooks.gates.values import POLICY_GATE, STAGES
+from agentgate_hooks.git import editing
 from agentgate_hooks.git.base import Base
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.git.trees import Changed
@@ -79,7 +80,7 @@ def rule_files(repo: Repo, book: Rulebook) -> Callable[[str], bool]:
         named |= _behind_links(repo, book.source, named)
     tests = [_own_files(check, book.policy) for check in checks]
     # A folder or a submodule on the way to a named file can be replaced whole.
-    above = {path[: slash.start()] for path in named for slash in re.finditer("/", path)}
+    above = editing.parents(named)
     return lambda path: path in named or path in above or any(test(path) for test in tests)
 
 

@@ -1,4 +1,4 @@
-"""One look at a working tree, for a tree id alone. It copies no index, and enters only the submodules that moved."""
+"""One look at a working tree, for a tree id alone. It copies no index, and may pass over unmoved submodules."""
 
 from __future__ import annotations
 

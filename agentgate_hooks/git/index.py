@@ -44,7 +44,7 @@ def copy(repo: Repo, source: str, target: str) -> int:
     """Copy an index with its mtime, by which git knows the entries it must not trust. Gives the source's ctime."""
     try:
         with open(source, "rb") as old, open(target, "wb") as new:
-            new.writelines(iter(lambda: old.read(2**20), b""))
+            new.writelines(iter(lambda: old.read(2**20), b""))  # importing shutil would hold up verify's scan
             status = os.fstat(old.fileno())
     except FileNotFoundError:
         repo.using(GIT_INDEX_FILE=target).run(*_SCRATCH, "read-tree", "--empty")
@@ -140,9 +140,9 @@ class FrozenIndex(NamedTuple):
             call.give_way()
         return call
 
-    def start_staged(self, head_tree: str | None) -> Call:
+    def start_staged(self, head_tree: str | None, *options: str) -> Call:
         tree = head_tree or trees.empty_tree(self.repo.object_format)
-        return self.start("diff-index", "-r", "--cached", *trees.RAW, tree, "--")
+        return self.start("diff-index", "-r", "--cached", *options, *trees.RAW, tree, "--")
 
     def start_untracked(self, *options: str) -> Call:
         """Read it with `untracked`."""
