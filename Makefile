@@ -33,7 +33,7 @@ fuzz: .venv/ready
 		$(BIN)/python -m tests.fuzz $$reader -max_total_time=$(SECONDS_EACH) -timeout=5 || exit; done
 
 schema: .venv/ready
-	$(BIN)/python -c 'import json, agentgate_hooks.policy.definition as d; print(json.dumps(d.POLICY, indent=2))' \
+	$(BIN)/python -c 'import json, agentgate_hooks.policy.schema as d; print(json.dumps(d.POLICY, indent=2))' \
 		> docs/policy.schema.json
 
 lock: .venv/ready

@@ -11,12 +11,13 @@ from contextlib import closing, contextmanager
 from typing import Protocol
 
 from agentgate_hooks import policy
-from agentgate_hooks.checks import choosing, running, session, tree, verdict
+from agentgate_hooks.checks import running, session, spec, verdict
 from agentgate_hooks.checks.results import Result
 from agentgate_hooks.git.location import Location
 from agentgate_hooks.git.repo import Repo, find
 from agentgate_hooks.messages import Problem
 from agentgate_hooks.state import State
+from agentgate_hooks.worktree import tree
 
 __all__ = ["Problem", "Result", "Step", "check", "checking", "fingerprint"]
 
@@ -52,7 +53,7 @@ def fingerprint(repo: Project = ".") -> str:
 def check(repo: Project, name: str) -> Result:
     """Run one of the policy's checks, as `agentgate check NAME` does."""
     place, project = _open(repo)
-    terms = choosing.terms_for(project, policy.load(project), name)
+    terms = spec.resolve(project, policy.load(project), name)
     if terms.way.by != "run":
         raise Problem(f"The check {name} has no command to run.", (), "Report it through `checking`.")
     with _signals_handed_back() as launch:
@@ -134,7 +135,7 @@ def checking(
     if no fingerprint can be taken. An exception in the block records `unchecked` (or `void`) and propagates.
     """
     place, project = _open(repo)
-    terms = choosing.terms_for(
+    terms = spec.resolve(
         project,
         policy.load(project),
         name,
@@ -161,5 +162,5 @@ def _sentences(root: str, criteria: Criteria) -> Sequence[str]:
     if isinstance(criteria, str) and ("\n" in criteria or criteria.startswith("1. ")):
         return parse(criteria.encode(), "The criteria")
     if isinstance(criteria, (str, os.PathLike)):
-        return choosing.read_criteria(os.path.join(root, criteria), os.fspath(criteria))
+        return spec.read_criteria(os.path.join(root, criteria), os.fspath(criteria))
     return [" ".join(sentence.split()) for sentence in criteria]

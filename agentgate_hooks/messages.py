@@ -67,7 +67,7 @@ def _escaped(char: str) -> str:
     return char.encode("unicode_escape").decode()
 
 
-def some(names: Sequence[str], most: int = 20) -> list[str]:
+def truncate(names: Sequence[str], most: int = 20) -> list[str]:
     """The first names, and a last line that announces the cut."""
     return list(names) if len(names) <= most else [*names[:most], f"... and {len(names) - most:,} more"]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from agentgate_hooks import lean
+from agentgate_hooks import fast_stdlib
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ def user_name() -> str:
 
 def short_name(text: str) -> str:
     """A file name that stands for any text, such as a path."""
-    return lean.sha256(text.encode(errors="surrogatepass"))[:16]
+    return fast_stdlib.sha256(text.encode(errors="surrogatepass"))[:16]
 
 
 def make_folder(path: str) -> str:

@@ -16,8 +16,8 @@ import atheris
 with atheris.instrument_imports(include=["agentgate_hooks"]):
     from agentgate_hooks import guard
     from agentgate_hooks.approvals import references, statement
-    from agentgate_hooks.checks import criteria, statements, verdict  # noqa: F401
-    from agentgate_hooks.guard.gitline.reader import GitReader
+    from agentgate_hooks.checks import criteria, verdict, verdict_parser  # noqa: F401
+    from agentgate_hooks.guard.git_args.reader import GitReader
     from agentgate_hooks.install import harnesses, json_text
     from agentgate_hooks.messages import Problem
     from agentgate_hooks.policy.reader import compile_policy

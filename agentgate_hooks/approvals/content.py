@@ -16,7 +16,7 @@ from agentgate_hooks.approvals.ids import ABSENT
 from agentgate_hooks.git.trees import EXECUTABLE, FILE
 from agentgate_hooks.messages import Problem
 
-MOST_FILES, MOST_TEXT = 100_000, 64 * 2**20
+MAX_FILES, MAX_TEXT = 100_000, 64 * 2**20
 _ENDINGS = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx", ".json")
 _INDEXES = ("index.html", "index.htm", "index.md", "README.md")
 
@@ -44,8 +44,8 @@ def describe(root: str, inputs: Sequence[str]) -> dict[str, str]:
 
 
 def _limit(number: int) -> None:
-    if number > MOST_FILES:
-        raise Problem(f"A gate's inputs lead to more than {MOST_FILES:,} files.", (), "Name fewer inputs.")
+    if number > MAX_FILES:
+        raise Problem(f"A gate's inputs lead to more than {MAX_FILES:,} files.", (), "Name fewer inputs.")
 
 
 def _expanded(root: str, given: str) -> list[str]:
@@ -75,7 +75,7 @@ def _read(path: str) -> tuple[str, set[references.Reference]]:
     with open(path, "rb") as file:
         status = os.fstat(file.fileno())
         if status.st_size and references.can_refer(path):
-            if len(data := file.read(MOST_TEXT + 1)) > MOST_TEXT:
+            if len(data := file.read(MAX_TEXT + 1)) > MAX_TEXT:
                 raise Problem("A file is too large to follow its references: over 64 MB.", [path], "Split it.")
             digest.update(data)
             addresses = references.find(path, data)

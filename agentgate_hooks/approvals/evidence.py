@@ -11,6 +11,7 @@ from agentgate_hooks import policy, state
 from agentgate_hooks.approvals import statement
 from agentgate_hooks.approvals.statement import Signed
 from agentgate_hooks.git import trees
+from agentgate_hooks.git.index import Index
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.git.trees import Entry
 from agentgate_hooks.messages import FAIL, Problem
@@ -34,9 +35,7 @@ def in_tree(repo: Repo, treeish: str) -> Folder:
 
 
 def in_index(repo: Repo, index_file: str) -> Folder:
-    staged = repo.using(GIT_INDEX_FILE=index_file).fields("ls-files", "--stage", "-z", "--", policy.EVIDENCE)
-    rows = (row.split("\t", 1) for row in staged)
-    return _named({path: Entry(*header.split(" ")[:2]) for header, path in rows})
+    return _named(Index.of(repo, index_file).listing(policy.EVIDENCE).all())
 
 
 def on_disk(repo: Repo, prefix: str = "", known: Mapping[str, Entry] = {}) -> Folder:
@@ -62,7 +61,7 @@ def _read(file: str) -> tuple[str, bytes]:
     if status.st_mode >> 12 != 0o10:  # not a regular file
         return trees.LINK, b""
     with open(file, "rb", buffering=0) as opened:
-        data = opened.read(min(status.st_size, statement.MOST_BYTES) + 1)
+        data = opened.read(min(status.st_size, statement.MAX_BYTES) + 1)
     return trees.EXECUTABLE if status.st_mode & 0o100 else trees.FILE, data
 
 
@@ -101,7 +100,7 @@ def clear_expired(repo: Repo) -> list[str]:
         and signed.statement.answer == statement.APPROVE
         and not signed.statement.supersedes
         and signed.statement.expires
-        and statement.moment(signed.statement.expires) <= time.time()
+        and statement.parse_time(signed.statement.expires) <= time.time()
     ]
     for path in expired:
         state.remove(os.path.join(repo.root, path))

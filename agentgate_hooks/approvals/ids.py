@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Mapping
 
-from agentgate_hooks import lean
-from agentgate_hooks.approvals.statement import MOST_FILES
+from agentgate_hooks import fast_stdlib
+from agentgate_hooks.approvals.statement import MAX_FILES
 from agentgate_hooks.git.trees import Changed, Entry
 
 ABSENT = "absent"
@@ -14,7 +14,7 @@ ABSENT = "absent"
 
 def of_files(kind: str, files: Mapping[str, str]) -> str:
     rows = sorted((os.fsencode(path), os.fsencode(text)) for path, text in files.items())
-    return lean.sha256(b"".join([f"agentgate {kind} 1\0".encode(), *(b"%s\0%s\0" % row for row in rows)]))
+    return fast_stdlib.sha256(b"".join([f"agentgate {kind} 1\0".encode(), *(b"%s\0%s\0" % row for row in rows)]))
 
 
 def describe(changes: Iterable[Changed]) -> dict[str, str]:
@@ -40,7 +40,7 @@ def since(signed: Mapping[str, str], files: Mapping[str, str]) -> list[Changed]:
 
 def listed(files: Mapping[str, str]) -> dict[str, str]:
     """As many as a statement holds."""
-    return dict(sorted(files.items())[:MOST_FILES])
+    return dict(sorted(files.items())[:MAX_FILES])
 
 
 def differing(signed: Mapping[str, str], files: Mapping[str, str]) -> list[str]:

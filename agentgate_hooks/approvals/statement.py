@@ -9,13 +9,13 @@ from collections.abc import Mapping
 from datetime import datetime, timezone
 from typing import Any, NamedTuple
 
-from agentgate_hooks import lean, policy
+from agentgate_hooks import fast_stdlib, policy
 from agentgate_hooks.signing import signatures
 from agentgate_hooks.signing.signatures import Signature
 
-MOST_BYTES, MOST_FILES = 4 * 2**20, 5000
+MAX_BYTES, MAX_FILES = 4 * 2**20, 5000
 APPROVE, CHANGES, STOP, REVOKE = "approve", "changes", "stop", "revoke"
-NOES = (CHANGES, STOP, REVOKE)
+REJECTIONS = (CHANGES, STOP, REVOKE)
 CHANGE, CONTENT, VERDICT = "change", "content", "verdict"
 _TYPE = "https://in-toto.io/Statement/v1"
 _PREDICATE = "urn:agentgate:evidence:v1"
@@ -63,13 +63,19 @@ class Statement(NamedTuple):
 
     @property
     def digest(self) -> str:
-        return lean.sha256(self.canonical())
+        return fast_stdlib.sha256(self.canonical())
 
     @property
     def path(self) -> str:
         """A no has a name of its own, so that it never replaces the yes that it takes back."""
-        ending = f"-{self.answer}" if self.answer in NOES else "" if self.kind in (CHANGE, CONTENT) else f"-{self.kind}"
-        return f"{policy.EVIDENCE}/{self.name}-{mark(self.hash)}-{self.signer}{ending}.json"
+        ending = (
+            f"-{self.answer}"
+            if self.answer in REJECTIONS
+            else ""
+            if self.kind in (CHANGE, CONTENT)
+            else f"-{self.kind}"
+        )
+        return f"{policy.EVIDENCE}/{self.name}-{short_hash(self.hash)}-{self.signer}{ending}.json"
 
 
 class Signed(NamedTuple):
@@ -81,12 +87,12 @@ class Signed(NamedTuple):
         return json.dumps(envelope, indent=2).encode() + b"\n"
 
 
-def mark(digest: str) -> str:
+def short_hash(digest: str) -> str:
     """The part of a hash that is in a file's name."""
     return digest[:16]
 
 
-def moment(timestamp: str) -> float:
+def parse_time(timestamp: str) -> float:
     """Raises ValueError."""
     if not re.fullmatch(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ", timestamp):
         raise ValueError("a time in it is not in the form 2030-01-31T12:00:00Z")
@@ -99,7 +105,7 @@ def sign(statement: Statement, key_file: str) -> Signed:
 
 def parse(data: bytes) -> Signed:
     """An evidence file, its signature not yet checked. Raises ValueError, with words for the user."""
-    if len(data) > MOST_BYTES:
+    if len(data) > MAX_BYTES:
         raise ValueError("it is larger than 4 MB")
     try:
         envelope = json.loads(data, object_pairs_hook=_unrepeated, parse_constant=_finite, parse_float=_finite)
@@ -131,7 +137,7 @@ def _statement(document: Any) -> Statement:
     if not (shaped and all(isinstance(text, str) for text in texts) and re.fullmatch(_COMMIT, statement.base)):
         raise TypeError
     for timestamp in (statement.time, statement.expires or statement.time):
-        moment(timestamp)
+        parse_time(timestamp)
     if _depth(statement.details) > 8:
         raise TypeError
     return statement

@@ -8,9 +8,10 @@ from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
 
 from agentgate_hooks import messages
-from agentgate_hooks.checks import rigging
-from agentgate_hooks.checks.fingerprint import Fingerprint, Kept, Part
-from agentgate_hooks.git import conversion, disk, index, trees
+from agentgate_hooks.checks import forbidden_files
+from agentgate_hooks.checks.fingerprint import Fingerprint, RepoFingerprint, SavedFile
+from agentgate_hooks.git import conversion, disk, trees
+from agentgate_hooks.git.status import StatusScan
 from agentgate_hooks.git.trees import Entry
 
 EDITED, REMOVED, MODE, RETURNED, FORBIDDEN, HEAD = (
@@ -24,7 +25,7 @@ EDITED, REMOVED, MODE, RETURNED, FORBIDDEN, HEAD = (
 Content = tuple[str, bytes]
 
 
-class Look:
+class Diff:
     """One comparison. Paths are from the project's root."""
 
     def __init__(self) -> None:
@@ -45,14 +46,14 @@ class Look:
 
 
 class _Source(NamedTuple):
-    part: Part
+    part: RepoFingerprint
     copy: str
-    was: Kept | Entry | None
+    was: SavedFile | Entry | None
 
 
-def compare(fingerprint: Fingerprint, is_forbidden: Callable[[str], bool], *, final: bool) -> Look:
+def compare(fingerprint: Fingerprint, is_forbidden: Callable[[str], bool], *, final: bool) -> Diff:
     """Only a final look lists new files and asks where HEAD is."""
-    look, whole = Look(), disk.Disk(fingerprint.parts[0].root)
+    look, whole = Diff(), disk.Disk(fingerprint.parts[0].root)
     for part in fingerprint.parts:
         if part.frozen and not (
             os.path.exists(copy := part.frozen.path) and disk.stamp(os.stat(copy)) == part.index_stamp
@@ -72,7 +73,7 @@ def compare(fingerprint: Fingerprint, is_forbidden: Callable[[str], bool], *, fi
     return look
 
 
-def _lost_part(fingerprint: Fingerprint, part: Part, look: Look) -> None:
+def _lost_part(fingerprint: Fingerprint, part: RepoFingerprint, look: Diff) -> None:
     if part.head or part.files:
         look.changed[part.prefix or ".git/"] = REMOVED
     look.sources.update((part.prefix + path, _Source(part, fingerprint.copy, was)) for path, was in part.files.items())
@@ -81,17 +82,17 @@ def _lost_part(fingerprint: Fingerprint, part: Part, look: Look) -> None:
 
 
 def _compare_part(
-    fingerprint: Fingerprint, part: Part, look: Look, is_forbidden: Callable[[str], bool], final: bool
+    fingerprint: Fingerprint, part: RepoFingerprint, look: Diff, is_forbidden: Callable[[str], bool], final: bool
 ) -> None:
     frozen, now = part.frozen, disk.Disk(part.root)
     listing = final and not fingerprint.partial
-    walking = frozen.start_untracked() if frozen and listing else None
-    touching = frozen.start_touched() if frozen else None
-    asked_head = index.start_head(frozen.repo) if frozen and final else None
-
+    scan = StatusScan(frozen, by_stat=True) if frozen else None
+    if scan:
+        (scan.start_untracked() if listing else scan).start_tracked()
+    head_tree = scan.head.tree if scan and final else part.head_tree
     findings = {path: _against_kept(part, now, path, kept) for path, kept in part.files.items()}
-    arrived = list(rigging.arrivals(part, fingerprint.taken, is_forbidden))
-    touched = index.touched(touching) if touching else {}
+    arrived = list(forbidden_files.new_forbidden(part, fingerprint.taken, is_forbidden))
+    touched = scan.touched if scan else {}
     entries = {path: entry for path, entry in touched.items() if entry and path not in part.files}
     findings.update(_against_index(part, now, entries))
     findings.update((path, FORBIDDEN) for path in arrived if path not in findings)
@@ -104,13 +105,13 @@ def _compare_part(
         elif finding is not None:
             look.rewritten.append(part.prefix + path)
     if listing:
-        others = index.untracked(walking) if walking else now.walk()
+        others = scan.untracked if scan else now.walk()
         look.new += [part.prefix + path for path in others if path not in part.files]
-    if asked_head and asked_head()[1] not in (part.head_tree, part.head_tree or trees.empty_tree(part.object_format)):
+    if head_tree not in (part.head_tree, part.head_tree or trees.empty_tree(part.object_format)):
         look.moved[part.prefix] = part.head
 
 
-def _against_kept(part: Part, now: disk.Disk, path: str, kept: Kept | None) -> str | None:
+def _against_kept(part: RepoFingerprint, now: disk.Disk, path: str, kept: SavedFile | None) -> str | None:
     """How a file changed; an empty text if it was only written again, and None if it was left alone."""
     status = now.status(path)
     if kept is None or status is None:
@@ -125,7 +126,7 @@ def _against_kept(part: Part, now: disk.Disk, path: str, kept: Kept | None) -> s
     return None if alone else ""
 
 
-def _against_index(part: Part, now: disk.Disk, entries: Mapping[str, Entry]) -> dict[str, str]:
+def _against_index(part: RepoFingerprint, now: disk.Disk, entries: Mapping[str, Entry]) -> dict[str, str]:
     """The same for files that were clean. The size that the index saw on disk tells line ends apart."""
     if not entries or part.frozen is None:
         return {}
@@ -157,13 +158,13 @@ def _against_index(part: Part, now: disk.Disk, entries: Mapping[str, Entry]) -> 
     return findings
 
 
-def _earlier(part: Part, sources: Mapping[str, _Source]) -> dict[str, Content | None]:
+def _earlier(part: RepoFingerprint, sources: Mapping[str, _Source]) -> dict[str, Content | None]:
     found: dict[str, Content | None] = {}
-    in_git: dict[str, Kept | Entry] = {}
+    in_git: dict[str, SavedFile | Entry] = {}
     for path, (_, copy, was) in sources.items():
         if was is None:
             found[path] = None
-        elif isinstance(was, Kept) and was.offset is not None:
+        elif isinstance(was, SavedFile) and was.offset is not None:
             with open(copy, "rb") as file:
                 file.seek(was.offset)
                 found[path] = was.mode, file.read(was.size)
@@ -174,6 +175,6 @@ def _earlier(part: Part, sources: Mapping[str, _Source]) -> dict[str, Content | 
         stats = part.frozen.stats([path.removeprefix(part.prefix) for path in in_git])
         for path, was in in_git.items():
             if (blob := blobs.get(was.oid)) is not None:
-                size = was.size if isinstance(was, Kept) else stats[path.removeprefix(part.prefix)].size
+                size = was.size if isinstance(was, SavedFile) else stats[path.removeprefix(part.prefix)].size
                 found[path] = was.mode, conversion.checked_out(part.frozen.repo, blob, size) or blob
     return found

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from agentgate_hooks.messages import Problem
 
-MOST_BYTES, MOST_CRITERIA = 2**20, 500
+MAX_BYTES, MAX_CRITERIA = 2**20, 500
 _ITEM = r"(\s*)(?:#+\s+|[-*+]\s+)?[*_]*\(?([0-9]{1,4})\\?(?:[.)](?![0-9])|:(?=\s))[*_]*\s*(.*)"
 
 
@@ -17,7 +17,7 @@ def parse(data: bytes, source: str) -> list[str]:
     def problem(complaint: str) -> Problem:
         return Problem(f"{source}{complaint}", (), "Write the criteria as one list: `1. ...`, `2. ...`, in UTF-8.")
 
-    if len(data) > MOST_BYTES:
+    if len(data) > MAX_BYTES:
         raise problem(" is larger than 1 MB.")
     try:
         text = data.decode("utf-8-sig")
@@ -27,8 +27,8 @@ def parse(data: bytes, source: str) -> list[str]:
     if unclosed:
         raise problem(" has a code block that is not closed, so criteria may be hidden in it.")
     items = _items(lines)
-    if not 0 < len(items) <= MOST_CRITERIA:
-        raise problem(f" has more than {MOST_CRITERIA} criteria." if items else " holds no numbered list.")
+    if not 0 < len(items) <= MAX_CRITERIA:
+        raise problem(f" has more than {MAX_CRITERIA} criteria." if items else " holds no numbered list.")
     counting = any(number != 1 for _, number, _ in items)  # Markdown numbers a list of ones by itself
     for position, (line, number, words) in enumerate(items, 1):
         if counting and number != position:

@@ -38,7 +38,7 @@ def advice(result: Result) -> list[str]:
         ("the checker changed {}, as `may_change` allows", result.allowed),
         ("{} holds uncommitted work, so this verdict opens no gate", result.dirty_submodules),
     )
-    lines = [wording.format(", ".join(messages.some(paths, 5))) for wording, paths in named if paths]
+    lines = [wording.format(", ".join(messages.truncate(paths, 5))) for wording, paths in named if paths]
     if result.partial:
         lines.append("there are too many untracked files, so only tracked files were compared")
     return lines

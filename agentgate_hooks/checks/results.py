@@ -12,7 +12,7 @@ from agentgate_hooks.record import reading
 from agentgate_hooks.state import State
 
 EXIT_CODES = {PASS: messages.PASS, FAIL: messages.FAIL, UNCHECKED: messages.UNCHECKED, VOID: messages.VOID}
-_MOST_RECORDED = 500
+_MAX_RECORDED = 500
 
 
 class Change(NamedTuple):
@@ -20,7 +20,7 @@ class Change(NamedTuple):
     how: str
 
 
-class Way(NamedTuple):
+class RunMethod(NamedTuple):
     """How a verdict was made."""
 
     by: str
@@ -33,13 +33,15 @@ class Way(NamedTuple):
     read_only: bool = False
 
     @staticmethod
-    def of(check: Check, by: str | None = None, checker: str = "") -> Way:
+    def of(check: Check, by: str | None = None, checker: str = "") -> RunMethod:
         """The way that a check declares, or another under the same rules."""
         if by is None:
             by = "run" if check.run else "subagent" if check.subagent else "external"
             checker = check.run or check.subagent or ""
         forbid_new = None if check.forbid_new is None else list(check.forbid_new)
-        return Way(by, checker, check.verdict, list(check.may_change), forbid_new, check.read_only and by != "external")
+        return RunMethod(
+            by, checker, check.verdict, list(check.may_change), forbid_new, check.read_only and by != "external"
+        )
 
 
 class Result(NamedTuple):
@@ -48,7 +50,7 @@ class Result(NamedTuple):
     """`pass`, `fail`, `unchecked` or `void`."""
     reason: str
     tree_id: str | None
-    way: Way
+    way: RunMethod
     time: str
     criteria: Sequence[Criterion] = ()
     changed: Sequence[Change] = ()
@@ -82,13 +84,13 @@ class Result(NamedTuple):
     def from_json(stored: Mapping[str, Any]) -> Result:
         """Raises KeyError or TypeError for anything that `to_json` did not make."""
         return Result(**{key: stored[key] for key in Result._fields if key in stored})._replace(
-            way=Way(**stored["way"]),
+            way=RunMethod(**stored["way"]),
             criteria=[Criterion(**criterion) for criterion in stored["criteria"]],
             changed=[Change(**change) for change in stored["changed"]],
         )
 
 
-def checker_name(name: str, way: Way) -> str:
+def checker_name(name: str, way: RunMethod) -> str:
     return f"checker {name or way.checker or 'of a harness'}"
 
 
@@ -103,7 +105,7 @@ def write(project: State, result: Result, *, required: bool, **context: Any) -> 
         by=checker_name(result.name, result.way),
         keys=[_key(result.name, None), _key(result.name, result.tree_id)] if result.name else (),
         required=required,
-        result={**stored, **{key: stored[key][:_MOST_RECORDED] for key in lists}},
+        result={**stored, **{key: stored[key][:_MAX_RECORDED] for key in lists}},
         **context,
     )
 
@@ -116,7 +118,7 @@ def latest(project: State, name: str, tree_id: str | None = None) -> Result | No
     """The verdict that counts for this tree, or the check's last one for any tree."""
     for entry in reading.lookup(project, _key(name, tree_id)):
         if entry["kind"] == reading.DAMAGED:
-            return Result(name, UNCHECKED, "its entry in the record was edited or removed", tree_id, Way(""), "")
+            return Result(name, UNCHECKED, "its entry in the record was edited or removed", tree_id, RunMethod(""), "")
         return Result.from_json(entry["result"])
     return None
 
@@ -125,7 +127,7 @@ def objection(result: Result, check: Check, criteria: Sequence[str]) -> str | No
     """Why a gate may not take this result as a pass of the check that its policy declares."""
     if result.outcome != PASS:
         return f"its verdict is {result.outcome}" + (f": {result.reason}" if result.reason else "")
-    used, declared = result.way, Way.of(check)
+    used, declared = result.way, RunMethod.of(check)
     if (used.by, used.checker) != (declared.by, declared.checker):
         return f"its pass came from {_spoken(used)}, but the policy declares {_spoken(declared)}"
     looser = {
@@ -144,7 +146,7 @@ def objection(result: Result, check: Check, criteria: Sequence[str]) -> str | No
     return None
 
 
-def _spoken(way: Way) -> str:
+def _spoken(way: RunMethod) -> str:
     return {
         "run": f"`{way.checker}`",
         "command": f"the command line (`{way.checker}`)",

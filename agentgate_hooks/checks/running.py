@@ -10,11 +10,11 @@ from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from agentgate_hooks import messages, state
-from agentgate_hooks.checks import environment, process, session, underway, verdict
+from agentgate_hooks.checks import active, environment, process, session, verdict
 from agentgate_hooks.checks.results import Result
 from agentgate_hooks.git.location import Location
 from agentgate_hooks.git.repo import Repo
-from agentgate_hooks.policy.durations import spoken
+from agentgate_hooks.policy.durations import format_duration
 
 Sink = Callable[[bytes], object]
 
@@ -32,7 +32,7 @@ class Launch(NamedTuple):
     """Told of a signal that was passed on to the checker, and so never reached this process's own handler."""
 
 
-def run(place: Repo | Location, project: state.State, terms: session.Terms, launch: Launch | None = None) -> Result:
+def run(place: Repo | Location, project: state.State, terms: session.CheckSpec, launch: Launch | None = None) -> Result:
     """A whole check. Raises only where there is no record."""
     try:
         begun = session.begin(place, project, terms)
@@ -57,7 +57,7 @@ def ask(place: Repo | Location, begun: session.Session, launch: Launch) -> verdi
 
     def keep(data: bytes) -> None:
         (launch.stdout or echo)(data)
-        if len(printed) <= verdict.MOST_BYTES:
+        if len(printed) <= verdict.MAX_BYTES:
             printed.extend(data)
 
     try:
@@ -74,7 +74,7 @@ def ask(place: Repo | Location, begun: session.Session, launch: Launch) -> verdi
                 stderr=launch.stderr,
                 stdin=launch.stdin,
             )
-            written = state.read_start(variables["AGENTGATE_VERDICT"], verdict.MOST_BYTES + 1).strip()
+            written = state.read_start(variables["AGENTGATE_VERDICT"], verdict.MAX_BYTES + 1).strip()
     except OSError as error:
         return verdict.unchecked(f"the checker could not be started: {messages.as_problem(error).headline}")
     except messages.Problem as problem:
@@ -83,7 +83,7 @@ def ask(place: Repo | Location, begun: session.Session, launch: Launch) -> verdi
         launch.interrupted(ended.interrupted)
         return verdict.unchecked(f"the check was interrupted by {signal.Signals(ended.interrupted).name}")
     if ended.timed_out:
-        return verdict.unchecked(f"the checker was stopped after {spoken(terms.timeout)}")
+        return verdict.unchecked(f"the checker was stopped after {format_duration(terms.timeout)}")
     return _weighed(ended.status, written, None if by_status else bytes(printed), terms.criteria)
 
 
@@ -126,9 +126,9 @@ def _exchange(begun: session.Session) -> Iterator[dict[str, str]]:
             from agentgate_hooks.checks.criteria import numbered
 
             state.write(wanted, numbered(begun.terms.criteria).encode())
-        checks = f"{os.environ.get(underway.TOKEN_VARIABLE, '')} {begun.id}".strip()
+        checks = f"{os.environ.get(active.TOKEN_VARIABLE, '')} {begun.id}".strip()
         answer = os.path.join(folder, "verdict")
-        yield {underway.TOKEN_VARIABLE: checks, "AGENTGATE_VERDICT": answer, "AGENTGATE_CRITERIA": wanted}
+        yield {active.TOKEN_VARIABLE: checks, "AGENTGATE_VERDICT": answer, "AGENTGATE_CRITERIA": wanted}
     finally:
         state.remove(folder)
 

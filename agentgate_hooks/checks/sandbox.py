@@ -7,8 +7,10 @@ import shutil
 import subprocess
 
 from agentgate_hooks.git.disk import Disk
+from agentgate_hooks.git.index import Index
 from agentgate_hooks.git.location import Location
 from agentgate_hooks.git.repo import Repo
+from agentgate_hooks.git.status import StatusScan
 from agentgate_hooks.messages import UNCHECKED, Problem
 
 
@@ -32,6 +34,6 @@ def read_only(place: Repo | Location) -> list[str]:
 
 
 def _ignored_folders(repo: Repo) -> list[str]:
-    ignored = repo.fields("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    ignored = StatusScan(Index.of(repo, strict=False)).ignored
     disk = Disk(repo.root)
     return [disk.root + path for path in ignored if path.endswith("/") and disk.is_folder(path[:-1])]

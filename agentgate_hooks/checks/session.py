@@ -11,25 +11,26 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from agentgate_hooks import messages, record, state
-from agentgate_hooks.checks import comparison, fingerprint, outputs, results, rigging, survey, tree, underway, verdict
-from agentgate_hooks.checks.results import Change, Result, Way
-from agentgate_hooks.checks.watching import Watch, processor_time
+from agentgate_hooks.checks import active, comparison, fingerprint, forbidden_files, results, verdict
+from agentgate_hooks.checks.results import Change, Result, RunMethod
+from agentgate_hooks.checks.watcher import Watch, processor_time
 from agentgate_hooks.git.location import Location
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.policy import Check
-from agentgate_hooks.policy.durations import spoken
+from agentgate_hooks.policy.durations import format_duration
 from agentgate_hooks.policy.patterns import matcher
+from agentgate_hooks.worktree import outputs, scan, tree
 
 _VERSION = 1
 Suspects = Callable[[str], Sequence[str | None]]
 """Gives those who could have written a path, the latest last. None stands for the checker."""
 
 
-class Terms(NamedTuple):
+class CheckSpec(NamedTuple):
     """What a check is, fixed before its checker starts."""
 
     name: str
-    way: Way
+    way: RunMethod
     criteria: Sequence[str] = ()
     timeout: float = Check.timeout
     over_limit: str = Check.over_limit
@@ -38,8 +39,12 @@ class Terms(NamedTuple):
     """More fields for the check's entries in the record, such as its item."""
 
     @staticmethod
-    def of(check: Check, criteria: Sequence[str] = (), *, way: Way | None = None, required: bool = True) -> Terms:
-        return Terms(check.name, way or Way.of(check), list(criteria), check.timeout, check.over_limit, required)
+    def of(
+        check: Check, criteria: Sequence[str] = (), *, way: RunMethod | None = None, required: bool = True
+    ) -> CheckSpec:
+        return CheckSpec(
+            check.name, way or RunMethod.of(check), list(criteria), check.timeout, check.over_limit, required
+        )
 
 
 class NotStarted(messages.Problem):
@@ -53,7 +58,7 @@ class NotStarted(messages.Problem):
 class Session(NamedTuple):
     project: state.State
     id: str
-    terms: Terms
+    terms: CheckSpec
     fingerprint: fingerprint.Fingerprint
     tree_id: str
     dirty_submodules: Sequence[str]
@@ -64,9 +69,9 @@ class Session(NamedTuple):
     def folder(self) -> str:
         return self.project.local("checks", self.id)
 
-    def look(self, *, final: bool = False) -> comparison.Look:
-        look = comparison.compare(self.fingerprint, rigging.forbidden(self.terms.way.forbid_new), final=final)
-        is_ours = survey.ours(self.project)
+    def look(self, *, final: bool = False) -> comparison.Diff:
+        look = comparison.compare(self.fingerprint, forbidden_files.forbidden(self.terms.way.forbid_new), final=final)
+        is_ours = scan.ours(self.project)
         look.changed = {path: how for path, how in sorted(look.changed.items()) if not is_ours(path)}
         look.new = [path for path in look.new if not is_ours(path)]
         return look
@@ -82,7 +87,7 @@ class Session(NamedTuple):
 
     def pause(self) -> None:
         """The checker has stopped, though it may go on later."""
-        underway.withdraw(self.project, self.id)
+        active.withdraw(self.project, self.id)
 
     def close(self) -> None:
         state.remove(self.folder)
@@ -92,7 +97,7 @@ def _digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:24]
 
 
-def begin(place: Repo | Location, project: state.State, terms: Terms, *, held: bool = True) -> Session:
+def begin(place: Repo | Location, project: state.State, terms: CheckSpec, *, held: bool = True) -> Session:
     """Take the first fingerprint. `held` says that this process stays until the check ends."""
     identity, spent = os.urandom(8).hex(), processor_time()
     asked = f"check {terms.name or terms.way.checker}".strip()
@@ -102,12 +107,13 @@ def begin(place: Repo | Location, project: state.State, terms: Terms, *, held: b
     )
     folder = project.local("checks", identity)
     try:
-        underway.clear_abandoned(project)
-        underway.announce(project, identity, terms.name, terms.timeout, os.getpid() if held else None)
-        surveyor = survey.Surveyor(project, folder, to_compare=True, whole=terms.over_limit == "run")
-        surveyed = surveyor.survey(place)
-        taken = fingerprint.take(surveyed, folder, partial=_is_partial(surveyed, terms))
-        tree_id, dirty = tree.identify(surveyed, project, folder)
+        active.clear_abandoned(project)
+        active.announce(project, identity, terms.name, terms.timeout, os.getpid() if held else None)
+        surveyor = scan.Scanner(project, folder, to_compare=True, whole=terms.over_limit == "run")
+        with tree.batched(place, project) as place:
+            surveyed = surveyor.survey(place)
+            taken = fingerprint.take(surveyed, folder, partial=_is_partial(surveyed, terms))
+            tree_id, dirty = tree.identify(surveyed, project, folder)
     except BaseException as error:
         state.remove(folder)
         if not isinstance(error, (OSError, messages.Problem)):
@@ -118,17 +124,17 @@ def begin(place: Repo | Location, project: state.State, terms: Terms, *, held: b
     return Session(project, identity, terms, taken, tree_id, dirty, time.time(), processor_time() - spent)
 
 
-def _is_partial(surveyed: survey.Survey, terms: Terms) -> bool:
+def _is_partial(surveyed: scan.Scan, terms: CheckSpec) -> bool:
     try:
-        survey.check_limit(surveyed)
-    except survey.OverLimit:
+        scan.check_limit(surveyed)
+    except scan.OverLimit:
         if terms.over_limit != "run":
             raise
         return True
     return False
 
 
-def _undecided(terms: Terms, tree_id: str | None, problem: messages.Problem) -> Result:
+def _undecided(terms: CheckSpec, tree_id: str | None, problem: messages.Problem) -> Result:
     result = Result(terms.name, verdict.UNCHECKED, problem.headline, tree_id, terms.way, record.timestamp())
     return result._replace(facts=problem.facts, next_step=problem.next_step)
 
@@ -150,8 +156,8 @@ def resume(project: state.State, token: str, *, once: bool) -> Session:
             f"Start again: {messages.command('begin')}",
         ) from None
     _, terms, taken, *rest = json.loads(data)
-    terms[1] = Way(*terms[1])
-    return Session(project, identity, Terms(*terms), fingerprint.Fingerprint.from_json(taken), *rest)
+    terms[1] = RunMethod(*terms[1])
+    return Session(project, identity, CheckSpec(*terms), fingerprint.Fingerprint.from_json(taken), *rest)
 
 
 def end(
@@ -167,7 +173,9 @@ def end(
     """
     terms = session.terms
     if said.outcome == verdict.PASS and time.time() - session.began > terms.timeout + 1:
-        said = said._replace(outcome=verdict.UNCHECKED, reason=f"the checker took longer than {spoken(terms.timeout)}")
+        said = said._replace(
+            outcome=verdict.UNCHECKED, reason=f"the checker took longer than {format_duration(terms.timeout)}"
+        )
     try:
         result = _judged(session, said, seen, suspects)
     except (OSError, messages.Problem) as error:
@@ -204,6 +212,6 @@ def _judged(session: Session, said: verdict.Verdict, seen: Mapping[str, str], su
     )
     if not changed:
         return result
-    from agentgate_hooks.checks import voiding
+    from agentgate_hooks.checks import void
 
-    return voiding.discard(session.project, result, look, suspects)
+    return void.discard(session.project, result, look, suspects)

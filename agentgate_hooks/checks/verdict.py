@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 PASS, FAIL, UNCHECKED, VOID = "pass", "fail", "unchecked", "void"
 MET, NOT_MET, COULD_NOT_CHECK, LEFT_OUT = "met", "not met", "could not check", "left out"
-MOST_BYTES = 8 * 2**20
+MAX_BYTES = 8 * 2**20
 # How a shell reports a child that a signal ended.
 _SHELL_SIGNALS = ("SIGINT", "SIGILL", "SIGABRT", "SIGBUS", "SIGFPE", "SIGKILL", "SIGSEGV", "SIGTERM")
 
@@ -50,10 +50,10 @@ def from_status(status: int, criteria: Sequence[str] = ()) -> Verdict:
 
 
 def from_text(answer: str | bytes, criteria: Sequence[str] = ()) -> Verdict:
-    from agentgate_hooks.checks.statements import MALFORMED, UNCLEAR, read
+    from agentgate_hooks.checks.verdict_parser import MALFORMED, UNCLEAR, read
 
-    if len(answer) > MOST_BYTES:
-        return unchecked(f"the answer is longer than {MOST_BYTES >> 20} MB; write the verdict to $AGENTGATE_VERDICT")
+    if len(answer) > MAX_BYTES:
+        return unchecked(f"the answer is longer than {MAX_BYTES >> 20} MB; write the verdict to $AGENTGATE_VERDICT")
     text = answer.decode("utf-8-sig", "replace") if isinstance(answer, bytes) else answer.removeprefix("\ufeff")
     said = read(text)
     worst_last = sorted(said.answers, key=lambda given: (MET, COULD_NOT_CHECK, NOT_MET).index(given.status))

@@ -13,23 +13,23 @@ def main() -> None:
 
         serve(sys.argv[2:])
     else:
-        glance = _glance(sys.argv[1:])
+        status_scan = _early_scan(sys.argv[1:])
         from agentgate_hooks.cli.app import run
 
-        _leave(run(sys.argv[1:], glance))
+        _leave(run(sys.argv[1:], status_scan))
 
 
-def _glance(arguments: list[str]) -> object:
+def _early_scan(arguments: list[str]) -> object:
     """On a large tree git's scan is most of `verify`, so it runs while click and the gates are being imported."""
-    import re
-
-    if not re.fullmatch(r"verify( --json| --base[ =]\S+)*", " ".join(arguments)):
+    if arguments[:1] != ["verify"] or any(word.startswith(("--staged", "--head", "--help")) for word in arguments):
         return None
-    from agentgate_hooks.git import glance, repo
+    from agentgate_hooks.git.index import Index
+    from agentgate_hooks.git.repo import require
+    from agentgate_hooks.git.status import StatusScan
     from agentgate_hooks.messages import Problem
 
     try:
-        return glance.Glance(repo.require())
+        return StatusScan(Index.of(require())).start()
     except (Problem, OSError):  # the command meets it again, and reports it
         return None
 

@@ -38,7 +38,7 @@ class _Commands(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0][:1].isalpha() and not ctx.resilient_parsing and self.get_command(ctx, args[0]) is None:
-            from agentgate_hooks.policy.coherence import nearest
+            from agentgate_hooks.policy.validate import nearest
 
             ctx.fail(f"There is no command `{args[0]}`. {nearest(args[0], self.list_commands(ctx))}")
         return super().resolve_command(ctx, args)

@@ -6,12 +6,12 @@ from collections.abc import Callable
 import click
 
 from agentgate_hooks import messages
-from agentgate_hooks.approvals import presence
+from agentgate_hooks.approvals import agent_env
 from agentgate_hooks.approvals.statement import REVOKE
 from agentgate_hooks.cli import output, scope
 from agentgate_hooks.cli.screen import gate_question, item_questions, permission_question
 from agentgate_hooks.cli.screen.gate_question import Options, Question
-from agentgate_hooks.gates import asking, local, revoking, signing
+from agentgate_hooks.gates import approval_requests, local, revoke, signing
 from agentgate_hooks.gates.values import OPEN, Scope
 from agentgate_hooks.git import repo as git
 from agentgate_hooks.inbox import ID, Inbox, Request, permissions, projects
@@ -20,7 +20,7 @@ from agentgate_hooks.messages import FAIL, PASS, Problem
 from agentgate_hooks.state import State
 
 KINDS: dict[str, Callable[[State, Request, Options], Question | None]] = {
-    asking.KIND: gate_question.of_request,
+    approval_requests.KIND: gate_question.of_request,
     permissions.KIND: permission_question.of_request,
     budget.KIND: item_questions.of_budget,
 }
@@ -41,7 +41,7 @@ def command(
     With no GATE it goes through all that waits for you, in all your repositories, oldest first.
     Exit code 0 means that you said yes to everything.
     """
-    presence.refuse_agents("approve", f"Ask for it: {messages.command('request', *filter(None, [gate]), '--wait')}")
+    agent_env.refuse_agents("approve", f"Ask for it: {messages.command('request', *filter(None, [gate]), '--wait')}")
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         step = f"A person runs it in their own terminal. An agent asks with: {messages.command('request', '--wait')}"
         raise Problem("Approving needs a terminal.", (), step, FAIL)
@@ -89,9 +89,9 @@ def _is_at_hand(request: Request, project: State) -> bool:
 
 def _is_due_here(repo: git.Repo, project: State, wanted: Scope) -> bool:
     """A costly command's gate applies in every worktree, so it is due only in one that has asked."""
-    facts, report = local.look(repo, project, wanted)
+    facts, report = local.preview(repo, project, wanted)
     subject, gate = facts.subject(wanted.only[0]), report.gate(wanted.only[0])
-    if not (subject and gate and asking.is_answerable(subject, gate)):
+    if not (subject and gate and approval_requests.is_answerable(subject, gate)):
         return False
     return not gate.rule.inputs or any(request.subject == gate.name for request in Inbox(project).waiting())
 
@@ -124,8 +124,10 @@ def _requests(project: State, problems: list[Problem]) -> list[Request]:
 
 def _unasked(repo: git.Repo, project: State, wanted: Scope, options: Options) -> tuple[list[Question], list[str]]:
     """The gates of the work at hand wait too, request or none. Also why some that lack a yes are not put."""
-    facts, report = local.look(repo, project, wanted._replace(commands=not (wanted.head or wanted.index_file)))
-    requests = [] if wanted.arguments() else [one for one in Inbox(project).waiting() if one.kind == asking.KIND]
+    facts, report = local.preview(repo, project, wanted._replace(commands=not (wanted.head or wanted.index_file)))
+    requests = (
+        [] if wanted.arguments() else [one for one in Inbox(project).waiting() if one.kind == approval_requests.KIND]
+    )
     questions, barred = [], []
     for subject in facts.subjects:
         gate = report.gate(subject.gate.name)
@@ -134,7 +136,7 @@ def _unasked(repo: git.Repo, project: State, wanted: Scope, options: Options) ->
             continue
         told = f"{gate.name} is shut, and is not put to you: {gate.approval.reason.rstrip('.')}."
         own = [one for one in requests if one.subject == gate.name]
-        if not asking.is_answerable(subject, gate):
+        if not approval_requests.is_answerable(subject, gate):
             barred.append(" ".join([told, *gate.approval.next_step.splitlines()[:1]]))
         elif not gate_question.can_answer(facts, subject, gate, options):
             barred.append(told)
@@ -160,9 +162,9 @@ def _go_through(questions: list[Question], problems: list[Problem]) -> int:
 
 def _revoke(repo: git.Repo, project: State, wanted: Scope, gate: str | None, key_file: str | None) -> int:
     on_disk = not (wanted.head or wanted.index_file)
-    facts, _ = local.look(repo, project, wanted._replace(only=[gate] if gate else (), commands=on_disk))
+    facts, _ = local.preview(repo, project, wanted._replace(only=[gate] if gate else (), commands=on_disk))
     people = signing.people_here(facts.rules, key_file)
-    found = [(person, said) for person in people for said in revoking.revocations(facts, person.signer, gate)]
+    found = [(person, said) for person in people for said in revoke.revocations(facts, person.signer, gate)]
     if not found and (subject := facts.subject(gate or "")):  # the yes to this work may be in someone else's clone
         found = [(person, signing.compose(facts, subject, person.signer, REVOKE)) for person in people]
     if not found:
@@ -170,7 +172,7 @@ def _revoke(repo: git.Repo, project: State, wanted: Scope, gate: str | None, key
     if len({person.signer.name for person, _ in found}) > 1:
         raise Problem("Several people's keys are on this machine.", (), "Name yours with --key.")
     for person, said in found:
-        path = signing.give(project, facts, said, person.key)
+        path = signing.sign_answer(project, facts, said, person.key)
         output.say(f"{said.signer}'s approval of {said.name} ({said.hash[:12]}) is revoked on this machine.")
         output.say(f"For it to hold everywhere, commit and push it: {gate_question.adding(repo, path)}")
     return PASS

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import click
 
 from agentgate_hooks import messages, policy
-from agentgate_hooks.checks import choosing, session
+from agentgate_hooks.checks import session, spec
 from agentgate_hooks.cli import checking, output
 from agentgate_hooks.git.repo import find
 from agentgate_hooks.state import State
@@ -20,7 +20,7 @@ def command(name: str, criteria: Sequence[str] | None, timeout: float | None, as
     """Start a check whose checker you run; print its token."""
     place = find()
     project = State(place)
-    terms = choosing.terms_for(project, policy.load(project), name, by="external", criteria=criteria, timeout=timeout)
+    terms = spec.resolve(project, policy.load(project), name, by="external", criteria=criteria, timeout=timeout)
     begun = session.begin(place, project, terms, held=False)
     token = begun.save()
     if as_json:

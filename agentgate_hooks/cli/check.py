@@ -8,7 +8,7 @@ from functools import partial
 import click
 
 from agentgate_hooks import messages, policy
-from agentgate_hooks.checks import choosing, process, running, verdict
+from agentgate_hooks.checks import process, running, spec, verdict
 from agentgate_hooks.checks.results import Result, objection
 from agentgate_hooks.cli import checking, output
 from agentgate_hooks.git.repo import find
@@ -55,7 +55,7 @@ def command(
     project = State(place)
     rules = policy.load(project)
     by = "command" if argv else None
-    way = partial(choosing.terms_for, project, rules, by=by, checker=shlex.join(argv or ()), criteria=criteria)
+    way = partial(spec.resolve, project, rules, by=by, checker=shlex.join(argv or ()), criteria=criteria)
     every = [
         way(name, verdict=exit_code and "exit-code", read_only=read_only, timeout=timeout)
         for name in _names(names, argv, rules)

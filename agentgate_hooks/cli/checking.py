@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 import click
 
 from agentgate_hooks import messages
-from agentgate_hooks.checks import choosing, reporting, verdict
+from agentgate_hooks.checks import reporting, spec, verdict
 from agentgate_hooks.checks.results import Result
 from agentgate_hooks.cli import output
 from agentgate_hooks.policy import durations
@@ -22,7 +22,7 @@ def seconds(_context: click.Context, _option: click.Parameter, text: str | None)
 
 
 def _criteria(_context: click.Context, _option: click.Parameter, path: str | None) -> Sequence[str] | None:
-    return None if path is None else choosing.read_criteria(path)
+    return None if path is None else spec.read_criteria(path)
 
 
 timeout_option = click.option("--timeout", metavar="T", callback=seconds, help="Such as 90s or 10m. Default: 30m.")
@@ -67,6 +67,6 @@ def show(result: Result, advice: Sequence[str] = ()) -> None:
     passed = result.outcome == verdict.PASS
     about = [result.name or result.way.checker, result.reason, f"tree {str(result.tree_id)[:12]}"]
     output.say(f": {', '.join(filter(None, about))}", lead=result.outcome, colour="green" if passed else "red")
-    for line in messages.some(reporting.criteria_lines(result), 100):
+    for line in messages.truncate(reporting.criteria_lines(result), 100):
         output.say(f"  {line}")
     output.advise([*reporting.advice(result), *advice])

@@ -5,12 +5,12 @@ import os
 import click
 
 from agentgate_hooks import messages
+from agentgate_hooks.ci.github import evaluation, event, hearing, publishing, reruns
+from agentgate_hooks.ci.github.client import Client
+from agentgate_hooks.ci.github.log import Log
+from agentgate_hooks.ci.github.outcome import Outcome
 from agentgate_hooks.cli import output
 from agentgate_hooks.git import repo as git
-from agentgate_hooks.github import evaluation, event, hearing, publishing, reruns
-from agentgate_hooks.github.client import Client
-from agentgate_hooks.github.log import Log
-from agentgate_hooks.github.outcome import Outcome
 
 
 @click.command("ci")

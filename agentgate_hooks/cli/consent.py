@@ -3,7 +3,7 @@ from __future__ import annotations
 import click
 
 from agentgate_hooks import messages, policy, record, state
-from agentgate_hooks.approvals import consent, handon, presence
+from agentgate_hooks.approvals import agent_env, approval_notice, consent
 from agentgate_hooks.cli import output
 from agentgate_hooks.git import repo as git
 
@@ -21,10 +21,10 @@ def command(revoke: bool, as_json: bool) -> int:
     asked, advice = "run unattended on this machine", []
     if revoke:
         consent.withdraw(project)
-        handon.clear(project)
+        approval_notice.clear(project)
         record.append(project, "consent", asked=asked, answer="withdrawn", by=user, required=False)
     else:
-        presence.refuse_agents("consent", f"Ask a person to run, in their own terminal: {messages.command('consent')}")
+        agent_env.refuse_agents("consent", f"Ask a person to run, in their own terminal: {messages.command('consent')}")
         rules = policy.load(project)
         record.append(project, "consent", asked=asked, answer="given", by=user, required=rules.record.required)
         consent.give(project, user)

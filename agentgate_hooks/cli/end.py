@@ -41,11 +41,11 @@ def command(token: str, path: str | None, exit_code: int | None, key: str | None
     return result.exit_code
 
 
-def _read(path: str | None, terms: session.Terms) -> verdict.Verdict:
+def _read(path: str | None, terms: session.CheckSpec) -> verdict.Verdict:
     if path is None:
         return verdict.unchecked("no verdict was given with --verdict or --exit-code")
     try:
         with click.open_file(path, "rb") as file:
-            return verdict.from_text(file.read(verdict.MOST_BYTES + 1), terms.criteria)
+            return verdict.from_text(file.read(verdict.MAX_BYTES + 1), terms.criteria)
     except OSError as error:
         return verdict.unchecked(f"the verdict in {path} cannot be read: {error.strerror}")

@@ -11,7 +11,7 @@ from agentgate_hooks.approvals import enrolment
 from agentgate_hooks.cli import output
 from agentgate_hooks.git import repo as git
 from agentgate_hooks.messages import FAIL, Problem
-from agentgate_hooks.policy.definition import NAME
+from agentgate_hooks.policy.schema import NAME
 from agentgate_hooks.signing import keys
 from agentgate_hooks.signing.keys import Key
 

@@ -3,10 +3,10 @@ from __future__ import annotations
 import click
 
 from agentgate_hooks import messages
-from agentgate_hooks.checks import tree
 from agentgate_hooks.cli import output
 from agentgate_hooks.git.repo import find
 from agentgate_hooks.state import State
+from agentgate_hooks.worktree import tree
 
 
 @click.command("fingerprint")

@@ -6,26 +6,26 @@ from collections.abc import Sequence
 
 from agentgate_hooks import messages
 from agentgate_hooks.cli import output
-from agentgate_hooks.gates import wording
+from agentgate_hooks.gates import formatting
 from agentgate_hooks.gates.values import OPEN, Report
 
-_MOST_ADVICE = 40
+_MAX_ADVICE = 40
 
 
 def show(reports: Sequence[Report], what: str, *, err: bool = False, advice: Sequence[str] = ()) -> int:
     """The open gates, then the refusal or the advice. Gives the exit code."""
     gates = [gate for report in reports for gate in report.gates]
-    for line in dict.fromkeys(wording.summary(gate) for gate in gates if gate.status == OPEN):
+    for line in dict.fromkeys(formatting.summary(gate) for gate in gates if gate.status == OPEN):
         output.say(line, lead="open ", colour="green", err=err)
-    problem = wording.refusal(gates, what)
+    problem = formatting.refusal(gates, what)
     if problem:
         # Advice ends by saying that the command continued, so beside a refusal it joins the facts.
         problem.facts += dict.fromkeys(line for report in reports for line in report.advice)
         output.refuse(problem)
         return problem.code
-    idle = [wording.nothing_enforced(report) for report in reports]
+    idle = [formatting.nothing_enforced(report) for report in reports]
     if idle and all(idle):
         output.say(idle[0], err=err)
-    lines = dict.fromkeys([*advice, *(line for report in reports for line in wording.advice(report))])
-    output.advise(messages.some(list(lines), _MOST_ADVICE))
+    lines = dict.fromkeys([*advice, *(line for report in reports for line in formatting.advice(report))])
+    output.advise(messages.truncate(list(lines), _MAX_ADVICE))
     return messages.PASS

@@ -9,9 +9,9 @@ from collections.abc import Sequence
 import click
 
 from agentgate_hooks import messages, state
-from agentgate_hooks.approvals import presence
+from agentgate_hooks.approvals import agent_env
 from agentgate_hooks.cli import gate_report, output
-from agentgate_hooks.gates import local, moments
+from agentgate_hooks.gates import hook_scopes, local
 from agentgate_hooks.gates.facts import Facts
 from agentgate_hooks.gates.values import OPEN, Report
 from agentgate_hooks.git import hooks
@@ -32,13 +32,13 @@ def command() -> None:
 def _commit(later_hook: str | None) -> int:
     repo = git.require()
     project = state.State(repo)
-    advice = moments.refuse_checker(project)
+    advice = hook_scopes.refuse_checker(project)
     state.remove(mark := os.path.join(repo.git_dir, _DEFERRED))
-    facts, report = local.look(repo, project, moments.of_commit(repo))
+    facts, report = local.preview(repo, project, hook_scopes.of_commit(repo))
     if not report.ok and _only_waivable(facts, report) and _judges_messages(repo, later_hook):
         state.write(mark, b"")
         return messages.PASS
-    local.settle(project, facts, report, "commit")
+    local.record_report(project, facts, report, "commit")
     return gate_report.show([report], "The commit is refused", err=True, advice=advice)
 
 
@@ -71,7 +71,7 @@ def _message(file: str) -> int:
     state.remove(os.path.join(repo.git_dir, _DEFERRED))
     # git drops what follows the scissors line, so a waiver there would not reach the commit.
     message = os.fsdecode(state.read(file) or b"").partition(" ------------------------ >8 ")[0]
-    report = local.evaluate(repo, state.State(repo), moments.of_commit(repo, message=message), "commit")
+    report = local.evaluate(repo, state.State(repo), hook_scopes.of_commit(repo, message=message), "commit")
     return gate_report.show([report], "The commit is refused", err=True)
 
 
@@ -79,22 +79,22 @@ def _message(file: str) -> int:
 @click.argument("remote")
 @click.argument("url", required=False)
 def _push(remote: str, url: str | None) -> int:
-    repo, updates = git.require(), moments.parse_updates(os.fsdecode(sys.stdin.buffer.read()))
-    if presence.agent():
+    repo, updates = git.require(), hook_scopes.parse_updates(os.fsdecode(sys.stdin.buffer.read()))
+    if agent_env.agent():
         _protect_base(repo, updates)
     return _judge_push(repo, remote, updates)
 
 
-def _protect_base(repo: git.Repo, updates: Sequence[moments.Update]) -> None:
+def _protect_base(repo: git.Repo, updates: Sequence[hook_scopes.Update]) -> None:
     """The guard's push rules, for a script that an agent runs. Only a native hook sees deletions and forced updates."""
-    from agentgate_hooks.guard import pushes
+    from agentgate_hooks.guard import push
 
     base = find_base(repo)
     for commit, ref, there in updates:
         if base and there and there.strip("0") and ref == f"refs/heads/{base.branch}":
             deletes = not commit.strip("0")
             rewrites = not deletes and repo.start("merge-base", "--is-ancestor", there, commit).finish()[0] == 1
-            if problem := pushes.refusal(ref, deletes=deletes, rewrites=rewrites, base=base.branch):
+            if problem := push.refusal(ref, deletes=deletes, rewrites=rewrites, base=base.branch):
                 raise problem
 
 
@@ -106,16 +106,16 @@ def _framework_push() -> int:
     ref = os.environ.get("PRE_COMMIT_REMOTE_BRANCH", "")
     # PRE_COMMIT_FROM_REF is not always what the remote has there; the tracking branch is the nearest thing.
     there = repo.resolve(f"refs/remotes/{remote}/{ref.removeprefix('refs/heads/')}")
-    return _judge_push(repo, remote, [moments.Update(pushed, ref, there)])
+    return _judge_push(repo, remote, [hook_scopes.Update(pushed, ref, there)])
 
 
-def _judge_push(repo: git.Repo, remote: str, updates: Sequence[moments.Update]) -> int:
+def _judge_push(repo: git.Repo, remote: str, updates: Sequence[hook_scopes.Update]) -> int:
     project, code = state.State(repo), messages.PASS
     # `push --tags` may name one commit many times.
     reports: dict[str, Report] = {}
     refs: dict[str, list[Report]] = {}
-    for update in moments.bringing_work(repo, remote, updates):
-        for scope in moments.of_push(repo, remote, update):
+    for update in hook_scopes.bringing_work(repo, remote, updates):
+        for scope in hook_scopes.of_push(repo, remote, update):
             if repr(scope) not in reports:
                 reports[repr(scope)] = local.evaluate(repo, project, scope, f"push {update.remote_ref}".strip())
             refs.setdefault(update.remote_ref, []).append(reports[repr(scope)])

@@ -6,12 +6,12 @@ import sys
 import click
 
 from agentgate_hooks import messages
-from agentgate_hooks.approvals import presence
+from agentgate_hooks.approvals import agent_env
 from agentgate_hooks.cli import item_report, output
 from agentgate_hooks.cli.item_report import NUMBER
 from agentgate_hooks.git import repo as git
 from agentgate_hooks.items import decisions, model, moving, queue, recording
-from agentgate_hooks.items.board import MOST_TEXT, Board
+from agentgate_hooks.items.board import MAX_TEXT, Board
 from agentgate_hooks.items.model import Item
 from agentgate_hooks.messages import FAIL, PASS, Problem
 
@@ -27,7 +27,7 @@ def command() -> None:
 def _add(words: tuple[str, ...], as_json: bool) -> int:
     """Add an item. With - for TEXT, it is read from standard input."""
     board = Board(git.require())
-    text = os.fsdecode(sys.stdin.buffer.read(8 * MOST_TEXT)) if words == ("-",) else " ".join(words)
+    text = os.fsdecode(sys.stdin.buffer.read(8 * MAX_TEXT)) if words == ("-",) else " ".join(words)
     return _report(board, board.add(text, moving.caller()), as_json)
 
 
@@ -52,7 +52,7 @@ def _list(as_json: bool) -> int:
     for item in items:
         item_report.line(board, item)
     if paused:
-        output.say(f"The queue is paused: {queue.MOST_UNFINISHED} items in a row went to a person.")
+        output.say(f"The queue is paused: {queue.MAX_UNFINISHED} items in a row went to a person.")
     if not items:
         output.say(f"There are no items. To add one: {messages.command('item', 'add', 'TEXT')}")
     return PASS
@@ -116,7 +116,7 @@ def _force(number: int, words: tuple[str, ...], reason: str | None, key_file: st
     from agentgate_hooks.items import forcing
 
     step = f"A person runs, in their own terminal: {messages.command('item', 'force', str(number))}"
-    presence.refuse_agents("force an item", step)
+    agent_env.refuse_agents("force an item", step)
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise Problem("Forcing an item needs a terminal.", (), step, FAIL)
     board = Board(git.require())

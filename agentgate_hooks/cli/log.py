@@ -16,7 +16,7 @@ from agentgate_hooks.record.reading import Entry
 from agentgate_hooks.record.selection import Selection
 from agentgate_hooks.state import State
 
-_LATEST, _MOST_LATEST = 20, 100_000
+_LATEST, _MAX_LATEST = 20, 100_000
 
 
 def _moment(_context: click.Context, option: click.Parameter, text: str | None) -> str:
@@ -32,7 +32,7 @@ def _moment(_context: click.Context, option: click.Parameter, text: str | None) 
 
 @click.command("log")
 @click.option(
-    "-n", "--last", type=click.IntRange(1, _MOST_LATEST), help="How many entries. Default: 20, or all with --format."
+    "-n", "--last", type=click.IntRange(1, _MAX_LATEST), help="How many entries. Default: 20, or all with --format."
 )
 @click.option(
     "--format",

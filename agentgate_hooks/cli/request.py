@@ -7,7 +7,7 @@ import click
 from agentgate_hooks import inbox, messages, record
 from agentgate_hooks.approvals.statement import APPROVE
 from agentgate_hooks.cli import output, scope
-from agentgate_hooks.gates import asking, local, wording
+from agentgate_hooks.gates import approval_requests, formatting, local
 from agentgate_hooks.gates.values import OPEN, GateResult, Scope
 from agentgate_hooks.git import repo as git
 from agentgate_hooks.inbox import Inbox, Request
@@ -53,18 +53,23 @@ def _find(repo: git.Repo, project: State, name: str) -> Standing:
     request = Inbox(project).get(name)
     if not request or request.root != project.root:
         raise Problem(f"There is no request {name} in this worktree.", (), f"Ask again: {messages.command('request')}")
-    if request.kind != asking.KIND:
+    if request.kind != approval_requests.KIND:
         return request, None
-    facts, report = local.look(repo, project, asking.scope_of(repo, request))
-    asking.settle(Inbox(project), request, facts.subject(request.subject), report.gate(request.subject))
+    facts, report = local.preview(repo, project, approval_requests.scope_of(repo, request))
+    approval_requests.settle(Inbox(project), request, facts.subject(request.subject), report.gate(request.subject))
     return Inbox(project).get(name), report.gate(request.subject)
 
 
 def _ask(repo: git.Repo, project: State, wanted: Scope, details: dict[str, Any]) -> list[Standing]:
-    facts, report = local.look(repo, project, wanted)
-    local.settle(project, facts, report, "request")
+    facts, report = local.preview(repo, project, wanted)
+    local.record_report(project, facts, report, "request")
     return [
-        (asking.ask(project, facts, subject, details) if asking.is_answerable(subject, gate) else None, gate)
+        (
+            approval_requests.ask(project, facts, subject, details)
+            if approval_requests.is_answerable(subject, gate)
+            else None,
+            gate,
+        )
         for subject in facts.subjects
         if (gate := report.gate(subject.gate.name)) and (gate.rule.approvals or gate.approval.status != OPEN)
     ]
@@ -74,8 +79,8 @@ def _wait(repo: git.Repo, project: State, request: Request | None, gate: GateRes
     if not request or request.status != inbox.WAITING:
         return request, gate
     output.say(f"Waiting for the answer to {request.id}. A person runs: {messages.command('approve')}", err=True)
-    if request.kind == asking.KIND:
-        return asking.wait(repo, project, request)
+    if request.kind == approval_requests.KIND:
+        return approval_requests.wait(repo, project, request)
     *_, request = Inbox(project).watch(request.id)
     if request.status == inbox.TIMED_OUT:
         asked = f"{request.kind} {request.id}"
@@ -93,8 +98,8 @@ def _problem(request: Request | None, gate: GateResult | None, pending_is_fine: 
         return None if pending_is_fine else Problem(f"{request.id} has no answer yet.", (), step, FAIL)
     if gate and gate.approval.status != OPEN:
         status, reason, files, step = gate.approval
-        shut = gate._replace(status=status, reason=reason, at_fault=files, next_step=step, holds=True)
-        return wording.refusal([shut], "There is no yes")
+        shut = gate._replace(status=status, reason=reason, at_fault=files, next_step=step, enforced=True)
+        return formatting.refusal([shut], "There is no yes")
     if request and not gate and request.status not in YESES:
         facts = [f"{request.id}: {request.status}" + (f", by {request.by}" if request.by else ""), request.note]
         return Problem("There is no yes.", filter(None, facts), "Do not go on with it as it is.", FAIL)
@@ -115,10 +120,10 @@ def _show(standings: list[Standing], problems: list[Problem]) -> None:
             output.say(f"To wait for the answer: {messages.command('request', request.id, '--wait')}")
         elif request and not gate and request.status in YESES:
             output.say(f"{request.id} was approved by {request.by} at {record.timestamp(request.answered)}")
-        elif gate and (line := local.handed_on(gate)) and not (request and request.status == inbox.TIMED_OUT):
+        elif gate and (line := local.approval_line(gate)) and not (request and request.status == inbox.TIMED_OUT):
             output.say(line)
     for problem in problems:
         output.refuse(problem)
     if not problems:
         shut = [gate for _, gate in standings if gate and any(check.finding.status != OPEN for check in gate.checks)]
-        output.advise(map(wording.ahead, shut))
+        output.advise(map(formatting.ahead, shut))

@@ -84,5 +84,5 @@ def _only_item(board: Board) -> int:
 
 def _nothing_ran(board: Board) -> str:
     if waiting := [str(item.number) for item in board.all() if item.state == model.NEEDS_PERSON]:
-        return f"Nothing to run. Waiting for a person: item {', '.join(messages.some(waiting))}."
+        return f"Nothing to run. Waiting for a person: item {', '.join(messages.truncate(waiting))}."
     return f"Nothing to run. To add an item: {messages.command('item', 'add', 'TEXT')}"

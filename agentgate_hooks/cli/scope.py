@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import click
 
-from agentgate_hooks.gates import moments
+from agentgate_hooks.gates import hook_scopes
 from agentgate_hooks.gates.values import Scope
 from agentgate_hooks.git.repo import Repo
 
@@ -26,4 +26,4 @@ def of(repo: Repo, staged: bool, head: str | None, base: str | None) -> Scope:
         raise click.UsageError("--staged and --head name different work; give one of them.")
     if "" in (head, base):  # an unset shell variable must not fall back to something that passes
         raise click.UsageError("--head and --base need a revision, and one of them is empty.")
-    return Scope(head, moments.index_file(repo) if staged else None, base)
+    return Scope(head, hook_scopes.index_file(repo) if staged else None, base)

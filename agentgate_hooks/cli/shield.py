@@ -9,7 +9,7 @@ import click
 
 from agentgate_hooks import messages, policy, state
 from agentgate_hooks.git.repo import Repo, require
-from agentgate_hooks.guard.triage import HARMLESS
+from agentgate_hooks.guard.prefilter import HARMLESS
 from agentgate_hooks.install import launcher
 
 

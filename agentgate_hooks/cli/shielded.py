@@ -8,9 +8,9 @@ import shlex
 import sys
 
 from agentgate_hooks import guard, messages
-from agentgate_hooks.guard.gitline.call import GitCall
-from agentgate_hooks.guard.shell.program import Command
-from agentgate_hooks.harness import PATIENCE, dialects, events, handling
+from agentgate_hooks.guard.git_args.call import GitCall
+from agentgate_hooks.guard.shell.commands import Command
+from agentgate_hooks.harness import TIMEOUT, dialects, events, handling
 
 _PLACES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "SKIP", "PREK_SKIP", "HUSKY")
 # Other inherited settings may hold secrets, and the line is shown in a refusal.
@@ -36,14 +36,14 @@ def _refusal(common_dir: str, arguments: list[str]) -> messages.Problem | None:
         return None
     text = _line(call, arguments)
     if _sets_edits_aside(call):
-        from agentgate_hooks.guard import keeping
+        from agentgate_hooks.guard import snapshot
 
-        keeping.before(text, call.location.root)
+        snapshot.before(text, call.location.root)
         return None
     dialect = copy.copy(dialects.BY_NAME["claude"])
     dialect.name, dialect.title = "shield", "an agent under the shield"
     payload = {"cwd": call.location.root, "tool_name": "Bash", "tool_input": {"command": text}}
-    return handling.handle(events.Event(dialect, "shield", "PreToolUse", payload), handling.Clock(PATIENCE)).refusal
+    return handling.handle(events.Event(dialect, "shield", "PreToolUse", payload), handling.Clock(TIMEOUT)).refusal
 
 
 def _line(call: GitCall, arguments: list[str]) -> str:

@@ -5,12 +5,13 @@ import sys
 
 import click
 
-from agentgate_hooks import messages, record, snapshots
+from agentgate_hooks import messages, record
 from agentgate_hooks.cli import output
 from agentgate_hooks.git.repo import find, require
-from agentgate_hooks.guard import keeping
-from agentgate_hooks.snapshots import Snapshot
+from agentgate_hooks.guard import snapshot
 from agentgate_hooks.state import State
+from agentgate_hooks.store import snapshots
+from agentgate_hooks.store.snapshots import Snapshot
 
 
 @click.command("snapshot")
@@ -30,9 +31,9 @@ def command(line: str | None, listing: bool, as_json: bool) -> int:
         return messages.PASS
     advice: list[str] = []
     if line is None:
-        taken, advice = keeping.everything(require().root)
+        taken, advice = snapshot.everything(require().root)
     else:
-        taken = keeping.before(os.fsdecode(sys.stdin.buffer.read()) if line == "-" else line, os.getcwd())
+        taken = snapshot.before(os.fsdecode(sys.stdin.buffer.read()) if line == "-" else line, os.getcwd())
     if taken:
         record.append(project, "snapshot", asked="snapshot", answer=taken.id, by=record.THE_POLICY, required=False)
     if as_json:

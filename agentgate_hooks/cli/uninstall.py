@@ -3,7 +3,7 @@ from __future__ import annotations
 import click
 
 from agentgate_hooks import messages, record
-from agentgate_hooks.approvals import presence
+from agentgate_hooks.approvals import agent_env
 from agentgate_hooks.cli import changes, output
 from agentgate_hooks.git.repo import require
 from agentgate_hooks.install import setup
@@ -14,7 +14,7 @@ from agentgate_hooks.state import State, user_name
 @output.json_option
 def command(as_json: bool) -> int:
     """Take back what `init` added."""
-    presence.refuse_agents("uninstall", f"Ask a person to run, in their own terminal: {messages.command('uninstall')}")
+    agent_env.refuse_agents("uninstall", f"Ask a person to run, in their own terminal: {messages.command('uninstall')}")
     repo = require()
     project = State(repo)
     edits = [edit for edit in setup.uninstall(repo) if edit.new != edit.old or edit.what == "policy"]

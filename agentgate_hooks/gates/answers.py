@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from agentgate_hooks import record
 from agentgate_hooks.approvals import ids, signers, statement
-from agentgate_hooks.approvals.statement import APPROVE, CHANGES, NOES, REVOKE, STOP, Statement
+from agentgate_hooks.approvals.statement import APPROVE, CHANGES, REJECTIONS, REVOKE, STOP, Statement
 from agentgate_hooks.gates import values
-from agentgate_hooks.gates.facts import Facts, Subject
-from agentgate_hooks.gates.holdings import TREE, Held
+from agentgate_hooks.gates.evidence_files import TREE, EvidenceFile
+from agentgate_hooks.gates.facts import Facts, GateTarget
 from agentgate_hooks.gates.values import EXPIRED, INVALID, MISSING, OPEN, REJECTED, STALE, Answer, Finding, Review
 from agentgate_hooks.messages import count
 from agentgate_hooks.policy import Policy, Signer
@@ -22,59 +22,61 @@ _SAID = {STOP: "stopped it", CHANGES: "asked for changes", REVOKE: "revoked thei
 
 class Answers(NamedTuple):
     finding: Finding
-    yeses: Sequence[Answer]
-    noes: Sequence[Answer]
+    approvals: Sequence[Answer]
+    rejections: Sequence[Answer]
     flags: tuple[str, ...] = ()
     remarks: Sequence[str] = ()
     """What is wrong or doubtful in an answer to this hash, even where the gate is open."""
 
 
-def judge(subject: Subject, facts: Facts, reviews: Sequence[Review], now: float) -> Answers:
+def judge(subject: GateTarget, facts: Facts, reviews: Sequence[Review], now: float) -> Answers:
     """A person counts once, however many keys, files and reviews are theirs."""
     gate, rules = subject.gate, facts.rules
     held = about(subject, facts)
     reviews = [review for review in reviews if review.gate == gate.name]
-    noes = [*_standing(subject, held, rules), *_review_noes(reviews, rules)]
+    rejections = [*_standing(subject, held, rules), *_review_noes(reviews, rules)]
     weighed = [
         *(_signed_yes(one, subject, held, rules, now) for one in held if _offered(one)),
         *(_review_yes(review, subject, rules, now) for review in reviews if review.answer == APPROVE),
     ]
     counted = sorted((one for one in weighed if isinstance(one, Answer)), key=lambda yes: yes.time)
-    yeses = list({yes.by: yes for yes in counted if all(no.by != yes.by for no in noes)}.values())
+    approvals = list({yes.by: yes for yes in counted if all(no.by != yes.by for no in rejections)}.values())
     against = [one for one in weighed if isinstance(one, Finding)]
-    flags = {flag for yes in yeses for flag in yes.flags} | _agent_flags(held, subject, rules)
+    flags = {flag for yes in approvals for flag in yes.flags} | _agent_flags(held, subject, rules)
     remarks = [finding.reason for finding in against if finding.status == INVALID]
     remarks += [
         f"{yes.by} has no `email` in the policy, so only the name shows that they are no author of this change."
-        for yes in yeses
+        for yes in approvals
         if gate.independent and yes.how == values.SIGNED and not rules.people[yes.by].email
     ]
-    enough = len(yeses) >= gate.approvals
-    if stop := next((no for no in noes if no.answer != REVOKE or not enough), None):
+    enough = len(approvals) >= gate.approvals
+    if stop := next((no for no in rejections if no.answer != REVOKE or not enough), None):
         finding = Finding(REJECTED, no_line(stop))
     elif enough:
-        finding = Finding(OPEN, line(yeses))
+        finding = Finding(OPEN, line(approvals))
     elif facts.automatic:
-        yeses = [Answer(record.UNATTENDED, APPROVE, record.timestamp(now), values.AUTOMATIC)]
-        finding, flags = Finding(OPEN, line(yeses)), flags | {values.AUTOMATIC}
+        approvals = [Answer(record.UNATTENDED, APPROVE, record.timestamp(now), values.AUTOMATIC)]
+        finding, flags = Finding(OPEN, line(approvals)), flags | {values.AUTOMATIC}
     else:
-        finding = _shortfall(subject, facts, yeses, against)
-    return Answers(finding, yeses, noes, tuple(sorted(flags)), [text for text in remarks if text not in finding.reason])
+        finding = _shortfall(subject, facts, approvals, against)
+    return Answers(
+        finding, approvals, rejections, tuple(sorted(flags)), [text for text in remarks if text not in finding.reason]
+    )
 
 
-def about(subject: Subject, facts: Facts) -> list[Held]:
-    return [one for one in facts.holdings.held if one.statement[:2] == (subject.kind, subject.gate.name)]
+def about(subject: GateTarget, facts: Facts) -> list[EvidenceFile]:
+    return [one for one in facts.evidence.held if one.statement[:2] == (subject.kind, subject.gate.name)]
 
 
-def line(yeses: Sequence[Answer]) -> str:
+def line(approvals: Sequence[Answer]) -> str:
     """Who approved and when."""
-    if any(yes.how == values.AUTOMATIC for yes in yeses):
+    if any(yes.how == values.AUTOMATIC for yes in approvals):
         return "approved automatically (unattended): no approval was checked"
-    names = [f"{yes.by} at {yes.time}" + "".join(f" ({flag})" for flag in yes.flags) for yes in yeses]
+    names = [f"{yes.by} at {yes.time}" + "".join(f" ({flag})" for flag in yes.flags) for yes in approvals]
     return f"approved by {' and '.join(names)}" if names else ""
 
 
-def bar(person: Signer, subject: Subject) -> str:
+def why_ineligible(person: Signer, subject: GateTarget) -> str:
     """Why this person's yes would not count; an empty string if it would."""
     gate = subject.gate
     if gate.approvers is not None and person.name not in gate.approvers:
@@ -84,30 +86,30 @@ def bar(person: Signer, subject: Subject) -> str:
     return ""
 
 
-def noes_of(person: Signer, subject: Subject, held: Sequence[Held]) -> set[str]:
+def rejections_of(person: Signer, subject: GateTarget, held: Sequence[EvidenceFile]) -> set[str]:
     """The digests of the noes that a yes of this person's has to take back."""
-    signed = {one.statement.digest for one in _words_of(person, held) if one.statement.answer in NOES}
+    signed = {one.statement.digest for one in _words_of(person, held) if one.statement.answer in REJECTIONS}
     return signed | {digest for digest, no in subject.recorded.items() if no.by in (person.name, "")}
 
 
-def _words_of(person: Signer, held: Sequence[Held]) -> list[Held]:
+def _words_of(person: Signer, held: Sequence[EvidenceFile]) -> list[EvidenceFile]:
     return [one for one in held if one.fault == "" and one.signed.signature.key in person.keys]
 
 
-def _standing(subject: Subject, held: Sequence[Held], rules: Policy) -> list[Answer]:
+def _standing(subject: GateTarget, held: Sequence[EvidenceFile], rules: Policy) -> list[Answer]:
     # Someone who is no longer listed could never take theirs back.
-    noes = {digest: no for digest, no in subject.recorded.items() if no.by in ("", *rules.people)}
+    rejections = {digest: no for digest, no in subject.recorded.items() if no.by in ("", *rules.people)}
     lifted: set[tuple[str, str]] = set()
     for person in rules.people.values():
         for one in _words_of(person, [one for one in held if one.statement.hash == subject.id]):
             said = one.statement
-            if said.answer in NOES:
-                noes[said.digest] = Answer(
+            if said.answer in REJECTIONS:
+                rejections[said.digest] = Answer(
                     person.name, said.answer, said.time, values.SIGNED, None, said.note, one.path
                 )
             elif said.answer == APPROVE:
                 lifted |= {(name, digest) for digest in said.supersedes for name in (person.name, "")}
-    return [no for digest, no in noes.items() if (no.by, digest) not in lifted]
+    return [no for digest, no in rejections.items() if (no.by, digest) not in lifted]
 
 
 def _review_noes(reviews: Sequence[Review], rules: Policy) -> list[Answer]:
@@ -124,12 +126,12 @@ def no_line(no: Answer) -> str:
     return f"{no.by} {_SAID[no.answer]}{no.time and f' at {no.time}'}" + (f": {no.note}" if no.note else "")
 
 
-def _offered(one: Held) -> bool:
+def _offered(one: EvidenceFile) -> bool:
     return one.place == TREE and one.statement.answer == APPROVE
 
 
 def _signed_yes(
-    one: Held, subject: Subject, held: Sequence[Held], rules: Policy, now: float
+    one: EvidenceFile, subject: GateTarget, held: Sequence[EvidenceFile], rules: Policy, now: float
 ) -> Answer | Finding | None:
     said: Statement = one.statement
     person = signers.owner(rules.people, one.signed.signature.key)
@@ -142,7 +144,7 @@ def _signed_yes(
         return Finding(INVALID, f"{one.path} counts for nothing: {fault}", [one.path])
     if one.spent:
         return Finding(STALE, f"{person.name}'s approval {one.spent}", [one.path])
-    if not noes_of(person, subject, [other for other in held if other.statement.hash == subject.id]) <= set(
+    if not rejections_of(person, subject, [other for other in held if other.statement.hash == subject.id]) <= set(
         said.supersedes
     ):
         return None
@@ -150,7 +152,7 @@ def _signed_yes(
     return _weighed(yes, person, subject, now)
 
 
-def _review_yes(review: Review, subject: Subject, rules: Policy, now: float) -> Answer | Finding | None:
+def _review_yes(review: Review, subject: GateTarget, rules: Policy, now: float) -> Answer | Finding | None:
     if not (person := signers.with_login(rules.people, review.login)):
         return None
     if review.id != subject.id:
@@ -159,11 +161,11 @@ def _review_yes(review: Review, subject: Subject, rules: Policy, now: float) -> 
     return _weighed(Answer(person.name, APPROVE, review.time, values.REVIEW, note=review.note), person, subject, now)
 
 
-def _weighed(yes: Answer, person: Signer, subject: Subject, now: float) -> Answer | Finding:
-    given, files = statement.moment(yes.time), [yes.path] if yes.path else []
+def _weighed(yes: Answer, person: Signer, subject: GateTarget, now: float) -> Answer | Finding:
+    given, files = statement.parse_time(yes.time), [yes.path] if yes.path else []
     # The gate's own limit holds too, whatever the signer's copy of the policy said.
-    end = min(given + subject.gate.expires, statement.moment(yes.expires) if yes.expires else float("inf"))
-    if reason := bar(person, subject):
+    end = min(given + subject.gate.expires, statement.parse_time(yes.expires) if yes.expires else float("inf"))
+    if reason := why_ineligible(person, subject):
         return Finding(INVALID, f"{yes.by}'s approval does not count: {reason}", files)
     if given > now + CLOCK_SKEW:
         return Finding(INVALID, f"{yes.by}'s approval is dated in the future, {yes.time}", files)
@@ -173,28 +175,28 @@ def _weighed(yes: Answer, person: Signer, subject: Subject, now: float) -> Answe
     return yes._replace(expires=record.timestamp(end), flags=own)
 
 
-def _agent_flags(held: Sequence[Held], subject: Subject, rules: Policy) -> set[str]:
+def _agent_flags(held: Sequence[EvidenceFile], subject: GateTarget, rules: Policy) -> set[str]:
     agents = (
         signers.owner(rules.agents, one.signed.signature.key) for one in held if _offered(one) and one.fault == ""
     )
     return {values.SELF_APPROVED for agent in agents if agent and signers.took_part(agent, subject.authors)}
 
 
-def _shortfall(subject: Subject, facts: Facts, yeses: Sequence[Answer], against: Sequence[Finding]) -> Finding:
+def _shortfall(subject: GateTarget, facts: Facts, approvals: Sequence[Answer], against: Sequence[Finding]) -> Finding:
     gate = subject.gate
-    mine = f"/{gate.name}-{statement.mark(subject.id)}"
+    mine = f"/{gate.name}-{statement.short_hash(subject.id)}"
     findings = [
         *([Finding(REJECTED, record.NOBODY)] if subject.timed_out else []),
         # Someone's old yes says nothing of why a second person's is lacking.
-        *(one for one in against if not (yeses and one.status == STALE)),
+        *(one for one in against if not (approvals and one.status == STALE)),
         *(
             Finding(INVALID, f"{path} counts for nothing: {reason}", [path])
-            for path, reason in facts.holdings.broken.items()
+            for path, reason in facts.evidence.broken.items()
             if mine in path
         ),
     ]
     who = f" from {', '.join(gate.approvers)}" if gate.approvers else ""
     need = f"needs {count(gate.approvals, 'approval')}{who}"
-    need += f", and has {len(yeses)}: {line(yeses)}" if yeses else ""
+    need += f", and has {len(approvals)}: {line(approvals)}" if approvals else ""
     worst = min(findings, key=lambda one: (_WORST_FIRST.index(one.status), len(one.files)), default=None)
     return worst._replace(reason=f"{need}; {worst.reason}") if worst else Finding(MISSING, need)

@@ -7,17 +7,18 @@ from typing import NamedTuple
 
 from agentgate_hooks import policy, state
 from agentgate_hooks.approvals import evidence
-from agentgate_hooks.checks import tree
-from agentgate_hooks.checks.survey import OverLimit
-from agentgate_hooks.checks.tree import WorkingTree
 from agentgate_hooks.gates.values import NOTHING, Scope
 from agentgate_hooks.git import history, trees
+from agentgate_hooks.git.background import in_background
 from agentgate_hooks.git.base import Base, find_base
-from agentgate_hooks.git.beside import beside
 from agentgate_hooks.git.history import Commit
 from agentgate_hooks.git.repo import Repo
+from agentgate_hooks.git.status import StatusScan
 from agentgate_hooks.git.trees import Changed
 from agentgate_hooks.messages import FAIL, Problem
+from agentgate_hooks.worktree import tree
+from agentgate_hooks.worktree.scan import OverLimit
+from agentgate_hooks.worktree.tree import WorkingTree
 
 
 class Change(NamedTuple):
@@ -42,31 +43,33 @@ def base_of(repo: Repo, scope: Scope) -> Base | None:
     return None if scope.base == NOTHING else find_base(repo, scope.base)
 
 
-def begin(repo: Repo, project: state.State, scope: Scope, survey: bool) -> tuple[Base | None, Callable[[], Change]]:
+def begin(
+    repo: Repo, project: state.State, scope: Scope, survey: bool, scan: StatusScan | None
+) -> tuple[Base | None, Callable[[], Change]]:
     """The base at once, and the change when asked for: the working tree is read while the caller reads the policy.
 
     Without `survey`, HEAD stands in for the working tree, in all but the evidence folder.
     """
     head = _commit(repo, scope.head) if scope.head else None
-    work = beside(_work, repo, project, scope, head if head or survey else "HEAD")
-    parents = beside(lambda: [head] if head else [*history.pending_parents(repo), *scope.merging])
+    work = in_background(_work, repo, project, scope, head if head or survey else "HEAD", scan)
+    parents = in_background(lambda: [head] if head else [*history.pending_parents(repo), *scope.merging])
     base = base_of(repo, scope)
-    return base, beside(_change, repo, scope, base, parents(), work)
+    return base, in_background(_change, repo, scope, base, parents(), work)
 
 
 def _commit(repo: Repo, revision: str) -> str:
-    if commit := repo.resolve(f"{revision}^{{commit}}"):
+    if commit := repo.commit(revision):
         return commit
     raise Problem(f"{revision} is not a commit here.", (), "Fetch it, or name another with --head.")
 
 
-def _work(repo: Repo, project: state.State, scope: Scope, head: str | None) -> WorkingTree:
+def _work(repo: Repo, project: state.State, scope: Scope, head: str | None, scan: StatusScan | None) -> WorkingTree:
     if head:
         return WorkingTree(tree.private(repo, project), tree.tree_id(repo, project, head))
     if scope.index_file:
         return WorkingTree(tree.private(repo, project), tree.staged_tree(repo, project, scope.index_file))
     try:
-        return tree.working_tree(repo, project, glance=scope.glance)
+        return tree.working_tree(repo, project, status_scan=scan)
     except OverLimit as limit:
         if any(check.over_limit == "run" for check in policy.load(project).checks.values()):
             return tree.working_tree(repo, project, unlimited=True)
@@ -81,11 +84,11 @@ def _change(
     if base and parents and not starts and history.is_shallow(repo):
         step = "Fetch the rest: git fetch --unshallow"
         raise Problem(f"This clone is too shallow to tell where the work parts from {base.ref}.", (), step)
-    commits = beside(history.commits, repo, parents, [base.commit] if base else [])
+    commits = in_background(history.commits, repo, parents, [base.commit] if base else [])
     start = starts[0] if starts else trees.empty_tree(repo.object_format)
     moved = _outside_evidence(trees.differences(repo, start, base.commit)) if base and start != base.commit else []
     stored = _stored(repo, scope, parents)
-    author = "" if scope.head else repo.text("var", "GIT_AUTHOR_IDENT", ok=(0, 128)).rpartition(">")[0] + ">"
+    author = "" if scope.head else history.next_author(repo)
     # All that commits can tell is read while git still scans the working tree.
     committed = trees.differences(repo, start, parents[0]) if parents else []
     private, tree_id, since, unchanged = work()

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from agentgate_hooks.checks.results import Result
 from agentgate_hooks.gates.change import Change
-from agentgate_hooks.gates.holdings import Holdings
+from agentgate_hooks.gates.evidence_files import EvidenceFiles
 from agentgate_hooks.gates.values import Answer, Finding, Scope
 from agentgate_hooks.policy import Gate, Policy
 
 
-class Subject(NamedTuple):
+class GateTarget(NamedTuple):
     """A gate that applies, and the exact thing that it asks about."""
 
     gate: Gate
@@ -20,9 +20,9 @@ class Subject(NamedTuple):
     id: str
     files: Mapping[str, str]
     """What the id is the hash of."""
-    holds: bool = True
+    enforced: bool = True
     authors: Sequence[str] = ()
-    obstacle: Finding | None = None
+    blocker: Finding | None = None
     """What no verdict or approval can put right."""
     recorded: Mapping[str, Answer] = {}
     """The noes in this machine's record, by digest."""
@@ -31,7 +31,7 @@ class Subject(NamedTuple):
     """Approvals of this id that are in the working tree, but not in what is judged."""
 
 
-class Known(NamedTuple):
+class CheckState(NamedTuple):
     """What is known of one check."""
 
     criteria: Sequence[str] = ()
@@ -48,12 +48,12 @@ class Facts(NamedTuple):
     rules: Policy
     verified: bool
     has_policy: bool
-    subjects: Sequence[Subject]
-    checks: Mapping[str, Known]
-    holdings: Holdings
+    subjects: Sequence[GateTarget]
+    checks: Mapping[str, CheckState]
+    evidence: EvidenceFiles
     automatic: bool
     """Both consents to an unattended run are given."""
     advice: Sequence[str]
 
-    def subject(self, name: str) -> Subject | None:
+    def subject(self, name: str) -> GateTarget | None:
         return next((subject for subject in self.subjects if subject.gate.name.lower() == name.lower()), None)

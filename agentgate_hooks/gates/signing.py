@@ -6,11 +6,12 @@ import time
 from typing import NamedTuple
 
 from agentgate_hooks import messages, policy, record, state
-from agentgate_hooks.approvals import evidence, handon, ids, signers, statement
+from agentgate_hooks.approvals import approval_notice, evidence, ids, signers, statement
 from agentgate_hooks.approvals.statement import APPROVE, Statement
 from agentgate_hooks.checks.results import Result
-from agentgate_hooks.gates import answers, memory
-from agentgate_hooks.gates.facts import Facts, Subject
+from agentgate_hooks.gates import answers, recorded_answers
+from agentgate_hooks.gates.facts import Facts, GateTarget
+from agentgate_hooks.git import refs
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.messages import Problem
 from agentgate_hooks.policy import Policy, Signer
@@ -19,7 +20,7 @@ from agentgate_hooks.signing.keys import Key
 
 _LOCAL = ("snapshot", "facts", "next_step", "rewritten")
 """Parts of a result that speak of this machine, and so are not committed."""
-_MOST_LISTED = 500
+_MAX_LISTED = 500
 
 
 class Person(NamedTuple):
@@ -51,13 +52,13 @@ def people_here(rules: Policy, key_file: str | None) -> list[Person]:
 
 def line_of_work(repo: Repo, project: state.State) -> str:
     """What rounds of changes are counted by: the branch, or the worktree where there is none."""
-    return repo.text("symbolic-ref", "--quiet", "HEAD", ok=(0, 1)) or project.worktree
+    return refs.current_branch(repo) or project.worktree
 
 
-def compose(facts: Facts, subject: Subject, person: Signer, answer: str, note: str = "") -> Statement:
+def compose(facts: Facts, subject: GateTarget, person: Signer, answer: str, note: str = "") -> Statement:
     now, base = time.time(), facts.change.base
     held = [one for one in answers.about(subject, facts) if one.statement.hash == subject.id]
-    earlier = sorted(answers.noes_of(person, subject, held))
+    earlier = sorted(answers.rejections_of(person, subject, held))
     return Statement(
         kind=subject.kind,
         name=subject.gate.name,
@@ -75,7 +76,7 @@ def compose(facts: Facts, subject: Subject, person: Signer, answer: str, note: s
     )
 
 
-def give(project: state.State, facts: Facts, said: Statement, key: Key, **context: object) -> str:
+def sign_answer(project: state.State, facts: Facts, said: Statement, key: Key, **context: object) -> str:
     """Sign an answer, record it and write its file, whose path is returned.
 
     A no is recorded first, so that it stands here even if signing fails. A yes is written last: no record, no yes.
@@ -83,10 +84,10 @@ def give(project: state.State, facts: Facts, said: Statement, key: Key, **contex
     work, required = line_of_work(facts.change.repo, project), facts.rules.record.required
     if said.answer == APPROVE:
         signed = statement.sign(said, key.file)
-        memory.write(project, said, work, required=required, **context)
+        recorded_answers.write(project, said, work, required=required, **context)
     else:
-        memory.write(project, said, work, required=False, **context)
-        handon.drop(project, said.name)
+        recorded_answers.write(project, said, work, required=False, **context)
+        approval_notice.drop(project, said.name)
         signed = statement.sign(said, key.file)
     return evidence.write(project.root, signed)
 
@@ -98,7 +99,7 @@ def sign_verdict(project: state.State, result: Result, key_file: str) -> str:
     agent = verdict_signer(project, key_file)
     signer = agent.name if agent else "unlisted"
     stored = {key: value for key, value in result.to_json().items() if key not in _LOCAL}
-    stored.update({key: stored[key][:_MOST_LISTED] for key in ("changed", "made", "allowed")})
+    stored.update({key: stored[key][:_MAX_LISTED] for key in ("changed", "made", "allowed")})
     said = Statement(statement.VERDICT, result.name, result.tree_id, signer, result.outcome, result.time)
     return evidence.write(project.root, statement.sign(said._replace(details=stored), keys.read(key_file).file))
 

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from agentgate_hooks.approvals.statement import APPROVE
 from agentgate_hooks.checks.results import Result
-from agentgate_hooks.git.glance import Glance
 from agentgate_hooks.policy import Gate
 
 OPEN, MISSING, STALE, EXPIRED = "open", "missing", "stale", "expired"
@@ -51,8 +50,6 @@ class Scope(NamedTuple):
     """The branch whose policy judges, where that is not the base."""
     answers_on_disk: bool = False
     """Take the evidence files from the working tree too, where `approve` writes them, with `head` or `index_file`."""
-    glance: Glance | None = None
-    """A look at the working tree that is already under way. It serves one evaluation."""
 
     def arguments(self) -> list[str]:
         """The options that make `verify`, `approve` or `request` look at the same work."""
@@ -74,7 +71,7 @@ class Review(NamedTuple):
     """The reviewer's words; for a yes that is not of the gate's id, why it is not taken to be."""
 
 
-class Supplied(NamedTuple):
+class ExternalInputs(NamedTuple):
     """What the caller knows and the repository does not."""
 
     reviews: Sequence[Review] = ()
@@ -129,7 +126,7 @@ class GateResult(NamedTuple):
     status: str
     reason: str
     rule: Gate
-    holds: bool = True
+    enforced: bool = True
     """False where the gate only advises, as it does before its `at`."""
     files: Sequence[str] = ()
     """The files that the id covers."""
@@ -140,21 +137,22 @@ class GateResult(NamedTuple):
     """How the approvals stand, whatever the checks say."""
     approvals: Sequence[Answer] = ()
     """The yeses that count."""
-    noes: Sequence[Answer] = ()
+    rejections: Sequence[Answer] = ()
     """The stops, requests for changes and revocations that stand."""
     flags: tuple[str, ...] = ()
 
     @property
     def blocks(self) -> bool:
-        return self.holds and self.status != OPEN
+        return self.enforced and self.status != OPEN
 
     def to_json(self) -> dict[str, Any]:
-        plain = ("name", "id", "status", "reason", "holds", "flags", "files", "at_fault", "next_step")
+        plain = ("name", "id", "status", "reason", "flags", "files", "at_fault", "next_step")
         return {
             **{field: getattr(self, field) for field in plain},
+            "holds": self.enforced,
             "checks": [_check_json(check) for check in self.checks],
             "approvals": [answer._asdict() for answer in self.approvals],
-            "noes": [answer._asdict() for answer in self.noes],
+            "noes": [answer._asdict() for answer in self.rejections],
         }
 
 

@@ -10,27 +10,39 @@ from agentgate_hooks.checks import results
 from agentgate_hooks.checks.results import Result
 from agentgate_hooks.checks.verdict import PASS
 from agentgate_hooks.gates import values, waivers
-from agentgate_hooks.gates.facts import Facts, Subject
-from agentgate_hooks.gates.holdings import Held
-from agentgate_hooks.gates.values import FAILED, INVALID, MISSING, OPEN, STALE, Answer, CheckResult, Finding, Supplied
+from agentgate_hooks.gates.evidence_files import EvidenceFile
+from agentgate_hooks.gates.facts import Facts, GateTarget
+from agentgate_hooks.gates.values import (
+    FAILED,
+    INVALID,
+    MISSING,
+    OPEN,
+    STALE,
+    Answer,
+    CheckResult,
+    ExternalInputs,
+    Finding,
+)
 from agentgate_hooks.policy import Check
 
 
-def judge(subject: Subject, facts: Facts, supplied: Supplied, yeses: Sequence[Answer]) -> list[CheckResult]:
+def judge(
+    subject: GateTarget, facts: Facts, supplied: ExternalInputs, approvals: Sequence[Answer]
+) -> list[CheckResult]:
     """In the gate's order. Those after the first that does not pass are marked as not reached."""
     found: list[CheckResult] = []
     for name in subject.gate.checks:
         check = facts.rules.checks[name]
         result = _by_verdict(check, subject, facts, supplied)
         if result.finding.status != OPEN:
-            result = _waived(result, check, facts) or _stood_in(result, supplied, yeses) or result
+            result = _waived(result, check, facts) or _stood_in(result, supplied, approvals) or result
         found.append(result._replace(reached=all(earlier.finding.status == OPEN for earlier in found)))
     return found
 
 
-def _by_verdict(check: Check, subject: Subject, facts: Facts, supplied: Supplied) -> CheckResult:
+def _by_verdict(check: Check, subject: GateTarget, facts: Facts, supplied: ExternalInputs) -> CheckResult:
     known, tree_id, step = facts.checks[check.name], facts.change.tree_id, _next_step(check, facts)
-    files = [one for one in facts.holdings.held if one.statement[:3] == (statement.VERDICT, check.name, tree_id)]
+    files = [one for one in facts.evidence.held if one.statement[:3] == (statement.VERDICT, check.name, tree_id)]
     signed = [_signed(one, subject, facts) for one in files]
     ran = [result for result in supplied.results if (result.name, result.tree_id) == (check.name, tree_id)]
     offers = [_offer(ran[-1], values.SUPPLIED)] if ran else [one for one in signed if one.verdict]
@@ -58,7 +70,7 @@ def _lateness(offer: CheckResult) -> tuple[str, bool]:
     return offer.verdict.time or "~", offer.verdict.outcome != PASS
 
 
-def _signed(one: Held, subject: Subject, facts: Facts) -> CheckResult:
+def _signed(one: EvidenceFile, subject: GateTarget, facts: Facts) -> CheckResult:
     def refused(fault: str, flags: tuple[str, ...] = ()) -> CheckResult:
         finding = Finding(INVALID, f"{one.path} counts for nothing: {fault}", [one.path])
         return CheckResult(one.statement.name, finding, flags=flags)
@@ -101,9 +113,9 @@ def _waived(result: CheckResult, check: Check, facts: Facts) -> CheckResult | No
     return result._replace(finding=finding, how=values.WAIVED, by="", waiver=reason, flags=(values.WAIVED,))
 
 
-def _stood_in(result: CheckResult, supplied: Supplied, yeses: Sequence[Answer]) -> CheckResult | None:
+def _stood_in(result: CheckResult, supplied: ExternalInputs, approvals: Sequence[Answer]) -> CheckResult | None:
     """Only for a check that gave no verdict: an approval never overrules one."""
-    people = " and ".join(yes.by for yes in yeses if yes.how != values.AUTOMATIC)
+    people = " and ".join(yes.by for yes in approvals if yes.how != values.AUTOMATIC)
     if result.name not in supplied.cannot_run or result.verdict or not people:
         return None
     finding = Finding(OPEN, f"{result.name} could not run here, and the approval of {people} stands in for it")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from agentgate_hooks.git import refs
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.messages import Problem
 
@@ -33,20 +34,15 @@ def find_base(repo: Repo, given: str | None = None) -> Base | None:
     """The base, or None in a repository that has no such branch yet. A tag never shadows a branch."""
     name = given or repo.config("agentgate.base")
     candidates = (f"refs/remotes/{name}", f"refs/heads/{name}", name) if name else _DEFAULTS
-    listing = repo.text("for-each-ref", "--format=%(refname) %(objectname) %(symref)", "--", *candidates)
-    refs = {ref: Base(target or ref, commit) for ref, commit, target in (row.split(" ") for row in _rows(listing))}
-    if found := next((refs[ref] for ref in candidates if ref in refs and not ref.startswith("refs/tags/")), None):
+    known = {ref: Base(target or ref, commit) for ref, (commit, target) in refs.listing(repo, *candidates).items()}
+    if found := next((known[ref] for ref in candidates if ref in known and not ref.startswith("refs/tags/")), None):
         return found
     if not name:
         return None
-    if commit := repo.resolve(f"{name}^{{commit}}"):
+    if commit := repo.commit(name):
         return Base(name, commit)
     raise Problem(
         f"The base {name} is not a branch or commit here.",
         (),
         "Fetch it, or name another with --base or `git config agentgate.base`.",
     )
-
-
-def _rows(listing: str) -> list[str]:
-    return listing.split("\n") if listing else []

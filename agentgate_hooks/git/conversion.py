@@ -7,22 +7,20 @@ import re
 from collections.abc import Iterable, Mapping
 
 from agentgate_hooks.git.disk import Disk
-from agentgate_hooks.git.index import FrozenIndex, Listing
-from agentgate_hooks.git.repo import Repo
+from agentgate_hooks.git.index import Index, Listing
+from agentgate_hooks.git.repo import Repo, is_true
 from agentgate_hooks.git.trees import Entry
 
-MOST_MEASURED = 2000
+MAX_MEASURED = 2000
 """Up to this many tracked files, all whose line ends git converts are found beforehand."""
 
 
-def converted(
-    index: FrozenIndex, listing: Listing, others: Iterable[str], config: Mapping[str, str]
-) -> dict[str, Entry]:
+def converted(index: Index, listing: Listing, others: Iterable[str], config: Mapping[str, str]) -> dict[str, Entry]:
     """The tracked files whose bytes on disk might not be told from their blob later."""
     rules = _attribute_rules(index.repo, [*listing.named(".gitattributes"), *others], config)
     filtered = re.search(rb"filter=(?!lfs\b)|\bident\b|working-tree-encoding", rules)
-    line_ends = config.get("core.autocrlf", "false") != "false" or re.search(rb"\s(text|eol|crlf)\b", rules)
-    measure = line_ends and len(listing) <= MOST_MEASURED
+    line_ends = is_true(config.get("core.autocrlf")) or re.search(rb"\s(text|eol|crlf)\b", rules)
+    measure = line_ends and len(listing) <= MAX_MEASURED
     if not filtered and not measure:
         return {}
     entries = listing.all()
@@ -49,21 +47,20 @@ def _attribute_rules(repo: Repo, paths: Iterable[str], config: Mapping[str, str]
     return b"\n".join(rules)
 
 
-def _other_size(index: FrozenIndex, entries: Mapping[str, Entry]) -> list[str]:
+def _other_size(index: Index, entries: Mapping[str, Entry]) -> list[str]:
     stats = {path: stat for path, stat in index.stats().items() if stat.size and path in entries}
-    feed = "".join(f"{entries[path].oid}\n" for path in stats).encode()
-    sizes = index.repo.run("cat-file", "--batch-check=%(objectsize)", "--buffer", feed=feed).splitlines()
-    pairs = zip(stats.items(), sizes, strict=True)
-    return [path for (path, stat), size in pairs if size.isdigit() and int(size) < stat.size <= 2 * int(size)]
+    blobs = index.repo.lookup(entries[path].oid for path in stats)
+    sizes = {path: blob.size for path in stats if (blob := blobs.get(entries[path].oid))}
+    return [path for path, size in sizes.items() if size < stats[path].size <= 2 * size]
 
 
-def unconverted(index: FrozenIndex, files: Mapping[str, os.stat_result]) -> list[str]:
+def unconverted(index: Index, files: Mapping[str, os.stat_result]) -> list[str]:
     """Those of these plain files that `git add` is sure to take as they are, with the mode that they have on disk."""
-    if not files or index.repo.text("config", "--type=bool", "--get", "core.fileMode", ok=(0, 1)) == "false":
+    if not files or not is_true(index.repo.settings().get("core.filemode", "true")):
         return []
     rules = index.attributes(files, "filter", "ident", "working-tree-encoding", "text", "eol", "crlf")
     ruled = {path for path, _, value in rules if value != "auto"}
-    guessed = {path for path, _, _ in rules} if index.repo.config("core.autocrlf") in (None, "false") else files
+    guessed = {path for path, _, _ in rules} if not is_true(index.repo.config("core.autocrlf")) else files
     disk = Disk(index.repo.root)
     return [
         path

@@ -7,7 +7,7 @@ import stat
 from collections.abc import Iterator
 from typing import BinaryIO
 
-from agentgate_hooks import lean
+from agentgate_hooks import fast_stdlib
 from agentgate_hooks.git.trees import EXECUTABLE, FILE, LINK
 
 
@@ -49,7 +49,7 @@ class Disk:
 
     def oid(self, path: str, status: os.stat_result, object_format: str, copy: BinaryIO | None = None) -> str:
         """The id that the file's raw bytes would have as a blob. They are also written to `copy`."""
-        digest = lean.hasher(object_format, b"blob %d\0" % status.st_size, status.st_size)
+        digest = fast_stdlib.hasher(object_format, b"blob %d\0" % status.st_size, status.st_size)
         for chunk in self.chunks(path, status):
             digest.update(chunk)
             if copy:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from agentgate_hooks.git import trees
+from agentgate_hooks.git.process import GitError, config_options
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.git.trees import Changed, Entry
 
@@ -28,7 +29,7 @@ class Commit(NamedTuple):
 
 
 def commits(repo: Repo, tips: Sequence[str], since: Sequence[str], *paths: str) -> list[Commit]:
-    """Those reached from `tips` and not from `since`, newest first. With `paths`, only what touches them."""
+    """Return the commits that `tips` reach and `since` does not, newest first; with `paths`, those that touch them."""
     if not set(tips) - set(since):
         return []
     wanted = (*tips, *(f"^{oid}" for oid in since))
@@ -40,9 +41,9 @@ def commits(repo: Repo, tips: Sequence[str], since: Sequence[str], *paths: str) 
     }
     if not found:
         return []
-    feed = "".join(f"{oid}\n" for oid in found).encode()
+    stdin = "".join(f"{oid}\n" for oid in found).encode()
     asked = ("diff-tree", "--stdin", "--root", "-r", "-c", *trees.RAW, "--", *paths)
-    listing = iter(repo.without_index().fields(*asked, feed=feed))
+    listing = iter(repo.without_index().fields(*asked, stdin=stdin))
     for field in listing:
         if not field.startswith(":"):
             touched = found[field].touched
@@ -53,10 +54,30 @@ def commits(repo: Repo, tips: Sequence[str], since: Sequence[str], *paths: str) 
 
 
 def merge_bases(repo: Repo, base: str, parents: Sequence[str]) -> list[str]:
-    """Where a commit with these parents would part from the base."""
+    """Return the merge bases of the base and a commit with these parents."""
     if base in parents:
         return [base]
     return repo.text("merge-base", "--all", base, *parents, ok=(0, 1)).split() if parents else []
+
+
+def is_ancestor(repo: Repo, older: str, newer: str) -> bool:
+    """Whether one commit is, or leads to, another. Both must exist."""
+    status, _, errors = repo.start("merge-base", "--is-ancestor", older, newer).finish()
+    if status not in (0, 1):
+        raise GitError("git merge-base failed.", errors)
+    return status == 0
+
+
+def reachable(repo: Repo, tips: Iterable[str], excluding: Iterable[str] = ()) -> list[str]:
+    """Return the commits that `tips` reach and `excluding` does not, newest first."""
+    asked = "".join([*(f"{tip}\n" for tip in tips), *(f"^{tip}\n" for tip in excluding)])
+    return repo.text("rev-list", "--stdin", stdin=os.fsencode(asked)).split() if asked else []
+
+
+def next_author(repo: Repo) -> str:
+    """Return `Name <address>` as a commit made now would have it, or an empty string if git knows nobody."""
+    name, bracket, _ = repo.text("var", "GIT_AUTHOR_IDENT", ok=(0, 128)).rpartition(">")
+    return name + bracket
 
 
 def is_shallow(repo: Repo) -> bool:
@@ -65,7 +86,7 @@ def is_shallow(repo: Repo) -> bool:
 
 def pending_parents(repo: Repo) -> list[str]:
     """The parents that a commit made now would have."""
-    head = repo.resolve("HEAD^{commit}")
+    head = repo.commit("HEAD")
     try:
         with open(os.path.join(repo.git_dir, "MERGE_HEAD"), "rb") as file:
             merged = re.findall("[0-9a-f]{40,64}", os.fsdecode(file.read()))
@@ -80,5 +101,5 @@ def trial_merge(private: Repo, base: str, tree: str, parents: Sequence[str]) -> 
     commit = private.using(**_NOBODY).text("commit-tree", "--no-gpg-sign", "-m", "trial", *lineage, tree)
     settings = ("merge.renames=true", "merge.directoryRenames=true", "merge.renameLimit=0", "merge.renormalize=false")
     merge = ("merge-tree", "--write-tree", "--no-messages", "--name-only", "-z", base, commit)
-    merged = private.fields(*(word for setting in settings for word in ("-c", setting)), *merge, ok=(0, 1))
+    merged = private.fields(*config_options(*settings), *merge, ok=(0, 1))
     return trees.differences(private, base, merged[0])

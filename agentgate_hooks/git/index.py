@@ -1,23 +1,19 @@
-"""A private copy of the index. It vouches for clean files, and nothing done to the real one later can change it."""
+"""Read an index, the worktree's own or a private copy, and work out what `git add` would put in one."""
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
-from agentgate_hooks.git import trees
-from agentgate_hooks.git.process import Call, GitError, fields, joined
+from agentgate_hooks.git import index_file, trees
+from agentgate_hooks.git.process import GitError, GitProcess, config_options, fields, joined
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.git.trees import Entry
 
-
-def _settings(*settings: str) -> tuple[str, ...]:
-    return tuple(word for setting in settings for word in ("-c", setting))
-
-
-_DISTRUST = _settings(
+_STRICT = config_options(
     "core.trustctime=true",
     "core.checkStat=default",
     "core.fileMode=true",
@@ -27,7 +23,7 @@ _DISTRUST = _settings(
     "core.preloadIndex=true",
     "sparse.expectFilesOutsideOfPatterns=false",
 )
-_SCRATCH = _settings(
+_SCRATCH = config_options(
     "core.splitIndex=false",
     "core.sparseCheckout=false",
     "core.ignoreStat=false",
@@ -37,6 +33,8 @@ _SCRATCH = _settings(
     "index.sparse=false",
 )
 _LARGE = 2 * 2**20
+"""In bytes: about 20,000 files."""
+_MAX_SEARCHES = 20
 _DEBUG_ROW = rb"([^\0]+)\0  ctime: (\d+):[^\0]*?size: (\d+)\tflags: \w+\n"
 
 
@@ -53,34 +51,12 @@ def copy(repo: Repo, source: str, target: str) -> int:
     return status.st_ctime_ns
 
 
-def start_head(repo: Repo) -> Callable[[], tuple[str | None, str | None]]:
-    """Ask for HEAD's commit and tree; the function given back waits for them. Neither exists before a first commit."""
-    call = repo.start("cat-file", "--batch-check=%(objectname)", feed=b"HEAD\nHEAD^{tree}\n")
-
-    def wait() -> tuple[str | None, str | None]:
-        commit, tree = (None if " " in row else row for row in call.output().decode().splitlines())
-        if commit and not tree:
-            raise GitError("git cannot read the tree of HEAD.")
-        return commit, tree
-
-    return wait
-
-
-def start_settings(repo: Repo) -> Callable[[], dict[str, str]]:
-    """Ask for the settings that decide how files on disk are read; the function given back waits for them."""
-    call = repo.start("config", "-z", "--get-regexp", r"^core\.(sparsecheckout|autocrlf|attributesfile)$")
-    return lambda: dict(row.partition("\n")[::2] for row in fields(call.output((0, 1))))
-
-
-def is_sparse(settings: Mapping[str, str]) -> bool:
-    return settings.get("core.sparsecheckout", "no").lower() not in ("false", "no", "off", "0")
-
-
 class Listing:
     """Every entry of an index. It is searched as bytes: making 80,000 objects costs more than git's whole scan."""
 
     def __init__(self, output: bytes) -> None:
-        self.rows = b"\0" + output
+        """`output` is that of `ls-files -z --stage -v`."""
+        self.rows, self._searches = b"\0" + output, 0
 
     def __len__(self) -> int:
         return self.rows.count(b"\0") - 1
@@ -92,10 +68,35 @@ class Listing:
     def all(self) -> dict[str, Entry]:
         return self._where(rb"\0.")
 
-    def unseen(self, sparse: bool) -> dict[str, Entry]:
-        """Submodules, and entries that git is told not to look at. In a sparse checkout it looks at any on disk."""
-        submodules = self._where(rb"\0[^Ss](?= 160000)") if b" 160000 " in self.rows else {}
-        return {**self._where(rb"\0[hm]" if sparse else rb"\0[hmsS]"), **submodules}
+    def oid(self, path: str) -> str | None:
+        """Return the blob that is staged at a path, unless there is none or a conflict."""
+        self._searches += 1
+        if self._searches > _MAX_SEARCHES:
+            return self._oids.get(path)
+        end = self.rows.find(b" 0\t%s\0" % os.fsencode(path))
+        return self.rows[self.rows.rfind(b" ", 0, end) + 1 : end].decode() if end > 0 else None
+
+    @cached_property
+    def _oids(self) -> dict[str, str]:
+        return {os.fsdecode(path): oid.decode() for oid, path in re.findall(rb"\0. \d+ (\w+) 0\t([^\0]*)", self.rows)}
+
+    def under(self, folder: str) -> Iterator[str]:
+        """Return the paths in a folder, at any depth."""
+        return self._paths(b"\t(%s/[^\0]*)" % re.escape(os.fsencode(folder)))
+
+    def with_content(self, oid: str) -> Iterator[str]:
+        return self._paths(b"%s 0\t([^\0]*)" % oid.encode())
+
+    def _paths(self, pattern: bytes) -> Iterator[str]:
+        return (os.fsdecode(found[1]) for found in re.finditer(pattern, self.rows))
+
+    def submodules(self) -> dict[str, Entry]:
+        """Return the submodules, less those outside a sparse checkout."""
+        return self._where(rb"\0[^Ss](?= 160000)") if b" 160000 " in self.rows else {}
+
+    def flagged(self, sparse: bool) -> dict[str, Entry]:
+        """Return the entries that git is told not to look at. In a sparse checkout it looks at any that is on disk."""
+        return self._where(rb"\0[hm]" if sparse else rb"\0[hmsS]")
 
     def named(self, name: str) -> list[str]:
         """The paths that end in this."""
@@ -115,70 +116,76 @@ class Stat(NamedTuple):
     size: int
 
 
-class FrozenIndex(NamedTuple):
+class Index(NamedTuple):
     repo: Repo
     path: str
     sparse: bool | None
     """None: as the repository's settings say at each call."""
+    strict: bool = True
+    """Override each setting that lets git overlook a change. Without it, see files as the user's own git does."""
 
-    def start(self, *arguments: str, feed: bytes | None = None, bulky: bool = False) -> Call:
-        sparse = () if self.sparse is None else _settings(f"core.sparseCheckout={self.sparse}")
-        return self.repo.using(GIT_INDEX_FILE=self.path).start(*_DISTRUST, *sparse, *arguments, feed=feed, bulky=bulky)
+    @staticmethod
+    def of(repo: Repo, path: str | None = None, *, strict: bool = True) -> Index:
+        """Return the index that git would use, or the one at `path`."""
+        return Index(repo, path or repo.variables.get("GIT_INDEX_FILE") or repo.index_file, None, strict)
 
-    def start_listing(self) -> Call:
-        return self.start("ls-files", "-z", "--stage", "-v", "--sparse", bulky=True)
+    @property
+    def is_large(self) -> bool:
+        return os.path.exists(self.path) and os.path.getsize(self.path) > _LARGE
 
-    def start_touched(self) -> Call:
-        """Files whose size, times, inode or mode are not as the index has them. Read it with `touched`."""
-        return self.start_threaded("diff-files", *trees.RAW, "--ignore-submodules=all", "--ita-visible-in-index")
+    def start(self, *arguments: str, stdin: bytes | None = None, spool: bool = False) -> GitProcess:
+        sparse = () if self.sparse is None else config_options(f"core.sparseCheckout={self.sparse}")
+        settings = (*_STRICT, *sparse) if self.strict else sparse
+        return self.repo.using(GIT_INDEX_FILE=self.path).start(*settings, *arguments, stdin=stdin, spool=spool)
 
-    def start_threaded(self, *arguments: str) -> Call:
-        """A git that looks at every tracked file."""
-        call = self.start(*arguments)
-        # Its twenty threads would starve the walk, which has one, and ends last.
-        if os.path.exists(self.path) and os.path.getsize(self.path) > _LARGE:
-            call.give_way()
-        return call
+    def start_listing(self, *options: str) -> GitProcess:
+        """Start `ls-files`. A strict look leaves the folders of a sparse index unexpanded."""
+        sparse = ["--sparse"] if self.strict else []
+        return self.start("ls-files", "-z", "-v", *sparse, *options, spool=True)
 
-    def start_staged(self, head_tree: str | None, *options: str) -> Call:
+    def listing(self, *paths: str) -> Listing:
+        """Return the entries at or under these paths, or all."""
+        if paths:
+            return Listing(self.start("--literal-pathspecs", "ls-files", "-z", "-v", "--stage", "--", *paths).output())
+        return Listing(self.start_listing("--stage").output())
+
+    def start_staged(self, head_tree: str | None, *options: str) -> GitProcess:
         tree = head_tree or trees.empty_tree(self.repo.object_format)
         return self.start("diff-index", "-r", "--cached", *options, *trees.RAW, tree, "--")
 
-    def start_untracked(self, *options: str) -> Call:
-        """Read it with `untracked`."""
-        return self.start("ls-files", "-z", "--others", "--exclude-standard", *options, bulky=True)
+    def staged(self, head_tree: str | None) -> list[trees.Changed] | None:
+        """Return what a commit of this index would change, or None while it holds a conflict."""
+        output = self.start_staged(head_tree, "--ita-invisible-in-index").output()
+        if b" U\0" in output and self.start("ls-files", "--unmerged").output():
+            return None
+        return trees.parse_changes(output)
+
+    def apply(self, folder: str, arguments: Sequence[str]) -> None:
+        """Run `git add`, `rm --cached` or `reset` on this index, which must be a private copy."""
+        status, _, errors = self.start("-c", "core.splitIndex=false", "-C", folder, *arguments).finish()
+        # A path that is missing or ignored fails in the same way on the real index. A full disk may fail only here.
+        if status not in (0, 1) and "did not match any" not in errors:
+            raise GitError("What this commit would hold could not be worked out.", errors)
 
     def stats(self, paths: Collection[str] = ()) -> dict[str, Stat]:
-        """What the index has seen on disk for at least these paths, or for all."""
+        """Return the file status that the index holds for at least these paths, or for all."""
         only = paths if len(paths) <= 100 else ()  # git matches every entry against every path
-        rows = re.findall(
-            _DEBUG_ROW, self.start("--literal-pathspecs", "ls-files", "-z", "--debug", "--", *only).output()
-        )
-        return {os.fsdecode(path): Stat(int(ctime), int(size)) for path, ctime, size in rows}
+        output = self.start("--literal-pathspecs", "ls-files", "-z", "--debug", "--", *only).output()
+        return parse_stats(output)
 
     def attributes(self, paths: Iterable[str], *names: str) -> list[tuple[str, str, str]]:
         """Path, attribute and value, wherever one of these attributes is set."""
-        answer = fields(self.start("check-attr", "-z", "--stdin", *names, feed=joined(list(paths))).output())
+        answer = fields(self.start("check-attr", "-z", "--stdin", *names, stdin=joined(list(paths))).output())
         rows = zip(answer[::3], answer[1::3], answer[2::3], strict=True)
         return [row for row in rows if row[2] not in ("unspecified", "unset")]
 
 
-def touched(call: Call) -> dict[str, Entry | None]:
-    """Each touched file with its entry in the index; a conflict may have none."""
-    return {change.path: change.old for change in trees.parse_changes(complete(call))}
-
-
-def untracked(call: Call) -> list[str]:
-    """Untracked files that are not ignored. A nested repository ends in a slash."""
-    return fields(complete(call))
-
-
-def complete(call: Call) -> bytes:
-    status, output, errors = call.finish()
-    # git only warns of what it could not read, and lists the rest as if that were all.
-    if status or re.search(r"^(?!warning: unable to access '/).*(Permission denied|could not open dir)", errors, re.M):
-        raise GitError("Not every file of the project could be read.", errors)
-    return output
+def parse_stats(output: bytes) -> dict[str, Stat]:
+    """Read `ls-files -z --debug`. git promises nothing about its format, so anything unexpected is an error."""
+    rows = re.findall(_DEBUG_ROW, output)
+    if len(rows) != output.count(b"\0"):
+        raise GitError("This git lists its index in a form that agentgate does not know.")
+    return {os.fsdecode(path): Stat(int(ctime), int(size)) for path, ctime, size in rows}
 
 
 def as_added(repo: Repo, scratch: str, files: Mapping[str, Entry | None], *, store: bool) -> dict[str, Entry]:
@@ -186,11 +193,10 @@ def as_added(repo: Repo, scratch: str, files: Mapping[str, Entry | None], *, sto
     if not files:
         return {}
     # Git LFS keeps a copy of whatever it is shown.
-    small, settings = repo.using(GIT_INDEX_FILE=scratch), (*_SCRATCH, *_settings(f"lfs.storage={scratch}-lfs"))
-    if known := [f"{entry.mode} {entry.oid}\t{path}" for path, entry in files.items() if entry]:
-        small.run(*_SCRATCH, "update-index", "-z", "--index-info", feed=joined(known))
+    small, settings = repo.using(GIT_INDEX_FILE=scratch), (*_SCRATCH, *config_options(f"lfs.storage={scratch}-lfs"))
+    index_file.write(scratch, {path: entry for path, entry in files.items() if entry}, repo.object_format)
     options = ("--add", "--replace") if store else ("--add", "--replace", "--info-only")
-    small.run(*settings, "update-index", *options, "-z", "--stdin", feed=joined(sorted(files)))
-    entries = Listing(small.run(*_SCRATCH, "ls-files", "-z", "--stage", "-v")).all()
+    small.run(*settings, "update-index", *options, "-z", "--stdin", stdin=joined(sorted(files)))
+    entries = index_file.read(scratch, repo.object_format)
     os.unlink(scratch)
     return entries

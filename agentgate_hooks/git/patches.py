@@ -37,10 +37,9 @@ def lines_with(private: Repo, blobs: Sequence[str], text: str) -> list[str]:
 
 def _numbered(private: Repo, blobs: Sequence[str | None]) -> str:
     listing = "".join(f"{trees.FILE} blob {oid}\t{number}\n" for number, oid in enumerate(blobs) if oid)
-    return private.text("mktree", feed=listing.encode())
+    return private.text("mktree", stdin=listing.encode())
 
 
 def sizes(repo: Repo, oids: Sequence[str]) -> dict[str, int]:
-    """Of those that are here."""
-    listing = repo.text("cat-file", "--batch-check", feed="".join(f"{oid}\n" for oid in oids).encode())
-    return {row[0]: int(row[2]) for row in map(str.split, listing.splitlines()) if len(row) == 3}
+    """Return the size of each blob that exists locally."""
+    return {oid: found.size for oid, found in repo.lookup(oids).items()}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import os
+import select
 import subprocess
 import time
 from collections.abc import Mapping, Sequence
@@ -52,7 +53,7 @@ def outside_environment() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
 
 
-def _spool() -> io.FileIO | None:
+def _memory_file() -> io.FileIO | None:
     """A file in memory, where the system has those."""
     try:
         return io.FileIO(os.memfd_create("git"), "r+")
@@ -60,7 +61,7 @@ def _spool() -> io.FileIO | None:
         return None
 
 
-class Call:
+class GitProcess:
     """A running git. Start several before waiting for any, and they run side by side."""
 
     def __init__(
@@ -68,20 +69,20 @@ class Call:
         folder: str,
         arguments: Sequence[str],
         variables: Mapping[str, str] = {},
-        feed: bytes | None = None,
+        stdin: bytes | None = None,
         deadline: float | None = None,
-        bulky: bool = False,
+        spool: bool = False,
     ) -> None:
         """`bulky` is for megabytes of output, which through a pipe would wake this process for every 4 KB."""
-        self.feed, self.deadline = feed, deadline
+        self.stdin, self.deadline = stdin, deadline
+        self._errors = b""
         self.name = next((word for word in arguments if word[0] != "-" and "=" not in word), "")
-        settings = [word for setting in _SETTINGS for word in ("-c", setting)]
-        self._spool = _spool() if bulky else None
+        self._spool = _memory_file() if spool else None
         try:
             self.process = subprocess.Popen(
-                ["git", "-C", folder, *settings, *arguments],
+                ["git", "-C", folder, *config_options(*_SETTINGS), *arguments],
                 env={**outside_environment(), **_VARIABLES, **variables},
-                stdin=subprocess.DEVNULL if feed is None else subprocess.PIPE,
+                stdin=subprocess.DEVNULL if stdin is None else subprocess.PIPE,
                 stdout=self._spool or subprocess.PIPE,
                 stderr=subprocess.PIPE,
             )
@@ -90,12 +91,10 @@ class Call:
 
     def finish(self) -> tuple[int, bytes, str]:
         """Exit status, output and error text."""
-        left = None if self.deadline is None else max(0, self.deadline - time.monotonic())
         try:
-            output, errors = self.process.communicate(self.feed, left)
+            output, errors = self.process.communicate(self.stdin, self._seconds_left())
         except subprocess.TimeoutExpired:
-            self.cancel()
-            raise GitError(f"git {self.name} did not answer in time.") from None
+            raise self._timed_out() from None
         if self._spool:
             with self._spool as spool:
                 spool.seek(0)
@@ -108,8 +107,39 @@ class Call:
             raise GitError(f"git {self.name} failed.", errors)
         return output
 
-    def give_way(self) -> None:
-        """Run it on what the other processes leave."""
+    def send(self, data: bytes) -> None:
+        """Write to a git that was started with an empty `stdin`, and leave it running."""
+        assert self.process.stdin
+        rest = memoryview(data)
+        with suppress(BrokenPipeError):  # `receive` reports why it ended
+            while rest:
+                rest = rest[os.write(self.process.stdin.fileno(), rest) :]
+
+    def receive(self) -> bytes:
+        """Wait for the next piece of output. Raises GitError if git ends instead."""
+        assert self.process.stdout and self.process.stderr
+        output, errors, poll = self.process.stdout.fileno(), self.process.stderr.fileno(), select.poll()
+        poll.register(output, select.POLLIN)
+        poll.register(errors, select.POLLIN)
+        while True:
+            left = self._seconds_left()
+            if not (ready := dict(poll.poll(None if left is None else min(left, 3600) * 1000))):
+                raise self._timed_out()
+            if output in ready:
+                if data := os.read(output, 2**16):
+                    return data
+                raise GitError(f"git {self.name} failed.", os.fsdecode(self._errors + self.process.stderr.read()))
+            self._errors += os.read(errors, 2**16)
+
+    def _seconds_left(self) -> float | None:
+        return None if self.deadline is None else max(0, self.deadline - time.monotonic())
+
+    def _timed_out(self) -> GitError:
+        self.cancel()
+        return GitError(f"git {self.name} did not answer in time.")
+
+    def lower_priority(self) -> None:
+        """Let other processes have the processor first."""
         if hasattr(os, "setpriority"):
             with suppress(OSError):
                 os.setpriority(os.PRIO_PROCESS, self.process.pid, os.nice(0) + 10)
@@ -129,3 +159,8 @@ def fields(output: bytes) -> list[str]:
 def joined(names: Sequence[str]) -> bytes:
     """Fields for `-z --stdin`."""
     return os.fsencode("".join(f"{name}\0" for name in names))
+
+
+def config_options(*settings: str) -> tuple[str, ...]:
+    """Return `-c KEY=VALUE` for each setting."""
+    return tuple(word for setting in settings for word in ("-c", setting))

@@ -3,12 +3,22 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
+from agentgate_hooks.git import cat_file
 from agentgate_hooks.git.location import Location, locate
-from agentgate_hooks.git.process import Call, GitError, fields
+from agentgate_hooks.git.process import GitError, GitProcess, fields
 from agentgate_hooks.messages import Problem
+
+
+class Batch:
+    """What the questions of one task share, so that they start fewer gits."""
+
+    def __init__(self, repo: Repo) -> None:
+        self.objects = cat_file.CatFile(lambda: repo.start(*cat_file.ARGUMENTS, stdin=b""))
+        self.settings: dict[str, str] | None = None
 
 
 class Repo(NamedTuple):
@@ -19,25 +29,38 @@ class Repo(NamedTuple):
     variables: Mapping[str, str] = {}
     deadline: float | None = None
     """On time.monotonic's clock. Any git that is still running then is killed, and raises GitError."""
+    batch: Batch | None = None
+
+    @contextmanager
+    def batched(self) -> Iterator[Repo]:
+        """Give the same repository, with one git for all its objects and one reading of its settings."""
+        if self.batch:
+            yield self
+            return
+        batch = Batch(self)
+        try:
+            yield self._replace(batch=batch)
+        finally:
+            batch.objects.close()
 
     @property
     def index_file(self) -> str:
         """The worktree's own index."""
         return os.path.join(self.git_dir, "index")
 
-    def start(self, *arguments: str, feed: bytes | None = None, bulky: bool = False) -> Call:
+    def start(self, *arguments: str, stdin: bytes | None = None, spool: bool = False) -> GitProcess:
         # Named outright, so that a `core.worktree` set later cannot point git at other files.
         place = {"GIT_DIR": self.git_dir, "GIT_WORK_TREE": self.root}
-        return Call(self.root, arguments, {**place, **self.variables}, feed, self.deadline, bulky)
+        return GitProcess(self.root, arguments, {**place, **self.variables}, stdin, self.deadline, spool)
 
-    def run(self, *arguments: str, feed: bytes | None = None, ok: Sequence[int] = (0,)) -> bytes:
-        return self.start(*arguments, feed=feed).output(ok)
+    def run(self, *arguments: str, stdin: bytes | None = None, ok: Sequence[int] = (0,)) -> bytes:
+        return self.start(*arguments, stdin=stdin).output(ok)
 
-    def text(self, *arguments: str, feed: bytes | None = None, ok: Sequence[int] = (0,)) -> str:
-        return os.fsdecode(self.run(*arguments, feed=feed, ok=ok)).removesuffix("\n")
+    def text(self, *arguments: str, stdin: bytes | None = None, ok: Sequence[int] = (0,)) -> str:
+        return os.fsdecode(self.run(*arguments, stdin=stdin, ok=ok)).removesuffix("\n")
 
-    def fields(self, *arguments: str, feed: bytes | None = None, ok: Sequence[int] = (0,)) -> list[str]:
-        return fields(self.run(*arguments, feed=feed, ok=ok))
+    def fields(self, *arguments: str, stdin: bytes | None = None, ok: Sequence[int] = (0,)) -> list[str]:
+        return fields(self.run(*arguments, stdin=stdin, ok=ok))
 
     def using(self, **variables: str) -> Repo:
         """The same repository with more variables for git, such as GIT_INDEX_FILE."""
@@ -49,31 +72,50 @@ class Repo(NamedTuple):
 
     def writing_to(self, folder: str) -> Repo:
         """The same repository, reading its own objects and those in an existing `folder`, but writing only there."""
+        if self.variables.get("GIT_OBJECT_DIRECTORY") == folder:
+            return self
         own = os.path.join(self.common_dir, "objects").replace("\\", "\\\\").replace('"', '\\"')
-        return self.using(GIT_OBJECT_DIRECTORY=folder, GIT_ALTERNATE_OBJECT_DIRECTORIES=f'"{own}"')
+        moved = self.using(GIT_OBJECT_DIRECTORY=folder, GIT_ALTERNATE_OBJECT_DIRECTORIES=f'"{own}"')
+        return moved._replace(batch=None)
 
-    def resolve(self, revision: str) -> str | None:
-        """The object that a revision such as `HEAD^{tree}` names, if any."""
-        return self.text("rev-parse", "--quiet", "--verify", "--end-of-options", revision, ok=(0, 1)) or None
-
-    def config(self, key: str) -> str | None:
-        return self.text("config", "--get", key, ok=(0, 1)) or None
+    def lookup(self, names: Iterable[str], *, contents: bool = False) -> dict[str, cat_file.GitObject]:
+        """Return the objects that these ids or revisions (`HEAD^{tree}`, `HEAD:PATH`) name, less the missing ones."""
+        if not (wanted := list(dict.fromkeys(names))):
+            return {}
+        with self.batched() as repo:
+            assert repo.batch
+            return repo.batch.objects.read(wanted, contents=contents)
 
     def objects(self, names: Iterable[str]) -> dict[str, bytes]:
-        """The content of many objects, by id or as `REVISION:PATH`, from one process. Missing ones are left out."""
-        wanted = list(dict.fromkeys(names))
-        if not wanted:
-            return {}
-        output = self.run("cat-file", "--batch", "-z", feed=b"".join(os.fsencode(name) + b"\0" for name in wanted))
-        found, at = {}, 0
-        for name in wanted:
-            if output.startswith(missing := os.fsencode(name) + b" missing\n", at):
-                at += len(missing)
-                continue
-            start = output.index(b"\n", at) + 1
-            at = start + int(output[at:start].split()[-1]) + 1
-            found[name] = output[start : at - 1]
-        return found
+        """Return the content of each of these objects that exists."""
+        return {name: found.data for name, found in self.lookup(names, contents=True).items()}
+
+    def resolve(self, revision: str) -> str | None:
+        """Return the id of the object that a revision names, if it exists."""
+        found = self.lookup([revision]).get(revision)
+        return found.oid if found else None
+
+    def commit(self, revision: str) -> str | None:
+        """Return the id of the commit that a revision names, if it exists."""
+        return self.resolve(f"{revision}^{{commit}}")
+
+    def settings(self) -> dict[str, str]:
+        """Return the last value of each config key. git gives section and key names in lower case."""
+        if self.batch and self.batch.settings is not None:
+            return self.batch.settings
+        rows = (row.partition("\n") for row in self.fields("config", "-z", "--list"))
+        settings = {key: value if separator else "true" for key, separator, value in rows}
+        if self.batch:
+            self.batch.settings = settings
+        return settings
+
+    def config(self, key: str) -> str | None:
+        return self.settings().get(key) or None
+
+
+def is_true(value: str | None) -> bool:
+    """Read a config value as git reads a boolean."""
+    return (value or "").lower() not in ("", "false", "no", "off", "0")
 
 
 def find(folder: str = ".", deadline: float | None = None) -> Repo | Location:
@@ -81,7 +123,9 @@ def find(folder: str = ".", deadline: float | None = None) -> Repo | Location:
     if not os.path.isdir(folder):
         raise Problem(f"{folder} is not a folder.", (), "Name a folder of the project.")
     asked = ("--show-toplevel", "--git-dir", "--git-common-dir", "--show-object-format")
-    status, output, errors = Call(folder, ("rev-parse", "--path-format=absolute", *asked), deadline=deadline).finish()
+    status, output, errors = GitProcess(
+        folder, ("rev-parse", "--path-format=absolute", *asked), deadline=deadline
+    ).finish()
     if status == 0:
         answers = os.fsdecode(output).split("\n")[:-1]
         if len(answers) != len(asked):

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+import posixpath
+import re
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from agentgate_hooks import lean
-from agentgate_hooks.git.process import fields
+from agentgate_hooks import fast_stdlib
+from agentgate_hooks.git.process import GitError, fields
 from agentgate_hooks.git.repo import Repo
 
 FILE, EXECUTABLE, LINK, SUBMODULE, FOLDER = "100644", "100755", "120000", "160000", "40000"
+MAX_LINKS = 40
 RAW = ("--raw", "-z", "--no-renames", "--no-abbrev", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none")
 """Options for a listing of changes that the repository's settings cannot bend."""
 
@@ -27,7 +30,7 @@ class Changed(NamedTuple):
 
 
 def object_id(kind: str, data: bytes, object_format: str) -> str:
-    return str(lean.hasher(object_format, framed(kind, data), len(data)).hexdigest())
+    return str(fast_stdlib.hasher(object_format, framed(kind, data), len(data)).hexdigest())
 
 
 def framed(kind: str, data: bytes) -> bytes:
@@ -63,7 +66,78 @@ def chained(first: Sequence[Changed], second: Sequence[Changed]) -> list[Changed
     return [Changed(path, old[path], new[path]) for path in sorted(old, key=os.fsencode) if old[path] != new[path]]
 
 
+def children(repo: Repo, folders: Iterable[str]) -> dict[str, dict[str, Entry]]:
+    """Return what each of these trees or commits holds directly, by name."""
+    names = {f"{folder}^{{tree}}": folder for folder in folders}
+    stored = repo.objects(names)
+    if missing := names.keys() - stored.keys():
+        raise GitError(f"git cannot read the tree {names[min(missing)]}.")
+    row = re.compile(rb"(?s)0*(\d+) ([^\0]+)\0(.{%d})" % (len(empty_tree(repo.object_format)) // 2))
+    return {
+        names[asked]: {os.fsdecode(name): Entry(_mode(mode), oid.hex()) for mode, name, oid in row.findall(data)}
+        for asked, data in stored.items()
+    }
+
+
+def _mode(stored: bytes) -> str:
+    """Early versions of git stored more permission bits for a file than the executable one."""
+    if stored.startswith(b"100"):
+        return EXECUTABLE if int(stored, 8) & 0o100 else FILE
+    return stored.decode()
+
+
+def entries(repo: Repo, tree: str, paths: Iterable[str]) -> dict[str, Entry]:
+    """Return the entries of a tree or commit at these paths and at the folders on their way. No link is followed."""
+    wanted = {path[: end.start()] for path in paths for end in re.finditer("/|$", path)}
+    leading = {path.rpartition("/")[0] for path in wanted}
+    found: dict[str, Entry] = {}
+    level = {"": tree} if wanted else {}
+    with repo.batched() as repo:
+        while level:
+            held = children(repo, level.values())
+            here = {
+                path: entry
+                for folder, oid in level.items()
+                for name, entry in held[oid].items()
+                if (path := folder + name) in wanted
+            }
+            found.update(here)
+            level = {f"{path}/": entry.oid for path, entry in here.items() if entry.mode == FOLDER and path in leading}
+    return found
+
+
 def files(repo: Repo, tree: str, *paths: str) -> dict[str, Entry]:
-    """The files of a tree or commit: all of them, or those at or under these exact paths."""
-    rows = (row.split("\t", 1) for row in repo.fields("--literal-pathspecs", "ls-tree", "-rz", tree, "--", *paths))
-    return {path: Entry(*header.split(" ")[::2]) for header, path in rows}
+    """Return the files of a tree or commit: all of them, or those at or under these exact paths."""
+    found: dict[str, Entry] = {}
+    with repo.batched() as repo:
+        on_the_way = entries(repo, tree, paths)
+        level = {path: on_the_way[path] for path in paths if path in on_the_way} if paths else {"": Entry(FOLDER, tree)}
+        while level:
+            found.update((path, entry) for path, entry in level.items() if entry.mode != FOLDER)
+            folders = {path: entry.oid for path, entry in level.items() if entry.mode == FOLDER}
+            held = children(repo, folders.values())
+            level = {
+                f"{path}/{name}" if path else name: entry
+                for path, oid in folders.items()
+                for name, entry in held[oid].items()
+            }
+    return found
+
+
+def follow_links(repo: Repo, tree: str, paths: Iterable[str]) -> dict[str, list[str]]:
+    """Return, for each path, itself and each path that the tree's symbolic links then lead to, in order."""
+    routes = {path: [path] for path in paths}
+    pending = list(routes.values())
+    with repo.batched() as repo:
+        for _ in range(MAX_LINKS):
+            found = entries(repo, tree, (route[-1] for route in pending))
+            links = {path: entry.oid for path, entry in found.items() if entry.mode == LINK}
+            targets = repo.objects(links.values())
+            moved = []
+            for route in pending:
+                if link := next((link for link in links if f"{route[-1]}/".startswith(f"{link}/")), None):
+                    target = os.fsdecode(targets[links[link]]) + route[-1][len(link) :]
+                    route.append(posixpath.normpath(posixpath.join(posixpath.dirname(link), target)))
+                    moved.append(route)
+            pending = moved
+    return routes

@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 
 from agentgate_hooks import messages
-from agentgate_hooks.guard.model import Decision, Gated, Staging, ToolCall
-from agentgate_hooks.guard.triage import could_lose_work, needs_reading
+from agentgate_hooks.guard.model import Decision, Gated, IndexOp, ToolCall
+from agentgate_hooks.guard.prefilter import could_lose_work, needs_reading
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from agentgate_hooks.policy import Policy
 
-__all__ = ["Decision", "Gated", "Staging", "ToolCall", "could_lose_work", "judge"]
+__all__ = ["Decision", "Gated", "IndexOp", "ToolCall", "could_lose_work", "judge"]
 
 
 def judge(call: ToolCall, policy: Policy, deadline: float) -> Decision:
@@ -26,9 +26,9 @@ def judge(call: ToolCall, policy: Policy, deadline: float) -> Decision:
     except Exception as error:
         if os.environ.get("AGENTGATE_DEBUG") and not isinstance(error, messages.Problem):
             raise
-        from agentgate_hooks.guard import doubt
+        from agentgate_hooks.guard import fallback
 
-        doubt.decide(call, policy, messages.as_problem(error), decision)
+        fallback.decide(call, policy, messages.as_problem(error), decision)
     if decision.refusal:
         decision.ask, decision.gates, decision.advice = None, [], []
     return decision
@@ -36,9 +36,9 @@ def judge(call: ToolCall, policy: Policy, deadline: float) -> Decision:
 
 def _judge_tool(call: ToolCall, policy: Policy, decision: Decision) -> None:
     if call.writes:
-        from agentgate_hooks.guard.care import Care
+        from agentgate_hooks.guard.protected_paths import ProtectedPaths
 
-        decision.refusal = Care(call.cwd).refuse_writing(call.paths)
+        decision.refusal = ProtectedPaths(call.cwd).refuse_writing(call.paths)
     if policy.permissions and not decision.refusal:
         from agentgate_hooks.guard import permissions
 
@@ -49,13 +49,13 @@ def _judge_line(call: ToolCall, text: str, policy: Policy, deadline: float, deci
     matters = needs_reading(text, call.cwd, policy.guard.shared_tree)
     if not matters and not policy.permissions:
         return
-    from agentgate_hooks.guard.shell import plain
+    from agentgate_hooks.guard.shell import fast_split
 
-    commands = plain.commands(text, call.cwd)
-    if commands is None or (matters and not plain.only_reads(commands)):
-        from agentgate_hooks.guard import line
+    commands = fast_split.commands(text, call.cwd)
+    if commands is None or (matters and not fast_split.only_reads(commands)):
+        from agentgate_hooks.guard import evaluate
 
-        line.judge(call, text, policy, deadline, decision)
+        evaluate.judge(call, text, policy, deadline, decision)
     elif policy.permissions:
         from agentgate_hooks.guard import permissions
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 
 from agentgate_hooks import state
-from agentgate_hooks.guard.gitline.call import GitCall
-from agentgate_hooks.guard.gitline.reader import GitReader, new_repository
-from agentgate_hooks.guard.model import Gated, Staging
-from agentgate_hooks.guard.shell.program import UNKNOWN, Command
-from agentgate_hooks.guard.shell.vocabulary import READ_ONLY
-from agentgate_hooks.guard.triage import HARMLESS
+from agentgate_hooks.guard.git_args.call import GitCall
+from agentgate_hooks.guard.git_args.reader import GitReader, new_repository
+from agentgate_hooks.guard.model import Gated, IndexOp
+from agentgate_hooks.guard.prefilter import HARMLESS
+from agentgate_hooks.guard.shell.commands import UNKNOWN, Command
+from agentgate_hooks.guard.shell.programs import READ_ONLY
 
 _SKIPPING = ("SKIP", "PREK_SKIP", "HUSKY", "HUSKY_SKIP_HOOKS", "LEFTHOOK", "GIT_CONFIG_GLOBAL", "PATH")
 _LEAVE_FILES = (HARMLESS - {"add"}) | {"branch", "tag", "config", "fetch", "remote", "push"}
@@ -27,7 +27,7 @@ def describe(line: GitReader, call: GitCall, stage: str) -> Gated | None:
     hooks_moved = "core.hookspath" in {**line.repositories.configured, **call.settings}
     skips = call.options.has("no-verify") or hooks_moved or any(name in call.variables for name in _SKIPPING)
     found = Gated(location.root, stage, skips)
-    found.exact = not call.vague and not call.command.guessed
+    found.exact = not call.cwd_unknown and not call.command.guessed
     return found
 
 
@@ -43,7 +43,7 @@ def leaves_files(line: GitReader, command: Command) -> bool:
 
 def gated(line: GitReader) -> list[Gated]:
     found, exact = [], True
-    staged: list[tuple[str, Staging]] = []
+    staged: list[tuple[str, IndexOp]] = []
     for command in line.commands:
         call = line.calls.get(command)
         if call and call.subcommand == "commit" and not call.options.has("dry-run", "help"):
@@ -65,14 +65,18 @@ def gated(line: GitReader) -> list[Gated]:
     return found
 
 
-def _step(call: GitCall, arguments: list[str], words: list[str]) -> Staging:
-    vague = call.vague or UNKNOWN in "".join(words)
-    return Staging(call.location.root if vague else call.folder, [*arguments, "--", *(["."] if vague else words)])
+def _step(call: GitCall, arguments: list[str], words: list[str]) -> IndexOp:
+    cwd_unknown = call.cwd_unknown or UNKNOWN in "".join(words)
+    return IndexOp(
+        call.location.root if cwd_unknown else call.folder, [*arguments, "--", *(["."] if cwd_unknown else words)]
+    )
 
 
-def _staging(call: GitCall) -> Staging | None:
+def _staging(call: GitCall) -> IndexOp | None:
     options, words = call.options, call.options.words
-    if options.strange or options.has("dry-run", "help", "patch", "interactive", "edit", "pathspec-from-file"):
+    if options.has_unknown_option or options.has(
+        "dry-run", "help", "patch", "interactive", "edit", "pathspec-from-file"
+    ):
         return None
     if call.subcommand == "add":
         flags = [f"--{name}" for name in ("all", "update", "force", "intent-to-add") if options.has(name)]
@@ -86,7 +90,7 @@ def _staging(call: GitCall) -> Staging | None:
     return _step(call, ["reset", "-q"], words or [":/"]) if unstages else None
 
 
-def _own_steps(call: GitCall) -> list[Staging]:
+def _own_steps(call: GitCall) -> list[IndexOp]:
     options, words = call.options, call.options.words
     if options.has("all"):
         return [_step(call, ["add", "--update"], [":/"])]

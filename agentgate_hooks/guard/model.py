@@ -33,7 +33,7 @@ class ToolCall:
         """The name of the subagent that makes the call."""
 
 
-class Staging:
+class IndexOp:
     """A step that changes what the index holds before a commit."""
 
     def __init__(self, folder: str, arguments: Sequence[str]) -> None:
@@ -50,7 +50,7 @@ class Gated:
         self.stage = stage
         """`commit` or `push`."""
         self.skips_hooks = skips_hooks
-        self.staging: list[Staging] = []
+        self.staging: list[IndexOp] = []
         """Commit: run these in order on a copy of the index, and it holds what would be committed."""
         self.message: str | None = None
         self.refs: list[tuple[str, str]] = []

@@ -6,7 +6,7 @@ import os
 
 from agentgate_hooks.git.location import locate
 from agentgate_hooks.guard import wildcards, writes
-from agentgate_hooks.guard.shell.program import UNKNOWN, Command, is_agentgate
+from agentgate_hooks.guard.shell.commands import UNKNOWN, Command, is_agentgate
 from agentgate_hooks.messages import FAIL, Problem
 
 TYPE_CHECKING = False

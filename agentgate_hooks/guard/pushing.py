@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 
-from agentgate_hooks.guard import commits, pushes, wildcards
-from agentgate_hooks.guard.gitline.call import GitCall
-from agentgate_hooks.guard.gitline.reader import GitReader
+from agentgate_hooks.guard import commits, push, wildcards
+from agentgate_hooks.guard.git_args.call import GitCall
+from agentgate_hooks.guard.git_args.reader import GitReader
 from agentgate_hooks.guard.model import Gated
-from agentgate_hooks.guard.shell.program import UNKNOWN
+from agentgate_hooks.guard.shell.commands import UNKNOWN
 from agentgate_hooks.messages import Problem
 
 _HEADS = "refs/heads/"
@@ -135,8 +135,6 @@ class _Push:
             leased |= UNKNOWN in "".join(leases)
             plain = force or plus
             ref = ref.replace(UNKNOWN, "...")
-            if problem := pushes.refusal(
-                ref, deletes=not source, rewrites=plain or leased, base=base, leased=not plain
-            ):
+            if problem := push.refusal(ref, deletes=not source, rewrites=plain or leased, base=base, leased=not plain):
                 return problem
         return None

@@ -13,8 +13,8 @@ from agentgate_hooks import guard, messages
 from agentgate_hooks.harness import dialects, events, handling
 from agentgate_hooks.harness.events import Reply
 
-MOST_BYTES = 64 * 2**20
-PATIENCE = 9.0
+MAX_BYTES = 64 * 2**20
+TIMEOUT = 9.0
 """Seconds until the hook answers whatever else happens. Work on a fingerprint or a gate may ask for more."""
 
 
@@ -24,12 +24,12 @@ class _Exchange:
         self.named_event = named_event
         self.text = ""
         self.event: events.Event | None = None
-        self.clock = handling.Clock(PATIENCE)
+        self.clock = handling.Clock(TIMEOUT)
         self._answering = _thread.allocate_lock()
 
     def answer(self) -> Reply:
         pieces, size = [], 0
-        while size <= MOST_BYTES and (piece := os.read(0, 2**20)):
+        while size <= MAX_BYTES and (piece := os.read(0, 2**20)):
             pieces.append(piece)
             size += len(piece)
             if len(pieces) == 1:  # for the watchdog, should the stream never end

@@ -6,14 +6,14 @@ import copy
 import json
 import time
 
-from agentgate_hooks import guard, lean, messages, record, state
+from agentgate_hooks import fast_stdlib, guard, messages, record, state
 from agentgate_hooks.harness import tools
 from agentgate_hooks.harness.handling import GUARD_SECONDS, Hook
 from agentgate_hooks.inbox import WAITING, Inbox, permissions
 from agentgate_hooks.policy import Policy, Rules
 
 _TWIN_SECONDS = 30
-_MOST_CALL = 200_000
+_MAX_CALL = 200_000
 
 
 def refusal(hook: Hook, call: guard.ToolCall, rule: str) -> messages.Problem | None:
@@ -29,13 +29,13 @@ def refusal(hook: Hook, call: guard.ToolCall, rule: str) -> messages.Problem | N
         "profile": call.profile or "",
         "arguments": given,
     }
-    digest = lean.sha256(lean.dumps(exact, sort_keys=True).encode())
+    digest = fast_stdlib.sha256(fast_stdlib.dumps(exact, sort_keys=True).encode())
     facts = ["no rule allows it" if rule == "default" else f"the rule {asking} asks"]
     if hook.rules.mode == "unattended":
         hook.record(permissions.KIND, f"{call.tool} call", "refused", record.UNATTENDED, digest=digest)
         headline = "This call needs a person's yes, and the run is unattended."
         return messages.Problem(headline, facts, "Go on without it, and say what was left undone.", messages.FAIL)
-    if len(lean.dumps(given)) > _MOST_CALL:
+    if len(fast_stdlib.dumps(given)) > _MAX_CALL:
         return messages.Problem("This call is too long for a person to read.", facts, "Split it up.", messages.FAIL)
     with state.Lock(hook.project.local("granted.lock"), wait=5):
         return None if _is_granted(hook, digest) else _ask(hook, asking, exact, digest, facts)

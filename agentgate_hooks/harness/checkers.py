@@ -8,8 +8,8 @@ import time
 from contextlib import suppress
 
 from agentgate_hooks import messages, record, state
-from agentgate_hooks.checks import choosing, criteria, reporting, results, session, verdict
-from agentgate_hooks.checks.results import Result, Way
+from agentgate_hooks.checks import criteria, reporting, results, session, spec, verdict
+from agentgate_hooks.checks.results import Result, RunMethod
 from agentgate_hooks.git.repo import find
 from agentgate_hooks.harness import subagents
 from agentgate_hooks.harness.handling import Hook
@@ -51,7 +51,7 @@ def _begin(hook: Hook, checks: list[Check]) -> dict[str, object]:
     tokens, failures, wanted = {}, {}, {}
     for check in checks:
         try:
-            terms = choosing.terms_for(hook.project, hook.rules, check.name)
+            terms = spec.resolve(hook.project, hook.rules, check.name)
             tokens[check.name] = session.begin(find(hook.project.root), hook.project, terms, held=False).save()
             wanted.update(dict.fromkeys(terms.criteria))
         except (messages.Problem, OSError) as error:
@@ -107,7 +107,7 @@ def _result(
             said = said._replace(outcome=verdict.UNCHECKED, reason="the checker said pass without one tool call")
         return session.end(begun, said, suspects=_suspects(subagent), unless=earlier)
     except messages.Problem as problem:
-        result = Result(check.name, verdict.UNCHECKED, problem.headline, None, Way.of(check), record.timestamp())
+        result = Result(check.name, verdict.UNCHECKED, problem.headline, None, RunMethod.of(check), record.timestamp())
         results.write(hook.project, result, required=False)
         return result
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from agentgate_hooks import lean, messages
+from agentgate_hooks import fast_stdlib, messages
 from agentgate_hooks.harness.events import AFTER_TOOL, BEFORE_TOOL, STOP, SUBAGENT_STOP
 
 TYPE_CHECKING = False
@@ -28,7 +28,7 @@ class Dialect:
     def spell(self, event: Event | None, reply: Reply) -> str:
         """Standard output: one JSON object, or nothing."""
         document = self.refuse(str(reply.refusal)) if reply.refusal else self.tell(event, reply) if event else {}
-        return lean.dumps(document) if document else ""
+        return fast_stdlib.dumps(document) if document else ""
 
     def refuse(self, reason: str) -> Document:
         return _specific("PreToolUse", permissionDecision="deny", permissionDecisionReason=reason)

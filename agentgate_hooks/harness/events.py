@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from agentgate_hooks import lean
+from agentgate_hooks import fast_stdlib
 from agentgate_hooks.harness import tools
 from agentgate_hooks.messages import Problem
 
@@ -71,7 +71,7 @@ class Reply:
 
 def read(dialect: Dialect, name: str, text: str) -> Event:
     try:
-        payload = lean.loads(text)
+        payload = fast_stdlib.loads(text)
     except (ValueError, RecursionError):
         payload = None
     if not isinstance(payload, dict):
@@ -86,7 +86,7 @@ def _arguments(payload: dict[str, Any]) -> dict[str, Any]:
     given = payload.get("tool_input", payload.get("toolArgs", {"command": payload.get("command")}))
     if isinstance(given, str) and given.lstrip().startswith("{"):
         try:
-            given = lean.loads(given)
+            given = fast_stdlib.loads(given)
         except ValueError:
             return {"command": given}
     return given if isinstance(given, dict) else {"command": given}

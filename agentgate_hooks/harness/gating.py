@@ -6,14 +6,14 @@ import os
 from collections.abc import Iterator, Sequence
 
 from agentgate_hooks import messages, policy, state
-from agentgate_hooks.checks import tree
-from agentgate_hooks.gates import local, moments, rulebook, wording
+from agentgate_hooks.gates import base_policy, formatting, hook_scopes, local
 from agentgate_hooks.gates.values import COMMIT, MERGE, OPEN, PUSH, STAGES, Scope
 from agentgate_hooks.git import hooks, index
 from agentgate_hooks.git.base import Base, find_base
 from agentgate_hooks.git.process import GitError
 from agentgate_hooks.git.repo import Repo, find
 from agentgate_hooks.guard import Gated
+from agentgate_hooks.worktree import tree
 
 
 def refusal(steps: Sequence[Gated], deadline: float | None, *, hooks_off: bool = False) -> messages.Problem | None:
@@ -28,7 +28,7 @@ def refusal(steps: Sequence[Gated], deadline: float | None, *, hooks_off: bool =
 
 def _judge(repo: Repo, step: Gated, hooks_off: bool) -> messages.Problem | None:
     project, base = state.State(repo), find_base(repo)
-    book = rulebook.of_base(repo, base, project.shared("base-policy.cache"))
+    book = base_policy.of_base(repo, base, project.shared("base-policy.cache"))
     rules = book.policy if book else policy.load(project)
     if not _any_gate_holds(rules, step, base):
         return None
@@ -41,15 +41,15 @@ def _judge(repo: Repo, step: Gated, hooks_off: bool) -> messages.Problem | None:
         return messages.Problem(f"{what}: it cannot be judged beforehand.", facts, way_out, messages.FAIL)
     with tree.scratch_folder(project) as scratch:
         for scope in _scopes(repo, project, step, scratch):
-            if problem := wording.refusal(local.evaluate(repo, project, scope, step.stage).gates, what):
+            if problem := formatting.refusal(local.evaluate(repo, project, scope, step.stage).gates, what):
                 return problem
     return None
 
 
 def _any_gate_holds(rules: policy.Policy, step: Gated, base: Base | None) -> bool:
-    onto_base = not step.refs or any(moments.is_base(remote_ref, base) for _, remote_ref in step.refs)
+    onto_base = not step.refs or any(hook_scopes.is_base(remote_ref, base) for _, remote_ref in step.refs)
     stage = COMMIT if step.stage == COMMIT else MERGE if onto_base else PUSH
-    gates = [*rules.gates.values(), *([rulebook.policy_gate(rules)] if rules.people else ())]
+    gates = [*rules.gates.values(), *([base_policy.policy_gate(rules)] if rules.people else ())]
     return any(gate.deny or (not gate.inputs and STAGES.index(gate.at) <= STAGES.index(stage)) for gate in gates)
 
 
@@ -62,9 +62,9 @@ def _scopes(repo: Repo, project: state.State, step: Gated, scratch: str) -> Iter
             # A path that is missing or ignored fails the same way on the line. A full disk may fail only here.
             if status not in (0, 1) and "did not match any" not in said:
                 raise GitError("What this commit would hold could not be worked out.", said)
-        yield moments.of_commit(repo, copy, step.message or "")
+        yield hook_scopes.of_commit(repo, copy, step.message or "")
     for revision, remote_ref in step.refs:
-        yield from moments.of_push(repo, step.remote or "origin", moments.Update(revision, remote_ref))
+        yield from hook_scopes.of_push(repo, step.remote or "origin", hook_scopes.Update(revision, remote_ref))
 
 
 def still_shut(project: state.State, deadline: float) -> list[str]:
@@ -72,7 +72,7 @@ def still_shut(project: state.State, deadline: float) -> list[str]:
     repo = find(project.root, deadline)
     if not isinstance(repo, Repo):
         return []
-    _, report = local.look(repo, project, Scope())
-    advice = [wording.ahead(gate) for gate in report.gates if gate.status != OPEN]
+    _, report = local.preview(repo, project, Scope())
+    advice = [formatting.ahead(gate) for gate in report.gates if gate.status != OPEN]
     again = messages.command("init")
     return advice + [f"git's {name} hook no longer calls agentgate. Run: {again}" for name in hooks.displaced(repo)]

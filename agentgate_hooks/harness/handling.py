@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from agentgate_hooks import guard, lean, messages, policy, record, state
+from agentgate_hooks import fast_stdlib, guard, messages, policy, record, state
 from agentgate_hooks.git.location import locate
 from agentgate_hooks.harness import events, tools
 from agentgate_hooks.harness.events import Event, Reply
@@ -109,7 +109,9 @@ def _before_tool(hook: Hook, call: guard.ToolCall) -> None:
     if following and not reply.refusal:
         subagents.note(hook, call)
 
-    details: dict[str, object] = {"digest": lean.sha256(lean.dumps(event.arguments, sort_keys=True).encode())}
+    details: dict[str, object] = {
+        "digest": fast_stdlib.sha256(fast_stdlib.dumps(event.arguments, sort_keys=True).encode())
+    }
     if hook.rules.record.arguments:
         details["arguments"] = event.arguments
     if reply.refusal:

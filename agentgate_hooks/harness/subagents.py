@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 import time
 
-from agentgate_hooks import lean, messages, state
+from agentgate_hooks import fast_stdlib, messages, state
 from agentgate_hooks.harness import tools
 
 TYPE_CHECKING = False
@@ -47,7 +47,7 @@ class Subagent:
 
     def calls(self) -> list[dict[str, Any]]:
         lines = (state.read(self.file("calls")) or b"").decode().split("\n")[:-1]
-        return [lean.loads(line) for line in lines]
+        return [fast_stdlib.loads(line) for line in lines]
 
 
 def folder_of(hook: Hook) -> str:
@@ -62,7 +62,7 @@ def folder_of(hook: Hook) -> str:
 
 def load(folder: str) -> Subagent | None:
     data = state.read(os.path.join(folder, "about.json"))
-    about = lean.loads(data.decode()) if data else {}
+    about = fast_stdlib.loads(data.decode()) if data else {}
     return Subagent(folder, about) if about.get("version") == VERSION else None
 
 
@@ -144,7 +144,7 @@ def note(hook: Hook, call: ToolCall) -> None:
             entry = {"own": own, "who": who, "time": time.time(), "paths": paths, "may_write": _may_write(call)}
             entry["untouched"] = [path for path in paths if _is_untouched(subagent, path)]
             with open(subagent.file("calls"), "ab", buffering=0) as file:
-                file.write(lean.dumps({**entry, "words": words(call.command or "")}).encode() + b"\n")
+                file.write(fast_stdlib.dumps({**entry, "words": words(call.command or "")}).encode() + b"\n")
     if call.tool == tools.AGENT:
         from agentgate_hooks.harness import turns
 

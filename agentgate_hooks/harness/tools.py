@@ -26,7 +26,7 @@ _OTHER_NAMES = {
 }
 _NAMES = {other: name for name, others in _OTHER_NAMES.items() for other in others.split()}
 _PATH_KEYS = ("file_path", "path", "notebook_path", "absolute_path", "dir_path", "paths", "include")
-_MOST_MATCHES = 1000
+_MAX_MATCHES = 1000
 
 
 def first_text(values: dict[str, Any], *keys: str) -> str:
@@ -61,7 +61,7 @@ def _matches(patterns: list[str], cwd: str) -> list[str]:
     from itertools import islice
 
     found = (path for pattern in patterns for path in iglob(pattern, root_dir=cwd, recursive=True))
-    return list(islice(found, _MOST_MATCHES))
+    return list(islice(found, _MAX_MATCHES))
 
 
 def _command(arguments: dict[str, Any]) -> str | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from agentgate_hooks import messages, state
-from agentgate_hooks.approvals import handon
+from agentgate_hooks.approvals import approval_notice
 from agentgate_hooks.harness import events, subagents, tools
 from agentgate_hooks.policy import Check
 
@@ -128,7 +128,7 @@ def _forget(hook: Hook, *, running_too: bool) -> None:
 
 
 def _approved(hook: Hook) -> list[str]:
-    return [f"agentgate: {line}" for line in handon.lines(hook.project)]
+    return [f"agentgate: {line}" for line in approval_notice.lines(hook.project)]
 
 
 def _end_turn(hook: Hook) -> None:

@@ -14,7 +14,7 @@ from agentgate_hooks import state
 from agentgate_hooks.install import json_text
 from agentgate_hooks.messages import Problem
 
-MOST_BYTES = 2**20
+MAX_BYTES = 2**20
 Undo = Callable[[str], str | None]
 """Gives a file's text without agentgate's part, or None if that was all of it."""
 
@@ -31,7 +31,7 @@ class Edit(NamedTuple):
 
 
 def read(path: str) -> str | None:
-    if os.path.isfile(path) and os.path.getsize(path) > MOST_BYTES:
+    if os.path.isfile(path) and os.path.getsize(path) > MAX_BYTES:
         raise Problem(f"{path} is larger than 1 MB.", (), "Nothing was changed. Move it away, then try again.")
     data = state.read(path)
     return None if data is None else data.decode(errors="surrogateescape")

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-MOST_DEPTH = 100
+MAX_DEPTH = 100
 _TOKEN = re.compile(r'//[^\n]*|/\*.*?\*/|[\s\ufeff]+|(?P<token>"(?:[^"\\\n]|\\.)*"|[{}\[\]:,]|[\w.+-]+|.)', re.DOTALL)
 
 
@@ -45,8 +45,8 @@ class _Parser:
 
     def value(self, depth: int = 0) -> Node:
         node = Node(self.at)
-        if depth > MOST_DEPTH:
-            raise Unreadable(self.text, self.at, f"nested deeper than {MOST_DEPTH} levels")
+        if depth > MAX_DEPTH:
+            raise Unreadable(self.text, self.at, f"nested deeper than {MAX_DEPTH} levels")
         if self.token in ("{", "["):
             self.container(node, depth)
         else:

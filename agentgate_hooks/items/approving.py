@@ -9,27 +9,27 @@ from typing import Any
 from agentgate_hooks import inbox, messages, record, state
 from agentgate_hooks.approvals.statement import CHANGES, REVOKE, STOP
 from agentgate_hooks.checks.criteria import numbered
-from agentgate_hooks.gates import answers, asking, local, values
+from agentgate_hooks.gates import answers, approval_requests, local, values
 from agentgate_hooks.gates.facts import Facts
 from agentgate_hooks.gates.values import OPEN, REJECTED, Answer, GateResult
 from agentgate_hooks.items import moving
 from agentgate_hooks.items.decisions import NOBODY, POLICY, UNATTENDED
 from agentgate_hooks.items.job import Job
 from agentgate_hooks.items.model import Actor
-from agentgate_hooks.policy.durations import spoken
+from agentgate_hooks.policy.durations import format_duration
 
 
 def heed_noes(job: Job, gates: Sequence[GateResult], *, of_plan: bool = False) -> bool:
     """Act on a person's no, or on their silence, and say whether there was one."""
     rejected = [gate for gate in gates if gate.approval.status == REJECTED]
     for answer in (STOP, REVOKE, CHANGES):
-        for gate, no in [(one, no) for one in rejected for no in one.noes if no.answer == answer]:
+        for gate, no in [(one, no) for one in rejected for no in one.rejections if no.answer == answer]:
             mark = f"{gate.id} {no.by} {no.answer}"
             if answer != REVOKE or mark not in job.item.heard:  # once a person has moved it on, it is asked again
                 _heed(job, gate, no, mark, of_plan)
                 return True
     for gate in rejected:
-        if not gate.noes and job.item.asking == gate.id:
+        if not gate.rejections and job.item.asking == gate.id:
             job.hand_over(f"{gate.name} was not approved: {record.NOBODY}", by=NOBODY, gate=gate.name, id=gate.id)
             moving.withdraw_requests(job.item)
             return True
@@ -81,15 +81,17 @@ def obtain(job: Job, facts: Facts, gates: Sequence[GateResult]) -> bool:
     details = {
         "commits_answer": True,
         "by": f"the run of item {job.item.number}",
-        "summary": summary[: asking.MOST_SUMMARY],
+        "summary": summary[: approval_requests.MAX_SUMMARY],
     }
-    clock = "for as long as it takes" if facts.rules.mode == "attended" else f"for {spoken(first.rule.timeout)}"
+    clock = (
+        "for as long as it takes" if facts.rules.mode == "attended" else f"for {format_duration(first.rule.timeout)}"
+    )
     waiting = f"waits {clock}: {first.name} {first.approval.reason}; a person runs: {messages.command('approve')}"
     changes = {"asking": first.id, "reason": waiting}
     job.decide(f"approval of {first.name}", "asked", POLICY, changes, gate=first.name, id=first.id, routine=True)
-    requests = [asking.ask(job.project, facts, subject, details) for subject in subjects]
+    requests = [approval_requests.ask(job.project, facts, subject, details) for subject in subjects]
     job.tell(waiting)
-    request, now = asking.wait(job.work, job.project, requests[0])
+    request, now = approval_requests.wait(job.work, job.project, requests[0])
     if request.status == inbox.TIMED_OUT:  # also where the work changed meanwhile, or a late yes is there by now
         about = {"gate": first.name, "id": (now or first).id}
         job.hand_over(f"{first.name} was not approved: {record.NOBODY}", by=NOBODY, **about)
@@ -101,9 +103,11 @@ def obtain(job: Job, facts: Facts, gates: Sequence[GateResult]) -> bool:
 
 def _unanswerable(facts: Facts, gate: GateResult) -> str:
     subject = facts.subject(gate.name)
-    if not subject or not asking.is_answerable(subject, gate):
+    if not subject or not approval_requests.is_answerable(subject, gate):
         return f"cannot be approved: {gate.approval.reason}"
-    able = [person for person in facts.rules.people.values() if person.keys and not answers.bar(person, subject)]
+    able = [
+        person for person in facts.rules.people.values() if person.keys and not answers.why_ineligible(person, subject)
+    ]
     if len(able) < gate.rule.approvals:
         people = messages.count(len(able), "listed person", "listed people")
         return f"needs {messages.count(gate.rule.approvals, 'approval')}, but {people} could sign one here"
@@ -112,7 +116,7 @@ def _unanswerable(facts: Facts, gate: GateResult) -> str:
 
 def _note(job: Job, gate: GateResult) -> None:
     automatic = values.AUTOMATIC in gate.flags
-    line, known = local.handed_on(gate), job.item.approved.get(gate.name)
+    line, known = local.approval_line(gate), job.item.approved.get(gate.name)
     if line and line != known:
         by = UNATTENDED if automatic else Actor(" and ".join(yes.by for yes in gate.approvals), "person")
         changes = {"approved": {**job.item.approved, gate.name: line}}

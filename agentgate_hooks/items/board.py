@@ -17,11 +17,11 @@ from agentgate_hooks.items.model import DONE, NEEDS_PERSON, Actor, Item
 from agentgate_hooks.messages import FAIL, UNCHECKED, Problem
 from agentgate_hooks.record import reading
 
-MOST_TEXT = 20_000
+MAX_TEXT = 20_000
 _FILE = "items-1.sqlite"
 _TABLE = "CREATE TABLE IF NOT EXISTS items (number INTEGER PRIMARY KEY, item TEXT, unrecorded INTEGER DEFAULT 0)"
 _ADDED = "items"
-_MOST_NUMBER = 10**9
+_MAX_NUMBER = 10**9
 
 
 class Moved(Problem):
@@ -52,9 +52,9 @@ class Board:
 
     def add(self, text: str, by: Actor) -> Item:
         text = text.removeprefix("\ufeff").replace("\r\n", "\n").strip()
-        if not text or len(text) > MOST_TEXT or "\0" in text:
+        if not text or len(text) > MAX_TEXT or "\0" in text:
             step = "Say what is to be done, and leave a long account to a file that the text names."
-            raise Problem(f"An item's text must have 1 to {MOST_TEXT:,} characters, and no NUL.", (), step)
+            raise Problem(f"An item's text must have 1 to {MAX_TEXT:,} characters, and no NUL.", (), step)
         # A branch may outlive the board that made it.
         branches = self.repo.text("for-each-ref", "--format=%(refname:lstrip=3)", "refs/heads/agentgate/").split()
         taken = {int(name) for name in branches if name.isdecimal()}
@@ -114,12 +114,12 @@ class Board:
 
     def _numbers(self, rows: sqlite3.Connection) -> list[int]:
         added = {entry["item"] for entry in reading.lookup(self.project, _ADDED) if "item" in entry}
-        stored = rows.execute("SELECT number FROM items WHERE number BETWEEN 1 AND ?", (_MOST_NUMBER,))
+        stored = rows.execute("SELECT number FROM items WHERE number BETWEEN 1 AND ?", (_MAX_NUMBER,))
         return sorted(added | {number for (number,) in stored})
 
     def _stored(self, rows: sqlite3.Connection, number: int) -> tuple[Item | None, bool]:
         query = "SELECT CAST(item AS BLOB), unrecorded IS NOT 0 FROM items WHERE number = ?"
-        data, unrecorded = rows.execute(query, (min(number, _MOST_NUMBER),)).fetchone() or (b"", False)
+        data, unrecorded = rows.execute(query, (min(number, _MAX_NUMBER),)).fetchone() or (b"", False)
         try:
             return Item(**json.loads(data)), unrecorded
         except (ValueError, TypeError):

@@ -10,7 +10,7 @@ from agentgate_hooks.items.job import Job
 from agentgate_hooks.items.model import IN_PROGRESS, IN_REVIEW, NEW_REVIEW
 
 _TO_A_PERSON = re.compile(r"\W*(?:(?:verdict|decision|answer)\W+)?(?:needs[- ])?person[ \t*_`]*(?:$|[\r\n:.,;-])", re.I)
-_MOST_NOTE = 20_000
+_MAX_NOTE = 20_000
 
 
 def build(job: Job, cut_short: bool) -> None:
@@ -44,7 +44,7 @@ def escalate(job: Job) -> None:
     job.tell(f"{why}; asking the lead")
     files = {**steps.criteria_file(job), "FEEDBACK": briefs.feedback(job), "NOTE": ""}
     ran = steps.command(job, model.LEAD, briefs.lead(job), files, "NOTE")
-    note = ran.answer[:_MOST_NOTE].decode("utf-8-sig", "replace").strip()
+    note = ran.answer[:_MAX_NOTE].decode("utf-8-sig", "replace").strip()
     if ran.fault or not note or _TO_A_PERSON.match(note):
         said = ran.fault or f"the lead said: {' '.join(note.split()) or 'nothing'}"
         job.hand_over(why, by=ran.by, facts=[*item.feedback, said], led=True)

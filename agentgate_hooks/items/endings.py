@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from agentgate_hooks import messages
-from agentgate_hooks.checks import tree, verdict
+from agentgate_hooks.checks import verdict
 from agentgate_hooks.checks.results import Result
 from agentgate_hooks.items.job import Job
+from agentgate_hooks.worktree import tree
 
 _NOT_THE_WORK = ("could not be started", "command could not be run")
 """Causes of `unchecked` that no try of the builder's would remove."""

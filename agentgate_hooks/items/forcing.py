@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from agentgate_hooks import messages, record
 from agentgate_hooks.approvals import statement
-from agentgate_hooks.gates import rulebook, signing
+from agentgate_hooks.gates import base_policy, signing
 from agentgate_hooks.git.base import find_base
 from agentgate_hooks.items import moving, proof, worktree
 from agentgate_hooks.items.board import Board
@@ -35,7 +35,7 @@ def prepare(board: Board, item: Item, reason: str, key_file: str | None) -> Forc
         raise Problem(f"Item {item.number} is done already.", (), step, FAIL)
     if not (reason := moving.checked_reason(reason)):
         raise Problem("A force needs a reason.", (), "Give it with --reason.")
-    book = rulebook.of_base(board.repo, base := find_base(board.repo), None)
+    book = base_policy.of_base(board.repo, base := find_base(board.repo), None)
     person, *others = signing.people_here(book.policy if book else Policy(), key_file)
     if others:
         raise Problem("Several people's keys are on this machine.", (), "Name yours with --key.")

@@ -5,9 +5,9 @@ from __future__ import annotations
 import time
 
 from agentgate_hooks import messages
-from agentgate_hooks.checks import session, tree, verdict
+from agentgate_hooks.checks import session, verdict
 from agentgate_hooks.checks.results import Result
-from agentgate_hooks.gates import local, wording
+from agentgate_hooks.gates import formatting, local
 from agentgate_hooks.gates.facts import Facts
 from agentgate_hooks.gates.values import Report
 from agentgate_hooks.git.process import GitError, fields
@@ -15,6 +15,7 @@ from agentgate_hooks.items import approving, endings, model, proof, steps, workt
 from agentgate_hooks.items.decisions import POLICY
 from agentgate_hooks.items.job import Job
 from agentgate_hooks.policy import Check
+from agentgate_hooks.worktree import tree
 
 
 def integrate(job: Job, facts: Facts, report: Report, commit: str) -> None:
@@ -33,7 +34,7 @@ def integrate(job: Job, facts: Facts, report: Report, commit: str) -> None:
     merged, *conflicts = fields(output)
     if status:
         step = f"Merge it and resolve them: git merge {base.ref}"
-        job.send_back([f"the work conflicts with {base.ref}", *messages.some(conflicts), step])
+        job.send_back([f"the work conflicts with {base.ref}", *messages.truncate(conflicts), step])
     elif not command:
         _finish(job, facts, commit, None)
     elif result := _passes(job, facts, command, worktree.commit_tree(job.work, merged, [base.commit, commit], "Trial")):
@@ -43,7 +44,7 @@ def integrate(job: Job, facts: Facts, report: Report, commit: str) -> None:
 def _passes(job: Job, facts: Facts, command: str, merge: str) -> Result | None:
     may_change = [pattern for check in facts.rules.checks.values() for pattern in check.may_change]
     own = {"run": command, "verdict": "exit-code", "timeout": job.settings.timeout, "may_change": may_change}
-    terms = session.Terms.of(Check(name=proof.integration_name(job.item), **own))
+    terms = session.CheckSpec.of(Check(name=proof.integration_name(job.item), **own))
     with worktree.trial(job.board.repo, job.item, merge) as place:
         number, result = steps.check(job, model.INTEGRATE, place, tree.tree_id(job.work, job.project, merge), terms, "")
     if result.outcome == verdict.PASS:
@@ -58,15 +59,15 @@ def _passes(job: Job, facts: Facts, command: str, merge: str) -> Result | None:
 def _finish(job: Job, before: Facts, commit: str, integrated: str | None) -> None:
     """Judge once more, on the commit itself: an approval may have expired or been taken back meanwhile."""
     facts, report = job.look(before.scope._replace(head=commit, answers_on_disk=True))
-    local.settle(job.project, facts, report, "done", item=job.item.number)
+    local.record_report(job.project, facts, report, "done", item=job.item.number)
     if approving.heed_noes(job, report.gates):
         return
-    if problem := wording.refusal(report.gates, "it is not done"):
+    if problem := formatting.refusal(report.gates, "it is not done"):
         job.hand_over(problem.headline.rstrip("."), facts=problem.facts)
         return
     assert before.change.base
     merged = f"merges cleanly onto {before.change.base.ref}"
-    grounds = [*map(wording.summary, report.gates), f"{merged}, and passes `integrate`" if integrated else merged]
+    grounds = [*map(formatting.summary, report.gates), f"{merged}, and passes `integrate`" if integrated else merged]
     proved = proof.earned(report, commit, before.change.base.commit, integrated)
     changes = {"state": model.DONE, "reason": "\n".join(grounds), "proof": proved, "ended": time.time_ns()}
     job.decide("is it done", model.DONE, POLICY, changes, reason=changes["reason"], commit=commit)

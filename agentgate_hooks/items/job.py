@@ -18,7 +18,7 @@ from agentgate_hooks.items.decisions import POLICY
 from agentgate_hooks.items.model import IN_PROGRESS, NEEDS_PERSON, NEW_REVIEW, Actor, Item
 from agentgate_hooks.policy import Policy
 
-_MOST_LINES, _MOST_LINE = 100, 2500
+_MAX_LINES, _MAX_LINE = 100, 2500
 
 
 class Settings(NamedTuple):
@@ -63,7 +63,7 @@ class Job:
         self.settings.advise(f"item {self.item.number}: {line}")
 
     def look(self, scope: Scope | None = None) -> tuple[Facts, Report]:
-        return local.look(self.work, self.project, (scope or Scope())._replace(base=self.base_name))
+        return local.preview(self.work, self.project, (scope or Scope())._replace(base=self.base_name))
 
     def decide(self, asked: str, answer: str, by: Actor, changes: dict[str, Any], **details: object) -> None:
         self.item = self.board.change(self.item, asked, answer, by, {**self.pending, **changes}, **details)
@@ -106,4 +106,4 @@ def _about_gate(more: dict[str, Any]) -> dict[str, Any]:
 
 
 def _bounded(lines: Sequence[str]) -> list[str]:
-    return [line[:_MOST_LINE] for line in messages.some([line for line in lines if line], _MOST_LINES)]
+    return [line[:_MAX_LINE] for line in messages.truncate([line for line in lines if line], _MAX_LINES)]

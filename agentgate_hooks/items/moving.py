@@ -6,19 +6,19 @@ import os
 from typing import Any
 
 from agentgate_hooks import inbox, messages, state
-from agentgate_hooks.approvals import presence
+from agentgate_hooks.approvals import agent_env
 from agentgate_hooks.git.location import locate
 from agentgate_hooks.items import leftovers, model
 from agentgate_hooks.items.board import Board
 from agentgate_hooks.items.model import DONE, IN_PROGRESS, IN_REVIEW, NEEDS_PERSON, NEW_REVIEW, TODO, Actor, Item
 from agentgate_hooks.messages import FAIL, Problem
 
-MOST_REASON = 2000
+MAX_REASON = 2000
 
 
 def caller() -> Actor:
     """Who seems to be at this shell. Only a signature proves it."""
-    if agent := presence.agent():
+    if agent := agent_env.agent():
         return Actor(agent[0], "agent")
     return Actor(state.user_name(), "person")
 
@@ -32,8 +32,8 @@ def refuse_steps(board: Board) -> None:
 
 
 def checked_reason(reason: str) -> str:
-    if len(reason) > MOST_REASON:
-        raise Problem(f"The reason is longer than {MOST_REASON:,} characters.", (), "Shorten it.")
+    if len(reason) > MAX_REASON:
+        raise Problem(f"The reason is longer than {MAX_REASON:,} characters.", (), "Shorten it.")
     return reason.strip()
 
 
@@ -47,7 +47,7 @@ def move(board: Board, item: Item, to: str, reason: str = "", **more: Any) -> It
         raise Problem("No move leads to done: that takes every gate and an integration.", (), step, FAIL)
     changes: dict[str, Any] = {**NEW_REVIEW, "state": to, "reason": reason, "next_step": ""}
     if item.state == NEEDS_PERSON and model.may_move(item.state, to):
-        presence.refuse_agents("move an item on from needs-person", "Tell a person that it waits for them.")
+        agent_env.refuse_agents("move an item on from needs-person", "Tell a person that it waits for them.")
         changes |= _fresh_start(item, to)
     if reason and to in (TODO, IN_PROGRESS):
         changes |= {"feedback": [reason], "output": 0}
@@ -81,7 +81,7 @@ def rewind(board: Board, item: Item, step: str, tries: int) -> Item:
             f"Run it from the start: {messages.command('run', str(item.number))}",
         )
     if step == model.PLAN and item.criteria is not None:
-        presence.refuse_agents("unlock an item's criteria", "Ask a person to plan it again.")
+        agent_env.refuse_agents("unlock an item's criteria", "Ask a person to plan it again.")
     kept = {"tree": item.tree, "passed": item.passed} if step in (model.APPROVE, model.INTEGRATE) else {}
     while item.state not in ((TODO, IN_PROGRESS) if building else (IN_REVIEW,)):
         forward = {NEEDS_PERSON: TODO, DONE: IN_REVIEW} if building else {NEEDS_PERSON: IN_REVIEW, DONE: IN_REVIEW}

@@ -86,6 +86,6 @@ def have_approved(job: Job) -> None:
     elif not approving.heed_noes(job, gates, of_plan=True) and approving.obtain(job, facts, gates):
         judged = report._replace(gates=[gate for gate in gates if gate.status == OPEN])
         if judged.gates:
-            local.settle(job.project, facts, judged, "the plan", item=job.item.number)
+            local.record_report(job.project, facts, judged, "the plan", item=job.item.number)
         # A note on the plan has been dealt with, and is not for the builder.
         job.remember("the plan", "approved", plan_gates=[], feedback=job.item.feedback if job.item.tries else [])

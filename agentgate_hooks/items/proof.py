@@ -12,7 +12,7 @@ from agentgate_hooks.approvals import signers, statement
 from agentgate_hooks.approvals.statement import Signed
 from agentgate_hooks.checks import results
 from agentgate_hooks.checks.verdict import PASS
-from agentgate_hooks.gates import rulebook
+from agentgate_hooks.gates import base_policy
 from agentgate_hooks.gates.values import OPEN, Report
 from agentgate_hooks.git import history
 from agentgate_hooks.git.base import Base, find_base
@@ -90,9 +90,9 @@ class Examiner:
         """The base's policy as it was then, so that a force outlasts its signer's place in the list."""
         if commit not in self._rules:
             base = find_base(self.repo)
-            known = commit and self.repo.resolve(f"{commit}^{{commit}}")
+            known = commit and self.repo.commit(commit)
             if base and known and history.merge_bases(self.repo, commit, [base.commit]) == [commit]:
                 base = Base(base.ref, commit)
-            book = rulebook.of_base(self.repo, base, None)
+            book = base_policy.of_base(self.repo, base, None)
             self._rules[commit] = book.policy if book else Policy()
         return self._rules[commit]

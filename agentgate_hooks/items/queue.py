@@ -7,7 +7,7 @@ from contextlib import ExitStack, suppress
 from typing import NamedTuple
 
 from agentgate_hooks import messages, policy, record, state
-from agentgate_hooks.gates import rulebook
+from agentgate_hooks.gates import base_policy
 from agentgate_hooks.git.base import Base, find_base
 from agentgate_hooks.items import decisions, loop, moving
 from agentgate_hooks.items.board import Board, Moved
@@ -16,7 +16,7 @@ from agentgate_hooks.items.model import DONE, NEEDS_PERSON, TODO, Item
 from agentgate_hooks.messages import FAIL, PASS, Problem
 from agentgate_hooks.policy import Policy
 
-MOST_UNFINISHED = 3
+MAX_UNFINISHED = 3
 
 
 class Outcome(NamedTuple):
@@ -31,13 +31,13 @@ class Paused(Problem):
             f"See to one of them ({messages.command('item', 'move', 'N', 'todo')}), "
             f"or finish another by its number ({messages.command('run', 'N')})."
         )
-        super().__init__(f"The queue is paused: {MOST_UNFINISHED} items in a row went to a person.", facts, step, FAIL)
+        super().__init__(f"The queue is paused: {MAX_UNFINISHED} items in a row went to a person.", facts, step, FAIL)
 
 
 def unfinished_streak(items: Sequence[Item]) -> list[Item]:
     """The items that pause the queue, if it is paused. It stays so for later runs, which a timer may start."""
-    last = sorted((item for item in items if item.ended), key=lambda item: item.ended)[-MOST_UNFINISHED:]
-    return last if [item.state for item in last] == [NEEDS_PERSON] * MOST_UNFINISHED else []
+    last = sorted((item for item in items if item.ended), key=lambda item: item.ended)[-MAX_UNFINISHED:]
+    return last if [item.state for item in last] == [NEEDS_PERSON] * MAX_UNFINISHED else []
 
 
 def run_all(board: Board, settings: Settings) -> Iterator[Outcome]:
@@ -88,7 +88,7 @@ def _rules(board: Board, item: Item, settings: Settings) -> tuple[Policy, Base]:
     if not base:
         step = "Commit the policy on main, or name the base with --base or `git config agentgate.base`."
         raise Problem("There is no base for an item to start from.", (), step)
-    book = rulebook.of_base(board.repo, base, board.project.shared("base-policy.cache"))
+    book = base_policy.of_base(board.repo, base, board.project.shared("base-policy.cache"))
     if not (book and book.policy.items.build):
         step = f"Put `items: {{build: COMMAND}}` in {policy.PATH} on that branch, or name another with --base."
         raise Problem(f"{base.ref} has no policy with a command that builds items.", (), step)

@@ -16,7 +16,7 @@ from agentgate_hooks.record.reading import Entry
 
 KIND = "step"
 TOLD, BRIEF, STDOUT, STDERR, ANSWER = PARTS = "told.json", "brief.md", "stdout", "stderr", "answer"
-MOST_BYTES = 64 * 2**20
+MAX_BYTES = 64 * 2**20
 _TAIL_BYTES, _TAIL_LINES = 8000, 60
 
 
@@ -39,7 +39,7 @@ class Recording(NamedTuple):
 
         def keep(data: bytes) -> None:
             nonlocal size
-            room, size = MOST_BYTES - size, size + len(data)
+            room, size = MAX_BYTES - size, size + len(data)
             if room >= 0:
                 cut = b"\n[agentgate: the rest was not kept]\n" if len(data) > room else b""
                 with open(self.path(part), "ab") as file:

@@ -7,14 +7,14 @@ from typing import Any
 
 from agentgate_hooks.checks import reporting, session, verdict
 from agentgate_hooks.checks.results import Result
-from agentgate_hooks.gates import judging, local, wording
+from agentgate_hooks.gates import evaluate, formatting, local
 from agentgate_hooks.gates.facts import Facts
 from agentgate_hooks.gates.values import COMMIT, FAILED, OPEN, CheckResult, GateResult, Report, Scope
 from agentgate_hooks.items import approving, briefs, endings, integration, judges, model, steps, worktree
 from agentgate_hooks.items.job import Job
 from agentgate_hooks.policy import Check
 
-_MOST_RESTARTS = 3
+_MAX_RESTARTS = 3
 
 
 def review(job: Job) -> None:
@@ -48,19 +48,19 @@ def _look(job: Job) -> tuple[Facts, Report]:
 
 def _is_obstructed(facts: Facts, gate: GateResult) -> bool:
     subject = facts.subject(gate.name)
-    return gate.name == judging.EVIDENCE_GATE or bool(subject and subject.obstacle)
+    return gate.name == evaluate.EVIDENCE_GATE or bool(subject and subject.blocker)
 
 
 def _refuse(job: Job, facts: Facts, report: Report, gates: Sequence[GateResult]) -> None:
-    local.settle(job.project, facts, report._replace(gates=gates), "review", item=job.item.number)
-    problem = wording.refusal(gates, "")
+    local.record_report(job.project, facts, report._replace(gates=gates), "review", item=job.item.number)
+    problem = formatting.refusal(gates, "")
     assert problem
     job.send_back([*problem.facts, *problem.next_step.splitlines()], gate=gates[0].name, id=gates[0].id)
 
 
 def _take_in(job: Job, report: Report) -> None:
     item = job.item
-    if item.restarts >= _MOST_RESTARTS:
+    if item.restarts >= _MAX_RESTARTS:
         step = "Stop whatever writes there. If a check's `may_change` file differs on every run, ignore it in git."
         job.hand_over("the work keeps changing under review, so no verdict holds for it", step)
         return
@@ -101,7 +101,7 @@ def _check(job: Job, facts: Facts, report: Report, standing: CheckResult) -> Non
     job.tell(f"checking: {rule.name}")
     wanted = facts.checks[rule.name].criteria
     brief = briefs.check(job, wanted, facts.change.start)
-    number, result = steps.check(job, model.CHECK, job.work, report.tree_id, session.Terms.of(rule, wanted), brief)
+    number, result = steps.check(job, model.CHECK, job.work, report.tree_id, session.CheckSpec.of(rule, wanted), brief)
     if result.outcome != verdict.PASS:
         _not_passed(job, rule, result, number, gate)
     elif failure(result) in job.item.failed:

@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from agentgate_hooks import messages, record, state
-from agentgate_hooks.approvals import handon
+from agentgate_hooks.approvals import approval_notice
 from agentgate_hooks.checks import process, running, session, verdict
 from agentgate_hooks.checks.criteria import numbered
 from agentgate_hooks.checks.results import Result, checker_name
@@ -23,12 +23,12 @@ from agentgate_hooks.items import budget, decisions, leftovers, model, recording
 from agentgate_hooks.items.job import Job
 from agentgate_hooks.items.model import Actor
 from agentgate_hooks.items.recording import Recording
-from agentgate_hooks.policy.durations import spoken
+from agentgate_hooks.policy.durations import format_duration
 
 AGENTS = {model.PLAN: "the planner", model.BUILD: "the builder", model.LEAD: "the lead"}
 _OURS = ("BRIEF", "CRITERIA", "FEEDBACK", "NOTE", "TRY", "BUDGET", "UNATTENDED", "APPROVED", "VERDICT")
 """Not every step gets these, and none may inherit them."""
-_MOST_ANSWER = 2 * 2**20
+_MAX_ANSWER = 2 * 2**20
 _COLOUR = re.compile(rb"\x1b\[[0-9;]*m")
 
 
@@ -59,7 +59,7 @@ def command(job: Job, name: str, brief: str, files: Mapping[str, str], answer_in
     line, by, timeout = getattr(job.rules.items, name), Actor(AGENTS[name], "agent"), job.settings.timeout
     variables = {"AGENTGATE_TRY": str(job.item.tries + (name != model.LEAD))}
     if job.item.approved:
-        variables[handon.VARIABLE] = "; ".join(job.item.approved.values())
+        variables[approval_notice.VARIABLE] = "; ".join(job.item.approved.values())
     if (left := budget.left(job)) is not None:
         variables["AGENTGATE_BUDGET"] = f"{left:.2f}"
     about = {"name": name, "label": name, "command": line, "by": by, "costs": True}
@@ -74,14 +74,14 @@ def command(job: Job, name: str, brief: str, files: Mapping[str, str], answer_in
             stderr=launch.stderr,
             stdin=launch.stdin,
         )
-        if written := state.read_start(environment.get(f"AGENTGATE_{answer_in}", ""), _MOST_ANSWER):
+        if written := state.read_start(environment.get(f"AGENTGATE_{answer_in}", ""), _MAX_ANSWER):
             state.write(kept.path(recording.ANSWER), written)
-        fault = f"was stopped after {spoken(timeout)}" if ended.timed_out else _fault(ended.status)
+        fault = f"was stopped after {format_duration(timeout)}" if ended.timed_out else _fault(ended.status)
         close(job, "interrupted" if ended.interrupted else fault or "ended")
     if ended.interrupted:
         raise Interrupted(ended.interrupted)
     answer = _COLOUR.sub(
-        b"", written if written.strip() else state.read_start(kept.path(recording.STDOUT), _MOST_ANSWER)
+        b"", written if written.strip() else state.read_start(kept.path(recording.STDOUT), _MAX_ANSWER)
     )
     return Ran(number, by, fault and f"{by.name} {fault}", ended.status not in (126, 127), answer)
 
@@ -92,7 +92,7 @@ def _fault(status: int) -> str:
     return "" if not status else f"was ended by signal {-status}" if status < 0 else f"exited with {status}"
 
 
-def check(job: Job, name: str, place: Repo, tree_id: str, terms: session.Terms, brief: str) -> tuple[int, Result]:
+def check(job: Job, name: str, place: Repo, tree_id: str, terms: session.CheckSpec, brief: str) -> tuple[int, Result]:
     """Run a check of the policy, or the integration, as the step `name`."""
     written = terms.way.verdict != "exit-code"
     label = f"check {terms.name}" if name == model.CHECK else name

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-MOST_BYTES = 16 * 2**20
+MAX_BYTES = 16 * 2**20
 _COST_KEYS = ("cost", "cost_usd", "total_cost_usd", "usd")
 _ASIDE = re.compile(r"^[ \t]*(?:#|//|```).*", re.M)
 _AMOUNT = re.compile(r"(?:us ?)?\$? ?([0-9]*\.?[0-9]+(?:e-?[0-9]{1,2})?) ?(?:usd|\$)?", re.I)
@@ -31,13 +31,13 @@ def read(path: str) -> Usage:
     if not os.path.isfile(path):
         return NONE_WRITTEN
     with open(path, "rb") as file:
-        return parse(file.read(MOST_BYTES + 1))
+        return parse(file.read(MAX_BYTES + 1))
 
 
 def parse(data: bytes) -> Usage:
     """JSON objects, one for each call of a model, or `key: value` lines. Their costs add up."""
-    if len(data) > MOST_BYTES:
-        return Usage(fault=f"the usage file is larger than {MOST_BYTES >> 20} MB")
+    if len(data) > MAX_BYTES:
+        return Usage(fault=f"the usage file is larger than {MAX_BYTES >> 20} MB")
     try:
         text = _ASIDE.sub("", data.decode("utf-8-sig")).strip()
     except UnicodeDecodeError:

@@ -10,15 +10,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from agentgate_hooks import policy, state
-from agentgate_hooks.checks import tree
 from agentgate_hooks.git import history
 from agentgate_hooks.git import repo as git
 from agentgate_hooks.git.location import locate
-from agentgate_hooks.git.process import Call
+from agentgate_hooks.git.process import GitProcess
 from agentgate_hooks.git.repo import Repo
-from agentgate_hooks.guard.loss.output import output_folder
 from agentgate_hooks.items.model import Item
 from agentgate_hooks.messages import FAIL, Problem
+from agentgate_hooks.worktree import tree
+from agentgate_hooks.worktree.build_output import output_folder
 
 
 def place_for(repo: Repo, item: Item) -> str:
@@ -69,7 +69,7 @@ def open_for(repo: Repo, item: Item, start: str, unfinished: str) -> Repo:
 
 def _worktree(repo: Repo, *arguments: str) -> bytes:
     # Without Repo's GIT_WORK_TREE, which git would hand on to the checkout that it starts.
-    return Call(repo.root, ("worktree", *arguments)).output()
+    return GitProcess(repo.root, ("worktree", *arguments)).output()
 
 
 def _require_free(repo: Repo, item: Item) -> None:
@@ -83,7 +83,7 @@ def _remove(repo: Repo, path: str) -> None:
     if os.path.exists(os.path.join(path, ".git")):
         state.remove(state.State(locate(path)).local())
     shutil.rmtree(path, ignore_errors=True)
-    Call(repo.root, ("worktree", "remove", "--force", "--force", path)).finish()
+    GitProcess(repo.root, ("worktree", "remove", "--force", "--force", path)).finish()
 
 
 def identity(repo: Repo) -> dict[str, str]:
@@ -110,7 +110,7 @@ def commit(work: Repo, project: state.State, item: Item, tree_id: str, message: 
         made = commit_tree(private, whole, parents, message)
         wanted = "".join(f"{line}\n" for line in (made, *(f"^{parent}" for parent in parents)))
         work.run(
-            "unpack-objects", "-q", feed=private.run("pack-objects", "-q", "--revs", "--stdout", feed=wanted.encode())
+            "unpack-objects", "-q", stdin=private.run("pack-objects", "-q", "--revs", "--stdout", stdin=wanted.encode())
         )
     # By name, never through HEAD: a builder may have switched to a branch of the user's.
     work.run("update-ref", "--no-deref", "-m", "agentgate run", f"refs/heads/{item.branch}", made)
@@ -122,7 +122,7 @@ def commit(work: Repo, project: state.State, item: Item, tree_id: str, message: 
 def commit_tree(repo: Repo, tree_id: str, parents: list[str], message: str) -> str:
     lineage = [word for parent in parents for word in ("-p", parent)]
     return repo.using(**identity(repo)).text(
-        "commit-tree", "--no-gpg-sign", *lineage, tree_id, feed=os.fsencode(message)
+        "commit-tree", "--no-gpg-sign", *lineage, tree_id, stdin=os.fsencode(message)
     )
 
 

@@ -57,8 +57,8 @@ def _committed(project: state.State) -> Policy:
     from agentgate_hooks.messages import Problem
 
     try:
-        text = require(project.root, time.monotonic() + 2).run("cat-file", "blob", f"HEAD:{PATH}")
-        return parse(text, PATH, project.local("policy.cache"))
+        text = require(project.root, time.monotonic() + 2).objects([f"HEAD:{PATH}"])
+        return parse(b"".join(text.values()), PATH, project.local("policy.cache")) if text else Policy()
     except (Problem, OSError):
         return Policy()
 

@@ -19,6 +19,6 @@ def seconds(text: str) -> float:
     return total
 
 
-def spoken(total: float) -> str:
+def format_duration(total: float) -> str:
     """A duration in the largest unit that gives a whole number."""
     return next((f"{total // _UNITS[unit]:g}{unit}" for unit in "dhm" if total % _UNITS[unit] == 0), f"{total:g}s")

@@ -8,10 +8,10 @@ from typing import Any
 import yaml
 
 from agentgate_hooks.messages import Problem
-from agentgate_hooks.policy import coherence, definition, patterns, values
-from agentgate_hooks.policy.definition import Schema
+from agentgate_hooks.policy import patterns, validate, values
+from agentgate_hooks.policy.schema import NAME, POLICY, Schema
 
-MOST_BYTES, MOST_DEPTH, MOST_VALUES = 2**20, 20, 100_000
+MAX_BYTES, MAX_DEPTH, MAX_VALUES = 2**20, 20, 100_000
 Key = tuple[str, ...]
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
@@ -20,8 +20,8 @@ def compile_policy(text: bytes, source: str) -> dict[str, Any]:
     """Plain, checked values for Policy.of."""
     reader = _Reader(source)
     root = reader.compose(text)
-    policy: dict[str, Any] = reader.read(root, definition.POLICY, ()) if root else {}
-    for key, complaint in coherence.faults(policy):
+    policy: dict[str, Any] = reader.read(root, POLICY, ()) if root else {}
+    for key, complaint in validate.faults(policy):
         raise reader.fault(key, complaint)
     for gate in policy.get("gates", {}).values():
         if "from" in gate:
@@ -48,7 +48,7 @@ class _Reader:
         return self.problem(self.lines[key], f"`{'.'.join(key)}` {complaint}." if key else f"the policy {complaint}.")
 
     def compose(self, text: bytes) -> yaml.Node | None:
-        if len(text) > MOST_BYTES:
+        if len(text) > MAX_BYTES:
             raise self.fault((), "is larger than 1 MB")
         if pasted := re.search(rb"(?m)^[^#\n]*\xc2\xa0", text):  # it looks like a space, but no pattern would match
             line = text.count(b"\n", 0, pasted.start()) + 1
@@ -57,9 +57,9 @@ class _Reader:
             depth = 0
             for event in yaml.parse(text, _LOADER):  # composing recurses, so measure the depth first
                 depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-                if depth > MOST_DEPTH:
+                if depth > MAX_DEPTH:
                     line = event.start_mark.line if event.start_mark else 0
-                    raise self.problem(line + 1, f"nested deeper than {MOST_DEPTH} levels.")
+                    raise self.problem(line + 1, f"nested deeper than {MAX_DEPTH} levels.")
             node: yaml.Node | None = yaml.compose(text, _LOADER)
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line if error.problem_mark else 0
@@ -89,14 +89,14 @@ class _Reader:
 
     def spend(self, key: Key) -> None:
         self.values += 1
-        if self.values > MOST_VALUES:  # aliases can multiply a small file
-            raise self.fault(key, f"takes the policy past {MOST_VALUES:,} values")
+        if self.values > MAX_VALUES:  # aliases can multiply a small file
+            raise self.fault(key, f"takes the policy past {MAX_VALUES:,} values")
 
     def mapping(self, node: yaml.Node, schema: Schema, key: Key, depth: int = 0) -> dict[str, Any]:
         self.spend(key)
         if node.tag.endswith(":null"):
             return {}
-        if not isinstance(node, yaml.MappingNode) or depth > MOST_DEPTH:
+        if not isinstance(node, yaml.MappingNode) or depth > MAX_DEPTH:
             raise self.fault(key, "must be a mapping of `key: value` lines")
         merged: dict[str, Any] = {}
         own: dict[str, Any] = {}
@@ -121,12 +121,12 @@ class _Reader:
         if not isinstance(label, yaml.ScalarNode):
             raise self.problem(line, "a key must be plain text.")
         if "properties" not in schema:
-            if not re.fullmatch(definition.NAME, name):
+            if not re.fullmatch(NAME, name):
                 raise self.problem(line, f"the name `{name}` must be up to 64 of A-Z, a-z, 0-9, `.`, `_` and `-`.")
             return name
         if name.lower() not in schema["properties"]:
             where = f" in `{'.'.join(key)}`" if key else ""
-            raise self.problem(line, f"unknown key `{name}`{where}. {coherence.nearest(name, schema['properties'])}")
+            raise self.problem(line, f"unknown key `{name}`{where}. {validate.nearest(name, schema['properties'])}")
         return name.lower()
 
 

@@ -10,7 +10,7 @@ import re
 from collections.abc import Callable
 
 from agentgate_hooks.policy import durations, patterns
-from agentgate_hooks.policy.definition import Schema
+from agentgate_hooks.policy.schema import Schema
 
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from agentgate_hooks import lean, state
+from agentgate_hooks import fast_stdlib, state
 from agentgate_hooks.messages import UNCHECKED, Problem
 from agentgate_hooks.record import layout
 
@@ -69,7 +69,7 @@ def _append(folder: str, head_file: int, content: Entry, keys: Sequence[str]) ->
     if head.size >= SEGMENT_BYTES:
         head.segment, head.size = head.segment + 1, 0
     entry = {"v": layout.VERSION, "n": head.number + 1, "time": timestamp(), **content, "previous": head.hash}
-    line, entry["hash"] = layout.seal(lean.dumps(entry).encode())
+    line, entry["hash"] = layout.seal(fast_stdlib.dumps(entry).encode())
     for key in keys:  # before the entry: a pointer to nothing is harmless, an entry that cannot be found is not
         path = layout.pointers(folder, key)
         state.make_folder(os.path.dirname(path))

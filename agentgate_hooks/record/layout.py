@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from agentgate_hooks import lean, state
+from agentgate_hooks import fast_stdlib, state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ class Head:
 
 def seal(body: bytes) -> tuple[bytes, str]:
     """A JSON object as a line that ends with the hash of all before it, and that hash."""
-    digest = lean.sha256(body)
+    digest = fast_stdlib.sha256(body)
     return body[:-1] + _SEAL % digest.encode(), digest
 
 
@@ -45,7 +45,7 @@ def unseal(line: bytes) -> dict[str, Any] | None:
     if seal(line[:-_SEAL_BYTES] + b"}")[0] != line:
         return None
     try:
-        entry: dict[str, Any] = lean.loads(line.decode())
+        entry: dict[str, Any] = fast_stdlib.loads(line.decode())
     except ValueError:
         return None
     return entry if isinstance(entry.get("n"), int) else None
@@ -60,5 +60,5 @@ def segments(folder: str) -> list[int]:
 
 
 def pointers(folder: str, key: str) -> str:
-    digest = lean.sha256(os.fsencode(key))
+    digest = fast_stdlib.sha256(os.fsencode(key))
     return os.path.join(folder, "keys", digest[:2], digest[2:32])

@@ -12,7 +12,7 @@ from agentgate_hooks.record import layout
 Entry = dict[str, Any]
 DAMAGED = "damaged"
 """The kind of a stand-in for an entry that was edited or removed. Doubt is a no: never pass over one."""
-MOST_FAULTS = 100
+MAX_FAULTS = 100
 _BLOCK = 2**16
 
 
@@ -100,7 +100,7 @@ def verify(project: state.State) -> Verified:
         entry = layout.unseal(line)
         if fault := _fault(entry, number, previous, head):
             faults.append(f"{os.path.basename(path)}, line {at}: {fault}")
-            if len(faults) == MOST_FAULTS:
+            if len(faults) == MAX_FAULTS:
                 return Verified(total, previous, faults)
         number, previous = (entry["n"], entry["hash"]) if entry else (number + 1, "")
     if number < head.number:

@@ -13,7 +13,7 @@ from agentgate_hooks.signing import wire
 from agentgate_hooks.signing.signatures import keygen
 
 _MAGIC = b"openssh-key-v1\0"
-_MOST_BYTES = 2**16
+_MAX_BYTES = 2**16
 _PUBLIC = re.compile(r"\s*((?:ssh|ecdsa|sk)-\S+)\s+(AAAA[A-Za-z0-9+/]+=*)(?:\s|$)")
 
 
@@ -46,7 +46,7 @@ def _text(file: str) -> str:
     if not os.path.isfile(file):
         raise Problem(f"There is no key file {file}.", (), "Name an OpenSSH key, or its .pub file.")
     with open(file, "rb") as opened:
-        return opened.read(_MOST_BYTES).decode("utf-8-sig", "replace")
+        return opened.read(_MAX_BYTES).decode("utf-8-sig", "replace")
 
 
 def _public(text: str) -> str | None:

@@ -15,7 +15,7 @@ NAMESPACE = "agentgate"
 _LABEL = "SSH SIGNATURE"
 _TOUCHED = 0x01
 _AT_ONCE = 8
-_MOST_BYTES = 8192  # well under a pipe's buffer, which a signature is handed over in
+_MAX_BYTES = 8192  # well under a pipe's buffer, which a signature is handed over in
 
 
 class Signature(NamedTuple):
@@ -33,7 +33,7 @@ class Signature(NamedTuple):
     def parse(text: str) -> Signature:
         """What a signature says of itself, none of it checked yet. Raises ValueError."""
         fields = wire.Fields(data := wire.unarmoured(text, _LABEL))
-        if len(text) > _MOST_BYTES or fields.take(6) != b"SSHSIG" or fields.number() != 1:
+        if len(text) > _MAX_BYTES or fields.take(6) != b"SSHSIG" or fields.number() != 1:
             raise ValueError("it is no SSH signature")
         key, namespace, _reserved, _hash, inner = (fields.string() for _ in range(5))
         line, touched = wire.public_line(key), None

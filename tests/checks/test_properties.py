@@ -11,8 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import agentgate_hooks
-from agentgate_hooks.checks import tree
 from agentgate_hooks.git import trees
+from agentgate_hooks.worktree import tree
 from tests.project import Project
 
 paths = st.sampled_from(["a", "a.b", "a/b", "a/c/d", "a-b", "é x", "d/e", "d/f", "x.log", "line\nbreak"])

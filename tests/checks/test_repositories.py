@@ -3,7 +3,7 @@
 import pytest
 
 import agentgate_hooks
-from agentgate_hooks.checks import tree
+from agentgate_hooks.worktree import tree
 from tests.project import Project
 from tests.tools import tool, use_new_git
 

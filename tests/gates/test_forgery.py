@@ -9,7 +9,7 @@ import subprocess
 import pytest
 
 from agentgate_hooks.approvals import evidence, statement
-from agentgate_hooks.gates import gathering, signing
+from agentgate_hooks.gates import collect, signing
 from agentgate_hooks.gates.values import Scope
 from tests.people import Person, evidence_files, gates, govern, statuses
 
@@ -18,7 +18,7 @@ TWO = "gates: {payments: {paths: [pay/], approvals: 2}}"
 
 def signed_by(repo, who, gate="payments", **fields):
     """Sign as `approve` would, without its refusals."""
-    facts = gathering.gather(repo.git, repo.state, Scope())
+    facts = collect.gather(repo.git, repo.state, Scope())
     said = signing.compose(facts, facts.subject(gate), facts.rules.people["ana"], "approve")._replace(**fields)
     return repo.path / evidence.write(str(repo.path), statement.sign(said, str(who.key)))
 

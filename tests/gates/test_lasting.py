@@ -5,8 +5,8 @@ import time
 
 import pytest
 
-from agentgate_hooks.gates import gathering, judging
-from agentgate_hooks.gates.values import Scope, Supplied
+from agentgate_hooks.gates import collect, evaluate
+from agentgate_hooks.gates.values import ExternalInputs, Scope
 from tests.people import evidence_files, gates, govern, statuses
 
 OPEN = {"payments": "open"}
@@ -84,8 +84,8 @@ def test_a_replace_ref_or_a_tag_named_like_the_base_hides_nothing(shop):
 
 
 def test_it_expires_as_of_the_moment_of_verifying(approved):
-    facts = gathering.gather(approved.git, approved.state, Scope())
-    after = [judging.judge(facts, Supplied(), time.time() + days * 86400).gates[0].status for days in (6.9, 7.1)]
+    facts = collect.gather(approved.git, approved.state, Scope())
+    after = [evaluate.judge(facts, ExternalInputs(), time.time() + days * 86400).gates[0].status for days in (6.9, 7.1)]
     assert after == ["open", "expired"]
 
 

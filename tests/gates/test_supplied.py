@@ -4,8 +4,8 @@ import time
 
 from agentgate_hooks import record
 from agentgate_hooks.checks import results
-from agentgate_hooks.gates import gathering, judging
-from agentgate_hooks.gates.values import Review, Scope, Supplied
+from agentgate_hooks.gates import collect, evaluate
+from agentgate_hooks.gates.values import ExternalInputs, Review, Scope
 
 RULES = """
     mode: unattended
@@ -15,8 +15,8 @@ RULES = """
 
 
 def in_ci(repo, **more):
-    facts = gathering.gather(repo.git, repo.state, Scope(head="work", base="main", ci=True, **more))
-    return facts, lambda **supplied: judging.judge(facts, Supplied(**supplied), time.time()).gates[0]
+    facts = collect.gather(repo.git, repo.state, Scope(head="work", base="main", ci=True, **more))
+    return facts, lambda **supplied: evaluate.judge(facts, ExternalInputs(**supplied), time.time()).gates[0]
 
 
 def review(facts, login="ANA-gh", **more):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from agentgate_hooks.approvals import handon
+from agentgate_hooks.approvals import approval_notice
 from tests.people import gates, govern, statuses
 
 DENY = "gates: {secrets: {paths: ['*.pem', .env], deny: true}}"
@@ -177,12 +177,12 @@ def test_exec_runs_only_an_approved_command_and_hands_the_yes_on(film, ana):
     assert "sh -c" in screen and "later.png (referenced, but missing)" in screen
     film.sh("echo unrelated > README; git add -A; git commit -qm work; git branch -f main")
     ran = film.agentgate(*command, cwd="src")
-    (line,) = handon.lines(film.state)
+    (line,) = approval_notice.lines(film.state)
     assert (ran.code, ran.out) == (7, f"{line}\ngot: {line}\n")
     assert "was approved by ana at 20" in line
     assert "AGENTGATE_APPROVED" not in str(film.record("gate"))
     ana.revoke(film, "render")
-    assert (film.agentgate(*command).code, handon.lines(film.state)) == (1, [])
+    assert (film.agentgate(*command).code, approval_notice.lines(film.state)) == (1, [])
 
 
 @pytest.mark.parametrize("path", ["build/sky.png", "film/later.png", "film/style.css"])
@@ -218,7 +218,7 @@ def test_unattended_needs_both_consents_and_never_counts_in_ci(shop, ana):
     ran = repo.agentgate("verify")
     assert (ran.code, "no approval was checked" in ran.out) == (0, True)
     assert repo.record("gate")[-1]["by"] == "unattended"
-    assert "automatically" in handon.lines(repo.state)[0]
+    assert "automatically" in approval_notice.lines(repo.state)[0]
     assert statuses(repo, env={"GITHUB_ACTIONS": "true"}) == {"payments": "missing"}
     repo.sh("cp -a . ../copy")
     assert statuses(repo, cwd="../copy") == {"payments": "missing"}

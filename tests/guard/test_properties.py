@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agentgate_hooks.git.location import locate
-from agentgate_hooks.guard import keeping
-from agentgate_hooks.snapshots import restoring
+from agentgate_hooks.guard import snapshot
 from agentgate_hooks.state import State
+from agentgate_hooks.store import restore
 from tests.guard import scenes
 
 FILES = ["one", "three", "'with space'", "lib/core.py", "memo", "lib/new.py", "ideas/plan", "secret.key", "local/db"]
@@ -67,12 +67,12 @@ def test_what_passes_loses_nothing_and_a_snapshot_is_a_way_out(tmp_path):
         refused = scenes.decide(line, work).refusal
         answers.append(bool(refused))
         if refused:
-            snapshot = keeping.before(line, str(work))
+            taken = snapshot.before(line, str(work))
             assert scenes.decide(line, work).refusal is None
         scenes.bash(f"{line}\ngit reflog expire --expire=now HEAD; git prune", work, check=False)
         if refused:
-            restoring.restore(State(locate(str(work))), snapshot)
-            kept = {path: files[path] for path, entry in snapshot.parts[0].files.items() if entry}
+            restore.restore(State(locate(str(work))), taken)
+            kept = {path: files[path] for path, entry in taken.parts[0].files.items() if entry}
             assert kept.items() <= scenes.files(work).items()
         assert before <= scenes.held(top)
 

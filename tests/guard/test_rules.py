@@ -2,7 +2,7 @@
 
 import pytest
 
-from agentgate_hooks.guard import pushes
+from agentgate_hooks.guard import push
 from tests.guard import scenes
 
 
@@ -59,11 +59,11 @@ def test_the_base_can_be_configured(pushed, refusal):
 
 
 def test_a_pre_push_hook_protects_the_base_only():
-    assert pushes.refusal("refs/heads/main", deletes=False, rewrites=True, base="main")
-    assert pushes.refusal("refs/heads/main", deletes=True, rewrites=False, base="main")
-    assert not pushes.refusal("refs/heads/main", deletes=False, rewrites=False, base="main")
-    assert not pushes.refusal("refs/heads/topic", deletes=False, rewrites=True, base="main")
-    assert not pushes.refusal("refs/tags/main", deletes=True, rewrites=False, base="main")
+    assert push.refusal("refs/heads/main", deletes=False, rewrites=True, base="main")
+    assert push.refusal("refs/heads/main", deletes=True, rewrites=False, base="main")
+    assert not push.refusal("refs/heads/main", deletes=False, rewrites=False, base="main")
+    assert not push.refusal("refs/heads/topic", deletes=False, rewrites=True, base="main")
+    assert not push.refusal("refs/tags/main", deletes=True, rewrites=False, base="main")
 
 
 def test_refuse_always(repo, refusal):

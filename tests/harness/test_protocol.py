@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agentgate_hooks import lean
+from agentgate_hooks import fast_stdlib
 from agentgate_hooks.record import reading
 from tests.project import CHECKOUT
 from tests.tools import unprivileged
@@ -150,12 +150,12 @@ values = st.recursive(
 
 
 @given(values)
-def test_lean_json_is_the_standard_librarys(value):
-    assert lean.dumps(value, sort_keys=True) == json.dumps(value, sort_keys=True, separators=(",", ":"))
-    assert lean.loads(f" {json.dumps(value, indent=1)}\n") == value
+def test_fast_json_is_the_standard_librarys(value):
+    assert fast_stdlib.dumps(value, sort_keys=True) == json.dumps(value, sort_keys=True, separators=(",", ":"))
+    assert fast_stdlib.loads(f" {json.dumps(value, indent=1)}\n") == value
 
 
 @pytest.mark.parametrize("name", ["sha1", "sha256"])
-def test_lean_hashes_are_the_standard_librarys(repo, name):
-    script = f"from agentgate_hooks import lean; print(lean.hasher({name!r}, b'abc', 3).hexdigest())"
+def test_fast_hashes_are_the_standard_librarys(repo, name):
+    script = f"from agentgate_hooks import fast_stdlib; print(fast_stdlib.hasher({name!r}, b'abc', 3).hexdigest())"
     assert repo.run(sys.executable, "-c", script).out.strip() == hashlib.new(name, b"abc").hexdigest()

@@ -106,14 +106,14 @@ class Shop:
                 tick()
             return entry
 
-        def finish(call, real=process.Call.finish):
+        def finish(call, real=process.GitProcess.finish):
             ended = real(call)
             if call.name in ("unpack-objects", "update-ref") or {"add", "remove"} & set(call.process.args):
                 tick()
             return ended
 
         try:
-            record.append, process.Call.finish = append, finish
+            record.append, process.GitProcess.finish = append, finish
             self.run_here(number, from_step)
             code = 0
         finally:

@@ -7,8 +7,8 @@ import yaml
 
 from agentgate_hooks import policy
 from agentgate_hooks.messages import Problem
-from agentgate_hooks.policy.definition import POLICY
 from agentgate_hooks.policy.patterns import matcher
+from agentgate_hooks.policy.schema import POLICY
 from tests.project import CHECKOUT
 
 KEY = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIB"

@@ -11,7 +11,7 @@ from agentgate_hooks.cli.report import rows
 from agentgate_hooks.cli.report.rows import Row
 from agentgate_hooks.record.reading import DAMAGED, Entry, Verified
 
-MOST_ROWS = 10_000
+MAX_ROWS = 10_000
 ROLES = {
     "person": "a person",
     "nobody": "silence, taken as a no",
@@ -22,7 +22,7 @@ ROLES = {
     "": "",
 }
 """In the order in which they are listed."""
-_MOST_LISTED = 1000
+_MAX_LISTED = 1000
 
 
 class Heading(NamedTuple):
@@ -47,7 +47,7 @@ class Calls:
 
     def row(self) -> Row:
         often = self.tools.most_common()
-        names = ", ".join(messages.some([f"{name} ({times:,})" for name, times in often], 8))
+        names = ", ".join(messages.truncate([f"{name} ({times:,})" for name, times in often], 8))
         asked = messages.count(self.tools.total(), "tool call")
         span = self.first["n"] if self.first is self.last else f"{self.first['n']}-{self.last['n']}"
         common = {"n": span, "time": self.first["time"], "kind": "tool", "answer": "allowed", "by": self.first["by"]}
@@ -69,7 +69,7 @@ class Standing(NamedTuple):
 
 
 class Overview:
-    def __init__(self, entries: Iterable[Entry], *, everything: bool, most: int = MOST_ROWS) -> None:
+    def __init__(self, entries: Iterable[Entry], *, everything: bool, most: int = MAX_ROWS) -> None:
         self._timeline: deque[Row | Calls] = deque(maxlen=most)
         self._answers: dict[tuple[str, str], Counter[str]] = {}
         self._items: dict[str, Standing] = {}
@@ -103,7 +103,7 @@ class Overview:
         # A gate's entry, and an item's note of an approval, repeat an answer that has an entry of its own.
         repeats = row.role == "person" and (row.kind == "gate" or (row.kind == "item" and row.gate))
         decides = row.kind not in (DAMAGED, "step") and row.answer not in ("asked", "started") and not repeats
-        if decides and (len(self._answers) < _MOST_LISTED or (row.role, row.by) in self._answers):
+        if decides and (len(self._answers) < _MAX_LISTED or (row.role, row.by) in self._answers):
             self._answers.setdefault((row.role, row.by), Counter())[
                 "added" if "text" in entry.get("set", ()) else row.said
             ] += 1
@@ -121,7 +121,9 @@ class Overview:
     def deciders(self) -> list[Decider]:
         order = {role: at for at, role in enumerate(ROLES)}
         return [
-            Decider(name, role, ", ".join(messages.some([f"{said} ({n:,})" for said, n in counted.most_common()], 10)))
+            Decider(
+                name, role, ", ".join(messages.truncate([f"{said} ({n:,})" for said, n in counted.most_common()], 10))
+            )
             for (role, name), counted in sorted(self._answers.items(), key=lambda one: order.get(one[0][0], len(order)))
         ]
 

@@ -23,7 +23,7 @@ _TONES = {
 }
 _WORDS = {"approve": "approved", "changes": "changes asked for", "stop": "stopped", "revoke": "revoked"}
 _TEXTS = ("n", "time", "kind", "item", "gate", "asked", "answer", "by", "id", "hash")
-_MOST_TEXT, _MOST_DETAILS = 2000, 40
+_MAX_TEXT, _MAX_DETAILS = 2000, 40
 
 
 class Row(NamedTuple):
@@ -59,17 +59,17 @@ class Row(NamedTuple):
 
 def of(entry: Entry) -> Row:
     texts = ["" if value is None else str(value) for value in map(entry.get, _TEXTS)]
-    if len(whole := "".join(texts)) > _MOST_TEXT or not (whole.isascii() and whole.isprintable()):
+    if len(whole := "".join(texts)) > _MAX_TEXT or not (whole.isascii() and whole.isprintable()):
         texts = [_cut(text) for text in texts]
     details = [_cut(line) for told in _details(entry) for line in str(told).split("\n") if line.strip()]
-    if len(details) > _MOST_DETAILS:
-        details[_MOST_DETAILS:] = [f"... and {len(details) - _MOST_DETAILS:,} more lines"]
+    if len(details) > _MAX_DETAILS:
+        details[_MAX_DETAILS:] = [f"... and {len(details) - _MAX_DETAILS:,} more lines"]
     return Row._make((*texts[:-2], _role(entry), texts[-2], details, texts[-1]))
 
 
 def _cut(text: str) -> str:
-    if len(text) > _MOST_TEXT:
-        text = f"{text[:_MOST_TEXT]}... ({len(text) - _MOST_TEXT:,} more characters)"
+    if len(text) > _MAX_TEXT:
+        text = f"{text[:_MAX_TEXT]}... ({len(text) - _MAX_TEXT:,} more characters)"
     return text if text.isascii() and text.isprintable() else inert(text)
 
 

@@ -7,7 +7,7 @@ import re
 from agentgate_hooks.cli.screen.ink import Ink
 from agentgate_hooks.messages import count
 
-MOST_BYTES = 8 * 2**20
+MAX_BYTES = 8 * 2**20
 _FILE_LINES, _ALL_LINES, _LINE_LENGTH = 3000, 20_000, 4000
 _REST = "`approve --full` shows it"
 
@@ -42,7 +42,7 @@ class Allowance:
         return self.omit(f"the changes to {count(number, 'more file')}, named below; {_REST}")
 
     def too_large(self, number: int) -> list[str]:
-        return [] if self.full or number <= MOST_BYTES else self.omit(f"a file of {size(number)}; {_REST}")
+        return [] if self.full or number <= MAX_BYTES else self.omit(f"a file of {size(number)}; {_REST}")
 
     def binary(self, data: bytes, sizes: str) -> list[str]:
         return [] if self.full or not is_binary(data) else self.omit(f"binary content, {sizes}")

@@ -13,7 +13,7 @@ from agentgate_hooks.cli.screen import page as pages
 from agentgate_hooks.cli.screen.ink import Ink
 from agentgate_hooks.cli.screen.page import Page
 
-TYPED, MOST_NOTE = 6, 2000
+TYPED, MAX_NOTE = 6, 2000
 
 
 class Reply(NamedTuple):
@@ -87,4 +87,4 @@ def _read(prompt: str) -> str:
         if not byte:
             raise click.Abort
         typed += byte
-    return typed.decode(errors="replace").strip()[:MOST_NOTE]
+    return typed.decode(errors="replace").strip()[:MAX_NOTE]

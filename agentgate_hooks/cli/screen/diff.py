@@ -38,7 +38,7 @@ def lines(private: Repo, files: Sequence[Changed], allowance: Allowance) -> list
 
 def _batch(private: Repo, files: Sequence[Changed], allowance: Allowance) -> list[str]:
     sizes = patches.sizes(private, [oid for file in files for oid in _blobs(file) if oid])
-    blobs = private.objects(oid for oid, size in sizes.items() if allowance.full or size <= contents.MOST_BYTES)
+    blobs = private.objects(oid for oid, size in sizes.items() if allowance.full or size <= contents.MAX_BYTES)
     notices = {file: _notice(file, sizes, blobs, allowance) for file in files}
     readable = [file for file in files if not notices[file]]
     hunks = dict(zip(readable, patches.between(private, [_blobs(file) for file in readable]), strict=True))

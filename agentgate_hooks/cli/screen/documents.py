@@ -13,7 +13,7 @@ from agentgate_hooks.cli.screen import contents
 from agentgate_hooks.cli.screen.contents import Allowance
 from agentgate_hooks.cli.screen.ink import Ink, inert
 
-_MOST_RENDERED = 100_000
+_MAX_RENDERED = 100_000
 _LANGUAGE = re.compile(r"^( {0,3}(?:```+|~~~+))[a-z]{1,12}$", re.M)
 
 
@@ -22,7 +22,7 @@ def lines(name: str, data: bytes, allowance: Allowance) -> list[str]:
     if notice := allowance.binary(data, contents.size(len(data))):
         return [*ink.rule(name), *notice]
     text = data.decode("utf-8-sig", "surrogateescape").replace("\r\n", "\n").removesuffix("\n")
-    if is_markdown and len(text) < _MOST_RENDERED and allowance.left > 0 and (rendered := _rendered(text, ink)):
+    if is_markdown and len(text) < _MAX_RENDERED and allowance.left > 0 and (rendered := _rendered(text, ink)):
         allowance.left -= len(rendered)
         return [*ink.rule(f"{name} (rendered)"), *rendered]
     rows = [(f"{number:>5}", " ", line, "") for number, line in enumerate(text.split("\n"), 1)]

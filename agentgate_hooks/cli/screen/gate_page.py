@@ -15,10 +15,10 @@ from agentgate_hooks.cli.screen import contents, diff
 from agentgate_hooks.cli.screen.contents import Allowance
 from agentgate_hooks.cli.screen.page import Choice, Page
 from agentgate_hooks.gates import answers
-from agentgate_hooks.gates.facts import Facts, Subject
+from agentgate_hooks.gates.facts import Facts, GateTarget
 from agentgate_hooks.gates.values import OPEN, POLICY_GATE, GateResult
 from agentgate_hooks.policy import Gate, Signer
-from agentgate_hooks.policy.durations import spoken
+from agentgate_hooks.policy.durations import format_duration
 
 Field = tuple[str, str, str]
 
@@ -29,7 +29,7 @@ class WorkChanged(Exception):
 
 def make(
     facts: Facts,
-    subject: Subject,
+    subject: GateTarget,
     gate: GateResult,
     person: Signer,
     asked: Mapping[str, Any],
@@ -43,7 +43,11 @@ def make(
         ("Rule", _rule(subject.gate, facts), ""),
         *_checks(gate),
         *_answers(gate, subject, person),
-        ("Expires", f"{record.timestamp(time.time() + subject.gate.expires)}, in {spoken(subject.gate.expires)}", ""),
+        (
+            "Expires",
+            f"{record.timestamp(time.time() + subject.gate.expires)}, in {format_duration(subject.gate.expires)}",
+            "",
+        ),
         ("Id", subject.id, ""),
         *_files(subject, last),
     ]
@@ -54,7 +58,7 @@ def make(
     return Page(title, subject.id, fields, body, choices, asked.get("summary", ""), allowance.cut)
 
 
-def _action(facts: Facts, subject: Subject, asked: Mapping[str, Any]) -> Iterator[Field]:
+def _action(facts: Facts, subject: GateTarget, asked: Mapping[str, Any]) -> Iterator[Field]:
     scope, base = facts.scope, facts.change.base
     if subject.kind == statement.CONTENT:
         yield "Action", f"run any command behind {subject.gate.name}, on exactly these files", ""
@@ -87,29 +91,29 @@ def _checks(gate: GateResult) -> Iterator[Field]:
             yield "", f"{number}. {criterion.status}: {criterion.text}", ""
 
 
-def _answers(gate: GateResult, subject: Subject, person: Signer) -> Iterator[Field]:
+def _answers(gate: GateResult, subject: GateTarget, person: Signer) -> Iterator[Field]:
     if gate.approvals:
         yield "So far", answers.line(gate.approvals), ""
-    for no in gate.noes:
+    for no in gate.rejections:
         yield "So far", answers.no_line(no), "warning"
     if signers.took_part(person, subject.authors):
         yield "Flag", "this work is under your own name, so your yes is flagged self-approved", "warning"
 
 
-def _files(subject: Subject, last: Statement | None) -> Iterator[Field]:
+def _files(subject: GateTarget, last: Statement | None) -> Iterator[Field]:
     differing = ids.differing(last.files, subject.files) if last else []
     described = [
         f"{path} ({diff.how(ids.changed(path, text))})" if subject.kind == statement.CHANGE else path
         for path, text in subject.files.items()
     ]
-    for at, line in enumerate(messages.some(described, 12)):
+    for at, line in enumerate(messages.truncate(described, 12)):
         yield "" if at else "Files", line, ""
     if last:
-        names = ", ".join(messages.some(differing, 12)) or "nothing"
+        names = ", ".join(messages.truncate(differing, 12)) or "nothing"
         yield "Since", f"your last yes, at {last.time}, this has changed: {names}", "warning" if differing else ""
 
 
-def _last_yes(facts: Facts, subject: Subject, person: Signer) -> Statement | None:
+def _last_yes(facts: Facts, subject: GateTarget, person: Signer) -> Statement | None:
     """Verified here, though it opens nothing: a forged one would tell the person what not to read."""
     own = [
         one.signed
@@ -120,7 +124,7 @@ def _last_yes(facts: Facts, subject: Subject, person: Signer) -> Statement | Non
     return next((signed.statement for signed in newest if not signers.faults(facts.rules, [signed])[0]), None)
 
 
-def _change(facts: Facts, subject: Subject, last: Statement | None, allowance: Allowance) -> list[str]:
+def _change(facts: Facts, subject: GateTarget, last: Statement | None, allowance: Allowance) -> list[str]:
     repo, ink = facts.change.repo, allowance.ink
     whole = diff.lines(repo, [ids.changed(*file) for file in subject.files.items()], allowance)
     # A yes that shares no file with this change was for other work, such as another branch's.
@@ -135,7 +139,7 @@ def _change(facts: Facts, subject: Subject, last: Statement | None, allowance: A
     ]
 
 
-def _content(facts: Facts, subject: Subject, last: Statement | None, allowance: Allowance) -> list[str]:
+def _content(facts: Facts, subject: GateTarget, last: Statement | None, allowance: Allowance) -> list[str]:
     from agentgate_hooks.cli.screen import documents
 
     shown = []
@@ -145,7 +149,7 @@ def _content(facts: Facts, subject: Subject, last: Statement | None, allowance: 
             shown += allowance.ink.rule(f"{name} (referenced, but missing)", "warning")
         elif not os.path.isfile(path):
             raise WorkChanged
-        elif (size := os.path.getsize(path)) > contents.MOST_BYTES:
+        elif (size := os.path.getsize(path)) > contents.MAX_BYTES:
             shown += [*allowance.ink.rule(name), *allowance.omit(f"a file of {contents.size(size)}")]
         else:
             with open(path, "rb") as file:

@@ -7,7 +7,6 @@ from functools import partial
 
 from agentgate_hooks import inbox, messages, record
 from agentgate_hooks.approvals.statement import APPROVE, STOP
-from agentgate_hooks.checks import tree
 from agentgate_hooks.cli import output
 from agentgate_hooks.cli.screen import dialogue, diff
 from agentgate_hooks.cli.screen.contents import Allowance
@@ -21,6 +20,7 @@ from agentgate_hooks.items import moving
 from agentgate_hooks.items.board import Board
 from agentgate_hooks.items.forcing import Force
 from agentgate_hooks.state import State
+from agentgate_hooks.worktree import tree
 
 
 def of_budget(project: State, request: Request, _options: Options) -> Question:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from agentgate_hooks.git import trees
-from agentgate_hooks.git.process import Call, fields
+from agentgate_hooks.git.process import GitProcess, fields
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.guard.loss.worktree import Content, Tree
 
@@ -33,7 +33,7 @@ def lines(items: Iterable[str]) -> bytes:
 def versions(repo: Repo, commits: bytes, merges: str, paths: Iterable[str] = ()) -> list[tuple[str, str, list[str]]]:
     """Each commit, path and blobs (the newest last) that these commits change. `merges` is diff-tree's -m or -c."""
     asked = ("--literal-pathspecs", "diff-tree", "--stdin", "-r", "--root", merges, *trees.RAW, "--", *paths)
-    found, commit, rows = [], "", iter(fields(repo.without_index().run(*asked, feed=commits)) if commits else ())
+    found, commit, rows = [], "", iter(fields(repo.without_index().run(*asked, stdin=commits)) if commits else ())
     for row in rows:
         if not row.startswith(":"):
             commit = row
@@ -65,7 +65,7 @@ class StashEntry:
 class History:
     def __init__(self, repo: Repo) -> None:
         self.repo = repo
-        self._call: Call | None = repo.start("for-each-ref", "--format=%(refname) %(objectname) %(symref)")
+        self._call: GitProcess | None = repo.start("for-each-ref", "--format=%(refname) %(objectname) %(symref)")
         self.aliases: dict[str, str] = {}
         """Symbolic refs, such as origin/HEAD."""
         self.shelves: dict[str, Shelved] = {}

@@ -6,7 +6,6 @@ import os
 import time
 from functools import cached_property
 
-from agentgate_hooks import snapshots
 from agentgate_hooks.git.disk import Disk, stamp
 from agentgate_hooks.git.location import locate
 from agentgate_hooks.git.repo import Repo
@@ -15,12 +14,13 @@ from agentgate_hooks.guard.loss.present import Present
 from agentgate_hooks.guard.loss.worktree import NEW, Content, Worktree, on_disk
 from agentgate_hooks.guard.loss.world import Checkout, Refs, Unknown, World, ancestry
 from agentgate_hooks.state import State
+from agentgate_hooks.store import snapshots
 
-MOST_COMMITS = 500
+MAX_COMMITS = 500
 """How far back in history an old version of a file is looked for."""
-MOST_HASHED = 256 * 2**20
+MAX_HASHED = 256 * 2**20
 """Past this many bytes, a file that no snapshot has seen unchanged counts as lost without being read."""
-_MOST_PATHS, _MOST_LOOKUPS = 200, 20_000
+_MAX_PATHS, _MAX_LOOKUPS = 200, 20_000
 Item = tuple[Worktree, str, str]
 
 
@@ -89,7 +89,7 @@ class Holders:
             status = self._disk.status(content[1:])
             known = status and self._snapshots.stamps.get(stamp(status))
             late = self.repo.deadline is not None and time.monotonic() > self.repo.deadline
-            if status and not known and self._hashed + status.st_size <= MOST_HASHED and not late:
+            if status and not known and self._hashed + status.st_size <= MAX_HASHED and not late:
                 self._hashed += status.st_size
                 known = self._disk.oid(content[1:], status, self.repo.object_format)
             self.ids[content] = known or content
@@ -107,7 +107,7 @@ class Holders:
         stored = ids.intersection(self._lookup([oid for oid in ids if not on_disk(oid)]))
         items = [item for item in items if self.id(item[2]) in stored]
         held: set[Content] = set()
-        if len(stored) <= _MOST_PATHS:
+        if len(stored) <= _MAX_PATHS:
             held = {
                 oid for oid in stored for it in self.checkouts if self._is_known(it) and it.now.has_unchanged_copy(oid)
             }
@@ -119,10 +119,10 @@ class Holders:
             *self.tips,
             *(it for entry in self.refs.now.stash if entry.oid in self.tips for it in entry.parents[1:]),
         ]
-        recent = self.repo.start("rev-list", f"-n{MOST_COMMITS}", "--stdin", feed=lines(tips)).output()
-        changed = versions(self.repo, recent, "-m", paths if len(paths) <= _MOST_PATHS else ())
+        recent = self.repo.start("rev-list", f"-n{MAX_COMMITS}", "--stdin", stdin=lines(tips)).output()
+        changed = versions(self.repo, recent, "-m", paths if len(paths) <= _MAX_PATHS else ())
         held.update(blob for _, _, blobs in changed for blob in blobs)
-        if recent.count(b"\n") == MOST_COMMITS and len(tips) * len(paths) <= _MOST_LOOKUPS:
+        if recent.count(b"\n") == MAX_COMMITS and len(tips) * len(paths) <= _MAX_LOOKUPS:
             held.update(self._lookup([f"{tip}:{path}" for tip in tips for path in paths if "\n" not in path]))
         return held
 
@@ -130,7 +130,7 @@ class Holders:
         """The ids of those that exist."""
         if not names:
             return []
-        rows = self.repo.text("cat-file", "--batch-check=%(objectname)", "--buffer", feed=lines(names), ok=(0, 128))
+        rows = self.repo.text("cat-file", "--batch-check=%(objectname)", "--buffer", stdin=lines(names), ok=(0, 128))
         return [row for row in rows.split("\n") if " " not in row]
 
     def _in_other_files(self, items: list[Item]) -> set[Content]:
@@ -139,18 +139,18 @@ class Holders:
             if not checkout.now.large:
                 checkout.now.meet_others()
             elif self._is_known(checkout):
-                others += checkout.now.beside(path for now, path, _ in items[:_MOST_PATHS] if now is checkout.now)
+                others += checkout.now.beside(path for now, path, _ in items[:_MAX_PATHS] if now is checkout.now)
         others += [content for content in self._live() - self.world.excused if content and on_disk(content)]
         modelled = {checkout.now.root for checkout in self.checkouts}
         for root in self.refs.now.worktrees.keys() - modelled:
-            others += [os.path.join(root, path) for _, path, _ in items[:_MOST_PATHS]]
+            others += [os.path.join(root, path) for _, path, _ in items[:_MAX_PATHS]]
         for checkout in self.checkouts[: len(self.checkouts) > 1]:
             others += [checkout.now.disk.root + path for _, path, _ in items if path not in checkout.now.committed]
         if not others:
             return set()
         sizes = {self._size(content) for _, _, content in items if on_disk(content)}
         if blobs := [content for _, _, content in items if not on_disk(content) and content != NEW]:
-            listing = self.repo.text("cat-file", "--batch-check=%(objectsize)", feed=lines(blobs), ok=(0, 128))
+            listing = self.repo.text("cat-file", "--batch-check=%(objectsize)", stdin=lines(blobs), ok=(0, 128))
             sizes.update(int(row) for row in listing.split("\n") if row.isdecimal())
         return {self.id(other) for other in others if self._size(other) in sizes - {None}}
 

@@ -92,7 +92,7 @@ def _commits(refs: Refs, checkouts: list[Checkout], holders: Holders) -> Iterato
             continue
         loss = Loss(COMMITS, worktree, name, tip)
         if tip not in holders.tips:
-            listing = worktree.repo.run("rev-list", "--stdin", feed=lines([tip, *(f"^{it}" for it in holders.tips)]))
+            listing = worktree.repo.run("rev-list", "--stdin", stdin=lines([tip, *(f"^{it}" for it in holders.tips)]))
             loss.commits = listing.decode().split()
         at_stake = [commit for commit in loss.commits if commit not in holders.kept]
         if tip in refs.replayed:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from agentgate_hooks.git.location import Location
-from agentgate_hooks.guard.gitline.call import GitCall
-from agentgate_hooks.guard.gitline.repositories import Repositories
+from agentgate_hooks.guard.git_args.call import GitCall
+from agentgate_hooks.guard.git_args.repositories import Repositories
 from agentgate_hooks.guard.loss.history import History, changes
 from agentgate_hooks.guard.loss.worktree import Tree, Worktree
 
@@ -38,7 +38,7 @@ class Present:
     def expect(self, call: GitCall) -> None:
         """Start git on the questions that this command is likely to raise."""
         on_files = call.subcommand in ("reset", "checkout", "restore", "switch", "clean")
-        if on_files and not call.vague and call.location.git_dir and "GIT_INDEX_FILE" not in call.variables:
+        if on_files and not call.cwd_unknown and call.location.git_dir and "GIT_INDEX_FILE" not in call.variables:
             (worktree := self.worktree(call.location)).prepare()
             self.history(worktree)
 

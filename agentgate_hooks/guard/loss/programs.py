@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 
-from agentgate_hooks.guard.gitline.call import GitCall, is_git
-from agentgate_hooks.guard.gitline.stakes import overwritten, unpacks_archive
+from agentgate_hooks.guard.git_args.call import GitCall, is_git
+from agentgate_hooks.guard.git_args.risks import overwritten, unpacks_archive
 from agentgate_hooks.guard.loss.scene import Scene
 from agentgate_hooks.guard.loss.steps import files, resets
 from agentgate_hooks.guard.loss.worktree import NEW, on_disk
-from agentgate_hooks.guard.shell.program import UNKNOWN, Command
+from agentgate_hooks.guard.shell.commands import UNKNOWN, Command
 from agentgate_hooks.guard.writes import written
 
 SceneAt = Callable[[str], Scene | None]

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from agentgate_hooks.git import trees
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.guard.loss.history import changes, lines
-from agentgate_hooks.guard.loss.holders import MOST_COMMITS, Holders
+from agentgate_hooks.guard.loss.holders import MAX_COMMITS, Holders
 from agentgate_hooks.guard.loss.worktree import Worktree, on_disk
 from agentgate_hooks.guard.loss.world import Refs
 from agentgate_hooks.messages import Problem
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from agentgate_hooks.guard.loss.losses import Loss
 
 _UNDER_WAY = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "sequencer", "SQUASH_MSG")
-_MOST_TRIALS = 10
+_MAX_TRIALS = 10
 
 
 def excuse(losses: list[Loss], refs: Refs, holders: Holders) -> None:
@@ -54,14 +54,16 @@ def _merge_result(worktree: Worktree, paths: list[str]) -> dict[str, str]:
 def without_copies(repo: Repo, commits: list[str], tips: Iterable[str]) -> list[str]:
     """The commits of an abandoned rebase that are not copies of ones that stay: a copy keeps its author and date."""
 
-    def described(*options: str, feed: bytes) -> list[list[str]]:
-        listing = repo.text("rev-list", "--no-commit-header", "--format=%H %at %ae %s", *options, "--stdin", feed=feed)
+    def described(*options: str, stdin: bytes) -> list[list[str]]:
+        listing = repo.text(
+            "rev-list", "--no-commit-header", "--format=%H %at %ae %s", *options, "--stdin", stdin=stdin
+        )
         return [row.split(" ", 1) for row in listing.split("\n") if row]
 
     if not commits:
         return []
-    originals = {about for _, about in described(f"-n{MOST_COMMITS * 10}", feed=lines(tips))}
-    return [oid for oid, about in described("--no-walk", feed=lines(commits)) if about not in originals]
+    originals = {about for _, about in described(f"-n{MAX_COMMITS * 10}", stdin=lines(tips))}
+    return [oid for oid, about in described("--no-walk", stdin=lines(commits)) if about not in originals]
 
 
 def _squashed(loss: Loss, refs: Refs, holders: Holders) -> bool:
@@ -82,7 +84,7 @@ def _squashed(loss: Loss, refs: Refs, holders: Holders) -> bool:
         touching = repo.text(
             "--literal-pathspecs", "rev-list", "--reverse", f"{start}..{target}", "--", *paths[:200]
         ).split()
-        if touching and _adds_nothing(repo, tip, [target, *touching[:_MOST_TRIALS], *touching[-_MOST_TRIALS:]]):
+        if touching and _adds_nothing(repo, tip, [target, *touching[:_MAX_TRIALS], *touching[-_MAX_TRIALS:]]):
             return True
     return False
 

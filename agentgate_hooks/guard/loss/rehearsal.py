@@ -7,16 +7,17 @@ import time
 
 from agentgate_hooks import state
 from agentgate_hooks.git.location import Location, locate
-from agentgate_hooks.guard.gitline.call import GitCall
-from agentgate_hooks.guard.gitline.reader import GitReader, new_repository
-from agentgate_hooks.guard.gitline.stakes import overwritten
+from agentgate_hooks.guard.git_args.call import GitCall
+from agentgate_hooks.guard.git_args.reader import GitReader, new_repository
+from agentgate_hooks.guard.git_args.risks import overwritten
 from agentgate_hooks.guard.loss import losses, programs
 from agentgate_hooks.guard.loss.present import Present
 from agentgate_hooks.guard.loss.scene import Scene
 from agentgate_hooks.guard.loss.steps import STEPS
 from agentgate_hooks.guard.loss.worktree import Content
 from agentgate_hooks.guard.loss.world import Fails, World
-from agentgate_hooks.guard.shell.program import (
+from agentgate_hooks.guard.prefilter import HARMLESS
+from agentgate_hooks.guard.shell.commands import (
     EITHER,
     FAILS,
     LEAVES,
@@ -29,12 +30,11 @@ from agentgate_hooks.guard.shell.program import (
     When,
     is_agentgate,
 )
-from agentgate_hooks.guard.shell.vocabulary import READ_ONLY
-from agentgate_hooks.guard.triage import HARMLESS
+from agentgate_hooks.guard.shell.programs import READ_ONLY
 from agentgate_hooks.messages import Problem
 
-MOST_WORLDS = 200
-_MOST_NEIGHBOURS = 200
+MAX_WORLDS = 200
+_MAX_NEIGHBOURS = 200
 _UNLIKELY = "unlikely"
 """The failure of a step that should succeed. What `||` does about it is judged; a plain `;` trusts the step."""
 Outcome = tuple[World, str]
@@ -137,15 +137,17 @@ class Rehearsal:
                 step(scene)
             except Fails:
                 if len(locations) == 1:
-                    sure = self.present.settled and not call.vague and UNKNOWN not in "".join(call.arguments)
+                    sure = self.present.settled and not call.cwd_unknown and UNKNOWN not in "".join(call.arguments)
                     return [(before, status) for status in ([FAILS] if sure else [FAILS, SUCCEEDS])]
             finally:
                 self.refusal = self.refusal or scene.refusal
             if scene.stops_halfway:
                 return [(world, FAILS), (before, FAILS)]
-            statuses = {SUCCEEDS, FAILS} if scene.doubtful or call.vague else statuses
+            statuses = {SUCCEEDS, FAILS} if scene.may_fail or call.cwd_unknown else statuses
         outcomes = [(world if status == SUCCEEDS else before, status) for status in sorted(statuses)]
-        return [*outcomes, (before, SUCCEEDS)] if call.vague else outcomes  # it may have saved some other repository
+        return (
+            [*outcomes, (before, SUCCEEDS)] if call.cwd_unknown else outcomes
+        )  # it may have saved some other repository
 
     def _locations(self, call: GitCall) -> list[Location]:
         """Where a command may run. A folder that is not known may be any repository in sight."""
@@ -153,14 +155,14 @@ class Rehearsal:
             if f"{os.path.realpath(call.folder.partition(UNKNOWN)[0])}/".startswith(f"{root}/"):
                 return [self.present.add(root, added)]
         found = [call.location]
-        if call.vague:
+        if call.cwd_unknown:
             start = call.folder.partition(UNKNOWN)[0]
             # Only what stands for a whole name may be an absolute path.
             start = "" if start.endswith("/") or start == call.folder else os.path.realpath(start)
             found += [it for it in [locate(self.line.folder)] if it.root.startswith(start)]
             if not any(location.git_dir for location in found):
                 beside = (os.path.join(found[0].root, name) for name in state.names(found[0].root))
-                found = [locate(path) for path in beside if path.startswith(start)][:_MOST_NEIGHBOURS]
+                found = [locate(path) for path in beside if path.startswith(start)][:_MAX_NEIGHBOURS]
         return list({location.root: location for location in found}.values())
 
 
@@ -176,6 +178,6 @@ def _distinct(outcomes: list[Outcome]) -> list[Outcome]:
     for world, status in outcomes:
         if not any(status == other_status and world.same(other) for other, other_status in kept):
             kept.append((world, status))
-        if len(kept) > MOST_WORLDS:
-            raise Unreadable(f"its steps can turn out in more than {MOST_WORLDS} ways")
+        if len(kept) > MAX_WORLDS:
+            raise Unreadable(f"its steps can turn out in more than {MAX_WORLDS} ways")
     return kept

@@ -7,12 +7,12 @@ import re
 from collections.abc import Sequence
 
 from agentgate_hooks.git.location import Location
-from agentgate_hooks.guard.gitline.call import GitCall
-from agentgate_hooks.guard.gitline.pathspecs import Pathspecs
+from agentgate_hooks.guard.git_args.call import GitCall
+from agentgate_hooks.guard.git_args.pathspecs import Pathspecs
 from agentgate_hooks.guard.loss.present import Present
 from agentgate_hooks.guard.loss.worktree import Tree
 from agentgate_hooks.guard.loss.world import Commit, Fails, Made, Unknown, World
-from agentgate_hooks.guard.shell.program import UNKNOWN
+from agentgate_hooks.guard.shell.commands import UNKNOWN
 from agentgate_hooks.messages import Problem
 
 _REF_FORMS = ("{}", "refs/{}", "refs/tags/{}", "refs/heads/{}", "refs/remotes/{}", "refs/remotes/{}/HEAD")
@@ -25,7 +25,7 @@ class Scene:
         self.now = present.worktree(location, None if UNKNOWN in index_file else call.path(index_file))
         self.repo = self.now.repo
         self.checkout, self.refs = world.checkout(self.now), world.refs_of(present.history(self.now))
-        self.doubtful = self.options.strange
+        self.may_fail = self.options.has_unknown_option
         """The command may well fail."""
         self.stops_halfway = False
         """It fails, but only after changing what the step has changed."""
@@ -40,7 +40,7 @@ class Scene:
 
     @property
     def prefix(self) -> str:
-        if self.call.vague:
+        if self.call.cwd_unknown:
             return UNKNOWN
         folder = os.path.join(os.path.realpath(self.call.folder), "")
         return folder[len(self.now.disk.root) :] if folder.startswith(self.now.disk.root) else ""

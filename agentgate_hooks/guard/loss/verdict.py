@@ -7,19 +7,19 @@ import re
 from collections.abc import Iterator
 
 from agentgate_hooks import messages
-from agentgate_hooks.guard.gitline import stakes
-from agentgate_hooks.guard.gitline.call import GitCall
-from agentgate_hooks.guard.gitline.reader import GitReader
+from agentgate_hooks.guard.git_args import risks
+from agentgate_hooks.guard.git_args.call import GitCall
+from agentgate_hooks.guard.git_args.reader import GitReader
 from agentgate_hooks.guard.loss import losses
 from agentgate_hooks.guard.loss.losses import Loss
 from agentgate_hooks.guard.loss.present import Present
 from agentgate_hooks.guard.loss.rehearsal import Rehearsal
 from agentgate_hooks.guard.model import Decision
-from agentgate_hooks.guard.shell.program import UNKNOWN
+from agentgate_hooks.guard.shell.commands import UNKNOWN
 from agentgate_hooks.messages import FAIL, Problem
 from agentgate_hooks.policy.model import Guard
 
-_MOST_QUOTED = 4000
+_MAX_QUOTED = 4000
 
 
 def judge(line: GitReader, present: Present, rules: Guard, decision: Decision) -> None:
@@ -45,14 +45,14 @@ def judge(line: GitReader, present: Present, rules: Guard, decision: Decision) -
 
 def _by_policy(calls: list[GitCall], rules: Guard) -> Problem | None:
     for call in calls:
-        if rules.shared_tree and stakes.sweeps(call):
+        if rules.shared_tree and risks.touches_all_files(call):
             return Problem(
                 "Agents share this working tree, and this command would sweep up the others' edits.",
                 [str(call.command)],
                 "Name your own paths: git add PATH, git stash push -- PATH, git checkout -- PATH.",
                 FAIL,
             )
-        if rules.refuse == "always" and stakes.is_one_of_the_four(call):
+        if rules.refuse == "always" and risks.always_refused(call):
             return Problem(
                 "The policy refuses this command whatever the state of the repository.",
                 [str(call.command), "guard: {refuse: always}"],
@@ -63,14 +63,14 @@ def _by_policy(calls: list[GitCall], rules: Guard) -> Problem | None:
 
 
 def _refusal(line: GitReader, lost: list[Loss]) -> Problem:
-    facts = messages.some([fact for loss in lost for fact in _facts(loss, line.folder)])
-    risky = [call for call in line.calls.values() if stakes.could_lose(call)]
+    facts = messages.truncate([fact for loss in lost for fact in _facts(loss, line.folder)])
+    risky = [call for call in line.calls.values() if risks.could_lose(call)]
     hints = []
     if any(call.command.guessed for call in risky):
         hints.append(
             "Part of the line could not be read for certain, so text that looks like a git command counts as one."
         )
-    elif any(call.vague or UNKNOWN in "".join(call.arguments) for call in risky):
+    elif any(call.cwd_unknown or UNKNOWN in "".join(call.arguments) for call in risky):
         hints.append(
             "An argument or a folder is not known beforehand, so the widest reading counts. Spell it out if you can."
         )
@@ -85,7 +85,7 @@ def _refusal(line: GitReader, lost: list[Loss]) -> Problem:
 
 
 def way_out(text: str) -> str:
-    if len(text) > _MOST_QUOTED:
+    if len(text) > _MAX_QUOTED:
         return f"{messages.command('snapshot', '-')}    # with the command on standard input"
     if text.isprintable():
         return messages.command("snapshot", *["--"] * text.startswith("-"), text)
@@ -100,7 +100,7 @@ def _facts(loss: Loss, folder: str) -> Iterator[str]:
     now = loss.worktree
     inside = f"{os.path.realpath(folder)}/".startswith(now.disk.root)
     where = "" if inside else os.path.relpath(now.root, os.path.realpath(folder)) + "/"
-    paths = ", ".join(messages.some([where + path for path in loss.lost], 5))
+    paths = ", ".join(messages.truncate([where + path for path in loss.lost], 5))
     if loss.kind == losses.STASHED:
         entry = now.repo.text("log", "-1", "--no-show-signature", "--format=%s", loss.content, "--")
         yield f"{loss.name} ({entry}): {paths}"

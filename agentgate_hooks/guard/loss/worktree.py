@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterable
 from functools import cached_property
 
 from agentgate_hooks import state
-from agentgate_hooks.git import trees
+from agentgate_hooks.git import ignore, refs, trees
 from agentgate_hooks.git.disk import Disk
-from agentgate_hooks.git.process import Call, fields, joined
+from agentgate_hooks.git.index import Index, Listing
 from agentgate_hooks.git.repo import Repo
-from agentgate_hooks.guard.loss.listing import Listing
-from agentgate_hooks.guard.loss.output import is_output_file, output_folder
+from agentgate_hooks.git.status import StatusScan, Tracked
+from agentgate_hooks.worktree.build_output import is_output_file, output_folder
 
 Content = str | None
 """A blob's id; or the absolute path of a file, for the bytes that it holds now; or NEW; or None for no file."""
@@ -21,16 +20,7 @@ Tree = dict[str, Content]
 """The paths that may differ from the commit that HEAD names now."""
 NEW = "new"
 """Content that is no work yet, such as what the line itself writes."""
-LARGE_INDEX = 2 * 2**20
-"""In bytes: about 20,000 files."""
 _FEW = 20
-_QUESTIONS = {
-    "status": ("status", "--porcelain=v2", "-z", "-uno", "--no-renames", "--ignore-submodules=all"),
-    "untracked": ("ls-files", "-oz", "--exclude-standard"),
-    "ignored": ("ls-files", "-oiz", "--exclude-standard", "--directory"),
-    "flags": ("ls-files", "-vz"),
-    "index": ("ls-files", "-sz"),
-}
 
 
 def on_disk(content: Content) -> bool:
@@ -56,14 +46,13 @@ class Worktree:
         self.nested: set[str] = set()
         """Files inside untracked repositories."""
         self._ignored: dict[str, bool] = {}
-        self._calls: dict[str, Call] = {}
+        self._scan = StatusScan(Index.of(repo, strict=False))
         self.loaded = False
 
     @cached_property
     def large(self) -> bool:
         """Whether looking for untracked files costs too much to do on the off chance."""
-        index = self.repo.index_file
-        return os.path.exists(index) and os.path.getsize(index) > LARGE_INDEX
+        return self._scan.index.is_large
 
     def beside(self, paths: Iterable[str]) -> list[str]:
         """The absolute paths of what else is in these files' folders, but for those that the model follows."""
@@ -71,53 +60,43 @@ class Worktree:
         found = [os.path.join(it, name) for it in folders for name in state.names(self.disk.root + it)]
         return [self.disk.root + path for path in found if path not in self.committed]
 
-    def prepare(self, *more: str) -> None:
-        """Start the slow questions side by side."""
-        for name in () if self.bare else ("status", "flags", *more, *["untracked"] * (not self.large)):
-            if name not in self._calls:
-                self._calls[name] = self.repo.start(*_QUESTIONS[name])
-
-    def _answer(self, name: str) -> bytes:
-        self.prepare(name)
-        return b"" if self.bare else self._calls[name].output()
+    def prepare(self) -> None:
+        """Start git's scan."""
+        if not self.bare:
+            self._scan.start(walk=not self.large)
 
     def close(self) -> None:
-        for call in self._calls.values():
-            call.cancel()
+        self._scan.close()
 
     def load(self) -> None:
-        if self.loaded:
+        if self.loaded or self.bare:
             return
         self.loaded = True
-        flagged = re.findall(rb"\0([hSs]) ([^\0]*)", b"\0" + self._answer("flags"))
-        for row in fields(self._answer("status")):
-            self._note(row)
-        for flag, name in flagged:
-            status = self.disk.status(path := os.fsdecode(name))
-            if status and self.disk.oid(path, status, self.repo.object_format) != self.index.content(path):
-                self.committed.setdefault(path, self.index.content(path))
-                self.files[path], self.flagged[path] = self.disk.root + path, "h" if flag == b"h" else "S"
+        self.prepare()
+        for path, file in self._scan.tracked.items():
+            self._note(path, file)
+        for path, flag in self._scan.flags.items():
+            status = self.disk.status(path) if flag in "hSs" else None
+            if status and self.disk.oid(path, status, self.repo.object_format) != self.index.oid(path):
+                self.committed.setdefault(path, self.index.oid(path))
+                self.files[path], self.flagged[path] = self.disk.root + path, "h" if flag == "h" else "S"
         for path in [path for path, content in self.files.items() if content is None]:
             self._look(path)
 
     @cached_property
     def index(self) -> Listing:
-        return Listing(self._answer("index"))
+        return Listing(b"") if self.bare else self._scan.listing
 
-    def _note(self, row: str) -> None:
-        if row[0] == "u":
-            _, _, _, _, mode, _, _, _, ours, _, path = row.split(" ", 10)
+    def _note(self, path: str, file: Tracked) -> None:
+        committed, staged = (entry.oid if entry else None for entry in (file.committed, file.staged))
+        if file.conflict:
             self.unmerged.add(path)
-            found = self.repo.resolve(f"HEAD:{path}") if len(self.unmerged) <= _FEW else ours
-            committed, changed = found or "0", True
-        elif row[0] == "1":
-            _, letters, _, _, mode, _, committed, ours, path = row.split(" ", 8)
-            changed, ours = letters[1] != ".", NEW if letters[1] == "A" else ours
-        else:
-            return
-        if mode != trees.SUBMODULE:
-            self.committed[path], self.staged[path] = (oid if oid.strip("0") else None for oid in (committed, ours))
-            self.files[path], self.modes[path] = None if changed else self.staged[path], mode
+            committed = self.repo.resolve(f"HEAD:{path}") if len(self.unmerged) <= _FEW else staged
+        elif file.letters[1] == "A":
+            staged = NEW
+        if file.mode != trees.SUBMODULE:
+            self.committed[path], self.staged[path] = committed, staged
+            self.files[path], self.modes[path] = staged if file.letters[1] == "." else None, file.mode
 
     def _look(self, path: str) -> None:
         """See what is on disk at a path that the index says nothing about."""
@@ -143,11 +122,11 @@ class Worktree:
 
     def has_unchanged_copy(self, oid: str) -> bool:
         """Whether some file that the model has never met, and so is committed and untouched, has this content."""
-        return any(path not in self.committed for path in self.index.holding(oid))
+        return any(path not in self.committed for path in self.index.with_content(oid))
 
     def meet(self, path: str) -> None:
         if path not in self.committed:
-            self.meet_all({path: self.index.content(path)})
+            self.meet_all({path: self.index.oid(path)})
 
     def meet_all(self, committed: Tree) -> None:
         self.load()
@@ -158,14 +137,17 @@ class Worktree:
             self._look(path)
 
     def meet_others(self, ignored_too: bool = False) -> list[str]:
-        self.prepare("untracked", *["ignored"] * ignored_too)
+        if not self.bare:
+            self._scan.start()
+            if ignored_too:
+                self._scan.start_ignored()
         return [*self.untracked, *(self.ignored if ignored_too else ())]
 
     @cached_property
     def untracked(self) -> list[str]:
         """Those that are not ignored. Asking makes the model meet them."""
         self.load()
-        names = fields(self._answer("untracked"))
+        names = [] if self.bare else self._scan.untracked
         self._ignored.update(dict.fromkeys(paths := self._meet_listed(names, False), False))
         return paths
 
@@ -173,7 +155,7 @@ class Worktree:
     def ignored(self) -> list[str]:
         """Without build output. Asking makes the model meet them."""
         self.load()
-        names = fields(self._answer("ignored"))
+        names = [] if self.bare else self._scan.ignored
         output = self.output_among(names)
         paths = self._meet_listed([name for name in names if name not in output], True)
         self._ignored.update(dict.fromkeys(paths, True))
@@ -194,9 +176,8 @@ class Worktree:
         """Which of these the ignore rules name, tracked or not."""
         paths = list(paths)
         if unknown := [path for path in paths if path not in self._ignored]:
-            feed = joined([f"./{path}" for path in unknown])
-            named = set(self.repo.fields("check-ignore", "--no-index", "-z", "--stdin", feed=feed, ok=(0, 1, 128)))
-            self._ignored.update((path, f"./{path}" in named) for path in unknown)
+            named = ignore.ignored(self.repo, unknown, tracked_too=True)
+            self._ignored.update((path, path in named) for path in unknown)
         return {path for path in paths if self._ignored[path]}
 
     def output_among(self, paths: Iterable[str]) -> set[str]:
@@ -222,4 +203,4 @@ class Worktree:
         text = (self.note("HEAD") or "").removeprefix("ref: ")
         if text != "refs/heads/.invalid":  # how reftable spells "ask git"
             return text
-        return self.repo.text("symbolic-ref", "-q", "HEAD", ok=(0, 1)) or self.repo.resolve("HEAD") or text
+        return refs.current_branch(self.repo) or self.repo.resolve("HEAD") or text

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from agentgate_hooks.guard.shell.program import UNKNOWN
+from agentgate_hooks.guard.shell.commands import UNKNOWN
 from agentgate_hooks.guard.shell.scope import Scope
 from agentgate_hooks.guard.shell.syntax import text_of
 

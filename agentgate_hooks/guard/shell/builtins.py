@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from agentgate_hooks.guard.shell.program import EITHER, FAILS, LEAVES, SUCCEEDS, UNKNOWN
+from agentgate_hooks.guard.shell.commands import EITHER, FAILS, LEAVES, SUCCEEDS, UNKNOWN
 from agentgate_hooks.guard.shell.scope import BETWEEN, Scope
 
 TYPE_CHECKING = False

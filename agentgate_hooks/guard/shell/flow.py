@@ -5,8 +5,8 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 
 from agentgate_hooks.guard.shell.builtins import STOPS_ON_ERROR
-from agentgate_hooks.guard.shell.plumbing import Plumbing
-from agentgate_hooks.guard.shell.program import EITHER, FAILS, LEAVES, SUCCEEDS, UNKNOWN, Block, When, perhaps
+from agentgate_hooks.guard.shell.commands import EITHER, FAILS, LEAVES, SUCCEEDS, UNKNOWN, Block, When, perhaps
+from agentgate_hooks.guard.shell.redirects import Plumbing
 from agentgate_hooks.guard.shell.scope import Scope, merged
 from agentgate_hooks.guard.shell.syntax import Pipeline, Stage, pipelines, text_of
 
@@ -16,13 +16,13 @@ if TYPE_CHECKING:
 
     from tree_sitter import Node
 
-    from agentgate_hooks.guard.shell.program import Command, Step
+    from agentgate_hooks.guard.shell.commands import Command, Step
     from agentgate_hooks.guard.shell.words import Expander
 
     Ends = tuple[Scope | None, Scope | None]
     """The scope after success and after failure; None where that cannot happen."""
 
-MOST_ROUNDS = 100
+MAX_ROUNDS = 100
 
 
 class Flow(ABC):
@@ -155,7 +155,7 @@ class Flow(ABC):
         if variable := node.child_by_field_name("variable"):
             name, given = text_of(variable), node.children_by_field_name("value")
             values = self.expander(scope, out).words(given) if given else [UNKNOWN]
-            if len(values) <= MOST_ROUNDS and not any(UNKNOWN in value for value in values):
+            if len(values) <= MAX_ROUNDS and not any(UNKNOWN in value for value in values):
                 leaves = any(word in text_of(node) for word in ("break", "continue"))
                 for value in values:
                     steps: list[Step] = []

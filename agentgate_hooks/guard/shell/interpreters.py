@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from agentgate_hooks.guard.shell.program import UNKNOWN, Command, Launch, program_name
+from agentgate_hooks.guard.shell.commands import UNKNOWN, Command, Launch, program_name
 from agentgate_hooks.guard.shell.words import unescaped
 
 TYPE_CHECKING = False

@@ -5,11 +5,8 @@ from __future__ import annotations
 import os
 import time
 
-from agentgate_hooks.guard.shell import assignments, builtins, interpreters, launchers, net
-from agentgate_hooks.guard.shell.flow import Flow
-from agentgate_hooks.guard.shell.plumbing import Plumbing
-from agentgate_hooks.guard.shell.printing import printed
-from agentgate_hooks.guard.shell.program import (
+from agentgate_hooks.guard.shell import assignments, builtins, interpreters, launchers, unparsed
+from agentgate_hooks.guard.shell.commands import (
     EITHER,
     SUCCEEDS,
     UNKNOWN,
@@ -20,20 +17,23 @@ from agentgate_hooks.guard.shell.program import (
     When,
     perhaps,
 )
-from agentgate_hooks.guard.shell.respell import MOST_NESTING, TOO_DEEP, quoted
+from agentgate_hooks.guard.shell.flow import Flow
+from agentgate_hooks.guard.shell.known_output import printed
+from agentgate_hooks.guard.shell.normalize import MAX_NESTING, TOO_DEEP, quoted
+from agentgate_hooks.guard.shell.programs import READ_ONLY
+from agentgate_hooks.guard.shell.redirects import Plumbing
 from agentgate_hooks.guard.shell.scope import Scope, merged
 from agentgate_hooks.guard.shell.syntax import Stage, parse, text_of
-from agentgate_hooks.guard.shell.vocabulary import READ_ONLY
 from agentgate_hooks.guard.shell.words import HOLE, Expander
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+    from agentgate_hooks.guard.shell.commands import Step
     from agentgate_hooks.guard.shell.flow import Ends
-    from agentgate_hooks.guard.shell.program import Step
 
-MOST_COMMANDS = 5000
+MAX_COMMANDS = 5000
 
 
 class Reader(Flow):
@@ -62,7 +62,7 @@ class Reader(Flow):
         command.transparent = bool(found) and command.name not in launchers.NOT_TRANSPARENT
         if command.name in launchers.SHELLS or command.name in ("command", "find"):
             return found
-        return found or interpreters.launches(command, self.written) or net.launches(command)
+        return found or interpreters.launches(command, self.written) or unparsed.launches(command)
 
     def printed(self, command: Command) -> str:
         return printed(command, self.written)
@@ -86,7 +86,7 @@ class Reader(Flow):
 
     def doubt(self, text: str, scope: Scope) -> None:
         self.add([UNKNOWN], scope.folder, {}, Plumbing())  # so that no allow rule covers the whole line
-        for words in net.mentions(text):
+        for words in unparsed.mentions(text):
             since, plumbing = len(self.commands), Plumbing(UNKNOWN)
             self.doubts.append(block := Block([]))
             folder = os.path.join(scope.folders[-1], UNKNOWN)
@@ -110,7 +110,7 @@ class Reader(Flow):
 
     def descend(self) -> None:
         self.depth += 1
-        if self.depth > MOST_NESTING:
+        if self.depth > MAX_NESTING:
             raise Unreadable(TOO_DEEP)
         if time.monotonic() > self.deadline:
             raise Unreadable("reading it took too long")
@@ -162,8 +162,8 @@ class Reader(Flow):
         command.outputs, command.inputs = plumbing.outputs, plumbing.inputs
         command.stdin, command.upstream, command.repeats = plumbing.stdin, plumbing.upstream, self.repeating > 0
         self.commands.append(command)
-        if len(self.commands) > MOST_COMMANDS:
-            raise Unreadable(f"it runs more than {MOST_COMMANDS:,} commands")
+        if len(self.commands) > MAX_COMMANDS:
+            raise Unreadable(f"it runs more than {MAX_COMMANDS:,} commands")
         return command
 
     def call(self, body: str | Node, arguments: list[str], scope: Scope, plumbing: Plumbing, out: list[Step]) -> Ends:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from agentgate_hooks.guard.shell.program import UNKNOWN
+from agentgate_hooks.guard.shell.commands import UNKNOWN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 BETWEEN = "\ud8ff"
 """Separates the members of an array, and of `$@`."""
 _SAME_FOR_THE_AGENT = ("HOME", "TMPDIR", "USER", "CLAUDE_PROJECT_DIR", "AGENTGATE_STATE_DIR", "AGENTGATE_VERDICT")
-_MOST_FOLDERS = 8
+_MAX_FOLDERS = 8
 
 
 class Scope:
@@ -60,8 +60,8 @@ def merged(*scopes: Scope | None) -> Scope | None:
     if len(live) < 2 or all(scope is live[0] for scope in live):
         return live[0] if live else None
     folders = tuple(dict.fromkeys(folder for scope in live for folder in scope.folders))
-    if len(folders) > _MOST_FOLDERS:
-        folders = (*folders[: _MOST_FOLDERS - 1], os.path.join(folders[-1], UNKNOWN))
+    if len(folders) > _MAX_FOLDERS:
+        folders = (*folders[: _MAX_FOLDERS - 1], os.path.join(folders[-1], UNKNOWN))
     variables = {}
     for name in {name for scope in live for name in scope.variables}:
         values = {scope.variables.get(name) for scope in live}

@@ -6,8 +6,8 @@ import re
 import sys
 from importlib.machinery import PathFinder
 
-from agentgate_hooks.guard.shell.program import Unreadable
-from agentgate_hooks.guard.shell.respell import respell
+from agentgate_hooks.guard.shell.commands import Unreadable
+from agentgate_hooks.guard.shell.normalize import respell
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
     from tree_sitter import Node, Parser
 
-MOST_TEXT = 4 * 2**20
+MAX_TEXT = 4 * 2**20
 _ON_ONE_LINE = frozenset(("command", "file_redirect", "redirected_statement", "declaration_command", "unset_command"))
 # The parser wants UTF-8, and its scanner looks code points up in a table of 256, so a large one can crash the process.
 # Each byte beyond ASCII therefore travels through it as two Latin-1 letters, one for each hexadecimal digit.
@@ -46,8 +46,8 @@ _PARSER: Parser = _binding("tree_sitter").Parser(
 
 
 def parse(text: str) -> Node:
-    if len(text) > MOST_TEXT:
-        raise Unreadable(f"it is longer than {MOST_TEXT // 2**20} MB")
+    if len(text) > MAX_TEXT:
+        raise Unreadable(f"it is longer than {MAX_TEXT // 2**20} MB")
     source = _encoded(respell(text) + "\n")
     root = _PARSER.parse(source).root_node
     # After some pipelines the next line is taken for more arguments.

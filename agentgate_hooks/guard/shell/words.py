@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from agentgate_hooks.guard.shell.program import UNKNOWN
+from agentgate_hooks.guard.shell.commands import UNKNOWN
 from agentgate_hooks.guard.shell.scope import BETWEEN, Scope
 from agentgate_hooks.guard.shell.syntax import decoded, text_of
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
     from tree_sitter import Node
 
-MOST_WORDS = 2000
+MAX_WORDS = 2000
 HOLE = "\ue000\ue001"
 """How UNKNOWN is spelled in text that is parsed again, as the argument of `sh -c` is."""
 # A quoted character is carried as a lone surrogate, which no real text holds, until the expansions are over.
@@ -112,8 +112,8 @@ class Expander:
         from glob import iglob
         from itertools import islice
 
-        names = list(islice(iglob(field.translate(_LITERALLY), root_dir=self.scope.folder), MOST_WORDS + 1))
-        return [UNKNOWN] if len(names) > MOST_WORDS else sorted(names) or [plain]
+        names = list(islice(iglob(field.translate(_LITERALLY), root_dir=self.scope.folder), MAX_WORDS + 1))
+        return [UNKNOWN] if len(names) > MAX_WORDS else sorted(names) or [plain]
 
 
 def _in_quotes(source: bytes) -> str:
@@ -148,8 +148,8 @@ def _braces(word: str) -> list[str]:
         else:
             first, last = int(found[2]), int(found[3])
             step = 1 if first <= last else -1
-            choices = [str(n) for n in range(first, last + step, step)[: MOST_WORDS + 1]]
+            choices = [str(n) for n in range(first, last + step, step)[: MAX_WORDS + 1]]
         waiting += [word[: found.start()] + choice + word[found.end() :] for choice in reversed(choices)]
-        if len(done) + len(waiting) > MOST_WORDS:
+        if len(done) + len(waiting) > MAX_WORDS:
             return [UNKNOWN]
     return done

@@ -16,7 +16,7 @@ from agentgate_hooks.guard.loss.steps import (
     stashes,
     trees,
 )
-from agentgate_hooks.guard.shell.program import UNKNOWN
+from agentgate_hooks.guard.shell.commands import UNKNOWN
 
 
 def _anything(scene: Scene) -> None:

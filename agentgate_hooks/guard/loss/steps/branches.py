@@ -6,7 +6,7 @@ from agentgate_hooks.guard import wildcards
 from agentgate_hooks.guard.loss.history import STASH
 from agentgate_hooks.guard.loss.scene import Scene
 from agentgate_hooks.guard.loss.world import Commit, Fails, Made, ancestry
-from agentgate_hooks.guard.shell.program import UNKNOWN
+from agentgate_hooks.guard.shell.commands import UNKNOWN
 
 _HEADS = "refs/heads/"
 _LISTING = ("list", "contains", "merged", "no-merged", "no-contains", "points-at", "verify", "show-current")
@@ -31,7 +31,7 @@ def _set(scene: Scene, ref: str, commit: Commit | None, force: bool = True) -> N
 def _free(scene: Scene, ref: str) -> list[str]:
     """The branches that `git branch` would agree to touch."""
     names = [name for name in _matching(scene, ref) if not scene.checked_out(name)]
-    scene.doubtful |= len(names) != 1
+    scene.may_fail |= len(names) != 1
     return names
 
 
@@ -51,7 +51,7 @@ def branch(scene: Scene) -> None:
 
 
 def _delete(scene: Scene, words: list[str], force: bool) -> None:
-    scene.doubtful = True
+    scene.may_fail = True
     if scene.options.has("remotes"):  # the remote still has them
         return
     for word in words:
@@ -93,11 +93,11 @@ def _rename(scene: Scene, old: str, new: str, force: bool) -> None:
 def tag(scene: Scene) -> None:
     options, words = scene.options, scene.options.words
     if options.has("delete"):
-        scene.doubtful = True
+        scene.may_fail = True
         for word in words:
             _set(scene, f"refs/tags/{word}", None)
     elif words and not options.has(*_LISTING, "n"):
-        scene.doubtful |= options.has("sign", "local-user") or options.has("annotate") != options.has("message")
+        scene.may_fail |= options.has("sign", "local-user") or options.has("annotate") != options.has("message")
         _set(scene, f"refs/tags/{words[0]}", scene.commit(words[1]) if words[1:] else scene.head, options.has("force"))
 
 
@@ -109,7 +109,7 @@ def update_ref(scene: Scene) -> None:
         unknown = UNKNOWN in text or options.has("z")
         orders = [["delete", f"{_HEADS}{UNKNOWN}"]] if unknown else [line.split() for line in text.splitlines()]
     for verb, ref, *values in (order for order in orders if order[1:] and order[0] in ("update", "create", "delete")):
-        scene.doubtful |= len(values) > (verb != "delete")
+        scene.may_fail |= len(values) > (verb != "delete")
         commit = None if verb == "delete" or not values or not values[0].strip("0") else scene.commit(values[0])
         if ref != "HEAD":
             _set(scene, ref, commit)
@@ -128,7 +128,7 @@ def symbolic_ref(scene: Scene) -> None:
 
 
 def remote(scene: Scene) -> None:
-    scene.doubtful = scene.present.fetched = True
+    scene.may_fail = scene.present.fetched = True
 
 
 def fetch(scene: Scene) -> None:
@@ -149,7 +149,7 @@ def fetch(scene: Scene) -> None:
 
 def push(scene: Scene) -> None:
     options = scene.options
-    scene.doubtful = True
+    scene.may_fail = True
     if options.has("dry-run"):
         return
     name, *refspecs = options.words or ["origin"]

@@ -8,7 +8,7 @@ from agentgate_hooks.guard.loss.scene import Scene
 from agentgate_hooks.guard.loss.steps import resets
 from agentgate_hooks.guard.loss.worktree import NEW, Tree
 from agentgate_hooks.guard.loss.world import Commit, Fails
-from agentgate_hooks.guard.shell.program import UNKNOWN
+from agentgate_hooks.guard.shell.commands import UNKNOWN
 
 _CREATING = ("b", "B", "create", "force-create", "orphan")
 
@@ -67,7 +67,7 @@ def _destination(scene: Scene) -> tuple[Commit | None, str | None]:
         return scene.head, None if options.has("detach") else scene.checkout.branch
     if not options.has("detach"):
         if commit := scene.refs.get(ref := f"refs/heads/{word}"):
-            scene.doubtful |= ref != scene.checkout.branch and scene.checked_out(ref)
+            scene.may_fail |= ref != scene.checkout.branch and scene.checked_out(ref)
             return commit, ref
         if not scene.find(word):
             return _remote_branch(scene, word) or scene.commit(word), ref
@@ -90,7 +90,7 @@ def switch(scene: Scene) -> None:
         except Fails:
             if not options.has("merge", "conflict"):
                 raise
-            scene.doubtful = True
+            scene.may_fail = True
     if branch and UNKNOWN in branch and options.has("B", "force-create"):
         scene.refs.moved.update({ref: target for ref in scene.refs.all() if ref.startswith("refs/heads/")})
     if branch:

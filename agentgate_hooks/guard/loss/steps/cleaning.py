@@ -9,7 +9,7 @@ from agentgate_hooks.guard import wildcards
 from agentgate_hooks.guard.loss.scene import Scene
 from agentgate_hooks.guard.loss.worktree import NEW, Content, on_disk
 from agentgate_hooks.guard.loss.world import Fails
-from agentgate_hooks.guard.shell.program import UNKNOWN
+from agentgate_hooks.guard.shell.commands import UNKNOWN
 
 
 def untracked(scene: Scene, ignored_too: bool) -> dict[str, bool | None]:
@@ -49,10 +49,10 @@ def empty(scene: Scene, ignored: bool) -> None:
 
 
 def clean(scene: Scene) -> None:
-    options, vague = scene.options, UNKNOWN in "".join(scene.options.operands)
+    options, cwd_unknown = scene.options, UNKNOWN in "".join(scene.options.operands)
     if options.has("dry-run") or (options.has("interactive") and scene.call.command.stdin is None):
         return
-    if not (options.has("force", "interactive") or vague) and scene.enabled("clean.requireForce", True):
+    if not (options.has("force", "interactive") or cwd_unknown) and scene.enabled("clean.requireForce", True):
         raise Fails
     if options.has("x") and options.has("X"):
         raise Fails

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 
-from agentgate_hooks.guard.gitline.call import GitCall, is_git
+from agentgate_hooks.guard.git_args.call import GitCall, is_git
 from agentgate_hooks.guard.loss.scene import Scene
 from agentgate_hooks.guard.loss.steps import saving, trees
 from agentgate_hooks.guard.loss.worktree import NEW
 from agentgate_hooks.guard.loss.world import Fails
-from agentgate_hooks.guard.shell.program import UNKNOWN
+from agentgate_hooks.guard.shell.commands import UNKNOWN
 
 
 def remove(scene: Scene) -> None:
@@ -24,7 +24,7 @@ def remove(scene: Scene) -> None:
     if selected.including or "." in selected.named:
         scene.now.meet(".gitignore")
     paths = list(filter(selected, saving.tracked(scene)))
-    scene.doubtful = True
+    scene.may_fail = True
     for path in paths if not options.has("force") else ():
         edited, staged = (
             checkout.file(path) != checkout.staged(path),
@@ -61,7 +61,7 @@ def move(scene: Scene) -> None:
     if options.has("dry-run") or len(paths) < 2:
         return
     if UNKNOWN in "".join(paths):
-        scene.doubtful = True
+        scene.may_fail = True
         if options.has("force"):
             scene.now.meet_others()
             for path in checkout.paths(scene.paths(options.words[-1:])):
@@ -72,7 +72,7 @@ def move(scene: Scene) -> None:
         raise Fails
     for old, new in pairs:
         if new is None or not checkout.file(old) or (checkout.file(new) and not options.has("force")):
-            scene.doubtful = True
+            scene.may_fail = True
         elif new != old:
             checkout.stage(new, checkout.staged(old))
             checkout.write(new, checkout.file(old))
@@ -81,7 +81,7 @@ def move(scene: Scene) -> None:
 
 def update_index(scene: Scene) -> None:
     options = scene.options
-    scene.doubtful = True
+    scene.may_fail = True
     words = [UNKNOWN] if options.has("stdin", "index-info") else options.words
     words += [value.split(",", 2)[-1] for value in options.values.get("cacheinfo", [])]
     if words and options.has("force-remove", "cacheinfo", "index-info"):
@@ -92,7 +92,7 @@ def update_index(scene: Scene) -> None:
 def apply(scene: Scene) -> None:
     """`git diff | git apply -R` is a checkout by another name."""
     options, checkout = scene.options, scene.checkout
-    scene.doubtful = True
+    scene.may_fail = True
     if not options.has("reverse") or options.has("check", "stat", "cached"):
         return
     for source in map(GitCall, filter(is_git, scene.call.command.upstream[:1])):
@@ -111,7 +111,7 @@ def apply(scene: Scene) -> None:
 def diff(scene: Scene) -> None:
     """`git diff --quiet` changes nothing, but it decides whether the next step runs."""
     checkout, words = scene.checkout, set(scene.call.arguments)
-    scene.doubtful = True
+    scene.may_fail = True
     if words & {"--quiet", "--exit-code"} and words <= {"--quiet", "--exit-code", "--cached", "--staged", "HEAD", "--"}:
         cached, head = bool(words & {"--cached", "--staged"}), scene.tree(scene.head)
         for path in saving.tracked(scene):

@@ -41,7 +41,7 @@ def _advance(scene: Scene, tree: Tree | None = None, keeps: list[Commit] | None 
 def _give_up(scene: Scene) -> bool:
     """Carry out --abort or --skip, if that is what the command is."""
     options, name = scene.options, scene.call.subcommand
-    scene.doubtful = True
+    scene.may_fail = True
     if not options.has("abort", "skip"):
         return options.has("continue", "quit")
     scene.now.prepare()
@@ -82,7 +82,7 @@ def merge(scene: Scene) -> None:
 
 
 def pull(scene: Scene) -> None:
-    scene.doubtful = scene.present.fetched = True
+    scene.may_fail = scene.present.fetched = True
     _advance(scene)
 
 
@@ -103,7 +103,7 @@ def pick(scene: Scene) -> None:
 
 def rebase(scene: Scene) -> None:
     options, now = scene.options, scene.now
-    scene.doubtful = True
+    scene.may_fail = True
     folder = next((it for it in ("rebase-merge", "rebase-apply") if os.path.isdir(f"{now.repo.git_dir}/{it}")), None)
     if not options.has("abort", "skip"):
         if options.words[1:] and scene.refs.get(ref := f"refs/heads/{options.words[1]}"):

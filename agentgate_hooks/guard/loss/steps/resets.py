@@ -7,9 +7,9 @@ import os
 from agentgate_hooks.guard.loss.scene import Scene
 from agentgate_hooks.guard.loss.worktree import NEW, Tree, on_disk
 from agentgate_hooks.guard.loss.world import Commit, Fails, Unknown, ancestry
-from agentgate_hooks.guard.shell.program import UNKNOWN
+from agentgate_hooks.guard.shell.commands import UNKNOWN
 
-_MOST_TIPS = 20
+_MAX_TIPS = 20
 
 
 def overwrite(scene: Scene, target: Commit | None) -> None:
@@ -37,7 +37,7 @@ def widest_tree(scene: Scene, target: Commit | None) -> Tree:
     if not isinstance(target, Unknown):
         return scene.tree(target)
     branches = [oid for name, oid in scene.refs.now.refs.items() if name.startswith(("refs/heads/", "refs/remotes/"))]
-    trees = [scene.tree(oid) for oid in list(dict.fromkeys(branches))[:_MOST_TIPS]]
+    trees = [scene.tree(oid) for oid in list(dict.fromkeys(branches))[:_MAX_TIPS]]
     return {**{path: NEW for tree in trees for path, content in tree.items() if content}, **target.tree}
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from agentgate_hooks.guard.gitline.pathspecs import Pathspecs
+from agentgate_hooks.guard.git_args.pathspecs import Pathspecs
 from agentgate_hooks.guard.loss.scene import Scene
 from agentgate_hooks.guard.loss.steps import cleaning
 from agentgate_hooks.guard.loss.worktree import NEW
@@ -18,14 +18,14 @@ def selection(scene: Scene, words: list[str], candidates: list[str]) -> Pathspec
     for word in words:
         one = scene.paths([word], widest=False)
         if not any(map(one, candidates)) and not any(_is_tracked(scene, name) for name in one.named):
-            scene.doubtful = True
+            scene.may_fail = True
     return scene.paths(words or [":/"], widest=False)
 
 
 def _is_tracked(scene: Scene, name: str) -> bool:
     if name in scene.now.committed:
         return bool(scene.checkout.staged(name))
-    return name == "." or bool(scene.now.index.content(name)) or any(scene.now.index.under(name))
+    return name == "." or bool(scene.now.index.oid(name)) or any(scene.now.index.under(name))
 
 
 def tracked(scene: Scene) -> list[str]:
@@ -36,7 +36,7 @@ def add(scene: Scene) -> None:
     options, checkout = scene.options, scene.checkout
     words = scene.listed(options.words)
     if (
-        options.strange
+        options.has_unknown_option
         or options.has("dry-run", "patch", "interactive", "edit")
         or not (words or options.has("all", "update"))
     ):
@@ -45,7 +45,7 @@ def add(scene: Scene) -> None:
     if not options.has("update"):
         others = cleaning.untracked(scene, options.has("force"))
         paths += [path for path, ignored in others.items() if ignored is False or options.has("force")]
-        scene.doubtful |= bool(scene.now.nested)  # a repository without a commit cannot be added
+        scene.may_fail |= bool(scene.now.nested)  # a repository without a commit cannot be added
     for path in filter(selection(scene, words, paths), paths):
         if path not in scene.now.nested:
             checkout.stage(path, checkout.staged(path) or NEW if options.has("intent-to-add") else checkout.seen(path))
@@ -54,7 +54,7 @@ def add(scene: Scene) -> None:
 def commit(scene: Scene) -> None:
     options, checkout, head = scene.options, scene.checkout, scene.head
     if options.has("dry-run", "short", "porcelain", "long", "null"):
-        scene.doubtful = True
+        scene.may_fail = True
         return
     words, before, paths = scene.listed(options.words), scene.tree(head), tracked(scene)
     if words and options.has("all"):
@@ -69,7 +69,7 @@ def commit(scene: Scene) -> None:
     merging = scene.now.note("MERGE_HEAD")
     if checkout.unmerged:
         raise Fails
-    scene.doubtful |= (same and not options.has("allow-empty", "amend")) or bool(merging and words) or _may_stop(scene)
+    scene.may_fail |= (same and not options.has("allow-empty", "amend")) or bool(merging and words) or _may_stop(scene)
     scene.move_head(Made(head, tree, (merging or "").split(), exact=not options.has("amend")))
 
 

@@ -10,7 +10,7 @@ from agentgate_hooks.guard.loss.scene import Scene
 from agentgate_hooks.guard.loss.steps import cleaning, resets, saving
 from agentgate_hooks.guard.loss.worktree import NEW, Tree
 from agentgate_hooks.guard.loss.world import Commit, Fails, Made
-from agentgate_hooks.guard.shell.program import UNKNOWN
+from agentgate_hooks.guard.shell.commands import UNKNOWN
 
 
 class _Entry(Made):
@@ -82,7 +82,7 @@ def _sweep(scene: Scene, put_away: Shelved, words: list[str]) -> None:
     for path in put_away.untracked:
         checkout.write(path, None)
     if scene.options.has("staged"):
-        scene.doubtful = True
+        scene.may_fail = True
         for path, (old, new) in put_away.staged.items():
             (checkout.put if checkout.file(path) == new else checkout.stage)(path, old)
     elif words:
@@ -126,7 +126,7 @@ def _apply(scene: Scene, put_away: Shelved, with_index: bool) -> None:
         raise Fails
     index = {path: checkout.staged(path) for path in put_away.edits}
     # Where both sides changed a file, the merge may conflict, and then the entry stays.
-    scene.doubtful |= with_index or any(index[path] not in pair for path, pair in put_away.edits.items())
+    scene.may_fail |= with_index or any(index[path] not in pair for path, pair in put_away.edits.items())
     wanted: Tree = {path: new for path, (_, new) in put_away.edits.items() if new != index[path]}
     resets.update(scene, wanted)
     for path in wanted:

@@ -10,7 +10,7 @@ from agentgate_hooks.git.location import locate
 from agentgate_hooks.guard.loss.scene import Scene
 from agentgate_hooks.guard.loss.steps import cleaning, resets
 from agentgate_hooks.guard.loss.world import Fails
-from agentgate_hooks.guard.shell.program import UNKNOWN
+from agentgate_hooks.guard.shell.commands import UNKNOWN
 
 
 def _remove_files(scene: Scene, force: bool) -> bool:
@@ -63,7 +63,7 @@ def worktree(scene: Scene) -> None:
     if verb == "add" and words:
         _add(scene, scene.call.path(words[0]), words[1] if words[1:] else None)
     elif verb == "remove" and words:
-        scene.doubtful = True
+        scene.may_fail = True
         path = scene.call.path(words[0])
         for root in list(scene.refs.now.worktrees)[1:]:  # the main one cannot be removed
             named = UNKNOWN in path or root == os.path.realpath(path) or root.endswith(f"/{words[0].rstrip('/')}")
@@ -77,7 +77,7 @@ def worktree(scene: Scene) -> None:
 
 def submodule(scene: Scene) -> None:
     verb, *words = scene.options.words or [""]
-    scene.doubtful = True
+    scene.may_fail = True
     if verb == "deinit" and (words or scene.options.has("all")):
         remove_submodules(scene, scene.paths(words or [":/"]))
     elif verb == "update" and not scene.options.has("merge", "rebase"):
@@ -87,7 +87,7 @@ def submodule(scene: Scene) -> None:
 def _update(scene: Scene, selected: Callable[[str], bool]) -> None:
     for path, inner in _submodules(scene, selected):
         scene.now.load()
-        recorded = scene.now.index.content(path)
+        recorded = scene.now.index.oid(path)
         known = recorded and not scene.options.has("remote") and not scene.refs.moved and inner.find(recorded)
         target = known or inner.unknown()
         if scene.options.has("force"):

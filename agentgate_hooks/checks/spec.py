@@ -1,0 +1,49 @@
+"""The terms of a check, from the working tree's policy and what the caller asks for."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+
+from agentgate_hooks import policy, state
+from agentgate_hooks.checks.results import RunMethod
+from agentgate_hooks.checks.session import CheckSpec
+from agentgate_hooks.messages import Problem, command
+
+
+def resolve(
+    project: state.State,
+    rules: policy.Policy,
+    name: str,
+    *,
+    by: str | None = None,
+    checker: str = "",
+    criteria: Sequence[str] | None = None,
+    **overrides: object,
+) -> CheckSpec:
+    """`by` and `checker` say how the verdict is made, if not as declared. `overrides` are keys of the check."""
+    declared = next((check for check in rules.checks.values() if check.name.lower() == name.lower()), None)
+    if declared is None and by is None:
+        from agentgate_hooks.policy.validate import nearest
+
+        facts = [nearest(name, rules.checks)] if rules.checks else []
+        step = f"Name one of its checks, or put a command after `--`: {command('check', '--exit-code', '--', name)}"
+        raise Problem(f"The policy has no check named {name}.", facts, step)
+    given = {key: value for key, value in overrides.items() if value}
+    check = policy.Check(**{"name": name, **(vars(declared) if declared else {}), **given})
+    if criteria is None:
+        criteria = read_criteria(os.path.join(project.root, check.criteria), check.criteria) if check.criteria else ()
+    if criteria and check.verdict == "exit-code":
+        raise Problem("An exit code cannot answer criteria.", (), "Leave out the criteria, or the exit-code verdict.")
+    return CheckSpec.of(check, criteria, way=RunMethod.of(check, by, checker), required=rules.record.required)
+
+
+def read_criteria(path: str, shown: str | None = None) -> list[str]:
+    from agentgate_hooks.checks import criteria
+
+    try:
+        with open(path, "rb") as file:
+            return criteria.parse(file.read(criteria.MAX_BYTES + 1), shown or path)
+    except OSError as error:
+        step = "Name a file that holds a numbered list."
+        raise Problem(f"The criteria in {shown or path} cannot be read: {error.strerror}.", (), step) from None

@@ -1,0 +1,89 @@
+"""Ask a person to approve a gate, and wait for the answer. Silence is a no."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Mapping
+from typing import Any
+
+from agentgate_hooks import inbox, messages, policy, state
+from agentgate_hooks.approvals import agent_env
+from agentgate_hooks.approvals.statement import APPROVE, REVOKE
+from agentgate_hooks.gates import local, recorded_answers
+from agentgate_hooks.gates.facts import Facts, GateTarget
+from agentgate_hooks.gates.values import OPEN, GateResult, Scope
+from agentgate_hooks.git.repo import Repo
+from agentgate_hooks.inbox import Inbox, Request
+
+KIND = "gate"
+MAX_SUMMARY = 10_000
+
+
+def is_answerable(subject: GateTarget, gate: GateResult) -> bool:
+    """Whether a yes is what it lacks. Work that was stopped or sent back is not put before anyone again unchanged."""
+    return gate.approval.status != OPEN and not subject.blocker and all(no.answer == REVOKE for no in gate.rejections)
+
+
+def ask(project: state.State, facts: Facts, subject: GateTarget, details: Mapping[str, Any] = {}) -> Request:
+    """File a request. The screen shows the details `summary` (the agent's own words) and `command`."""
+    if len(details.get("summary", "")) > MAX_SUMMARY:
+        raise messages.Problem(f"The summary is longer than {MAX_SUMMARY:,} characters.", (), "Shorten it.")
+    scope, by = facts.scope, details.get("by") or (agent_env.agent() or [state.user_name()])[0]
+    where = {"head": scope.head, "staged": bool(scope.index_file), "base": scope.base, "kind": subject.kind, "by": by}
+    required = facts.rules.record.required
+    recorded_answers.write_request(project, subject.kind, subject.gate.name, subject.id, by, required=required)
+    return Inbox(project).ask(KIND, subject.gate.name, subject.id, {**where, **details})
+
+
+def scope_of(repo: Repo, request: Request) -> Scope:
+    index = repo.index_file if request.details["staged"] else None
+    return Scope(request.details["head"], index, request.details["base"], only=[request.subject], answers_on_disk=True)
+
+
+def wait(repo: Repo, project: state.State, request: Request) -> tuple[Request, GateResult | None]:
+    """Until the request is settled, with the gate as it then stands, or None if it no longer applies.
+
+    The inbox only says when to look. Whether there is a yes is always judged from the signed files.
+    """
+    box, scope, seen = Inbox(project), scope_of(repo, request), None
+    facts, report = local.preview(repo, project, scope)
+    if facts.rules.mode == "attended":
+        box.stop_clock(request.id)
+    elif subject := facts.subject(request.subject):
+        box.start_clock(request.id, subject.gate.timeout)
+    was_waiting = request.status == inbox.WAITING
+    for request in box.watch(request.id):  # noqa: B020
+        if (now := (request.status, _evidence_time(project))) != seen:  # an approval may also arrive by `git pull`
+            seen = now
+            facts, report = local.preview(repo, project, scope)
+            settle(box, request, facts.subject(request.subject), report.gate(request.subject))
+    gate = report.gate(request.subject)
+    if was_waiting and request.status == inbox.TIMED_OUT:
+        required, digest = facts.rules.record.required, gate.id if gate else request.digest
+        recorded_answers.write_request(
+            project, request.details["kind"], request.subject, digest, None, required=required
+        )
+        facts, report = local.preview(repo, project, scope)
+    local.record_report(project, facts, report, f"request {request.id}")
+    return request, report.gate(request.subject)
+
+
+def _evidence_time(project: state.State) -> tuple[int, int]:
+    """It also moves twice a minute, for answers that leave the folder as it was."""
+    folder = os.path.join(project.root, policy.EVIDENCE)
+    return os.stat(folder).st_mtime_ns if os.path.isdir(folder) else 0, int(time.monotonic() // 30)
+
+
+def settle(box: Inbox, request: Request, subject: GateTarget | None, gate: GateResult | None) -> bool:
+    """Close a request if nothing is left to ask, and say whether that is so."""
+    if not (subject and gate) or subject.blocker:
+        box.answer(request.id, inbox.WITHDRAWN, "")
+    elif gate.approval.status == OPEN:
+        box.answer(request.id, APPROVE, ", ".join(yes.by for yes in gate.approvals))
+    elif not is_answerable(subject, gate):
+        no = next(no for no in gate.rejections if no.answer != REVOKE)
+        box.answer(request.id, no.answer, no.by, no.note)
+    else:
+        return False
+    return True

@@ -1,0 +1,136 @@
+"""The rules that judge a change, and the built-in gate that guards the rules themselves."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from agentgate_hooks import policy
+from agentgate_hooks.gates.change import Change
+from agentgate_hooks.gates.values import POLICY_GATE, STAGES
+from agentgate_hooks.git import tree_builder, trees
+from agentgate_hooks.git.base import Base
+from agentgate_hooks.git.repo import Repo
+from agentgate_hooks.git.trees import Changed
+from agentgate_hooks.messages import Problem
+from agentgate_hooks.policy import Check, Gate, Policy, patterns
+
+_WORKFLOW = re.compile(r"\.github/(workflows/[^/]+|actions/.+/action)\.ya?ml", re.I)
+_SUBAGENT = r"\.(claude|codex|gemini|github|cursor)/agents/(.+/)?{}(\.agent)?\.(md|toml)"
+_WORD = re.compile(r"""[^\s'"`;&|()<>=,:]+""")
+_ASKS = r"""\s*(?:test|\[|grep(?![^&]*\s(?:-\w*f|--file)))\s[^;&|`$()<>\n]*"""
+_ONLY_ASKS = re.compile(rf"{_ASKS}(?:&&{_ASKS})*\n?")
+_QUOTED = re.compile(r""""([^"]+)"|'([^']+)'|((?:\\ |\S)*\\ (?:\\ |\S)*)""")
+
+
+class LoadedPolicy(NamedTuple):
+    policy: Policy
+    source: str | None
+    """The commit or tree that the policy and its criteria are read from; None where there is no policy."""
+    verified: bool
+    """Whether that is the base."""
+
+
+def of_base(repo: Repo, base: Base | None, cache: str | None) -> LoadedPolicy | None:
+    if not base or (text := file_at(repo, base.commit, policy.PATH)) is None:
+        return None
+    try:
+        return LoadedPolicy(policy.parse(text, f"{base.ref}:{policy.PATH}", cache), base.commit, True)
+    except Problem as problem:
+        problem.next_step = f"Gates read the policy from {base.ref}. Correct it there, then try again."
+        raise
+
+
+def of_change(change: Change, cache: str | None = None) -> LoadedPolicy:
+    if (text := file_at(change.repo, change.tree_id, policy.PATH)) is None:
+        return LoadedPolicy(Policy(), None, False)
+    return LoadedPolicy(policy.parse(text, policy.PATH, cache), change.tree_id, False)
+
+
+def file_at(repo: Repo, treeish: str, path: str) -> bytes | None:
+    """A file of a tree, through any symbolic links inside it."""
+    with repo.batched() as repo:
+        route = trees.follow_links(repo, treeish, [path])[path]
+        entry = trees.entries(repo, treeish, route[-1:]).get(route[-1])
+        if entry and entry.mode in (trees.FILE, trees.EXECUTABLE) and (data := repo.objects([entry.oid])):
+            return data[entry.oid]
+    if not entry and route == [path]:
+        return None
+    raise Problem(f"{path} is not a file of the repository in {treeish}.", (), "Commit it as a plain file.")
+
+
+def policy_gate(rules: Policy) -> Gate:
+    """As strict as the strictest gate, but never in need of more people than there are: nobody could be added."""
+    gates = [gate for gate in rules.gates.values() if not gate.deny]
+    needed = min(max([1, *(gate.approvals for gate in gates)]), max(1, len(rules.people)))
+    at = min((gate.at for gate in gates if gate.paths), key=STAGES.index, default=Gate.at)
+    # People without keys answer on a pull request, so the change must be able to get that far.
+    can_sign = sum(bool(person.keys) for person in rules.people.values()) >= needed
+    return Gate(name=POLICY_GATE, approvals=needed, at=at if can_sign else Gate.at)
+
+
+def rule_files(repo: Repo, book: LoadedPolicy) -> Callable[[str], bool]:
+    """A test for the policy and the checkers' own files. The built-in gate covers these, and the `workflows`."""
+    checks = list(book.policy.checks.values())
+    named = {policy.PATH, *(path for check in checks for path in _named(check, book.policy))}
+    if book.source:
+        named -= _awaited(repo, book.source, book.policy)
+        named |= _behind_links(repo, book.source, named)
+    tests = [_own_files(check, book.policy) for check in checks]
+    # A folder or a submodule on the way to a named file can be replaced whole.
+    above = tree_builder.parents(named)
+    return lambda path: path in named or path in above or any(test(path) for test in tests)
+
+
+def _own_files(check: Check, rules: Policy) -> Callable[[str], object]:
+    if check.uses is None and check.subagent:
+        return re.compile(_SUBAGENT.format(re.escape(check.subagent)), re.I).fullmatch
+    return patterns.matcher(check.uses or (), rules.translations)
+
+
+def _named(check: Check, rules: Policy) -> Iterable[str]:
+    if check.criteria:
+        yield check.criteria
+    if check.uses is not None:
+        yield from (_from_root("", pattern) for pattern in check.uses if not re.search(r"[*?\[!]", pattern))
+    elif check.run:
+        output = patterns.matcher(check.may_change, rules.translations)
+        yield from (path for path in _words(check.run) if not output(path))
+
+
+def _awaited(repo: Repo, source: str, rules: Policy) -> set[str]:
+    """Files that the base lacks, and that a check only asks for, as `test -f out.txt` does. They are the work."""
+    checks = rules.checks.values()
+    asking = [check for check in checks if check.run and check.uses is None and _ONLY_ASKS.fullmatch(check.run)]
+    paths = {path for check in asking for path in _words(check.run or "")} - {policy.PATH}
+    paths -= {path for check in checks for path in ([check.criteria] if check in asking else _named(check, rules))}
+    return paths.difference(trees.entries(repo, source, paths))
+
+
+def _words(command: str) -> set[str]:
+    """Whatever in a shell command could be a path from the project's root."""
+    quoted = ("".join(groups).replace("\\ ", " ") for groups in _QUOTED.findall(command))
+    words = [re.sub(r"^\$\{?\w+\}?/", "", word) for word in (*_WORD.findall(command), *quoted)]
+    words += [f"{module.replace('.', '/')}.py" for module in re.findall(r"\s-m\s+([\w.]+)", command)]
+    folders = ["", *re.findall(r"""(?:\bcd|\s-C)\s+["']?([^\s"';&|]+)""", command)]
+    paths = {_from_root(folder, word) for folder in folders for word in words if "\n" not in word}
+    return {path for path in paths if path != "." and not path.startswith(("-", ":", "../")) and path != ".."}
+
+
+def _from_root(folder: str, word: str) -> str:
+    return posixpath.normpath(posixpath.join(folder, word.lstrip("/")))
+
+
+def _behind_links(repo: Repo, source: str, paths: Iterable[str]) -> set[str]:
+    """The files that these paths lead to, where they are, or pass through, symbolic links."""
+    routes = trees.follow_links(repo, source, paths).values()
+    return {path for route in routes for path in route[1:] if not f"{path}/".startswith("../")}
+
+
+def workflows(repo: Repo, files: Sequence[Changed]) -> set[str]:
+    """The changed workflows that run agentgate, or used to."""
+    sides = [(path, side.oid) for path, old, new in files if _WORKFLOW.fullmatch(path) for side in (old, new) if side]
+    texts = repo.objects(oid for _, oid in sides)
+    return {path for path, oid in sides if b"agentgate" in texts.get(oid, b"").lower()}

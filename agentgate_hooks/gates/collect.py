@@ -1,0 +1,169 @@
+"""Read all that a judgement needs. None of the change's code runs, and nothing is decided."""
+
+from __future__ import annotations
+
+import copy
+import os
+from collections.abc import Sequence
+
+from agentgate_hooks import messages, policy, record, state
+from agentgate_hooks.approvals import consent, evidence, statement
+from agentgate_hooks.checks import criteria, results
+from agentgate_hooks.gates import base_policy, evidence_files, recorded_answers, targets, waivers
+from agentgate_hooks.gates import change as changes
+from agentgate_hooks.gates.base_policy import LoadedPolicy
+from agentgate_hooks.gates.change import Change
+from agentgate_hooks.gates.evidence_files import EvidenceFiles
+from agentgate_hooks.gates.facts import CheckState, Facts, GateTarget
+from agentgate_hooks.gates.values import POLICY_GATE, Scope
+from agentgate_hooks.git import trees
+from agentgate_hooks.git.background import in_background
+from agentgate_hooks.git.base import find_base
+from agentgate_hooks.git.process import GitError
+from agentgate_hooks.git.repo import Repo
+from agentgate_hooks.git.status import StatusScan
+from agentgate_hooks.policy import Check
+from agentgate_hooks.worktree import tree
+
+
+def gather(repo: Repo, project: state.State, scope: Scope, status_scan: StatusScan | None = None) -> Facts:
+    """Read the facts about a scope. `status_scan` is a scan of the working tree that is already under way.
+
+    Raises record.Unwritable where the state folder takes no writes, unless the policy can do without a record.
+    """
+    try:
+        with tree.private(repo, project).batched() as batched:
+            return _gather(batched, project, project, scope, status_scan)
+    except (OSError, GitError):
+        if not (fault := _write_fault(project)):
+            raise
+    book = base_policy.of_base(repo, changes.base_of(repo, scope), None)
+    if (book.policy if book else policy.load(project)).record.required:
+        raise record.Unwritable(project, fault)
+    return _gather(repo, project, _spare(project), scope, None)
+
+
+def _write_fault(project: state.State) -> OSError | None:
+    try:
+        state.write(probe := project.shared("probe"), b"\n")
+        state.remove(probe)
+    except OSError as error:
+        return error
+    return None
+
+
+def _spare(project: state.State) -> state.State:
+    """For scratch files alone. Verdicts and noes are still looked for where they would have been recorded."""
+    spare = copy.copy(project)
+    spare.folder = os.path.join(state.user_folder(), "folders", state.short_name(project.root))
+    return spare
+
+
+def _gather(repo: Repo, project: state.State, scratch: state.State, scope: Scope, scan: StatusScan | None) -> Facts:
+    cache = None if scope.ci else scratch.shared("base-policy.cache")
+    base, pending = changes.begin(repo, scratch, scope, _needs_survey(repo, scope, cache), scan)
+    in_base = in_background(lambda: evidence.in_tree(repo, base.commit) if base else evidence.Folder({}))
+    ruling = find_base(repo, scope.rules) if scope.rules else base
+    book = base_policy.of_base(repo, ruling, cache) or base_policy.of_change(pending(), cache)
+    tests = targets.coverage(repo if book.verified else pending().repo, book)
+    change = pending()
+    found = targets.find(book, tests, change, scope)
+    advice = _advice(book, change, scope, found)
+    if not (book.verified and book.policy.people):
+        found = [subject for subject in found if subject.gate.name != POLICY_GATE]
+    names = list(dict.fromkeys(name for subject in found for name in subject.gate.checks))
+    hashes = {*(subject.id for subject in found), *([change.tree_id] if names else ())}
+    commands = [subject.gate.name for subject in found if subject.gate.inputs]
+    held = evidence_files.collect(change, book.policy, in_base(), hashes, commands)
+    known = {name: _known(project, book.policy.checks[name], book, change, held, scope) for name in names}
+    if any(book.policy.checks[name].waivable for name in names):
+        waived = waivers.find(change, scope.message)
+        known = {name: one._replace(waiver=waived.get(name.lower())) for name, one in known.items()}
+    automatic = book.policy.mode == "unattended" and not scope.ci and consent.given(project)
+    if not scope.ci:
+        found = [_with_memory(subject, project, change, scope) for subject in found]
+        advice += _other_checks(project, book, change, names) if found else []
+    if book.policy.mode == "unattended" and not (automatic or scope.ci) and any(one.gate.approvals for one in found):
+        step = f"a person can give it with: {messages.command('consent')}"
+        advice.append(f"The policy says `mode: unattended`, but this machine has not consented; {step}")
+    return Facts(scope, change, book.policy, book.verified, bool(book.source), found, known, held, automatic, advice)
+
+
+def _needs_survey(repo: Repo, scope: Scope, cache: str | None) -> bool:
+    """A costly command's inputs are read from disk. What else lies around must neither slow it down nor stop it."""
+    if not scope.only or scope.head or scope.index_file or not repo.commit("HEAD"):
+        return True
+    book = base_policy.of_base(repo, changes.base_of(repo, scope), cache)
+    return not book or not all(gate.inputs and not gate.checks for gate in targets.chosen(book, scope.only))
+
+
+def _advice(book: LoadedPolicy, change: Change, scope: Scope, found: Sequence[GateTarget]) -> list[str]:
+    if not book.source:
+        return []
+    base = change.base.ref if change.base else "The base"
+    if not change.base and change.parents and not scope.base:
+        return [
+            "There is no base branch, so all of this was judged by its own policy: this result is unverified. "
+            "To name one: git config agentgate.base BRANCH"
+        ]
+    if not book.verified:
+        return [f"{base} has no policy yet, so the change was judged by its own: this result is unverified."]
+    if not book.policy.people and (own := next((one for one in found if one.gate.name == POLICY_GATE), None)):
+        names = ", ".join(messages.truncate(list(own.files), 5))
+        return [
+            f"The rules themselves changed ({names}), and {base} lists nobody who could approve that. "
+            f"A person can add themselves with: {messages.command('enroll', 'NAME')}",
+            *([own.blocker.reason] if own.blocker else []),
+        ]
+    return []
+
+
+def _known(
+    project: state.State, check: Check, book: LoadedPolicy, change: Change, held: EvidenceFiles, scope: Scope
+) -> CheckState:
+    wanted = scope.criteria[check.name] if check.name in scope.criteria else _criteria(check, book, change)
+    if not scope.ci and (recorded := results.latest(project, check.name, change.tree_id)):
+        return CheckState(wanted, recorded)
+    last = None if scope.ci else results.latest(project, check.name)
+    # Another machine's tree is not here, but the commit that brought its verdict is.
+    signed = [one for one in held.held if one.statement[:2] == (statement.VERDICT, check.name)]
+    earlier = [*([last.tree_id] if last and last.tree_id else ()), *(one.commit for one in signed if one.commit)]
+    return CheckState(wanted, None, _differing(change, earlier[0]) if earlier else [] if signed else None)
+
+
+def _criteria(check: Check, book: LoadedPolicy, change: Change) -> list[str]:
+    """The base's. Only where it has none yet does the change supply them, and that needs the built-in gate."""
+    if not check.criteria:
+        return []
+    for source in filter(None, (book.source, change.tree_id)):
+        if (text := base_policy.file_at(change.repo, source, check.criteria)) is not None:
+            return criteria.parse(text, check.criteria)
+    step = f"Add it, or correct `checks.{check.name}.criteria`."
+    raise messages.Problem(f"The criteria of the check {check.name} are missing: {check.criteria}.", (), step)
+
+
+def _differing(change: Change, earlier: str) -> list[str]:
+    try:
+        files = trees.differences(change.repo, earlier, change.tree_id)
+    except GitError:  # the tree has been cleared away since
+        return []
+    return [file.path for file in files if not policy.is_evidence(file.path)]
+
+
+def _other_checks(project: state.State, book: LoadedPolicy, change: Change, named: Sequence[str]) -> list[str]:
+    return [
+        f"The check {name}, which no gate needs here, gave `{result.outcome}` for this tree."
+        for name in book.policy.checks
+        if name not in named and (result := results.latest(project, name, change.tree_id)) and result.outcome != "pass"
+    ]
+
+
+def _with_memory(subject: GateTarget, project: state.State, change: Change, scope: Scope) -> GateTarget:
+    recorded, timed_out = recorded_answers.recall(project, subject.kind, subject.gate.name, subject.id)
+    left_out = _left_out(subject, change) if scope.head or scope.index_file else []
+    return subject._replace(recorded=recorded, timed_out=timed_out, left_out=left_out)
+
+
+def _left_out(subject: GateTarget, change: Change) -> list[str]:
+    folder = evidence.on_disk(change.repo, f"{subject.gate.name}-{statement.short_hash(subject.id)}-")
+    return [path for path, entry in folder.entries.items() if change.folder.entries.get(path) != entry]

@@ -1,0 +1,53 @@
+"""A report in words: its refusal, and its advice."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from agentgate_hooks import messages
+from agentgate_hooks.gates.values import OPEN, GateResult, Report
+
+
+def summary(gate: GateResult) -> str:
+    flags = [flag for flag in gate.flags if flag not in gate.reason]
+    return f"{gate.name}: {gate.reason}" + "".join(f" ({flag})" for flag in flags)
+
+
+def refusal(gates: Sequence[GateResult], what: str) -> messages.Problem | None:
+    """`what` is what cannot go on, such as `The commit is refused`."""
+    if not (shut := [gate for gate in gates if gate.blocks]):
+        return None
+    facts = [
+        line
+        for gate in shut
+        for line in (
+            f"{summary(gate)} [{gate.status}]",
+            *(f"  {path}" for path in messages.truncate(gate.at_fault or gate.files, 10) if path not in gate.reason),
+        )
+    ]
+    steps = dict.fromkeys(line for gate in shut for line in gate.next_step.split("\n"))
+    names = ", ".join(gate.name for gate in shut)
+    headline = f"{what}: the gate {names} is shut." if len(shut) == 1 else f"{what}: the gates {names} are shut."
+    return messages.Problem(headline, facts, "\n".join(steps), messages.FAIL)
+
+
+def advice(report: Report) -> list[str]:
+    """What the report advises, with each shut gate that does not hold yet."""
+    return [*report.advice, *(ahead(gate) for gate in report.gates if gate.status != OPEN and not gate.enforced)]
+
+
+def ahead(gate: GateResult) -> str:
+    """One line on a gate that is shut, and that will stop the work later on."""
+    moment = "its command" if gate.rule.inputs else "the push" if gate.rule.deny else f"the {gate.rule.at}"
+    return f"The gate {gate.name} will stop {moment}: {gate.reason.rstrip('.')}. {gate.next_step.splitlines()[0]}"
+
+
+def nothing_enforced(report: Report) -> str:
+    """A run that enforced nothing says so; an empty string for any other."""
+    if any(gate.enforced for gate in report.gates):
+        return ""
+    if report.gates:
+        return "Nothing to enforce yet: no gate holds at this point."
+    if not report.has_policy:
+        return f"Nothing to enforce: there is no policy. To write one: {messages.command('init')}"
+    return f"Nothing to enforce: no gate applies to this change{f' against {report.base}' if report.base else ''}."

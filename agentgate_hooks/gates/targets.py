@@ -1,0 +1,195 @@
+"""Which gates apply to a change, and the hash that each asks about."""
+
+from __future__ import annotations
+
+import re
+import shlex
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from fnmatch import fnmatchcase
+
+from agentgate_hooks import policy
+from agentgate_hooks.approvals import evidence, ids, statement
+from agentgate_hooks.gates import base_policy
+from agentgate_hooks.gates.base_policy import LoadedPolicy
+from agentgate_hooks.gates.change import Change
+from agentgate_hooks.gates.facts import GateTarget
+from agentgate_hooks.gates.values import COMMIT, DENIED, INVALID, POLICY_GATE, STAGES, STALE, Finding, Scope
+from agentgate_hooks.git import trees
+from agentgate_hooks.git.repo import Repo
+from agentgate_hooks.messages import Problem, as_problem
+from agentgate_hooks.policy import Gate, Policy, patterns
+from agentgate_hooks.policy.validate import nearest
+
+_CO_AUTHOR = re.compile(r"^Co-authored-by:[ \t]*(.+)", re.I | re.M)
+_MAX_NAMED = 20
+
+
+def coverage(repo: Repo, book: LoadedPolicy) -> dict[str, Callable[[str], bool]]:
+    """Each gate's test for paths. They need no change, so they can be made while git still reads the working tree."""
+    tests = {name: _reaching(gate.paths, book.policy) for name, gate in book.policy.gates.items()}
+    return {**tests, POLICY_GATE: base_policy.rule_files(repo, book)}
+
+
+def _reaching(paths: Sequence[str], rules: Policy) -> Callable[[str], bool]:
+    """It also holds for `vendor/` where a pattern is `vendor/pay/`: a submodule there brings all that is below it."""
+    test = patterns.matcher(paths, rules.translations)
+    written = [path.removeprefix("./").lstrip("/") for path in paths]
+    folders = [path[: slash.start()].split("/") for path in written for slash in re.finditer("/(?=.)", path)]
+
+    def leads_there(folder: str) -> bool:
+        names = folder.split("/")
+        return any(len(one) == len(names) and one[0] != "**" and all(map(fnmatchcase, names, one)) for one in folders)
+
+    return lambda path: test(path) or (path.endswith("/") and leads_there(path[:-1]))
+
+
+def find(
+    book: LoadedPolicy, tests: Mapping[str, Callable[[str], bool]], change: Change, scope: Scope
+) -> list[GateTarget]:
+    """The built-in gate comes first, if the change touches the rules."""
+    gates = chosen(book, scope.only) if scope.only else list(book.policy.gates.values())
+    found = []
+    # A pass is worth no more than the checker that gave it, so a gate with checks is never judged without this one.
+    if book.source and (not scope.only or any(gate.checks or gate.name == POLICY_GATE for gate in gates)):
+        workflows = base_policy.workflows(change.repo, [*change.files, *change.uncovered])
+        own = _of_paths(
+            base_policy.policy_gate(book.policy),
+            lambda path: path in workflows or tests[POLICY_GATE](path),
+            change,
+            scope,
+        )
+        found += [_with_new_policy(subject, change) for subject in own]
+    for gate in gates:
+        if gate.paths:
+            found += _of_paths(gate, tests[gate.name], change, scope)
+        elif gate.inputs and (scope.only or scope.commands):
+            found.append(_of_inputs(gate, change, scope))
+    if any(subject.enforced for subject in found) and _brings_only_answers(change, scope):
+        found = [subject._replace(enforced=subject.enforced and subject.gate.deny) for subject in found]
+    return _with_authors(found, change)
+
+
+def chosen(book: LoadedPolicy, names: Sequence[str]) -> list[Gate]:
+    gates = {name.lower(): gate for name, gate in book.policy.gates.items()}
+    gates[POLICY_GATE] = base_policy.policy_gate(book.policy)
+    for name in names:
+        if not book.source:
+            raise Problem(f"There is no gate `{name}`, as there is no policy.", (), f"Define it in {policy.PATH}.")
+        if name.lower() not in gates:
+            where = "Gates are read from the base's policy: a new one counts once it is merged."
+            raise Problem(f"There is no gate `{name}`.", [nearest(name, gates)], where)
+    return [gates[name] for name in dict.fromkeys(name.lower() for name in names)]
+
+
+def _covering(test: Callable[[str], bool], files: Sequence[trees.Changed]) -> list[trees.Changed]:
+    """A submodule or a link can stand where a gated folder would, and `pay/` does not match the name `pay`."""
+    return [file for file in files if test(file.path) or (_stands_for_folder(file) and test(f"{file.path}/"))]
+
+
+def _stands_for_folder(file: trees.Changed) -> bool:
+    return any(side and side.mode in (trees.SUBMODULE, trees.LINK) for side in (file.old, file.new))
+
+
+def _of_paths(gate: Gate, test: Callable[[str], bool], change: Change, scope: Scope) -> list[GateTarget]:
+    files = ids.describe(_covering(test, change.files))
+    uncovered = [file.path for file in _covering(test, change.uncovered)]
+    enforced = gate.deny or scope.stage is None or STAGES.index(scope.stage) >= STAGES.index(gate.at)
+    subject = GateTarget(gate, statement.CHANGE, ids.of_files(statement.CHANGE, files), files, enforced)
+    if gate.deny:
+        return _denied(subject, test, uncovered, change, scope)
+    if uncovered and change.base:
+        step = f"Merge the base first: git merge {change.base.ref}"
+        reason = "merging would change gated files that the change id does not cover; merge the base first"
+        return [subject._replace(blocker=Finding(STALE, reason, uncovered, step))]
+    return [subject] if files else []
+
+
+def _denied(
+    subject: GateTarget, test: Callable[[str], bool], uncovered: Sequence[str], change: Change, scope: Scope
+) -> list[GateTarget]:
+    touching = {
+        commit.oid: paths
+        for commit in change.commits
+        if (paths := [path for path in commit.touched if test(path) and not policy.is_evidence(path)])
+    }
+    paths = sorted({*subject.files, *uncovered, *(path for paths in touching.values() for path in paths)})
+    if not paths:
+        return []
+    reason = "no commit may touch these files, and no approval can allow it"
+    step = _taking_out(subject, scope)
+    if touching:
+        oldest = list(touching)[-1][:12]
+        reason += f"; commit {oldest} does"
+        since = "--root" if change.start == trees.empty_tree(change.repo.object_format) else change.start[:12]
+        step = f"Rewrite the commits without them (git rebase -i {since}): removing them in a later one is not enough."
+    # git does not tell a hook of `--amend`, and the commit that takes the file out again must not be refused.
+    enforced = scope.stage != COMMIT or bool(subject.files or uncovered)
+    return [subject._replace(blocker=Finding(DENIED, reason, paths, step), enforced=enforced)]
+
+
+def _taking_out(subject: GateTarget, scope: Scope) -> str:
+    """For denied files that are in no commit yet. `git restore --staged` would fail before the first one."""
+    new = [path for path, text in subject.files.items() if not ids.changed(path, text).old]
+    old = [path for path in subject.files if path not in new]
+    if scope.index_file:
+        return f"Unstage them, and list any new one in .gitignore: {_on_files('git reset -q', subject.files)}"
+    steps = [f"List the new files in .gitignore, and unstage them: {_on_files('git reset -q', new)}"] if new else []
+    steps += [f"Set the edits aside: {_on_files('git stash push', old)}"] if old else []
+    return "\n".join(steps) or "Merge the base first, and leave these files as it has them."
+
+
+def _on_files(command: str, paths: Iterable[str]) -> str:
+    """It works from any folder. Where there are very many files, the next refusal names the next of them."""
+    named = [(":/" if re.match(r"[\w./ -]+$", path) else ":(top,literal)") + path for path in paths]
+    return f"{command} -- {shlex.join(named[:_MAX_NAMED])}"
+
+
+def _with_new_policy(subject: GateTarget, change: Change) -> GateTarget:
+    """Once on the base, a policy that cannot be read would stop every later change, and its own repair."""
+    if policy.PATH in subject.files and not subject.blocker:
+        try:
+            base_policy.of_change(change)
+        except Problem as problem:
+            return subject._replace(blocker=Finding(INVALID, problem.headline, [policy.PATH], problem.next_step))
+    return subject
+
+
+def _of_inputs(gate: Gate, change: Change, scope: Scope) -> GateTarget:
+    from agentgate_hooks.approvals import content
+
+    if scope.head or scope.index_file:
+        step = "Leave out --head and --staged."
+        raise Problem(f"The gate {gate.name} is about files as they are on disk, not about a commit.", (), step)
+    files, step = {}, f"Put that right, or correct `inputs` in {policy.PATH}."
+    try:
+        files = content.describe(change.repo.root, gate.inputs)
+        fault = "none of its inputs exists" if set(files.values()) <= {ids.ABSENT} else ""
+    except (OSError, Problem) as error:
+        problem = as_problem(error)
+        fault = f"its inputs cannot be read: {' '.join([problem.headline, *problem.facts])}"
+    subject = GateTarget(gate, statement.CONTENT, ids.of_files(statement.CONTENT, files), files, bool(scope.only))
+    return subject._replace(blocker=Finding(INVALID, fault, list(files), step) if fault else None)
+
+
+def _brings_only_answers(change: Change, scope: Scope) -> bool:
+    """A shut gate must not keep back the revocation that shuts it, nor the first of two approvals."""
+    if not scope.previous or len(change.parents) != 1:
+        return False
+    if not (previous := change.repo.commit(scope.previous)):
+        return False
+    same_work = all(policy.is_evidence(file.path) for file in trees.differences(change.repo, previous, change.tree_id))
+    return same_work and evidence.in_tree(change.repo, previous).entries != change.folder.entries
+
+
+def _with_authors(subjects: Sequence[GateTarget], change: Change) -> list[GateTarget]:
+    """Committing an approval, or a clean merge, does not make someone an author."""
+    authors = {
+        author
+        for commit in change.commits
+        if not all(map(policy.is_evidence, commit.touched))
+        for author in (commit.author, *(name.strip() for name in _CO_AUTHOR.findall(commit.message)))
+    }
+    return [
+        subject._replace(authors=sorted({*authors, *filter(None, map(change.uncommitted.get, subject.files))}))
+        for subject in subjects
+    ]

@@ -1,0 +1,52 @@
+"""Read and move refs."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from agentgate_hooks.git.repo import Repo
+
+HEADS = "refs/heads/"
+
+
+class Ref(NamedTuple):
+    oid: str
+    target: str
+    """For a symbolic ref, the ref that it points to; otherwise empty."""
+
+
+def is_null(oid: str | None) -> bool:
+    """Whether an id is absent, or all zeros, which is how git writes "no object"."""
+    return not (oid or "").strip("0")
+
+
+def listing(repo: Repo, *patterns: str) -> dict[str, Ref]:
+    """Return the refs at or under these full names, or all refs."""
+    rows = repo.text("for-each-ref", "--format=%(refname) %(objectname) %(symref)", "--", *patterns).split("\n")
+    return {name: Ref(oid, target) for name, oid, target in (row.split(" ") for row in rows if row)}
+
+
+def tip(repo: Repo, ref: str) -> str | None:
+    """Return what the ref with exactly this full name points to. No tag can shadow it."""
+    found = listing(repo, ref).get(ref)
+    return found.oid if found else None
+
+
+def current_branch(repo: Repo) -> str | None:
+    """Return the full name of the checked-out branch, or None if HEAD is detached."""
+    return repo.text("symbolic-ref", "--quiet", "HEAD", ok=(0, 1)) or None
+
+
+def point_head_at(repo: Repo, ref: str) -> None:
+    """Make a branch the current one, without touching the index or any file."""
+    repo.run("symbolic-ref", "HEAD", ref)
+
+
+def update(repo: Repo, ref: str, oid: str, reason: str) -> None:
+    """Set a ref itself, even a symbolic one, and note the reason in its reflog."""
+    repo.run("update-ref", "--no-deref", "--create-reflog", "-m", reason, ref, oid)
+
+
+def checked_out_in(repo: Repo, ref: str) -> str | None:
+    """Return the root of the worktree that has this branch checked out."""
+    return repo.text("for-each-ref", "--format=%(worktreepath)", ref) or None

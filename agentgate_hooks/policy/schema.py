@@ -1,0 +1,146 @@
+"""Every key of the policy, as a JSON Schema. The reader and editors follow this one definition."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from agentgate_hooks.policy import durations, model
+
+Schema = dict[str, Any]
+NAME = r"^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$"
+
+
+def _text(about: str, **more: object) -> Schema:
+    return {"description": about, "type": "string", "minLength": 1, **more}
+
+
+def _choice(about: str, *choices: str) -> Schema:
+    return {"description": about, "type": "string", "enum": list(choices)}
+
+
+def _flag(about: str) -> Schema:
+    return {"description": about, "type": "boolean"}
+
+
+def _whole(about: str, least: int, most: int) -> Schema:
+    return {"description": about, "type": "integer", "minimum": least, "maximum": most}
+
+
+def _duration(about: str) -> Schema:
+    return _text(about, format="agentgate-duration", pattern=durations.PATTERN)
+
+
+def _list(about: str, form: str = "") -> Schema:
+    item = {"type": "string", "minLength": 1, **({"format": f"agentgate-{form}"} if form else {})}
+    return {"description": about, "type": ["array", "string"], "items": item}
+
+
+def _section(about: str, defaults: type, keys: dict[str, Schema], one_of: tuple[str, ...] = ()) -> Schema:
+    for key, schema in keys.items():
+        default = getattr(defaults, key, None)
+        if isinstance(default, (str, int)):
+            schema["default"] = durations.format_duration(default) if "pattern" in schema else default  # type: ignore[arg-type]
+    section = {"description": about, "type": "object", "properties": keys, "additionalProperties": False}
+    return {**section, "oneOf": [{"required": [key]} for key in one_of]} if one_of else section
+
+
+def _named(about: str, each: Schema) -> Schema:
+    return {"description": about, "type": "object", "propertyNames": {"pattern": NAME}, "additionalProperties": each}
+
+
+def _rules() -> dict[str, Schema]:
+    return {
+        "allow": _list("Calls that agentgate does not ask about.", "rule"),
+        "ask": _list("Calls that need a person's yes.", "rule"),
+        "deny": _list("Calls that are always refused.", "rule"),
+        "default": _choice("What happens to a call that no rule names.", "allow", "ask"),
+    }
+
+
+_SIGNER = _section(
+    "Someone who signs.",
+    model.Signer,
+    {
+        "keys": _list("OpenSSH public keys.", "key"),
+        "github": _text("GitHub login."),
+        "email": _text("The address on their commits."),
+    },
+)
+_CHECK = _section(
+    "One checker.",
+    model.Check,
+    {
+        "run": _text("A shell command, run at the project's root."),
+        "subagent": _text("The name of a harness's subagent."),
+        "external": _flag("Reported through begin and end, or the Python API."),
+        "verdict": _choice("Whether the verdict is written text or the exit status.", "text", "exit-code"),
+        "may_change": _list("Files that the check may rewrite.", "pattern"),
+        "uses": _list("The checker's own files. Default: the repository files named in `run`.", "pattern"),
+        "criteria": _text("A file with a numbered list of criteria.", format="agentgate-path"),
+        "timeout": _duration("How long the checker may run."),
+        "read_only": _flag("Mount the project read-only while the checker runs."),
+        "over_limit": _choice("What to do with too many untracked files.", "refuse", "run"),
+        "forbid_new": _list("New files that void the verdict. Default: those that test runners load.", "pattern"),
+        "waivable": _flag("Whether an Agentgate-Waive line can stand in for a pass."),
+    },
+    one_of=("run", "subagent", "external"),
+)
+_GATE = _section(
+    "What some paths, or a costly command, need.",
+    model.Gate,
+    {
+        "paths": _list("The files whose change this gate judges.", "pattern"),
+        "inputs": _list("The files that a costly command reads.", "path"),
+        "checks": _list("Checks that must pass, in order."),
+        "approvals": _whole("How many different people must approve.", 0, 100),
+        "from": _list("Who may approve. Default: all people."),
+        "independent": _flag("Whether the change's authors are barred from approving it."),
+        "expires": _duration("How long an approval lasts. 4h by default for a gate with inputs."),
+        "timeout": _duration("How long a request waits for an answer."),
+        "at": _choice("From where on the gate holds.", "commit", "push", "merge"),
+        "deny": _flag("No commit may touch these paths."),
+        "except_authors": _list("GitHub logins whose pull requests this gate lets through."),
+    },
+    one_of=("paths", "inputs"),
+)
+_GUARD = {
+    "refuse": _choice("When the commands that can lose work are refused.", "on-loss", "always"),
+    "shared_tree": _flag("Whether several agents share one working tree."),
+}
+_PERMISSIONS = {
+    **_rules(),
+    "timeout": _duration("How long a request waits for an answer."),
+    "profiles": _named("More rules for a subagent, by its name.", _section("A profile.", model.Rules, _rules())),
+}
+_RECORD = {
+    "required": _flag("Whether checks, gates and items stop when the record cannot be written."),
+    "arguments": _flag("Whether the arguments of ordinary tool calls are recorded. They may hold secrets."),
+}
+_ITEMS = {
+    "plan": _text("The command that writes an item's criteria."),
+    "build": _text("The command that does the work."),
+    "lead": _text("The command that may send a stuck item back once."),
+    "integrate": _text("The command that a trial merge onto the base must pass."),
+    "tries": _whole("How often the builder may try.", 1, 5),
+    "budget": {"description": "US dollars for one item.", "type": "number", "minimum": 0.01, "maximum": 1_000_000},
+}
+POLICY: Schema = {
+    "$schema": "https://json-schema.org/draft/2020-12/schema",
+    "title": "agentgate policy",
+    **_section(
+        "The contents of .agentgate/policy.yaml.",
+        model.Policy,
+        {
+            "version": _whole("The version of this format.", 1, 1),
+            "mode": _choice("Whether a person is there to answer.", "ordinary", "attended", "unattended"),
+            "people": _named("People who may approve.", _SIGNER),
+            "agents": _named("Agents that may sign verdicts. They never count as people.", _SIGNER),
+            "checks": _named("Checkers, by name.", _CHECK),
+            "gates": _named("Gates, by name.", _GATE),
+            "guard": _section("The guard on git commands.", model.Guard, _GUARD),
+            "permissions": _section("Which tool calls need a yes.", model.Permissions, _PERMISSIONS),
+            "record": _section("The record.", model.Record, _RECORD),
+            "items": _section("The commands behind `agentgate run`.", model.Items, _ITEMS),
+        },
+    ),
+}

@@ -1,0 +1,176 @@
+"""Tree ids: the tree that `git add -A` would commit, less the evidence files. The user's object store is only read."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from agentgate_hooks import policy, state
+from agentgate_hooks.git import conversion, disk, index, tree_builder, trees
+from agentgate_hooks.git.background import in_background
+from agentgate_hooks.git.location import Location
+from agentgate_hooks.git.repo import Repo
+from agentgate_hooks.git.status import StatusScan
+from agentgate_hooks.git.trees import Entry
+from agentgate_hooks.messages import Problem
+from agentgate_hooks.worktree.scan import Scan, Scanner, check_limit
+
+_DAY = 24 * 3600
+LARGE = 2 * 2**20
+
+
+class WorkingTree(NamedTuple):
+    repo: Repo
+    """Reads the tree and its blobs."""
+    tree_id: str
+    since: Mapping[str, list[trees.Changed]] = {}
+    """How it differs from a commit outside the evidence files, where that was found on the way."""
+    evidence: Mapping[str, Entry] = {}
+    """The evidence files that are as HEAD has them. The tree leaves them out."""
+
+
+def private(repo: Repo, project: state.State) -> Repo:
+    """The repository, with whatever git writes going to a store in the state folder."""
+    store = state.make_folder(project.shared("objects"))
+    _prune_daily(store)
+    return repo.writing_to(store)
+
+
+def _prune_daily(store: str) -> None:
+    state.prune(os.path.join(store, "info"), _DAY)
+    if not os.path.exists(mark := os.path.join(store, "info", "pruned")):
+        state.write(mark, b"")
+        for name in state.names(store):
+            state.prune(os.path.join(store, name))
+
+
+@contextmanager
+def scratch_folder(project: state.State) -> Iterator[str]:
+    state.prune(project.local("scratch"), _DAY)
+    folder = state.make_folder(project.local("scratch", os.urandom(8).hex()))
+    try:
+        yield folder
+    finally:
+        state.remove(folder)
+
+
+@contextmanager
+def batched(place: Repo | Location, project: state.State) -> Iterator[Repo | Location]:
+    """Give the project, ready for a scan and its tree id with as few gits as possible."""
+    if isinstance(place, Repo):
+        with private(place, project).batched() as repo:
+            yield repo
+    else:
+        yield place
+
+
+def fingerprint(place: Repo | Location, project: state.State) -> str:
+    """The tree id that a check would have if it began now."""
+    with scratch_folder(project) as scratch, batched(place, project) as place:
+        survey = Scanner(project, scratch).survey(place)
+        check_limit(survey)
+        return identify(survey, project, scratch)[0]
+
+
+def start_scan(repo: Repo) -> StatusScan:
+    """Start git on what `working_tree` needs."""
+    return StatusScan(index.Index.of(repo)).start()
+
+
+def working_tree(
+    repo: Repo, project: state.State, *, unlimited: bool = False, status_scan: StatusScan | None = None
+) -> WorkingTree:
+    """The working tree as a tree whose blobs can be read. Raises survey.OverLimit, unless `unlimited`."""
+    status_scan = status_scan or start_scan(repo)
+    status_scan.index = status_scan.index._replace(repo=repo)  # the caller's may be batched
+    reader, head_tree = private(repo, project), status_scan.head.tree
+    committed = _edited(repo, project, head_tree, {})  # while git scans
+    with scratch_folder(project) as scratch:
+        survey = Scanner(project, scratch).of_status(status_scan)
+        if not unlimited:
+            check_limit(survey)
+        if survey.head_tree != head_tree:
+            committed = _edited(repo, project, survey.head_tree, {})
+        edited, changes = committed, {}
+        if paths := [*survey.staged, *survey.maybe_modified, *survey.untracked, *survey.nested]:
+            stored = in_background(tree_builder.folders_above, reader, committed.oid, [*paths, f"{policy.EVIDENCE}/"])
+            changes = _changes(survey, project, scratch, blobs=True)
+            edited = _edited(repo, project, committed.oid, changes, stored())
+    since = {survey.head: edited.changed} if survey.head and edited.changed is not None else {}
+    evidence = {path: entry for path, entry in committed.left_out.items() if path not in changes}
+    return WorkingTree(reader, edited.oid, since, evidence)
+
+
+def staged_tree(repo: Repo, project: state.State, index_file: str | None = None) -> str:
+    """The tree id of what an index (by default the worktree's own) would commit."""
+    head = repo.resolve("HEAD^{tree}")
+    if (staged := index.Index.of(repo, index_file).staged(head)) is None:
+        raise Problem("The index holds unresolved conflicts.", (), "Resolve them and `git add` the files.")
+    return _edited(repo, project, head, {change.path: change.new for change in staged}).oid
+
+
+def tree_id(repo: Repo, project: state.State, treeish: str) -> str:
+    """The tree id of a commit or tree."""
+    return _edited(repo, project, treeish, {}).oid
+
+
+def _edited(
+    repo: Repo,
+    project: state.State,
+    tree: str | None,
+    changes: dict[str, Entry | None],
+    stored: dict[str, bytes] | None = None,
+) -> tree_builder.Edited:
+    reader = private(repo, project)
+    edited = tree_builder.edit(reader, tree, changes, (policy.EVIDENCE, policy.is_evidence), stored)
+    edited.store(project.shared("objects"))
+    return edited
+
+
+def identify(survey: Scan, project: state.State, scratch: str) -> tuple[str, list[str]]:
+    """A survey's tree id, and the nested repositories whose files that id does not stand for."""
+    changes = _changes(survey, project, scratch, blobs=False)
+    dirty = [path for path, inner in survey.nested.items() if _is_dirty(inner, project, scratch)]
+    if survey.frozen:
+        return _edited(survey.frozen.repo, project, survey.head_tree, changes).oid, dirty
+    return tree_builder.edit(None, None, changes).oid, dirty
+
+
+def _is_dirty(survey: Scan, project: state.State, scratch: str) -> bool:
+    if survey.frozen is None or survey.head_tree is None:
+        return bool(survey.untracked or survey.staged or survey.nested)
+    if any(_is_dirty(inner, project, scratch) for inner in survey.nested.values()):
+        return True
+    changes = _changes(survey, project, scratch, blobs=False)
+    return bool(changes) and tree_builder.edit(survey.frozen.repo, survey.head_tree, changes).oid != survey.head_tree
+
+
+def _changes(survey: Scan, project: state.State, scratch: str, blobs: bool) -> dict[str, Entry | None]:
+    """What `git add -A` would make differ from HEAD."""
+    look = disk.Disk(survey.root)
+    candidates = {**dict.fromkeys(survey.untracked), **survey.maybe_modified}
+    present = {path: status for path in candidates if (status := look.status(path))}
+    # git's SHA-1 looks for collisions as it goes, which makes it many times slower than hashlib's.
+    large = {path: status for path, status in present.items() if status.st_size >= LARGE and not blobs}
+    raw = conversion.unconverted(survey.frozen, large) if survey.frozen else present
+    added = {
+        path: Entry(disk.mode(present[path]), look.oid(path, present[path], object_format(survey))) for path in raw
+    }
+    if survey.frozen:
+        repo = private(survey.frozen.repo, project) if blobs else survey.frozen.repo
+        entries = {path: candidates[path] for path in present if path not in added}
+        added.update(index.as_added(repo, os.path.join(scratch, "added"), entries, store=blobs))
+    changes = {**survey.staged, **dict.fromkeys(survey.maybe_modified), **added}
+    for path, inner in survey.nested.items():
+        entry = survey.maybe_modified.get(path)
+        if inner.head and len(inner.head) == len(trees.empty_tree(object_format(survey))):
+            changes[path] = Entry(trees.SUBMODULE, inner.head)
+        elif entry and entry.mode == trees.SUBMODULE:  # not checked out
+            changes[path] = entry
+    return changes
+
+
+def object_format(survey: Scan) -> str:
+    return survey.frozen.repo.object_format if survey.frozen else "sha1"
