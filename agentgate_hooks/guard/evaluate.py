@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from agentgate_hooks.guard import commits, human_only, permissions, pushing
+from agentgate_hooks.guard import commits, human_only, permissions, push
 from agentgate_hooks.guard.git_args import risks
 from agentgate_hooks.guard.git_args.reader import GitReader
 from agentgate_hooks.guard.model import Decision, ToolCall
@@ -20,8 +20,8 @@ def judge(call: ToolCall, text: str, policy: Policy, deadline: float, decision: 
         permissions.apply(policy.permissions, call, line.commands, decision)
     if decision.refusal:
         return
-    decision.gates = commits.gated(line)
-    decision.refusal = pushing.judge(line, decision.gates)
+    decision.refusal, pushes = push.judge(line)
+    decision.gates = commits.gated(line) + pushes
     calls = line.calls.values()
     swept = policy.guard.shared_tree and any(map(risks.touches_all_files, calls))
     if not decision.refusal and (
@@ -37,12 +37,14 @@ def judge(call: ToolCall, text: str, policy: Policy, deadline: float, decision: 
 def _test_loss(line: GitReader, policy: Policy, decision: Decision) -> None:
     from contextlib import closing
 
-    from agentgate_hooks.guard.loss.present import Present
+    from agentgate_hooks.guard.loss.repo_cache import RepoCache
 
-    with closing(Present(line.repositories, line.folder)) as present:
+    with closing(RepoCache(line.repositories, line.folder)) as cache:
         if call := next(filter(risks.could_lose, line.calls.values()), None):
-            present.expect(call)
+            cache.expect(call)
         # The rest takes as long to load as git takes to answer, so it is loaded meanwhile.
         from agentgate_hooks.guard.loss import verdict
 
-        verdict.judge(line, present, policy.guard, decision)
+        decision.refusal, note = verdict.judge(line, cache, policy.guard)
+        if note:
+            decision.notes.append(note)

@@ -12,8 +12,8 @@ from agentgate_hooks.guard.git_args.reader import GitReader
 from agentgate_hooks.guard.git_args.repositories import Repositories
 from agentgate_hooks.guard.loss import losses
 from agentgate_hooks.guard.loss.losses import Loss
-from agentgate_hooks.guard.loss.present import Present
-from agentgate_hooks.guard.loss.rehearsal import Rehearsal
+from agentgate_hooks.guard.loss.repo_cache import RepoCache
+from agentgate_hooks.guard.loss.simulator import Simulator
 from agentgate_hooks.guard.loss.worktree import NEW, Worktree
 from agentgate_hooks.state import State
 from agentgate_hooks.store.draft import Draft, PartDraft
@@ -27,78 +27,78 @@ def before(text: str, folder: str) -> Snapshot | None:
     line = GitReader(text, folder, math.inf)
     line.read()
     with (
-        closing(Present(line.repositories, folder)) as present,
+        closing(RepoCache(line.repositories, folder)) as cache,
         Draft(State(locate(folder)), f"before {text}") as draft,
     ):
-        worlds = Rehearsal(line, present).run()
-        found = [loss for world in worlds for loss in losses.find(present, world)]
-        for now in dict.fromkeys(loss.worktree for loss in found):
-            own, part = [loss for loss in found if loss.worktree is now], _part(draft, present, now)
-            checkouts = [world.checkouts[now] for world in worlds if now in world.checkouts]
-            tracked = [path for path, content in now.committed.items() if content]
+        sims = Simulator(line, cache).run()
+        found = [loss for sim in sims for loss in losses.find(cache, sim)]
+        for real in dict.fromkeys(loss.worktree for loss in found):
+            own, part = [loss for loss in found if loss.worktree is real], _part(draft, cache, real)
+            checkouts = [sim.checkouts[real] for sim in sims if real in sim.checkouts]
+            tracked = [path for path, content in real.committed.items() if content]
             # A deletion is no work, but putting everything back includes it.
-            deleted = [path for path in tracked if not now.files[path] and any(it.file(path) for it in checkouts)]
+            deleted = [path for path in tracked if not real.files[path] and any(it.file(path) for it in checkouts)]
             unstaged = [
-                path for path in tracked if not now.staged.get(path, NEW) and any(it.staged(path) for it in checkouts)
+                path for path in tracked if not real.staged.get(path, NEW) and any(it.staged(path) for it in checkouts)
             ]
-            _keep_files(part, now, [*deleted, *(loss.name for loss in own if loss.kind == losses.FILE)])
-            _keep_staged(part, now, [*unstaged, *(loss.name for loss in own if loss.kind == losses.STAGED)])
-            _keep_commits(part, present, [loss for loss in own if loss.kind in (losses.STASHED, losses.COMMITS)])
+            _keep_files(part, real, [*deleted, *(loss.name for loss in own if loss.kind == losses.FILE)])
+            _keep_staged(part, real, [*unstaged, *(loss.name for loss in own if loss.kind == losses.STAGED)])
+            _keep_commits(part, cache, [loss for loss in own if loss.kind in (losses.STASHED, losses.COMMITS)])
         return draft.finish() if found else None
 
 
 def everything(folder: str) -> tuple[Snapshot | None, list[str]]:
     """Keep all uncommitted work, that in submodules included. Also gives advice."""
     location, advice, repositories = locate(folder), [], Repositories(math.inf)
-    with closing(Present(repositories, folder)) as present, Draft(State(location), "all uncommitted work") as draft:
-        for now in map(present.worktree, [location, *repositories.submodules(location, True)]):
-            now.meet_all({})
-            ignored = {*now.ignored} - {*now.untracked}
-            size = sum(status.st_size for status in map(now.disk.status, ignored) if status)
+    with closing(RepoCache(repositories, folder)) as cache, Draft(State(location), "all uncommitted work") as draft:
+        for real in map(cache.worktree, [location, *repositories.submodules(location, True)]):
+            real.load_paths({})
+            ignored = {*real.ignored} - {*real.untracked}
+            size = sum(status.st_size for status in map(real.disk.status, ignored) if status)
             left_out = ignored if size > MAX_IGNORED else set()
             if left_out:
                 way = messages.command("snapshot", "git clean -fdx")
                 advice.append(f"ignored files were left out, as they come to {size // 2**20:,} MB; to keep them: {way}")
             files = [
-                path for path, content in now.files.items() if content != now.committed[path] and path not in left_out
+                path for path, content in real.files.items() if content != real.committed[path] and path not in left_out
             ]
-            staged = [path for path, content in now.staged.items() if content != now.committed[path]]
+            staged = [path for path, content in real.staged.items() if content != real.committed[path]]
             if files or staged:
-                _keep_files(part := _part(draft, present, now), now, files + staged)
-                _keep_staged(part, now, staged)
+                _keep_files(part := _part(draft, cache, real), real, files + staged)
+                _keep_staged(part, real, staged)
         return draft.finish() if draft.parts else None, advice
 
 
-def _part(draft: Draft, present: Present, now: Worktree) -> PartDraft:
-    return draft.part(now.repo, now.head, present.head(now))
+def _part(draft: Draft, cache: RepoCache, real: Worktree) -> PartDraft:
+    return draft.part(real.repo, real.head, cache.head(real))
 
 
-def _keep_files(part: PartDraft, now: Worktree, paths: list[str]) -> None:
+def _keep_files(part: PartDraft, real: Worktree, paths: list[str]) -> None:
     for path in dict.fromkeys(paths):
         part.keep_file(path)
 
 
-def _keep_staged(part: PartDraft, now: Worktree, paths: list[str]) -> None:
-    staged = {path: now.staged[path] for path in paths if now.staged[path] != NEW}
-    blobs = now.repo.objects(filter(None, staged.values()))
+def _keep_staged(part: PartDraft, real: Worktree, paths: list[str]) -> None:
+    staged = {path: real.staged[path] for path in paths if real.staged[path] != NEW}
+    blobs = real.repo.objects(filter(None, staged.values()))
     for path, oid in staged.items():
-        mode = now.modes.get(path, "100644")
+        mode = real.modes.get(path, "100644")
         part.keep_staged(path, (mode, blobs[oid]) if oid else None)
 
 
-def _keep_commits(part: PartDraft, present: Present, found: list[Loss]) -> None:
+def _keep_commits(part: PartDraft, cache: RepoCache, found: list[Loss]) -> None:
     if not found:
         return
-    now = found[0].worktree
-    history = present.history(now)
+    real = found[0].worktree
+    history = cache.history(real)
     dropped = {loss.content for loss in found if loss.kind == losses.STASHED}
     part.stashes = [(entry.oid, entry.message) for entry in history.stash if entry.oid in dropped]
     part.refs = list({(it.name, it.content) for it in found if it.name == "HEAD" or it.name.startswith("refs/")})
     part.held = sorted({oid for loss in found for oid in [*loss.commits, *(content for _, content in loss.work)]})
     # Whatever the base does not have goes in: another branch may be gone too by the time this is restored.
-    staying = set.intersection(*(loss.beyond for loss in found))
+    staying = set.intersection(*(loss.remaining_tips for loss in found))
     try:
-        base = find_base(now.repo)
+        base = find_base(real.repo)
     except messages.Problem:
         base = None
     part.keep_objects({loss.content for loss in found}, {base.commit} if base and base.commit in staying else staying)

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from agentgate_hooks.guard.loss import holders
+from agentgate_hooks.guard.loss import recoverable
 from agentgate_hooks.store import snapshots
 from tests.guard import scenes
 
@@ -108,7 +108,7 @@ def test_a_snapshot_stops_counting_before_it_expires(repo):
 
 
 def test_a_file_too_large_to_read_in_a_hook(repo, monkeypatch):
-    monkeypatch.setattr(holders, "MAX_HASHED", 2**20)
+    monkeypatch.setattr(recoverable, "MAX_HASHED", 2**20)
     repo.sh("truncate -s 2M data; agentgate snapshot")
     assert scenes.decide("git clean -f", repo.path).refusal is None
     repo.sh("echo more >> data")

@@ -44,7 +44,7 @@ def versions(repo: Repo, commits: bytes, merges: str, paths: Iterable[str] = ())
     return found
 
 
-class Shelved:
+class StashContents:
     """What a stash entry holds."""
 
     def __init__(self, edits: Changes, staged: Changes, untracked: Tree) -> None:
@@ -68,7 +68,7 @@ class History:
         self._call: GitProcess | None = repo.start("for-each-ref", "--format=%(refname) %(objectname) %(symref)")
         self.aliases: dict[str, str] = {}
         """Symbolic refs, such as origin/HEAD."""
-        self.shelves: dict[str, Shelved] = {}
+        self._stash_contents: dict[str, StashContents] = {}
 
     def close(self) -> None:
         if self._call:
@@ -92,13 +92,15 @@ class History:
     def entry(self, oid: str) -> StashEntry | None:
         return next((entry for entry in self.stash if entry.oid == oid), None)
 
-    def shelved(self, oid: str) -> Shelved:
-        if oid not in self.shelves:
+    def stash_contents(self, oid: str) -> StashContents:
+        if oid not in self._stash_contents:
             entry = self.entry(oid)
             base, index, untracked = [*(entry.parents if entry else (f"{oid}^1", f"{oid}^2")), None, None, None][:3]
             added = {path: new for path, (_, new) in changes(self.repo, None, untracked).items()}
-            self.shelves[oid] = Shelved(changes(self.repo, base, oid), changes(self.repo, base, index or base), added)
-        return self.shelves[oid]
+            self._stash_contents[oid] = StashContents(
+                changes(self.repo, base, oid), changes(self.repo, base, index or base), added
+            )
+        return self._stash_contents[oid]
 
     @cached_property
     def worktrees(self) -> dict[str, str]:

@@ -8,9 +8,9 @@ from collections.abc import Iterable
 from agentgate_hooks.git import trees
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.guard.loss.history import changes, lines
-from agentgate_hooks.guard.loss.holders import MAX_COMMITS, Holders
+from agentgate_hooks.guard.loss.recoverable import MAX_COMMITS, Recoverable
+from agentgate_hooks.guard.loss.sim_state import Refs
 from agentgate_hooks.guard.loss.worktree import Worktree, on_disk
-from agentgate_hooks.guard.loss.world import Refs
 from agentgate_hooks.messages import Problem
 
 TYPE_CHECKING = False
@@ -21,20 +21,24 @@ _UNDER_WAY = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "
 _MAX_TRIALS = 10
 
 
-def excuse(losses: list[Loss], refs: Refs, holders: Holders) -> None:
+def excuse(losses: list[Loss], refs: Refs, recoverable: Recoverable) -> None:
     files = [loss for loss in losses if loss.lost and loss.kind in ("file", "staged")]
     for worktree in {loss.worktree for loss in files}:
         merged = _merge_result(worktree, [loss.name for loss in files if loss.worktree is worktree])
         for loss in files:
-            if loss.worktree is worktree and loss.name in merged and _is(worktree, loss, merged[loss.name], holders):
+            if (
+                loss.worktree is worktree
+                and loss.name in merged
+                and _is(worktree, loss, merged[loss.name], recoverable)
+            ):
                 loss.lost = []
     for loss in losses:
-        if loss.lost and loss.commits and _squashed(loss, refs, holders):
+        if loss.lost and loss.commits and _squashed(loss, refs, recoverable):
             loss.lost = []
 
 
-def _is(worktree: Worktree, loss: Loss, oid: str, holders: Holders) -> bool:
-    if holders.id(loss.content) == oid:
+def _is(worktree: Worktree, loss: Loss, oid: str, recoverable: Recoverable) -> bool:
+    if recoverable.id(loss.content) == oid:
         return True
     # git may have written other line ends than the blob has.
     return on_disk(loss.content) and worktree.repo.text("hash-object", "--", loss.name, ok=(0, 128)) == oid
@@ -66,7 +70,7 @@ def without_copies(repo: Repo, commits: list[str], tips: Iterable[str]) -> list[
     return [oid for oid, about in described("--no-walk", stdin=lines(commits)) if about not in originals]
 
 
-def _squashed(loss: Loss, refs: Refs, holders: Holders) -> bool:
+def _squashed(loss: Loss, refs: Refs, recoverable: Recoverable) -> bool:
     """Whether the base took in this branch as a whole: merging it again, then or now, changes nothing."""
     from agentgate_hooks.git.base import find_base
 
@@ -76,7 +80,7 @@ def _squashed(loss: Loss, refs: Refs, holders: Holders) -> bool:
     except Problem:
         return False
     names = (base.ref, f"refs/heads/{base.branch}") if base else ()
-    for target in {it for name in names if isinstance(it := refs.get(name), str) and it in holders.tips}:
+    for target in {it for name in names if isinstance(it := refs.get(name), str) and it in recoverable.tips}:
         start = repo.text("merge-base", target, tip, ok=(0, 1))
         paths = list(changes(repo, start, tip)) if start and start != target else []
         if not paths:

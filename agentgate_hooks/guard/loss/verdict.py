@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from agentgate_hooks import messages
 from agentgate_hooks.guard.git_args import risks
@@ -12,9 +13,8 @@ from agentgate_hooks.guard.git_args.call import GitCall
 from agentgate_hooks.guard.git_args.reader import GitReader
 from agentgate_hooks.guard.loss import losses
 from agentgate_hooks.guard.loss.losses import Loss
-from agentgate_hooks.guard.loss.present import Present
-from agentgate_hooks.guard.loss.rehearsal import Rehearsal
-from agentgate_hooks.guard.model import Decision
+from agentgate_hooks.guard.loss.repo_cache import RepoCache
+from agentgate_hooks.guard.loss.simulator import Simulator
 from agentgate_hooks.guard.shell.commands import UNKNOWN
 from agentgate_hooks.messages import FAIL, Problem
 from agentgate_hooks.policy.model import Guard
@@ -22,25 +22,26 @@ from agentgate_hooks.policy.model import Guard
 _MAX_QUOTED = 4000
 
 
-def judge(line: GitReader, present: Present, rules: Guard, decision: Decision) -> None:
-    rehearsal = Rehearsal(line, present)
-    worlds = rehearsal.run()
-    decision.refusal = _by_policy(rehearsal.reached, rules) or rehearsal.refusal
-    if decision.refusal:
-        return
-    discards = False
-    for world in worlds:
-        found = losses.find(present, world)
+class Verdict(NamedTuple):
+    refusal: Problem | None
+    note: str = ""
+    """Why the line passed."""
+
+
+def judge(line: GitReader, cache: RepoCache, rules: Guard) -> Verdict:
+    """Simulate a line, and refuse it if any way that it can end loses work."""
+    simulator = Simulator(line, cache)
+    sims = simulator.run()
+    if refusal := _by_policy(simulator.reached, rules) or simulator.refusal:
+        return Verdict(refusal)
+    note = "As things stand, it overwrites no uncommitted work and drops no commit."
+    for sim in sims:
+        found = losses.find(cache, sim)
         if lost := [loss for loss in found if loss.lost]:
-            decision.refusal = _refusal(line, lost)
-            return
-        discards |= bool(found)
-    if discards:
-        decision.notes.append(
-            "What it changes is no work, or is also held by a file, the index, the stash, a ref or a snapshot."
-        )
-    else:
-        decision.notes.append("As things stand, it overwrites no uncommitted work and drops no commit.")
+            return Verdict(_refusal(line, lost))
+        if found:
+            note = "What it changes is no work, or is also held by a file, the index, the stash, a ref or a snapshot."
+    return Verdict(None, note)
 
 
 def _by_policy(calls: list[GitCall], rules: Guard) -> Problem | None:
@@ -80,11 +81,11 @@ def _refusal(line: GitReader, lost: list[Loss]) -> Problem:
         hints.append(
             "If an earlier step is meant to save this, join the steps with && so that its failure stops the rest."
         )
-    step = f"Commit it, or keep a copy with this, after which the same command passes:\n  {way_out(line.text)}"
+    step = f"Commit it, or keep a copy with this, after which the same command passes:\n  {snapshot_command(line.text)}"
     return Problem("This command would destroy work that nothing else holds.", facts, "\n".join([*hints, step]), FAIL)
 
 
-def way_out(text: str) -> str:
+def snapshot_command(text: str) -> str:
     if len(text) > _MAX_QUOTED:
         return f"{messages.command('snapshot', '-')}    # with the command on standard input"
     if text.isprintable():
@@ -97,21 +98,21 @@ def way_out(text: str) -> str:
 
 
 def _facts(loss: Loss, folder: str) -> Iterator[str]:
-    now = loss.worktree
-    inside = f"{os.path.realpath(folder)}/".startswith(now.disk.root)
-    where = "" if inside else os.path.relpath(now.root, os.path.realpath(folder)) + "/"
+    real = loss.worktree
+    inside = f"{os.path.realpath(folder)}/".startswith(real.disk.root)
+    where = "" if inside else os.path.relpath(real.root, os.path.realpath(folder)) + "/"
     paths = ", ".join(messages.truncate([where + path for path in loss.lost], 5))
     if loss.kind == losses.STASHED:
-        entry = now.repo.text("log", "-1", "--no-show-signature", "--format=%s", loss.content, "--")
+        entry = real.repo.text("log", "-1", "--no-show-signature", "--format=%s", loss.content, "--")
         yield f"{loss.name} ({entry}): {paths}"
     elif loss.kind == losses.COMMITS:
-        newest = now.repo.text("log", "-1", "--no-show-signature", "--format=%h %s", loss.content, "--")
+        newest = real.repo.text("log", "-1", "--no-show-signature", "--format=%h %s", loss.content, "--")
         name = loss.name.removeprefix("refs/heads/")
         yield f"{messages.count(len(loss.commits), 'commit')} on {name} only, up to {newest[:80]}: {paths}"
     elif loss.kind == losses.STAGED:
-        if now.files[loss.name] != loss.content:
+        if real.files[loss.name] != loss.content:
             yield f"{paths} (staged version)"
-    elif now.files[loss.name] == now.staged.get(loss.name):
+    elif real.files[loss.name] == real.staged.get(loss.name):
         yield f"{paths} (staged)"
     else:
-        yield f"{paths} ({'edited' if now.staged.get(loss.name) or now.committed[loss.name] else 'not tracked'})"
+        yield f"{paths} ({'edited' if real.staged.get(loss.name) or real.committed[loss.name] else 'not tracked'})"

@@ -54,7 +54,7 @@ class Worktree:
         """Whether looking for untracked files costs too much to do on the off chance."""
         return self._scan.index.is_large
 
-    def beside(self, paths: Iterable[str]) -> list[str]:
+    def siblings(self, paths: Iterable[str]) -> list[str]:
         """The absolute paths of what else is in these files' folders, but for those that the model follows."""
         folders = {path.rpartition("/")[0] for path in paths}
         found = [os.path.join(it, name) for it in folders for name in state.names(self.disk.root + it)]
@@ -74,20 +74,20 @@ class Worktree:
         self.loaded = True
         self.prepare()
         for path, file in self._scan.tracked.items():
-            self._note(path, file)
+            self._load_tracked(path, file)
         for path, flag in self._scan.flags.items():
             status = self.disk.status(path) if flag in "hSs" else None
             if status and self.disk.oid(path, status, self.repo.object_format) != self.index.oid(path):
                 self.committed.setdefault(path, self.index.oid(path))
                 self.files[path], self.flagged[path] = self.disk.root + path, "h" if flag == "h" else "S"
         for path in [path for path, content in self.files.items() if content is None]:
-            self._look(path)
+            self._read_disk(path)
 
     @cached_property
     def index(self) -> Listing:
         return Listing(b"") if self.bare else self._scan.listing
 
-    def _note(self, path: str, file: Tracked) -> None:
+    def _load_tracked(self, path: str, file: Tracked) -> None:
         committed, staged = (entry.oid if entry else None for entry in (file.committed, file.staged))
         if file.conflict:
             self.unmerged.add(path)
@@ -98,7 +98,7 @@ class Worktree:
             self.committed[path], self.staged[path] = committed, staged
             self.files[path], self.modes[path] = staged if file.letters[1] == "." else None, file.mode
 
-    def _look(self, path: str) -> None:
+    def _read_disk(self, path: str) -> None:
         """See what is on disk at a path that the index says nothing about."""
         self.files[path] = self.disk.root + path if self.disk.status(path) else None
         if self.files[path] or (self.disk.is_folder(path.rpartition("/")[0]) and not self.disk.is_folder(path)):
@@ -106,7 +106,7 @@ class Worktree:
         parents = [path[:at] for at, char in enumerate(path) if char == "/"]
         self.blockers[path] = [*filter(self.disk.status, parents), *self.walk(path)]
         for blocker in self.blockers[path]:
-            self.meet(blocker)
+            self.load_path(blocker)
 
     def walk(self, folder: str, skip_output: bool = False) -> list[str]:
         """Every file under a folder, those of repositories in it included."""
@@ -124,19 +124,19 @@ class Worktree:
         """Whether some file that the model has never met, and so is committed and untouched, has this content."""
         return any(path not in self.committed for path in self.index.with_content(oid))
 
-    def meet(self, path: str) -> None:
+    def load_path(self, path: str) -> None:
         if path not in self.committed:
-            self.meet_all({path: self.index.oid(path)})
+            self.load_paths({path: self.index.oid(path)})
 
-    def meet_all(self, committed: Tree) -> None:
+    def load_paths(self, committed: Tree) -> None:
         self.load()
         new = {path: oid for path, oid in committed.items() if path not in self.committed}
         self.committed.update(new)
         self.files.update(new)
         for path in [path for path, oid in new.items() if oid is None]:
-            self._look(path)
+            self._read_disk(path)
 
-    def meet_others(self, ignored_too: bool = False) -> list[str]:
+    def load_untracked(self, ignored_too: bool = False) -> list[str]:
         if not self.bare:
             self._scan.start()
             if ignored_too:
@@ -148,7 +148,7 @@ class Worktree:
         """Those that are not ignored. Asking makes the model meet them."""
         self.load()
         names = [] if self.bare else self._scan.untracked
-        self._ignored.update(dict.fromkeys(paths := self._meet_listed(names, False), False))
+        self._ignored.update(dict.fromkeys(paths := self._load_listed(names, False), False))
         return paths
 
     @cached_property
@@ -157,11 +157,11 @@ class Worktree:
         self.load()
         names = [] if self.bare else self._scan.ignored
         output = self.output_among(names)
-        paths = self._meet_listed([name for name in names if name not in output], True)
+        paths = self._load_listed([name for name in names if name not in output], True)
         self._ignored.update(dict.fromkeys(paths, True))
         return paths
 
-    def _meet_listed(self, names: list[str], skip_output: bool) -> list[str]:
+    def _load_listed(self, names: list[str], skip_output: bool) -> list[str]:
         paths = [name for name in names if not name.endswith("/")]
         for folder in (name for name in names if name.endswith("/")):
             paths += (inside := self.walk(folder, skip_output))
@@ -192,7 +192,7 @@ class Worktree:
         ignored = self.ignored_among(set(probes.values()))
         return {path for path, probe in probes.items() if probe in ignored}
 
-    def note(self, name: str) -> str | None:
+    def state_file(self, name: str) -> str | None:
         """The text of one of the files in which git keeps the state of a merge or a rebase."""
         data = state.read(os.path.join(self.repo.git_dir, name))
         return None if data is None else os.fsdecode(data).strip()
@@ -200,7 +200,7 @@ class Worktree:
     @cached_property
     def head(self) -> str:
         """A ref's name, or a commit's id where HEAD is detached."""
-        text = (self.note("HEAD") or "").removeprefix("ref: ")
+        text = (self.state_file("HEAD") or "").removeprefix("ref: ")
         if text != "refs/heads/.invalid":  # how reftable spells "ask git"
             return text
         return refs.current_branch(self.repo) or self.repo.resolve("HEAD") or text

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from agentgate_hooks.guard.loss.scene import Scene
+from agentgate_hooks.guard.loss.step_context import StepContext
 from agentgate_hooks.guard.loss.steps import (
     branches,
     checkouts,
@@ -19,14 +19,14 @@ from agentgate_hooks.guard.loss.steps import (
 from agentgate_hooks.guard.shell.commands import UNKNOWN
 
 
-def _anything(scene: Scene) -> None:
-    resets.overwrite(scene, scene.head)
-    cleaning.empty(scene, ignored=False)
-    scene.refs.entries = []
+def _discard_everything(context: StepContext) -> None:
+    resets.overwrite(context, context.head)
+    cleaning.empty(context, ignored=False)
+    context.refs.entries = []
 
 
-STEPS: dict[str, Callable[[Scene], None]] = {
-    UNKNOWN: _anything,
+STEPS: dict[str, Callable[[StepContext], None]] = {
+    UNKNOWN: _discard_everything,
     "add": saving.add,
     "am": merges.pick,
     "apply": files.apply,

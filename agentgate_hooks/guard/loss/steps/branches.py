@@ -4,160 +4,167 @@ from __future__ import annotations
 
 from agentgate_hooks.guard import wildcards
 from agentgate_hooks.guard.loss.history import STASH
-from agentgate_hooks.guard.loss.scene import Scene
-from agentgate_hooks.guard.loss.world import Commit, Fails, Made, ancestry
+from agentgate_hooks.guard.loss.sim_state import CommandFails, Commit, SimCommit, ancestry
+from agentgate_hooks.guard.loss.step_context import StepContext
 from agentgate_hooks.guard.shell.commands import UNKNOWN
 
 _HEADS = "refs/heads/"
 _LISTING = ("list", "contains", "merged", "no-merged", "no-contains", "points-at", "verify", "show-current")
 
 
-def _matching(scene: Scene, ref: str) -> list[str]:
+def _matching(context: StepContext, ref: str) -> list[str]:
     """The ref itself, or all that it may be where it is not wholly known."""
     if UNKNOWN not in ref:
         return [ref]
-    return [name for name in scene.refs.all() if wildcards.starred(ref.replace(UNKNOWN, "*"), name)]
+    return [name for name in context.refs.all() if wildcards.starred(ref.replace(UNKNOWN, "*"), name)]
 
 
-def _set(scene: Scene, ref: str, commit: Commit | None, force: bool = True) -> None:
-    if not force and scene.refs.get(ref):
-        raise Fails
-    for name in _matching(scene, ref) if force else [ref]:
-        scene.refs.moved[name] = commit
+def _set(context: StepContext, ref: str, commit: Commit | None, force: bool = True) -> None:
+    if not force and context.refs.get(ref):
+        raise CommandFails
+    for name in _matching(context, ref) if force else [ref]:
+        context.refs.moved[name] = commit
         if name == STASH:
-            scene.refs.entries = [commit, *scene.refs.stash] if commit else []
+            context.refs.entries = [commit, *context.refs.stash] if commit else []
 
 
-def _free(scene: Scene, ref: str) -> list[str]:
+def _free(context: StepContext, ref: str) -> list[str]:
     """The branches that `git branch` would agree to touch."""
-    names = [name for name in _matching(scene, ref) if not scene.checked_out(name)]
-    scene.may_fail |= len(names) != 1
+    names = [name for name in _matching(context, ref) if not context.checked_out(name)]
+    context.may_fail |= len(names) != 1
     return names
 
 
-def branch(scene: Scene) -> None:
-    options, words = scene.options, scene.options.words
+def branch(context: StepContext) -> None:
+    options, words = context.options, context.options.words
     force = options.has("force", "D", "M", "C")
     if options.has("delete", "D"):
-        _delete(scene, words, force)
+        _delete(context, words, force)
     elif not words or options.has(*_LISTING, "set-upstream-to", "unset-upstream", "edit-description", "remotes", "all"):
         return
     elif options.has("move", "M", "copy", "C"):
-        _rename(scene, _HEADS + words[0] if words[1:] else scene.checkout.branch or "", _HEADS + words[-1], force)
+        _rename(context, _HEADS + words[0] if words[1:] else context.checkout.branch or "", _HEADS + words[-1], force)
     else:
-        target = scene.commit(words[1]) if words[1:] else scene.head
-        for ref in _free(scene, _HEADS + words[0]) if force else [_HEADS + words[0]]:
-            _set(scene, ref, target, force)
+        target = context.commit(words[1]) if words[1:] else context.head
+        for ref in _free(context, _HEADS + words[0]) if force else [_HEADS + words[0]]:
+            _set(context, ref, target, force)
 
 
-def _delete(scene: Scene, words: list[str], force: bool) -> None:
-    scene.may_fail = True
-    if scene.options.has("remotes"):  # the remote still has them
+def _delete(context: StepContext, words: list[str], force: bool) -> None:
+    context.may_fail = True
+    if context.options.has("remotes"):  # the remote still has them
         return
     for word in words:
         if word in ("-", "@{-1}"):
-            word = scene.repo.text("rev-parse", "--abbrev-ref", "@{-1}", ok=(0, 128))
-        if UNKNOWN in word and _only_merged(scene):
+            word = context.repo.text("rev-parse", "--abbrev-ref", "@{-1}", ok=(0, 128))
+        if UNKNOWN in word and _only_merged(context):
             continue
-        for ref in _free(scene, _HEADS + word):
-            tip = scene.refs.get(ref)
-            if force or (tip and _contains(scene, scene.head, tip)):
-                _set(scene, ref, None)
+        for ref in _free(context, _HEADS + word):
+            tip = context.refs.get(ref)
+            if force or (tip and _contains(context, context.head, tip)):
+                _set(context, ref, None)
 
 
-def _only_merged(scene: Scene) -> bool:
+def _only_merged(context: StepContext) -> bool:
     """Whether the names come from `git branch --merged`."""
-    source = scene.call.command.upstream[:1]
+    source = context.call.command.upstream[:1]
     return any(command.words[:2] == ["git", "branch"] and "--merged" in command.words for command in source)
 
 
-def _contains(scene: Scene, commit: Commit | None, ancestor: Commit) -> bool:
+def _contains(context: StepContext, commit: Commit | None, ancestor: Commit) -> bool:
     real, made = ancestry([commit])
-    if isinstance(ancestor, Made) or not real:
+    if isinstance(ancestor, SimCommit) or not real:
         return ancestor in made
-    return not scene.repo.run("rev-list", "-n1", ancestor, "--not", *real, "--")
+    return not context.repo.run("rev-list", "-n1", ancestor, "--not", *real, "--")
 
 
-def _rename(scene: Scene, old: str, new: str, force: bool) -> None:
-    commit = scene.unknown() if UNKNOWN in old else scene.refs.get(old)
+def _rename(context: StepContext, old: str, new: str, force: bool) -> None:
+    commit = context.unknown() if UNKNOWN in old else context.refs.get(old)
     if old == new or commit is None:
         return
-    if scene.checked_out(new):
-        raise Fails
-    _set(scene, new, commit, force)
-    if scene.options.has("move", "M") and UNKNOWN not in old + new:
-        _set(scene, old, None)
-        scene.checkout.head = new if scene.checkout.head == old else scene.checkout.head
+    if context.checked_out(new):
+        raise CommandFails
+    _set(context, new, commit, force)
+    if context.options.has("move", "M") and UNKNOWN not in old + new:
+        _set(context, old, None)
+        context.checkout.head = new if context.checkout.head == old else context.checkout.head
 
 
-def tag(scene: Scene) -> None:
-    options, words = scene.options, scene.options.words
+def tag(context: StepContext) -> None:
+    options, words = context.options, context.options.words
     if options.has("delete"):
-        scene.may_fail = True
+        context.may_fail = True
         for word in words:
-            _set(scene, f"refs/tags/{word}", None)
+            _set(context, f"refs/tags/{word}", None)
     elif words and not options.has(*_LISTING, "n"):
-        scene.may_fail |= options.has("sign", "local-user") or options.has("annotate") != options.has("message")
-        _set(scene, f"refs/tags/{words[0]}", scene.commit(words[1]) if words[1:] else scene.head, options.has("force"))
+        context.may_fail |= options.has("sign", "local-user") or options.has("annotate") != options.has("message")
+        _set(
+            context,
+            f"refs/tags/{words[0]}",
+            context.commit(words[1]) if words[1:] else context.head,
+            options.has("force"),
+        )
 
 
-def update_ref(scene: Scene) -> None:
-    options = scene.options
+def update_ref(context: StepContext) -> None:
+    options = context.options
     orders = [["delete" if options.has("d") else "update", *options.words]]
     if options.has("stdin"):
-        text = scene.call.command.stdin or ""
+        text = context.call.command.stdin or ""
         unknown = UNKNOWN in text or options.has("z")
         orders = [["delete", f"{_HEADS}{UNKNOWN}"]] if unknown else [line.split() for line in text.splitlines()]
     for verb, ref, *values in (order for order in orders if order[1:] and order[0] in ("update", "create", "delete")):
-        scene.may_fail |= len(values) > (verb != "delete")
-        commit = None if verb == "delete" or not values or not values[0].strip("0") else scene.commit(values[0])
+        context.may_fail |= len(values) > (verb != "delete")
+        commit = None if verb == "delete" or not values or not values[0].strip("0") else context.commit(values[0])
         if ref != "HEAD":
-            _set(scene, ref, commit)
+            _set(context, ref, commit)
         elif options.has("no-deref"):
-            scene.checkout.head = commit
+            context.checkout.head = commit
         else:
-            scene.move_head(commit)
+            context.move_head(commit)
 
 
-def symbolic_ref(scene: Scene) -> None:
-    words = scene.options.words
+def symbolic_ref(context: StepContext) -> None:
+    words = context.options.words
     if len(words) == 2 and words[0] == "HEAD":
-        scene.checkout.head = words[1]
+        context.checkout.head = words[1]
     elif len(words) == 2:
-        _set(scene, words[0], scene.refs.get(words[1]))
+        _set(context, words[0], context.refs.get(words[1]))
 
 
-def remote(scene: Scene) -> None:
-    scene.may_fail = scene.present.fetched = True
+def remote(context: StepContext) -> None:
+    context.may_fail = context.cache.fetched = True
 
 
-def fetch(scene: Scene) -> None:
-    remote(scene)
-    name, *refspecs = scene.options.words or [""]
-    for refspec in refspecs if not scene.options.has("dry-run") else ():
+def fetch(context: StepContext) -> None:
+    remote(context)
+    name, *refspecs = context.options.words or [""]
+    for refspec in refspecs if not context.options.has("dry-run") else ():
         source, _, target = refspec.removeprefix("+").partition(":")
         ref = target if target.startswith("refs/") else _HEADS + target
-        if not target or not ref.startswith(_HEADS) or not (refspec[0] == "+" or scene.options.has("force")):
+        if not target or not ref.startswith(_HEADS) or not (refspec[0] == "+" or context.options.has("force")):
             continue
         known = (
-            scene.find(source) if name == "." else scene.refs.get(f"refs/remotes/{name}/{source.removeprefix(_HEADS)}")
+            context.find(source)
+            if name == "."
+            else context.refs.get(f"refs/remotes/{name}/{source.removeprefix(_HEADS)}")
         )
-        for each in _matching(scene, ref.replace("*", UNKNOWN)):
-            if scene.options.has("update-head-ok") or not scene.checked_out(each):
-                _set(scene, each, known or scene.unknown())
+        for each in _matching(context, ref.replace("*", UNKNOWN)):
+            if context.options.has("update-head-ok") or not context.checked_out(each):
+                _set(context, each, known or context.unknown())
 
 
-def push(scene: Scene) -> None:
-    options = scene.options
-    scene.may_fail = True
+def push(context: StepContext) -> None:
+    options = context.options
+    context.may_fail = True
     if options.has("dry-run"):
         return
     name, *refspecs = options.words or ["origin"]
     for refspec in refspecs or ([] if options.has("tags") else ["HEAD"]):
         source, colon, target = refspec.removeprefix("+").partition(":")
-        target = target if colon else (scene.checkout.branch or "") if source == "HEAD" else source
-        commit = scene.find(source) if source and not options.has("delete") else None
+        target = target if colon else (context.checkout.branch or "") if source == "HEAD" else source
+        commit = context.find(source) if source and not options.has("delete") else None
         ref = (_HEADS if name == "." else f"refs/remotes/{name}/") + target.removeprefix(_HEADS)
         forced = refspec[0] == "+" or options.has("force", "force-with-lease", "delete") or not source
         if UNKNOWN not in ref and (name != "." or forced):
-            _set(scene, ref, commit)
+            _set(context, ref, commit)

@@ -4,127 +4,131 @@ from __future__ import annotations
 
 import os
 
-from agentgate_hooks.guard.loss.scene import Scene
+from agentgate_hooks.guard.loss.sim_state import CommandFails, Commit
+from agentgate_hooks.guard.loss.step_context import StepContext
 from agentgate_hooks.guard.loss.steps import resets
 from agentgate_hooks.guard.loss.worktree import NEW, Tree
-from agentgate_hooks.guard.loss.world import Commit, Fails
 from agentgate_hooks.guard.shell.commands import UNKNOWN
 
 _CREATING = ("b", "B", "create", "force-create", "orphan")
 
 
-def checkout(scene: Scene) -> None:
-    options = scene.options
-    scene.now.prepare()
+def checkout(context: StepContext) -> None:
+    options = context.options
+    context.real.prepare()
     first = options.operands[0] if options.operands else None
-    more = scene.listed(options.words[1:] if first else options.words)
+    more = context.listed(options.words[1:] if first else options.words)
     if options.has(*_CREATING, "detach", "track") or not (first or more or options.has("patch")):
         if any(UNKNOWN not in word for word in more):
-            raise Fails
-        switch(scene)
-    elif first is None or not _is_revision(scene, first, bool(more)):
-        _overwrite_paths(scene, None, scene.listed(options.words), index=False, overlay=True)
+            raise CommandFails
+        switch(context)
+    elif first is None or not _is_revision(context, first, bool(more)):
+        _overwrite_paths(context, None, context.listed(options.words), index=False, overlay=True)
     elif more or options.has("patch"):
-        source = resets.widest_tree(scene, scene.commit(first))
-        _overwrite_paths(scene, source, more, index=True, overlay=not options.has("no-overlay"))
+        source = resets.widest_tree(context, context.commit(first))
+        _overwrite_paths(context, source, more, index=True, overlay=not options.has("no-overlay"))
         if UNKNOWN in first and options.after_dashes is None:
-            _overwrite_paths(scene, None, [first], index=False, overlay=True)
+            _overwrite_paths(context, None, [first], index=False, overlay=True)
     else:
-        switch(scene)
+        switch(context)
 
 
-def _is_revision(scene: Scene, word: str, more: bool) -> bool:
-    if scene.options.after_dashes is not None or word == "-":
+def _is_revision(context: StepContext, word: str, more: bool) -> bool:
+    if context.options.after_dashes is not None or word == "-":
         return True
     if UNKNOWN in word:
         # A word such as origin/$NAME is no path if nothing on disk starts that way.
         start = os.path.dirname(word.partition(UNKNOWN)[0])
-        return more or scene.options.has("force") or (bool(start) and not os.path.lexists(scene.call.path(start)))
-    if word != "." and scene.find(word):
+        return more or context.options.has("force") or (bool(start) and not os.path.lexists(context.call.path(start)))
+    if word != "." and context.find(word):
         return True
-    if more or scene.checkout.paths(scene.paths([word])) or os.path.lexists(scene.call.path(word)):
+    if more or context.checkout.paths(context.paths([word])) or os.path.lexists(context.call.path(word)):
         return False
-    return bool(_remote_branch(scene, word)) or not scene.present.knows_refs
+    return bool(_remote_branch(context, word)) or not context.cache.knows_refs
 
 
-def _remote_branch(scene: Scene, name: str) -> Commit | None:
-    refs = scene.refs.all().items()
+def _remote_branch(context: StepContext, name: str) -> Commit | None:
+    refs = context.refs.all().items()
     return next((it for ref, it in refs if ref.startswith("refs/remotes/") and ref.split("/", 3)[-1] == name), None)
 
 
-def _destination(scene: Scene) -> tuple[Commit | None, str | None]:
+def _destination(context: StepContext) -> tuple[Commit | None, str | None]:
     """The commit to go to, and the branch that HEAD then names."""
-    options, word = scene.options, scene.options.words[0] if scene.options.words else None
+    options, word = context.options, context.options.words[0] if context.options.words else None
     if word in ("-", "@{-1}"):
-        word = _previous(scene)
+        word = _previous(context)
     name = options.value(*_CREATING) or (word.partition("/")[2] if word and options.has("track") else None)
     if name:
-        if not options.has("B", "force-create") and scene.refs.get(f"refs/heads/{name}"):
-            raise Fails
-        empty = options.has("orphan") and scene.call.subcommand == "switch"
-        return None if empty else scene.commit(word) if word else scene.head, f"refs/heads/{name}"
+        if not options.has("B", "force-create") and context.refs.get(f"refs/heads/{name}"):
+            raise CommandFails
+        empty = options.has("orphan") and context.call.subcommand == "switch"
+        return None if empty else context.commit(word) if word else context.head, f"refs/heads/{name}"
     if word is None or word in ("HEAD", "@"):
-        return scene.head, None if options.has("detach") else scene.checkout.branch
+        return context.head, None if options.has("detach") else context.checkout.branch
     if not options.has("detach"):
-        if commit := scene.refs.get(ref := f"refs/heads/{word}"):
-            scene.may_fail |= ref != scene.checkout.branch and scene.checked_out(ref)
+        if commit := context.refs.get(ref := f"refs/heads/{word}"):
+            context.may_fail |= ref != context.checkout.branch and context.checked_out(ref)
             return commit, ref
-        if not scene.find(word):
-            return _remote_branch(scene, word) or scene.commit(word), ref
-    return scene.commit(word), None
+        if not context.find(word):
+            return _remote_branch(context, word) or context.commit(word), ref
+    return context.commit(word), None
 
 
-def _previous(scene: Scene) -> str:
-    earlier = scene.checkout.previous or scene.repo.text("rev-parse", "--symbolic-full-name", "@{-1}", ok=(0, 128))
+def _previous(context: StepContext) -> str:
+    earlier = context.checkout.previous or context.repo.text("rev-parse", "--symbolic-full-name", "@{-1}", ok=(0, 128))
     return (earlier.removeprefix("refs/heads/") or "@{-1}") if isinstance(earlier, str) else UNKNOWN
 
 
-def switch(scene: Scene) -> None:
-    options, checkout = scene.options, scene.checkout
-    target, branch = _destination(scene)
+def switch(context: StepContext) -> None:
+    options, checkout = context.options, context.checkout
+    target, branch = _destination(context)
     if options.has("force", "discard-changes"):
-        resets.overwrite(scene, target)
-    elif target != scene.head:
+        resets.overwrite(context, target)
+    elif target != context.head:
         try:
-            resets.carry(scene, scene.tree(scene.head), scene.tree(target))
-        except Fails:
+            resets.switch_tree(context, context.tree(context.head), context.tree(target))
+        except CommandFails:
             if not options.has("merge", "conflict"):
                 raise
-            scene.may_fail = True
+            context.may_fail = True
     if branch and UNKNOWN in branch and options.has("B", "force-create"):
-        scene.refs.moved.update({ref: target for ref in scene.refs.all() if ref.startswith("refs/heads/")})
+        context.refs.moved.update({ref: target for ref in context.refs.all() if ref.startswith("refs/heads/")})
     if branch:
-        scene.refs.moved[branch] = None if options.has("orphan") else target
+        context.refs.moved[branch] = None if options.has("orphan") else target
     checkout.previous, checkout.head = checkout.head, branch or target
 
 
-def restore(scene: Scene) -> None:
-    options = scene.options
-    scene.now.prepare()
-    words, staged, named = scene.listed(options.words), options.has("staged"), options.value("source")
+def restore(context: StepContext) -> None:
+    options = context.options
+    context.real.prepare()
+    words, staged, named = context.listed(options.words), options.has("staged"), options.value("source")
     if not words and not options.has("patch"):
-        raise Fails
-    source = resets.widest_tree(scene, scene.commit(named)) if named else scene.tree(scene.head) if staged else None
+        raise CommandFails
+    source = (
+        resets.widest_tree(context, context.commit(named)) if named else context.tree(context.head) if staged else None
+    )
     if staged and not options.has("worktree"):
-        resets.unstage(scene, source or {}, scene.checkout.paths(scene.paths(words or [":/"])))
+        resets.unstage(context, source or {}, context.checkout.paths(context.paths(words or [":/"])))
     else:
-        _overwrite_paths(scene, source, words, index=staged, overlay=options.has("overlay"))
+        _overwrite_paths(context, source, words, index=staged, overlay=options.has("overlay"))
 
 
-def _overwrite_paths(scene: Scene, source: Tree | None, words: list[str], *, index: bool, overlay: bool) -> None:
+def _overwrite_paths(
+    context: StepContext, source: Tree | None, words: list[str], *, index: bool, overlay: bool
+) -> None:
     """Write files from a tree, or from the index where there is none."""
-    checkout, options = scene.checkout, scene.options
-    if options.has("patch") and scene.call.command.stdin is None:  # nobody is there to say yes
+    checkout, options = context.checkout, context.options
+    if options.has("patch") and context.call.command.stdin is None:  # nobody is there to say yes
         return
-    selected = scene.paths(words or [":/"])
+    selected = context.paths(words or [":/"])
     paths = checkout.paths(selected)
     if source is None and checkout.unmerged.intersection(paths):
         if options.has("force", "ignore-unmerged"):
             paths = [path for path in paths if path not in checkout.unmerged]
         elif not options.has("ours", "theirs", "merge", "conflict", "patch") and UNKNOWN not in "".join(words):
-            raise Fails
+            raise CommandFails
     for path in paths:
-        if scene.now.flagged.get(path) == "S" and not options.has("ignore-skip-worktree-bits") and not source:
+        if context.real.flagged.get(path) == "S" and not options.has("ignore-skip-worktree-bits") and not source:
             continue
         content = checkout.staged(path) if source is None else checkout.within(source, path)
         if source is None and path in checkout.unmerged:
@@ -132,14 +136,14 @@ def _overwrite_paths(scene: Scene, source: Tree | None, words: list[str], *, ind
         if content or (not overlay and checkout.staged(path)):
             (checkout.put if index else checkout.write)(path, content)
     if options.has("recurse-submodules"):
-        for location in scene.present.repositories.submodules(scene.location, False):
-            if selected(os.path.relpath(location.root, scene.now.root)):
-                resets.overwrite(inner := scene.inside(location), inner.head)
+        for location in context.cache.repositories.submodules(context.location, False):
+            if selected(os.path.relpath(location.root, context.real.root)):
+                resets.overwrite(inner := context.inside(location), inner.head)
 
 
-def checkout_index(scene: Scene) -> None:
-    options = scene.options
+def checkout_index(context: StepContext) -> None:
+    options = context.options
     elsewhere = options.has("temp") or options.value("prefix") not in (None, "", "./")
     words = ["."] if options.has("all") else [UNKNOWN] if options.has("stdin") else options.words
     if options.has("force") and words and not elsewhere:
-        _overwrite_paths(scene, None, words, index=False, overlay=True)
+        _overwrite_paths(context, None, words, index=False, overlay=True)

@@ -6,24 +6,24 @@ import os
 
 from agentgate_hooks import state
 from agentgate_hooks.guard import wildcards
-from agentgate_hooks.guard.loss.scene import Scene
+from agentgate_hooks.guard.loss.sim_state import CommandFails
+from agentgate_hooks.guard.loss.step_context import StepContext
 from agentgate_hooks.guard.loss.worktree import NEW, Content, on_disk
-from agentgate_hooks.guard.loss.world import Fails
 from agentgate_hooks.guard.shell.commands import UNKNOWN
 
 
-def untracked(scene: Scene, ignored_too: bool) -> dict[str, bool | None]:
+def untracked(context: StepContext, ignored_too: bool) -> dict[str, bool | None]:
     """Each file that is not in the index, and whether it is ignored: None where the line leaves that open."""
-    checkout, now = scene.checkout, scene.now
-    edited = [path for path in checkout.files if _is_rules(path) and checkout.file(path) != now.files[path]]
-    now.meet_others(ignored_too or bool(edited) or checkout.rules_unknown)
+    checkout, real = context.checkout, context.real
+    edited = [path for path in checkout.files if _is_rules(path) and checkout.file(path) != real.files[path]]
+    real.load_untracked(ignored_too or bool(edited) or checkout.ignore_rules_unknown)
     paths = [path for path in checkout.paths() if checkout.file(path) and not checkout.staged(path)]
     paths = [path for path in paths if path not in checkout.unmerged]
-    ignored = now.ignored_among(paths)
-    if checkout.rules_unknown:
+    ignored = real.ignored_among(paths)
+    if checkout.ignore_rules_unknown:
         return dict.fromkeys(paths)
-    before = _rules(scene, {path: now.files[path] for path in edited})
-    after = _rules(scene, {path: checkout.file(path) for path in edited})
+    before = _rules(context, {path: real.files[path] for path in edited})
+    after = _rules(context, {path: checkout.file(path) for path in edited})
     changed = {path for path in paths if edited and wildcards.ignored(before, path) != wildcards.ignored(after, path)}
     return {path: None if path in changed else path in ignored for path in paths}
 
@@ -32,8 +32,8 @@ def _is_rules(path: str) -> bool:
     return os.path.basename(path) == ".gitignore"
 
 
-def _rules(scene: Scene, files: dict[str, Content]) -> list[tuple[str, str]]:
-    blobs = scene.repo.objects(it for it in files.values() if it and it != NEW and not on_disk(it))
+def _rules(context: StepContext, files: dict[str, Content]) -> list[tuple[str, str]]:
+    blobs = context.repo.objects(it for it in files.values() if it and it != NEW and not on_disk(it))
     texts = {path: (state.read(it) if on_disk(it) else blobs.get(it)) for path, it in sorted(files.items()) if it}
     return [
         (path.removesuffix(".gitignore"), line)
@@ -42,26 +42,26 @@ def _rules(scene: Scene, files: dict[str, Content]) -> list[tuple[str, str]]:
     ]
 
 
-def empty(scene: Scene, ignored: bool) -> None:
-    for path, is_ignored in untracked(scene, ignored).items():
+def empty(context: StepContext, ignored: bool) -> None:
+    for path, is_ignored in untracked(context, ignored).items():
         if ignored or not is_ignored:
-            scene.checkout.write(path, None)
+            context.checkout.write(path, None)
 
 
-def clean(scene: Scene) -> None:
-    options, cwd_unknown = scene.options, UNKNOWN in "".join(scene.options.operands)
-    if options.has("dry-run") or (options.has("interactive") and scene.call.command.stdin is None):
+def clean(context: StepContext) -> None:
+    options, cwd_unknown = context.options, UNKNOWN in "".join(context.options.operands)
+    if options.has("dry-run") or (options.has("interactive") and context.call.command.stdin is None):
         return
-    if not (options.has("force", "interactive") or cwd_unknown) and scene.enabled("clean.requireForce", True):
-        raise Fails
+    if not (options.has("force", "interactive") or cwd_unknown) and context.enabled("clean.requireForce", True):
+        raise CommandFails
     if options.has("x") and options.has("X"):
-        raise Fails
-    selected, prefix = scene.paths(options.words), scene.prefix
+        raise CommandFails
+    selected, prefix = context.paths(options.words), context.prefix
     spared = [("", pattern) for pattern in options.values.get("exclude", []) if UNKNOWN not in pattern]
     deep = options.has("d") or bool(options.words) or prefix == UNKNOWN
     tracked: dict[str, bool] = {prefix.rstrip("/"): True, "": True}
-    for path, ignored in untracked(scene, options.has("x", "X") or any(it[:1] == "!" for _, it in spared)).items():
-        if not selected(path) or (path in scene.now.nested and len(options.values.get("force", [])) < 2):
+    for path, ignored in untracked(context, options.has("x", "X") or any(it[:1] == "!" for _, it in spared)).items():
+        if not selected(path) or (path in context.real.nested and len(options.values.get("force", [])) < 2):
             continue
         named = wildcards.ignored(spared, path) if spared else None
         ignored = named if named is not None else False if options.has("x") else ignored
@@ -70,17 +70,17 @@ def clean(scene: Scene) -> None:
         folder = path.rpartition("/")[0]
         if not deep and folder not in tracked:
             # -X alone goes into an untracked folder, unless all that it holds is ignored.
-            tracked[folder] = _has_tracked(scene, folder) or (options.has("X") and _has_unignored(scene, folder))
+            tracked[folder] = _has_tracked(context, folder) or (options.has("X") and _has_unignored(context, folder))
         if deep or tracked[folder]:
-            scene.checkout.write(path, None)
+            context.checkout.write(path, None)
 
 
-def _has_tracked(scene: Scene, folder: str) -> bool:
-    index = scene.checkout.index
-    return any(index.get(path, NEW) for path in scene.now.index.under(folder)) or any(
+def _has_tracked(context: StepContext, folder: str) -> bool:
+    index = context.checkout.index
+    return any(index.get(path, NEW) for path in context.real.index.under(folder)) or any(
         content and path.startswith(f"{folder}/") for path, content in index.items()
     )
 
 
-def _has_unignored(scene: Scene, folder: str) -> bool:
-    return any(path.startswith(f"{folder}/") for path in [*scene.now.untracked, *scene.checkout.index])
+def _has_unignored(context: StepContext, folder: str) -> bool:
+    return any(path.startswith(f"{folder}/") for path in [*context.real.untracked, *context.checkout.index])

@@ -5,118 +5,122 @@ from __future__ import annotations
 import os
 
 from agentgate_hooks.guard.loss.history import changes
-from agentgate_hooks.guard.loss.scene import Scene
+from agentgate_hooks.guard.loss.sim_state import CommandFails, Commit, SimCommit, ancestry
+from agentgate_hooks.guard.loss.step_context import StepContext
 from agentgate_hooks.guard.loss.steps import resets
 from agentgate_hooks.guard.loss.worktree import Tree
-from agentgate_hooks.guard.loss.world import Commit, Fails, Made, ancestry
 
 _MARKERS = {"merge": "MERGE_HEAD", "cherry-pick": "CHERRY_PICK_HEAD", "revert": "REVERT_HEAD"}
 
 
-def _bring(scene: Scene, old: Commit | None, new: Commit | None) -> Tree:
+def _apply_difference(context: StepContext, old: Commit | None, new: Commit | None) -> Tree:
     """Apply the difference between two commits, and give the tree that results."""
-    checkout = scene.checkout
-    if isinstance(old, Made) or isinstance(new, Made):
-        before, after = scene.tree(old), scene.tree(new)
+    checkout = context.checkout
+    if isinstance(old, SimCommit) or isinstance(new, SimCommit):
+        before, after = context.tree(old), context.tree(new)
         wanted = {path: checkout.within(after, path) for path in {*before, *after}}
         wanted = {path: content for path, content in wanted.items() if content != checkout.within(before, path)}
     else:
-        wanted = {path: content for path, (_, content) in changes(scene.repo, old, new).items()}
-    scene.now.load()
+        wanted = {path: content for path, (_, content) in changes(context.repo, old, new).items()}
+    context.real.load()
     for path in wanted:
-        scene.now.meet(path)
+        context.real.load_path(path)
     try:
-        resets.update(scene, {path: content for path, content in wanted.items() if content != checkout.staged(path)})
-    except Fails:
-        if not scene.options.has("autostash") and not scene.enabled("merge.autoStash"):
+        resets.update(context, {path: content for path, content in wanted.items() if content != checkout.staged(path)})
+    except CommandFails:
+        if not context.options.has("autostash") and not context.enabled("merge.autoStash"):
             raise
-    return {**scene.tree(scene.head), **wanted}
+    return {**context.tree(context.head), **wanted}
 
 
-def _advance(scene: Scene, tree: Tree | None = None, keeps: list[Commit] | None = None) -> None:
-    scene.checkout.original = scene.head
-    scene.move_head(Made(scene.head, scene.tree(scene.head) if tree is None else tree, keeps or (), exact=False))
+def _advance(context: StepContext, tree: Tree | None = None, keeps: list[Commit] | None = None) -> None:
+    context.checkout.original = context.head
+    context.move_head(
+        SimCommit(context.head, context.tree(context.head) if tree is None else tree, keeps or (), exact=False)
+    )
 
 
-def _give_up(scene: Scene) -> bool:
+def _abort_or_skip(context: StepContext) -> bool:
     """Carry out --abort or --skip, if that is what the command is."""
-    options, name = scene.options, scene.call.subcommand
-    scene.may_fail = True
+    options, name = context.options, context.call.subcommand
+    context.may_fail = True
     if not options.has("abort", "skip"):
         return options.has("continue", "quit")
-    scene.now.prepare()
-    start = scene.now.note("sequencer/head") if name in ("cherry-pick", "revert") else None
+    context.real.prepare()
+    start = context.real.state_file("sequencer/head") if name in ("cherry-pick", "revert") else None
     if name == "am":
-        start = scene.repo.resolve("ORIG_HEAD")
-        if scene.now.note("rebase-apply/applying") is None:
-            raise Fails
-    elif not start and not scene.checkout.merging and not scene.repo.resolve(_MARKERS[name]):
-        raise Fails
-    target = start if start and options.has("abort") else scene.head
-    resets.unstage_and_update(scene, target)
-    _abandon(scene, target)
+        start = context.repo.resolve("ORIG_HEAD")
+        if context.real.state_file("rebase-apply/applying") is None:
+            raise CommandFails
+    elif not start and not context.checkout.merging and not context.repo.resolve(_MARKERS[name]):
+        raise CommandFails
+    target = start if start and options.has("abort") else context.head
+    resets.unstage_and_update(context, target)
+    _abandon(context, target)
     return True
 
 
-def _abandon(scene: Scene, target: Commit | None) -> None:
-    if target != scene.head:
-        scene.refs.replayed |= ancestry([scene.head])[0]
-    scene.move_head(target)
+def _abandon(context: StepContext, target: Commit | None) -> None:
+    if target != context.head:
+        context.refs.replayed |= ancestry([context.head])[0]
+    context.move_head(target)
 
 
-def merge(scene: Scene) -> None:
-    if _give_up(scene):
+def merge(context: StepContext) -> None:
+    if _abort_or_skip(context):
         return
-    head, others = scene.head, [scene.commit(word) for word in scene.options.words or ["@{u}"] if word != "-"]
-    tree = scene.tree(head)
+    head, others = context.head, [context.commit(word) for word in context.options.words or ["@{u}"] if word != "-"]
+    tree = context.tree(head)
     for other in others:
         real = [*ancestry([head])[0]][:1] + [*ancestry([other])[0]][:1]
-        base = scene.repo.text("merge-base", *real, ok=(0, 1, 128)) if len(real) == 2 else None
+        base = context.repo.text("merge-base", *real, ok=(0, 1, 128)) if len(real) == 2 else None
         if base:
-            tree = _bring(scene, base, other)
-        if scene.options.has("squash"):
-            resets.fold(scene, other, base or head)
-    scene.checkout.merging = scene.options.has("no-commit")
-    if not scene.options.has("squash", "no-commit"):
-        _advance(scene, tree, others)
+            tree = _apply_difference(context, base, other)
+        if context.options.has("squash"):
+            resets.mark_squashed(context, other, base or head)
+    context.checkout.merging = context.options.has("no-commit")
+    if not context.options.has("squash", "no-commit"):
+        _advance(context, tree, others)
 
 
-def pull(scene: Scene) -> None:
-    scene.may_fail = scene.present.fetched = True
-    _advance(scene)
+def pull(context: StepContext) -> None:
+    context.may_fail = context.cache.fetched = True
+    _advance(context)
 
 
-def pick(scene: Scene) -> None:
-    if _give_up(scene):
+def pick(context: StepContext) -> None:
+    if _abort_or_skip(context):
         return
-    for word in scene.options.words if scene.call.subcommand == "cherry-pick" else [None]:
+    for word in context.options.words if context.call.subcommand == "cherry-pick" else [None]:
         old, dots, new = (word or "").partition("..")
         sides = (
-            [scene.find(old or "HEAD"), scene.find(new or "HEAD")] if dots else [scene.find(f"{old}^"), scene.find(old)]
+            [context.find(old or "HEAD"), context.find(new or "HEAD")]
+            if dots
+            else [context.find(f"{old}^"), context.find(old)]
         )
-        tree = _bring(scene, sides[0], sides[1]) if word and all(sides) else None
+        tree = _apply_difference(context, sides[0], sides[1]) if word and all(sides) else None
         if dots and all(sides):
-            resets.fold(scene, sides[1], sides[0])
-        if not scene.options.has("no-commit"):
-            _advance(scene, tree)
+            resets.mark_squashed(context, sides[1], sides[0])
+        if not context.options.has("no-commit"):
+            _advance(context, tree)
 
 
-def rebase(scene: Scene) -> None:
-    options, now = scene.options, scene.now
-    scene.may_fail = True
-    folder = next((it for it in ("rebase-merge", "rebase-apply") if os.path.isdir(f"{now.repo.git_dir}/{it}")), None)
+def rebase(context: StepContext) -> None:
+    options, real = context.options, context.real
+    context.may_fail = True
+    folder = next((it for it in ("rebase-merge", "rebase-apply") if os.path.isdir(f"{real.repo.git_dir}/{it}")), None)
     if not options.has("abort", "skip"):
-        if options.words[1:] and scene.refs.get(ref := f"refs/heads/{options.words[1]}"):
-            resets.carry(scene, scene.tree(scene.head), scene.tree(scene.refs.get(ref)))
-            scene.checkout.head = ref
-        _advance(scene)
+        if options.words[1:] and context.refs.get(ref := f"refs/heads/{options.words[1]}"):
+            resets.switch_tree(context, context.tree(context.head), context.tree(context.refs.get(ref)))
+            context.checkout.head = ref
+        _advance(context)
     elif folder is None:
-        raise Fails
+        raise CommandFails
     elif options.has("skip"):
-        resets.overwrite(scene, scene.head)
+        resets.overwrite(context, context.head)
     else:
-        start, branch = now.note(f"{folder}/orig-head"), now.note(f"{folder}/head-name") or ""
-        resets.overwrite(scene, start)
-        _abandon(scene, start)
-        scene.checkout.head = branch if branch.startswith("refs/") else start
-        scene.move_head(start)
+        start, branch = real.state_file(f"{folder}/orig-head"), real.state_file(f"{folder}/head-name") or ""
+        resets.overwrite(context, start)
+        _abandon(context, start)
+        context.checkout.head = branch if branch.startswith("refs/") else start
+        context.move_head(start)

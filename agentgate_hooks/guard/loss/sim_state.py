@@ -8,11 +8,11 @@ from agentgate_hooks.guard.loss.history import STASH, History
 from agentgate_hooks.guard.loss.worktree import Content, Tree, Worktree
 
 
-class Fails(Exception):
+class CommandFails(Exception):
     """git would stop here and change nothing."""
 
 
-class Made:
+class SimCommit:
     """A commit that the line would make."""
 
     def __init__(
@@ -27,24 +27,24 @@ class Made:
         """Whether `~1` is known to name `parent`."""
 
 
-class Unknown(Made):
+class UnknownCommit(SimCommit):
     """A commit that cannot be known beforehand. Its tree is only a stand-in, so it counts as holding nothing."""
 
     def __init__(self, tree: Tree) -> None:
         super().__init__(None, tree, exact=False)
 
 
-Commit = str | Made
+Commit = str | SimCommit
 
 
-def ancestry(commits: Iterable[Commit | None]) -> tuple[set[str], set[Made]]:
+def ancestry(commits: Iterable[Commit | None]) -> tuple[set[str], set[SimCommit]]:
     """The real commits and the made ones that these lead to, without asking git."""
     real, made, waiting = set(), set(), list(commits)
     while waiting:
         commit = waiting.pop()
         if isinstance(commit, str):
             real.add(commit)
-        elif commit and commit not in made and not isinstance(commit, Unknown):
+        elif commit and commit not in made and not isinstance(commit, UnknownCommit):
             made.add(commit)
             waiting += commit.keeps
     return real, made
@@ -53,36 +53,36 @@ def ancestry(commits: Iterable[Commit | None]) -> tuple[set[str], set[Made]]:
 class Refs:
     """A repository's refs and stash."""
 
-    def __init__(self, now: History) -> None:
-        self.now = now
+    def __init__(self, real: History) -> None:
+        self.real = real
         self.moved: dict[str, Commit | None] = {}
         self.entries: list[Commit] | None = None
         """The stash, once a step has changed it."""
-        self.folded: dict[str, frozenset[str]] = {}
+        self.squashed: dict[str, frozenset[str]] = {}
         """Tips whose commits were folded into the files on purpose: only these contents of theirs are still work."""
         self.replayed: frozenset[str] = frozenset()
         """Tips of abandoned rebases, whose commits are mostly copies."""
 
     def all(self) -> dict[str, Commit]:
-        refs: dict[str, Commit | None] = {**self.now.refs, **self.moved, STASH: None}
+        refs: dict[str, Commit | None] = {**self.real.refs, **self.moved, STASH: None}
         return {name: commit for name, commit in refs.items() if commit}
 
     def get(self, name: str) -> Commit | None:
-        known = self.now.refs
-        name = self.now.aliases.get(name, name)
+        known = self.real.refs
+        name = self.real.aliases.get(name, name)
         return self.moved[name] if name in self.moved else known.get(name)
 
     @property
     def stash(self) -> list[Commit]:
-        return [entry.oid for entry in self.now.stash] if self.entries is None else self.entries
+        return [entry.oid for entry in self.real.stash] if self.entries is None else self.entries
 
 
 class Checkout:
     """A worktree's HEAD, index and files."""
 
-    def __init__(self, now: Worktree) -> None:
-        self.now = now
-        self.head: Commit | None = now.head
+    def __init__(self, real: Worktree) -> None:
+        self.real = real
+        self.head: Commit | None = real.head
         """A ref's name or a commit; None once the worktree is removed."""
         self.previous: Commit | None = None
         self.original: Commit | None = None
@@ -92,7 +92,7 @@ class Checkout:
         self.resolved: frozenset[str] = frozenset()
         self.merging = False
         """The line has started a merge and not committed it."""
-        self.rules_unknown = False
+        self.ignore_rules_unknown = False
         """The line edits a .gitignore in a way that cannot be followed."""
 
     @property
@@ -101,38 +101,38 @@ class Checkout:
 
     @property
     def unmerged(self) -> set[str]:
-        self.now.load()
-        return self.now.unmerged - self.resolved
+        self.real.load()
+        return self.real.unmerged - self.resolved
 
     def paths(self, selected: Callable[[str], bool] | None = None) -> list[str]:
-        self.now.load()
-        return list(filter(selected, self.now.committed))
+        self.real.load()
+        return list(filter(selected, self.real.committed))
 
     def within(self, tree: Tree, path: str) -> Content:
-        return tree[path] if path in tree else self.now.committed[path]
+        return tree[path] if path in tree else self.real.committed[path]
 
     def staged(self, path: str) -> Content:
-        return self.index[path] if path in self.index else self.within(self.now.staged, path)
+        return self.index[path] if path in self.index else self.within(self.real.staged, path)
 
     def file(self, path: str) -> Content:
-        return self.files[path] if path in self.files else self.now.files[path]
+        return self.files[path] if path in self.files else self.real.files[path]
 
     def seen(self, path: str) -> Content:
         """The file as git sees it: it takes one that is flagged as unchanged at its word."""
-        return self.staged(path) if path in self.now.flagged else self.file(path)
+        return self.staged(path) if path in self.real.flagged else self.file(path)
 
     def index_tree(self) -> Tree:
-        self.now.load()
-        return {**self.now.staged, **self.index}
+        self.real.load()
+        return {**self.real.staged, **self.index}
 
     def stage(self, path: str, content: Content) -> None:
         self.index[path] = content
-        if path in self.now.unmerged:
+        if path in self.real.unmerged:
             self.resolved |= {path}
 
     def write(self, path: str, content: Content) -> None:
         self.files[path] = content
-        for blocker in self.now.blockers.get(path, ()) if content else ():
+        for blocker in self.real.blockers.get(path, ()) if content else ():
             self.files[blocker] = None
 
     def put(self, path: str, content: Content) -> None:
@@ -140,20 +140,20 @@ class Checkout:
         self.write(path, content)
 
 
-class World:
+class SimState:
     def __init__(self) -> None:
         self.checkouts: dict[Worktree, Checkout] = {}
         self.refs: dict[History, Refs] = {}
-        self.fresh: frozenset[str] = frozenset()
+        self.new_roots: frozenset[str] = frozenset()
         """The roots of repositories that the line has made."""
-        self.excused: frozenset[Content] = frozenset()
+        self.exempt: frozenset[Content] = frozenset()
         """Content that a program other than git has overwritten, taken out of the worktree or put in a snapshot."""
 
-    def copy(self) -> World:
-        other = World()
-        other.fresh, other.excused = self.fresh, self.excused
-        other.checkouts = {now: Checkout(now) for now in self.checkouts}
-        other.refs = {now: Refs(now) for now in self.refs}
+    def copy(self) -> SimState:
+        other = SimState()
+        other.new_roots, other.exempt = self.new_roots, self.exempt
+        other.checkouts = {real: Checkout(real) for real in self.checkouts}
+        other.refs = {real: Refs(real) for real in self.refs}
         for mine, theirs in zip(self._parts(), other._parts(), strict=True):
             vars(theirs).update(
                 {key: dict(value) if isinstance(value, dict) else value for key, value in vars(mine).items()}
@@ -163,14 +163,14 @@ class World:
     def _parts(self) -> list[Checkout | Refs]:
         return [*self.checkouts.values(), *self.refs.values()]
 
-    def same(self, other: World) -> bool:
+    def same(self, other: SimState) -> bool:
         return self is other or (
-            (self.fresh, self.excused) == (other.fresh, other.excused)
+            (self.new_roots, self.exempt) == (other.new_roots, other.exempt)
             and [*map(vars, self._parts())] == [*map(vars, other._parts())]
         )
 
-    def checkout(self, now: Worktree) -> Checkout:
-        return self.checkouts.get(now) or self.checkouts.setdefault(now, Checkout(now))
+    def checkout(self, real: Worktree) -> Checkout:
+        return self.checkouts.get(real) or self.checkouts.setdefault(real, Checkout(real))
 
-    def refs_of(self, now: History) -> Refs:
-        return self.refs.get(now) or self.refs.setdefault(now, Refs(now))
+    def refs_of(self, real: History) -> Refs:
+        return self.refs.get(real) or self.refs.setdefault(real, Refs(real))

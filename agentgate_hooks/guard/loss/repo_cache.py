@@ -9,7 +9,7 @@ from agentgate_hooks.guard.loss.history import History, changes
 from agentgate_hooks.guard.loss.worktree import Tree, Worktree
 
 
-class Present:
+class RepoCache:
     def __init__(self, repositories: Repositories, folder: str) -> None:
         self.repositories, self.folder = repositories, folder
         self.worktrees: dict[tuple[str, str | None, str | None], Worktree] = {}
@@ -17,14 +17,14 @@ class Present:
         self.trees: dict[tuple[Worktree, str | None], Tree] = {}
         self.added: dict[str, Worktree] = {}
         """Worktrees that the line adds. They hold no work, but they can move branches."""
-        self.settled = True
+        self.no_writes_yet = True
         """No program but git has had the chance to change a file."""
         self.fetched = False
 
     @property
     def knows_refs(self) -> bool:
         """Whether a name that is no revision now cannot have become one."""
-        return self.settled and not self.fetched
+        return self.no_writes_yet and not self.fetched
 
     def worktree(self, location: Location, index_file: str | None = None) -> Worktree:
         if location.root in self.added:
@@ -60,7 +60,7 @@ class Present:
         if (worktree, commit) not in self.trees:
             worktree.prepare()
             differing = changes(worktree.repo, self.head(worktree), commit)
-            worktree.meet_all({path: old for path, (old, _) in differing.items()})
+            worktree.load_paths({path: old for path, (old, _) in differing.items()})
             self.trees[worktree, commit] = {path: new for path, (_, new) in differing.items()}
         return self.trees[worktree, commit]
 

@@ -10,9 +10,9 @@ from agentgate_hooks.git.disk import Disk, stamp
 from agentgate_hooks.git.location import locate
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.guard.loss.history import lines, versions
-from agentgate_hooks.guard.loss.present import Present
+from agentgate_hooks.guard.loss.repo_cache import RepoCache
+from agentgate_hooks.guard.loss.sim_state import Checkout, Refs, SimState, UnknownCommit, ancestry
 from agentgate_hooks.guard.loss.worktree import NEW, Content, Worktree, on_disk
-from agentgate_hooks.guard.loss.world import Checkout, Refs, Unknown, World, ancestry
 from agentgate_hooks.state import State
 from agentgate_hooks.store import snapshots
 
@@ -24,18 +24,18 @@ _MAX_PATHS, _MAX_LOOKUPS = 200, 20_000
 Item = tuple[Worktree, str, str]
 
 
-class Holders:
-    def __init__(self, present: Present, world: World, refs: Refs, checkouts: list[Checkout]) -> None:
-        self.present, self.world, self.refs, self.checkouts = present, world, refs, checkouts
-        self.repo: Repo = refs.now.repo
-        self.near: set[str] = set()
+class Recoverable:
+    def __init__(self, cache: RepoCache, sim: SimState, refs: Refs, checkouts: list[Checkout]) -> None:
+        self.cache, self.sim, self.refs, self.checkouts = cache, sim, refs, checkouts
+        self.repo: Repo = refs.real.repo
+        self.extra_paths: set[str] = set()
         """More paths under which history may hold a content, as it does after a rename."""
         self.ids: dict[str, str] = {}
         self._disk, self._hashed = Disk("/"), 0
 
     @cached_property
     def _reachable(self) -> tuple[set[str], set[Content]]:
-        heads = {**self.refs.now.worktrees, **{it.now.root: it.head for it in self.checkouts}}.values()
+        heads = {**self.refs.real.worktrees, **{it.real.root: it.head for it in self.checkouts}}.values()
         detached = [head for head in heads if not str(head).startswith("refs/") and str(head).strip("0")]
         real, made = ancestry([*self.refs.all().values(), *self.refs.stash, *detached])
         return real, {content for commit in made for content in [*commit.tree.values(), *commit.holds]}
@@ -47,26 +47,26 @@ class Holders:
 
     @cached_property
     def _snapshots(self) -> snapshots.Holdings:
-        return snapshots.holdings([State(self.repo), State(locate(self.present.folder))])
+        return snapshots.holdings([State(self.repo), State(locate(self.cache.folder))])
 
     @property
     def kept(self) -> set[str]:
         """The ids of the contents and commits in snapshots."""
         return self._snapshots.ids
 
-    def unheld(self, items: list[Item]) -> set[str]:
+    def unrecoverable(self, items: list[Item]) -> set[str]:
         if not items:
             return set()
         live = self._live()
         items = [item for item in items if item[2] not in live]
-        for place in (self._in_hand, self._in_git, self._in_other_files):
+        for place in (self._in_memory, self._in_git, self._in_other_files):
             if items:
                 held = place(items)
                 items = [item for item in items if self.id(item[2]) not in held]
         return {content for _, _, content in items}
 
     def _live(self) -> set[Content]:
-        found = {*self._reachable[1], *self.world.excused}
+        found = {*self._reachable[1], *self.sim.exempt}
         for checkout in self.checkouts:
             known = self._is_known(checkout)
             for path in checkout.paths() if checkout.head else ():
@@ -74,14 +74,14 @@ class Holders:
                 found.update(
                     contents
                     if known
-                    else {checkout.now.files[path]}.intersection(contents) - {checkout.now.committed[path]}
+                    else {checkout.real.files[path]}.intersection(contents) - {checkout.real.committed[path]}
                 )
         return found
 
     def _is_known(self, checkout: Checkout) -> bool:
         """Whether it is still there, and it is known which committed files it has."""
         head = self.refs.get(checkout.branch) if checkout.branch else checkout.head
-        return checkout.head is not None and not isinstance(head, Unknown)
+        return checkout.head is not None and not isinstance(head, UnknownCommit)
 
     def id(self, content: str) -> str:
         """A content as a blob's id, where that can be had at a fair cost."""
@@ -95,11 +95,11 @@ class Holders:
             self.ids[content] = known or content
         return self.ids.get(content, content)
 
-    def _in_hand(self, items: list[Item]) -> set[Content]:
+    def _in_memory(self, items: list[Item]) -> set[Content]:
         found = self._live() | self.kept
         for checkout in self.checkouts:
-            if self.present.head(checkout.now) in self.tips:
-                found.update(checkout.now.committed.values())
+            if self.cache.head(checkout.real) in self.tips:
+                found.update(checkout.real.committed.values())
         return found
 
     def _in_git(self, items: list[Item]) -> set[Content]:
@@ -109,15 +109,15 @@ class Holders:
         held: set[Content] = set()
         if len(stored) <= _MAX_PATHS:
             held = {
-                oid for oid in stored for it in self.checkouts if self._is_known(it) and it.now.has_unchanged_copy(oid)
+                oid for oid in stored for it in self.checkouts if self._is_known(it) and it.real.has_unchanged_copy(oid)
             }
         if stored <= held or not self.tips:
             return held
-        paths = {path for _, path, _ in items} | self.near
-        paths.update(path for it in self.checkouts for path, content in it.now.committed.items() if content in stored)
+        paths = {path for _, path, _ in items} | self.extra_paths
+        paths.update(path for it in self.checkouts for path, content in it.real.committed.items() if content in stored)
         tips = [
             *self.tips,
-            *(it for entry in self.refs.now.stash if entry.oid in self.tips for it in entry.parents[1:]),
+            *(it for entry in self.refs.real.stash if entry.oid in self.tips for it in entry.parents[1:]),
         ]
         recent = self.repo.start("rev-list", f"-n{MAX_COMMITS}", "--stdin", stdin=lines(tips)).output()
         changed = versions(self.repo, recent, "-m", paths if len(paths) <= _MAX_PATHS else ())
@@ -136,16 +136,16 @@ class Holders:
     def _in_other_files(self, items: list[Item]) -> set[Content]:
         others = []
         for checkout in self.checkouts:
-            if not checkout.now.large:
-                checkout.now.meet_others()
+            if not checkout.real.large:
+                checkout.real.load_untracked()
             elif self._is_known(checkout):
-                others += checkout.now.beside(path for now, path, _ in items[:_MAX_PATHS] if now is checkout.now)
-        others += [content for content in self._live() - self.world.excused if content and on_disk(content)]
-        modelled = {checkout.now.root for checkout in self.checkouts}
-        for root in self.refs.now.worktrees.keys() - modelled:
+                others += checkout.real.siblings(path for real, path, _ in items[:_MAX_PATHS] if real is checkout.real)
+        others += [content for content in self._live() - self.sim.exempt if content and on_disk(content)]
+        modelled = {checkout.real.root for checkout in self.checkouts}
+        for root in self.refs.real.worktrees.keys() - modelled:
             others += [os.path.join(root, path) for _, path, _ in items[:_MAX_PATHS]]
         for checkout in self.checkouts[: len(self.checkouts) > 1]:
-            others += [checkout.now.disk.root + path for _, path, _ in items if path not in checkout.now.committed]
+            others += [checkout.real.disk.root + path for _, path, _ in items if path not in checkout.real.committed]
         if not others:
             return set()
         sizes = {self._size(content) for _, _, content in items if on_disk(content)}

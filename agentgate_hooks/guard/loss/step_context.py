@@ -9,45 +9,45 @@ from collections.abc import Sequence
 from agentgate_hooks.git.location import Location
 from agentgate_hooks.guard.git_args.call import GitCall
 from agentgate_hooks.guard.git_args.pathspecs import Pathspecs
-from agentgate_hooks.guard.loss.present import Present
+from agentgate_hooks.guard.loss.repo_cache import RepoCache
+from agentgate_hooks.guard.loss.sim_state import CommandFails, Commit, SimCommit, SimState, UnknownCommit
 from agentgate_hooks.guard.loss.worktree import Tree
-from agentgate_hooks.guard.loss.world import Commit, Fails, Made, Unknown, World
 from agentgate_hooks.guard.shell.commands import UNKNOWN
 from agentgate_hooks.messages import Problem
 
 _REF_FORMS = ("{}", "refs/{}", "refs/tags/{}", "refs/heads/{}", "refs/remotes/{}", "refs/remotes/{}/HEAD")
 
 
-class Scene:
-    def __init__(self, present: Present, world: World, call: GitCall, location: Location) -> None:
-        self.present, self.world, self.call, self.options, self.location = present, world, call, call.options, location
+class StepContext:
+    def __init__(self, cache: RepoCache, sim: SimState, call: GitCall, location: Location) -> None:
+        self.cache, self.sim, self.call, self.options, self.location = cache, sim, call, call.options, location
         index_file = call.variables.get("GIT_INDEX_FILE", UNKNOWN)
-        self.now = present.worktree(location, None if UNKNOWN in index_file else call.path(index_file))
-        self.repo = self.now.repo
-        self.checkout, self.refs = world.checkout(self.now), world.refs_of(present.history(self.now))
+        self.real = cache.worktree(location, None if UNKNOWN in index_file else call.path(index_file))
+        self.repo = self.real.repo
+        self.checkout, self.refs = sim.checkout(self.real), sim.refs_of(cache.history(self.real))
         self.may_fail = self.options.has_unknown_option
         """The command may well fail."""
         self.stops_halfway = False
         """It fails, but only after changing what the step has changed."""
         self.refusal: Problem | None = None
 
-    def inside(self, location: Location) -> Scene:
+    def inside(self, location: Location) -> StepContext:
         """The same command, as it acts on a submodule or another worktree."""
-        return Scene(self.present, self.world, self.call, location)
+        return StepContext(self.cache, self.sim, self.call, location)
 
     def enabled(self, key: str, default: bool = False) -> bool:
-        return self.present.repositories.enabled(self.call, key, default)
+        return self.cache.repositories.enabled(self.call, key, default)
 
     @property
     def prefix(self) -> str:
         if self.call.cwd_unknown:
             return UNKNOWN
         folder = os.path.join(os.path.realpath(self.call.folder), "")
-        return folder[len(self.now.disk.root) :] if folder.startswith(self.now.disk.root) else ""
+        return folder[len(self.real.disk.root) :] if folder.startswith(self.real.disk.root) else ""
 
     def paths(self, words: Sequence[str], widest: bool = True) -> Pathspecs:
         """`widest` for a step that discards, and not for one that saves."""
-        return Pathspecs(words, self.now.root, self.prefix, self.call.variables, widest)
+        return Pathspecs(words, self.real.root, self.prefix, self.call.variables, widest)
 
     def listed(self, words: Sequence[str]) -> list[str]:
         """Pathspecs, with those that come from a file."""
@@ -57,10 +57,10 @@ class Scene:
         """A path from the root, which the model then knows; None for one outside the worktree."""
         folder, name = os.path.split(path)
         real = os.path.join(os.path.realpath(folder), name)
-        if not real.startswith(self.now.disk.root) or ".git" in real[len(self.now.disk.root) :].split("/"):
+        if not real.startswith(self.real.disk.root) or ".git" in real[len(self.real.disk.root) :].split("/"):
             return None
-        self.now.load()
-        self.now.meet(inside := real[len(self.now.disk.root) :])
+        self.real.load()
+        self.real.load_path(inside := real[len(self.real.disk.root) :])
         return inside
 
     @property
@@ -74,26 +74,26 @@ class Scene:
             self.checkout.head = commit
 
     def tree(self, commit: Commit | None) -> Tree:
-        return commit.tree if isinstance(commit, Made) else self.present.tree(self.now, commit)
+        return commit.tree if isinstance(commit, SimCommit) else self.cache.tree(self.real, commit)
 
-    def unknown(self) -> Made:
-        return Unknown(self.tree(self.head))
+    def unknown(self) -> SimCommit:
+        return UnknownCommit(self.tree(self.head))
 
     def full_name(self, name: str) -> str | None:
         return next((form.format(name) for form in _REF_FORMS if self.refs.get(form.format(name))), None)
 
     def checked_out(self, ref: str) -> bool:
-        others = {**self.refs.now.worktrees, **{now.root: it.head for now, it in self.world.checkouts.items()}}
-        return any(head == ref for root, head in others.items() if not self.now.bare or root != self.now.root)
+        others = {**self.refs.real.worktrees, **{real.root: it.head for real, it in self.sim.checkouts.items()}}
+        return any(head == ref for root, head in others.items() if not self.real.bare or root != self.real.root)
 
     def commit(self, revision: str) -> Commit:
         found = self.find(revision)
-        if found is None and self.present.knows_refs:
-            raise Fails
+        if found is None and self.cache.knows_refs:
+            raise CommandFails
         return found or self.unknown()
 
     def find(self, revision: str) -> Commit | None:
-        if UNKNOWN in revision or (revision == "FETCH_HEAD" and self.present.fetched):
+        if UNKNOWN in revision or (revision == "FETCH_HEAD" and self.cache.fetched):
             return self.unknown()
         if "..." in revision:
             sides = [self.find(side or "HEAD") for side in revision.split("...", 1)]
@@ -103,7 +103,7 @@ class Scene:
         commit = self._named(name)
         steps = re.fullmatch(r"(?:~\d{0,3}|\^1?)*", suffix)
         back = sum(int(number or 1) for number in re.findall(r"[~^](\d*)", suffix)) if steps else 1
-        while isinstance(commit, Made) and back:
+        while isinstance(commit, SimCommit) and back:
             commit, back = commit.parent if commit.exact and steps else self.unknown(), back - 1
             suffix = f"~{back}" if back else ""
         return self._real(commit + suffix) if isinstance(commit, str) and suffix else commit
@@ -124,7 +124,7 @@ class Scene:
             asked = branch + name.removeprefix("HEAD") if name.startswith(("@", "HEAD@")) else name
             name = self.repo.text("rev-parse", "--symbolic-full-name", "--end-of-options", asked, ok=(0, 128))
             name = name.rpartition("\n")[2]
-        elif "@{" in name and (self.refs.moved or self.checkout.head != self.now.head):
+        elif "@{" in name and (self.refs.moved or self.checkout.head != self.real.head):
             return self.unknown()
         if full := self.full_name(name):
             commit = self.refs.get(full)
