@@ -6,18 +6,19 @@ import os
 import select
 import signal
 import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
+from agentgate_hooks import processes
+
 GRACE = 3.0
 """Seconds between asking a command to stop and killing it."""
 _FAMILY = "AGENTGATE_FAMILY"
-_PASSED_ON = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
-_adopting = False
+_FORWARDED = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
+adopt_orphans = processes.adopt_orphans
 
 
 class Ended(NamedTuple):
@@ -25,17 +26,6 @@ class Ended(NamedTuple):
     timed_out: bool = False
     interrupted: int | None = None
     """The signal that this process received meanwhile."""
-
-
-def adopt_orphans() -> None:
-    """Become the parent of whatever a command detaches, so that none can hide. Run one at a time after this."""
-    global _adopting
-    if sys.platform == "linux":
-        with suppress(ImportError):
-            import ctypes
-
-            set_child_subreaper = 36
-            _adopting = ctypes.CDLL(None).prctl(set_child_subreaper, 1, 0, 0, 0) == 0
 
 
 def run(
@@ -48,7 +38,7 @@ def run(
     stderr: Callable[[bytes], object] | None = None,
     stdin: int | None = None,
 ) -> Ended:
-    """A stream with no function to take it is inherited. Raises OSError if the command cannot be started."""
+    """Run a command. A stream with no callback is inherited. Raises OSError if the command cannot be started."""
     family = os.urandom(8).hex()
     with _signals() as received:
         child = subprocess.Popen(
@@ -67,8 +57,8 @@ def run(
                 timed_out = _follow(child, sinks, time.monotonic() + timeout, received)
             finally:
                 _end_family(child, family)
-            give_up = time.monotonic() + GRACE
-            while sinks and _copy(sinks, [], 0) and time.monotonic() < give_up:
+            deadline = time.monotonic() + GRACE
+            while sinks and _copy(sinks, [], 0) and time.monotonic() < deadline:
                 pass
     return Ended(child.returncode, timed_out, received[0] if received else None)
 
@@ -76,8 +66,8 @@ def run(
 @contextmanager
 def _signals() -> Iterator[list[int]]:
     received: list[int] = []
-    mine = threading.current_thread() is threading.main_thread()
-    caught = [number for number in _PASSED_ON if mine and signal.getsignal(number) not in (signal.SIG_IGN, None)]
+    is_main = threading.current_thread() is threading.main_thread()
+    caught = [number for number in _FORWARDED if is_main and signal.getsignal(number) not in (signal.SIG_IGN, None)]
     before = {number: signal.signal(number, lambda number, _: received.append(number)) for number in caught}
     try:
         yield received
@@ -89,12 +79,12 @@ def _signals() -> Iterator[list[int]]:
 def _follow(
     child: subprocess.Popen[bytes], sinks: dict[int, Callable[[bytes], object]], deadline: float, received: list[int]
 ) -> bool:
-    """Copy output until the command ends or must be killed. Says whether it ran out of time."""
-    ended, tell = os.pipe()
+    """Copy output until the command ends or must be killed. Return whether it ran out of time."""
+    ended, write_end = os.pipe()
 
     def wait() -> None:
         child.wait()
-        os.close(tell)
+        os.close(write_end)
 
     threading.Thread(target=wait, daemon=True).start()
     kill_at, passed, timed_out = float("inf"), 0, False
@@ -133,29 +123,16 @@ def _signal_group(group: int, number: int) -> None:
 def _end_family(child: subprocess.Popen[bytes], family: str) -> None:
     _signal_group(child.pid, signal.SIGKILL)
     child.wait()
-    give_up = time.monotonic() + GRACE
-    while (left := _survivors(child.pid, family)) and time.monotonic() < give_up:
-        for process in left:
-            with suppress(ProcessLookupError, PermissionError, ChildProcessError):
-                os.kill(process, signal.SIGKILL)
-                os.waitpid(process, 0)
+    processes.kill_all(lambda: _survivors(child.pid, family), GRACE)
 
 
 def _survivors(leader: int, family: str) -> list[int]:
-    """Descendants that left the process group: adopted by us, or still in its session, or carrying its mark."""
-    found = []
-    for name in os.listdir("/proc") if os.path.isdir("/proc/self") else ():
-        if not name.isdecimal():
-            continue
-        with suppress(OSError, ValueError):
-            with open(f"/proc/{name}/stat", "rb") as file:
-                condition, parent, _, session = file.read().rpartition(b")")[2].split()[:4]
-            if _adopting:
-                # Our own helpers share our session; nothing that the command started can.
-                is_family = int(parent) == os.getpid() and int(session) != os.getsid(0)
-            else:
-                with open(f"/proc/{name}/environ", "rb") as file:
-                    is_family = condition != b"Z" and (int(session) == leader or family.encode() in file.read())
-            if is_family:
-                found.append(int(name))
-    return found
+    """Return the descendants that left the process group: adopted by us, still in its session, or with its mark."""
+    if processes.is_adopting():
+        # Our own helpers share our session; nothing that the command started can.
+        return [one.pid for one in processes.listing() if one.parent == os.getpid() and one.session != os.getsid(0)]
+    return [
+        one.pid
+        for one in processes.listing(with_environment=True)
+        if not one.is_zombie and (one.session == leader or family.encode() in one.environment)
+    ]

@@ -7,8 +7,8 @@ from functools import partial
 
 import click
 
-from agentgate_hooks import messages, policy
-from agentgate_hooks.checks import process, running, spec, verdict
+from agentgate_hooks import messages, policy, processes
+from agentgate_hooks.checks import running, spec, verdict
 from agentgate_hooks.checks.results import Result, objection
 from agentgate_hooks.cli import checking, output
 from agentgate_hooks.git.repo import find
@@ -69,7 +69,7 @@ def command(
     if as_json:
         launch = launch._replace(stdout=partial(running.echo, descriptor=2))
     sign = checking.signer(project, key, [terms.name for terms in every])
-    process.adopt_orphans()
+    processes.adopt_orphans()
     results: list[Result] = []
     for terms in every:
         results.append(result := running.run(place, project, terms, launch))

@@ -4,8 +4,8 @@ from functools import partial
 
 import click
 
-from agentgate_hooks import messages
-from agentgate_hooks.checks import process, running
+from agentgate_hooks import messages, processes
+from agentgate_hooks.checks import running
 from agentgate_hooks.cli import checking, item_report, output
 from agentgate_hooks.git import repo as git
 from agentgate_hooks.items import model, moving, queue
@@ -49,7 +49,7 @@ def command(
         settings = settings._replace(echo=partial(running.echo, descriptor=2))
     if from_step and number is None:
         number = _only_item(board)
-    process.adopt_orphans()
+    processes.adopt_orphans()
     outcomes: list[Outcome] = []
     paused = False
     try:

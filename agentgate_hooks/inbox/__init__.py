@@ -8,12 +8,12 @@ import re
 import sqlite3
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from agentgate_hooks import state
+from agentgate_hooks import db, state
 from agentgate_hooks.inbox import projects
-from agentgate_hooks.messages import UNCHECKED, Problem
+from agentgate_hooks.messages import Problem
 
 WAITING, TIMED_OUT, WITHDRAWN = "waiting", "timed-out", "withdrawn"
 """Any other status is the answer itself, in the words of the request's kind."""
@@ -23,6 +23,7 @@ _TABLE = """CREATE TABLE IF NOT EXISTS requests (
     id TEXT PRIMARY KEY, kind TEXT, root BLOB, subject TEXT, digest TEXT, details TEXT, asked REAL,
     deadline REAL, status TEXT, by TEXT DEFAULT '', note TEXT DEFAULT '""', answered REAL,
     late INTEGER DEFAULT 0, used INTEGER DEFAULT 0)"""
+_DATABASE = db.Database("The inbox", _TABLE, "it holds only requests, which can be made again")
 
 
 class Request(NamedTuple):
@@ -33,7 +34,7 @@ class Request(NamedTuple):
     subject: str
     """What is asked about, such as a gate's name. A worktree has one waiting request for each kind and subject."""
     digest: str
-    """The hash of the exact thing, as it was when last asked."""
+    """The hash of what is asked about, as it was when last asked."""
     details: dict[str, Any]
     asked: float
     deadline: float | None
@@ -75,11 +76,11 @@ class Inbox:
         return next(iter(self._read("id = ?", name)), None)
 
     def latest(self, kind: str, subject: str) -> Request | None:
-        """This worktree's newest request on a subject, whatever became of it."""
+        """Return this worktree's newest request on a subject, whatever became of it."""
         return next(reversed(self._read("kind = ? AND root = ? AND subject = ?", kind, self.root, subject)), None)
 
     def waiting(self) -> list[Request]:
-        """This worktree's open requests, oldest first."""
+        """Return this worktree's open requests, oldest first."""
         return self._read("root = ? AND status = ?", self.root, WAITING)
 
     def start_clock(self, name: str, seconds: float) -> None:
@@ -99,7 +100,7 @@ class Inbox:
             return _select(rows, "id = ?", name)[0]
 
     def use(self, kind: str, digest: str, status: str) -> Request | None:
-        """Take this worktree's answer to exactly this thing. Each answer can be taken once."""
+        """Return this worktree's unused answer for this digest, and mark it as used."""
         with self._open() as rows:
             unused = "kind = ? AND root = ? AND digest = ? AND status = ? AND NOT used"
             for request in _select(rows, unused, kind, self.root, digest, status):
@@ -108,7 +109,7 @@ class Inbox:
         return None
 
     def watch(self, name: str, every: float = 0.2) -> Iterator[Request]:
-        """The request as it stands, again and again; the last one given is no longer waiting."""
+        """Yield the request's current state at intervals, until it is no longer waiting."""
         while request := self.get(name):
             yield request
             if request.status != WAITING:
@@ -128,19 +129,12 @@ class Inbox:
 
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:
-        """One transaction. It begins by timing out what is overdue, so no answer can slip in after a deadline."""
+        """Run one transaction. It first times out what is overdue, so no answer can slip in after a deadline."""
         path = os.path.join(state.make_folder(self.project.folder), _FILE)
-        try:
-            with closing(sqlite3.connect(path, timeout=10, isolation_level=None)) as rows:
-                rows.execute("BEGIN IMMEDIATE")
-                rows.execute(_TABLE)
-                overdue = "UPDATE requests SET status = ? WHERE status = ? AND deadline <= ?"
-                rows.execute(overdue, (TIMED_OUT, WAITING, time.time()))
-                yield rows
-                rows.execute("COMMIT")
-        except sqlite3.Error as error:
-            step = "Make it writable, or remove it: it holds only requests, which can be made again."
-            raise Problem("The inbox cannot be used.", [f"{path}: {error}"], step, UNCHECKED) from error
+        with _DATABASE.transaction(path, write=True) as rows:
+            overdue = "UPDATE requests SET status = ? WHERE status = ? AND deadline <= ?"
+            rows.execute(overdue, (TIMED_OUT, WAITING, time.time()))
+            yield rows
 
 
 def _oldest() -> float:

@@ -12,6 +12,7 @@ from agentgate_hooks.checks.criteria import numbered
 from agentgate_hooks.gates import answers, approval_requests, local, values
 from agentgate_hooks.gates.facts import Facts
 from agentgate_hooks.gates.values import OPEN, REJECTED, Answer, GateResult
+from agentgate_hooks.git import worktrees
 from agentgate_hooks.items import moving
 from agentgate_hooks.items.decisions import NOBODY, POLICY, UNATTENDED
 from agentgate_hooks.items.job import Job
@@ -41,7 +42,7 @@ def _heed(job: Job, gate: GateResult, no: Answer, mark: str, of_plan: bool) -> N
     about: dict[str, Any] = {"gate": gate.name, "id": gate.id}
     is_new = mark not in item.heard
     heard = [*item.heard, mark] if is_new else item.heard
-    if no.answer == CHANGES and no.path and no.path not in _committed(job, no.path):
+    if no.answer == CHANGES and no.path and not worktrees.tracked(job.work, no.path):
         # The record keeps the no. In the tree, its note would show the next checker an earlier rejection.
         kept = state.read(path := os.path.join(job.work.root, no.path))
         state.write(job.board.folder(item, "noes", os.path.basename(no.path)), kept or b"")
@@ -58,10 +59,6 @@ def _heed(job: Job, gate: GateResult, no: Answer, mark: str, of_plan: bool) -> N
     else:
         job.send_back([f"the files of {gate.name} are still as they were when changes were asked for", said], **about)
     moving.withdraw_requests(job.item)
-
-
-def _committed(job: Job, path: str) -> list[str]:
-    return job.work.fields("ls-files", "-z", "--", path)
 
 
 def obtain(job: Job, facts: Facts, gates: Sequence[GateResult]) -> bool:

@@ -6,21 +6,24 @@ import hashlib
 import json
 import os
 import sqlite3
-from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from typing import Any
 
-from agentgate_hooks import messages, state
+from agentgate_hooks import db, messages, state
+from agentgate_hooks.git import refs
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.items import decisions, model, proof
 from agentgate_hooks.items.model import DONE, NEEDS_PERSON, Actor, Item
-from agentgate_hooks.messages import FAIL, UNCHECKED, Problem
+from agentgate_hooks.messages import FAIL, Problem
 from agentgate_hooks.record import reading
 
 MAX_TEXT = 20_000
 _FILE = "items-1.sqlite"
 _TABLE = "CREATE TABLE IF NOT EXISTS items (number INTEGER PRIMARY KEY, item TEXT, unrecorded INTEGER DEFAULT 0)"
+_DATABASE = db.Database("The store of items", _TABLE, "the items are then read from the record", durable=False)
 _ADDED = "items"
+_BRANCHES = "refs/heads/agentgate/"
 _MAX_NUMBER = 10**9
 
 
@@ -56,7 +59,7 @@ class Board:
             step = "Say what is to be done, and leave a long account to a file that the text names."
             raise Problem(f"An item's text must have 1 to {MAX_TEXT:,} characters, and no NUL.", (), step)
         # A branch may outlive the board that made it.
-        branches = self.repo.text("for-each-ref", "--format=%(refname:lstrip=3)", "refs/heads/agentgate/").split()
+        branches = [ref.removeprefix(_BRANCHES) for ref in refs.listing(self.repo, _BRANCHES)]
         taken = {int(name) for name in branches if name.isdecimal()}
         with self._open(write=True) as rows:
             number = max(self._numbers(rows), default=0) + 1
@@ -160,23 +163,11 @@ class Board:
                 return item if _seal(item) == seal else None
         return None
 
-    @contextmanager
-    def _open(self, *, write: bool = False) -> Iterator[sqlite3.Connection]:
-        """One transaction; writers take turns."""
+    def _open(self, *, write: bool = False) -> AbstractContextManager[sqlite3.Connection]:
         path = self.project.shared(_FILE)
         if write:
             state.make_folder(self.project.folder)
-        try:
-            where = path if write or os.path.exists(path) else ":memory:"
-            with closing(sqlite3.connect(where, timeout=30, isolation_level=None)) as rows:
-                rows.execute("PRAGMA synchronous = OFF")  # the record can rebuild it
-                rows.execute(_TABLE)
-                rows.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-                yield rows
-                rows.execute("COMMIT")
-        except sqlite3.Error as error:
-            step = "Make it writable, or remove it: the items are then read from the record."
-            raise Problem("The store of items cannot be used.", [f"{path}: {error}"], step, UNCHECKED) from error
+        return _DATABASE.transaction(path if write or os.path.exists(path) else ":memory:", write=write)
 
 
 def _seal(item: Item) -> str:

@@ -10,7 +10,7 @@ from agentgate_hooks.checks.results import Result
 from agentgate_hooks.gates import formatting, local
 from agentgate_hooks.gates.facts import Facts
 from agentgate_hooks.gates.values import Report
-from agentgate_hooks.git.process import GitError, fields
+from agentgate_hooks.git import commits
 from agentgate_hooks.items import approving, endings, model, proof, steps, worktree
 from agentgate_hooks.items.decisions import POLICY
 from agentgate_hooks.items.job import Job
@@ -26,18 +26,13 @@ def integrate(job: Job, facts: Facts, report: Report, commit: str) -> None:
         job.hand_over("nothing checked this work: no gate asks anything of it, and there is no `integrate`", step)
         return
     job.tell(f"integrating: a trial merge onto {base.ref}")
-    status, output, errors = job.work.start(
-        "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", base.commit, commit
-    ).finish()
-    if status not in (0, 1) or not output:
-        raise GitError("git could not try the merge.", errors)
-    merged, *conflicts = fields(output)
-    if status:
+    merged, conflicts = commits.merge(job.work, base.commit, commit)
+    if not merged:
         step = f"Merge it and resolve them: git merge {base.ref}"
         job.send_back([f"the work conflicts with {base.ref}", *messages.truncate(conflicts), step])
     elif not command:
         _finish(job, facts, commit, None)
-    elif result := _passes(job, facts, command, worktree.commit_tree(job.work, merged, [base.commit, commit], "Trial")):
+    elif result := _passes(job, facts, command, commits.create(job.work, merged, [base.commit, commit], "Trial")):
         _finish(job, facts, commit, result.tree_id)
 
 

@@ -95,6 +95,10 @@ class Item(NamedTuple):
         return f"agentgate/{self.number}"
 
     @property
+    def ref(self) -> str:
+        return f"refs/heads/{self.branch}"
+
+    @property
     def name(self) -> str:
         return f"{self.number}-{self.uid[:8]}"
 

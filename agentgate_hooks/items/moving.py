@@ -8,7 +8,7 @@ from typing import Any
 from agentgate_hooks import inbox, messages, state
 from agentgate_hooks.approvals import agent_env
 from agentgate_hooks.git.location import locate
-from agentgate_hooks.items import leftovers, model
+from agentgate_hooks.items import model, orphans
 from agentgate_hooks.items.board import Board
 from agentgate_hooks.items.model import DONE, IN_PROGRESS, IN_REVIEW, NEEDS_PERSON, NEW_REVIEW, TODO, Actor, Item
 from agentgate_hooks.messages import FAIL, Problem
@@ -25,7 +25,7 @@ def caller() -> Actor:
 
 def refuse_steps(board: Board) -> None:
     """A step that moved its own item, or started a run of its own, would slip out of the bounds on tries and cost."""
-    mark = os.environ.get(leftovers.VARIABLE)
+    mark = os.environ.get(orphans.VARIABLE)
     if own := mark and next((item for item in board.all() if (item.running or {}).get("mark") == mark), None):
         step = "Do your part and exit: the run moves the item on."
         raise Problem(f"A step of item {own.number} cannot move or run items.", (), step, FAIL)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from agentgate_hooks.checks import forbidden_files, results, verdict
 from agentgate_hooks.git import trees
-from agentgate_hooks.items import endings, leftovers, model, review, steps, worktree
+from agentgate_hooks.items import endings, model, orphans, review, steps, worktree
 from agentgate_hooks.items.decisions import POLICY
 from agentgate_hooks.items.job import Job
 from agentgate_hooks.policy import Check
@@ -16,7 +16,7 @@ def recover(job: Job) -> bool:
     """Whether a step had been cut short. Its cost counts, but it uses up no try."""
     if not (about := job.item.running):
         return False
-    leftovers.end(about["mark"])
+    orphans.kill(about["mark"])
     worktree.clear_trial(job.board.repo, job.item)
     steps.close(job, "cut short")
     # A crash must not be a way round a verdict, nor round a void one that was yet to be reached.

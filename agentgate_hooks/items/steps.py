@@ -17,9 +17,10 @@ from agentgate_hooks.approvals import approval_notice
 from agentgate_hooks.checks import process, running, session, verdict
 from agentgate_hooks.checks.criteria import numbered
 from agentgate_hooks.checks.results import Result, checker_name
+from agentgate_hooks.git import commits
 from agentgate_hooks.git.process import outside_environment
 from agentgate_hooks.git.repo import Repo
-from agentgate_hooks.items import budget, decisions, leftovers, model, recording, usage, worktree
+from agentgate_hooks.items import budget, decisions, model, orphans, recording, usage
 from agentgate_hooks.items.job import Job
 from agentgate_hooks.items.model import Actor
 from agentgate_hooks.items.recording import Recording
@@ -156,9 +157,9 @@ def _variables(job: Job, name: str, mark: str) -> dict[str, str]:
         "AGENTGATE_BASE": job.base_name,
         "AGENTGATE_MODE": mode,
         **({"AGENTGATE_UNATTENDED": "1"} if job.unattended else {}),
-        leftovers.VARIABLE: mark,
+        orphans.VARIABLE: mark,
         **moved,
-        **worktree.identity(job.work),
+        **commits.fallback_identity(job.work),
     }
 
 

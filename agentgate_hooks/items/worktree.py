@@ -10,10 +10,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from agentgate_hooks import policy, state
-from agentgate_hooks.git import history
+from agentgate_hooks.git import commits, history, refs, worktrees
 from agentgate_hooks.git import repo as git
 from agentgate_hooks.git.location import locate
-from agentgate_hooks.git.process import GitProcess
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.items.model import Item
 from agentgate_hooks.messages import FAIL, Problem
@@ -33,16 +32,12 @@ def place_for(repo: Repo, item: Item) -> str:
 
 
 def tip(repo: Repo, item: Item) -> str | None:
-    return _commit_of(repo, item.branch)
-
-
-def _commit_of(repo: Repo, branch: str) -> str | None:
-    return repo.text("show-ref", "--verify", "--hash", f"refs/heads/{branch}", ok=(0, 1, 128)) or None
+    return refs.tip(repo, item.ref)
 
 
 def require_new_branch(repo: Repo, item: Item) -> None:
     for name in (item.branch, posixpath.dirname(item.branch)):  # git cannot have both `a` and `a/1`
-        if _commit_of(repo, name):
+        if refs.tip(repo, refs.HEADS + name):
             step = f"Rename it: git branch -m {name} NAME"
             raise Problem(f"Your branch {name} is in the way of this item's own.", (), step, FAIL)
 
@@ -55,11 +50,10 @@ def open_for(repo: Repo, item: Item, start: str, unfinished: str) -> Repo:
         _require_free(repo, item)
         _unlock_branch(repo, item)
         state.make_folder(os.path.dirname(item.worktree))
-        what = (item.worktree, item.branch) if tip(repo, item) else ("-b", item.branch, item.worktree, start)
-        _worktree(repo, "add", "--quiet", *what)
+        worktrees.add(repo, item.worktree, item.branch, create_at=None if tip(repo, item) else start)
         state.remove(unfinished)
     if locate(item.worktree).common_dir != repo.common_dir:  # the repository was moved
-        _worktree(repo, "repair", item.worktree)
+        worktrees.repair(repo, item.worktree)
     work = git.require(item.worktree)
     if (work.root, work.common_dir) != (item.worktree, repo.common_dir):
         step = "Save what you need from that folder, then remove it."
@@ -67,63 +61,38 @@ def open_for(repo: Repo, item: Item, start: str, unfinished: str) -> Repo:
     return work
 
 
-def _worktree(repo: Repo, *arguments: str) -> bytes:
-    # Without Repo's GIT_WORK_TREE, which git would hand on to the checkout that it starts.
-    return GitProcess(repo.root, ("worktree", *arguments)).output()
-
-
 def _require_free(repo: Repo, item: Item) -> None:
-    for block in os.fsdecode(_worktree(repo, "list", "--porcelain", "-z")).split("\0\0"):
-        path, *about = block.removeprefix("worktree ").split("\0")
-        if f"branch refs/heads/{item.branch}" in about and path != item.worktree:
-            raise Problem(f"{item.branch} is checked out in {path}.", (), "Switch to another branch there.", FAIL)
+    for other in worktrees.listing(repo):
+        if other.branch == item.ref and other.path != item.worktree:
+            step = "Switch to another branch there."
+            raise Problem(f"{item.branch} is checked out in {other.path}.", (), step, FAIL)
 
 
 def _remove(repo: Repo, path: str) -> None:
     if os.path.exists(os.path.join(path, ".git")):
         state.remove(state.State(locate(path)).local())
     shutil.rmtree(path, ignore_errors=True)
-    GitProcess(repo.root, ("worktree", "remove", "--force", "--force", path)).finish()
-
-
-def identity(repo: Repo) -> dict[str, str]:
-    """Variables that let commits be made where git knows no name or address."""
-    asked = {role: repo.start("var", f"GIT_{role}_IDENT") for role in ("AUTHOR", "COMMITTER")}
-    unknown = [role for role, call in asked.items() if call.finish()[0]]
-    parts = (("NAME", "agentgate"), ("EMAIL", "agentgate@invalid"))
-    return {f"GIT_{role}_{part}": value for role in unknown for part, value in parts}
+    worktrees.remove(repo, path)
 
 
 def commit(work: Repo, project: state.State, item: Item, tree_id: str, message: str) -> str:
     """Put exactly the tree that was judged on the item's branch, with the evidence files, and give the tip."""
     _require_free(work, item)
     parents = history.pending_parents(work)
+    private = tree.private(work, project)
+    evidence = policy.EVIDENCE if state.names(os.path.join(work.root, policy.EVIDENCE)) else None
     with tree.scratch_folder(project) as scratch:
-        private = tree.private(work, project).using(GIT_INDEX_FILE=os.path.join(scratch, "index"))
-        private.run("-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false", "read-tree", tree_id)
-        if state.names(os.path.join(work.root, policy.EVIDENCE)):
-            private.run("-c", "core.splitIndex=false", "add", "--force", "--sparse", "--", policy.EVIDENCE)
-        whole = private.text("write-tree")
+        whole = commits.tree_with_folder(private, tree_id, evidence, os.path.join(scratch, "index"))
     if len(parents) == 1 and whole == work.resolve("HEAD^{tree}"):
-        made = parents[0]
+        new_tip = parents[0]
     else:
-        made = commit_tree(private, whole, parents, message)
-        wanted = "".join(f"{line}\n" for line in (made, *(f"^{parent}" for parent in parents)))
-        work.run(
-            "unpack-objects", "-q", stdin=private.run("pack-objects", "-q", "--revs", "--stdout", stdin=wanted.encode())
-        )
+        new_tip = commits.create(private, whole, parents, message)
+        commits.copy(private, work, new_tip, parents)
     # By name, never through HEAD: a builder may have switched to a branch of the user's.
-    work.run("update-ref", "--no-deref", "-m", "agentgate run", f"refs/heads/{item.branch}", made)
-    work.run("symbolic-ref", "HEAD", f"refs/heads/{item.branch}")
-    work.run("reset", "--quiet", "--no-recurse-submodules")
-    return made
-
-
-def commit_tree(repo: Repo, tree_id: str, parents: list[str], message: str) -> str:
-    lineage = [word for parent in parents for word in ("-p", parent)]
-    return repo.using(**identity(repo)).text(
-        "commit-tree", "--no-gpg-sign", *lineage, tree_id, stdin=os.fsencode(message)
-    )
+    refs.update(work, item.ref, new_tip, "agentgate run")
+    refs.point_head_at(work, item.ref)
+    worktrees.reset_index(work)
+    return new_tip
 
 
 def unlock(work: Repo, item: Item) -> None:
@@ -141,12 +110,10 @@ def _unlock_branch(repo: Repo, item: Item) -> None:
 def release(repo: Repo, work: Repo, unfinished: str) -> bool:
     """Free the branch for checking out. The worktree goes too, unless it holds work that the branch does not."""
     in_use = os.path.join(repo.root, "").startswith(os.path.join(work.root, ""))
-    rows = work.fields(
-        "status", "--porcelain", "-z", "--ignored", "--untracked-files=normal", "--ignore-submodules=none"
-    )
-    extra = [row for row in rows if not (row.startswith("!! ") and output_folder(row[3:]))]
+    changed, ignored = worktrees.uncommitted(work)
+    extra = changed or [path for path in ignored if not output_folder(path)]
     if in_use or extra or os.path.exists(os.path.join(work.git_dir, "modules")):
-        work.run("update-ref", "--no-deref", "HEAD", "HEAD")
+        worktrees.detach(work)
         return False
     state.write(unfinished, b"")
     _remove(repo, work.root)
@@ -156,13 +123,12 @@ def release(repo: Repo, work: Repo, unfinished: str) -> bool:
 
 def resume(work: Repo, item: Item) -> None:
     """Go back to the branch in a worktree that `release` kept. It may have gained commits since."""
-    branch = f"refs/heads/{item.branch}"
-    if work.text("symbolic-ref", "--quiet", "HEAD", ok=(0, 1)) or not (now := tip(work, item)):
+    if refs.current_branch(work) or not (now := tip(work, item)):
         return
     if history.merge_bases(work, now, history.pending_parents(work)) == [work.resolve("HEAD")]:
         _require_free(work, item)
-        work.run("read-tree", "-m", "-u", "HEAD", now)
-        work.run("symbolic-ref", "HEAD", branch)
+        worktrees.switch_files(work, now)
+        refs.point_head_at(work, item.ref)
 
 
 @contextmanager
@@ -170,7 +136,8 @@ def trial(repo: Repo, item: Item, merge: str) -> Iterator[Repo]:
     """A fresh checkout of a trial merge, on no branch."""
     clear_trial(repo, item)
     try:
-        _worktree(repo, "add", "--quiet", "--detach", path := f"{item.worktree}-trial", merge)
+        path = f"{item.worktree}-trial"
+        worktrees.add_detached(repo, path, merge)
         yield git.require(path)
     finally:
         clear_trial(repo, item)
