@@ -31,14 +31,14 @@ def command(line: str, profile: str | None, as_json: bool) -> int:
         step = "When an agent makes this call, the hook gives it a request to wait on."
         refusal = messages.Problem("This command needs a person's yes.", [f"rule: {decision.ask}"], step)
     notes = decision.notes or ["Nothing in it can lose work."]
-    notes += [f"Its {gated.stage} must also pass the gates: {messages.command('verify')}" for gated in decision.gates]
+    notes += [f"Its {gated.stage} must also pass the gates: {messages.command('verify')}" for gated in decision.pending]
     if as_json:
         why = (
             {"error": refusal.headline, "facts": refusal.facts, "next": refusal.next_step}
             if refusal
             else {"notes": notes}
         )
-        gates = [{"stage": it.stage, "folder": it.folder, "skips_hooks": it.skips_hooks} for it in decision.gates]
+        gates = [{"stage": it.stage, "folder": it.folder, "skips_hooks": it.skips_hooks} for it in decision.pending]
         output.document({"ok": not refusal, **why, "ask": decision.ask, "gates": gates, "advice": decision.advice})
     elif refusal:
         output.refuse(refusal)

@@ -9,8 +9,8 @@ import sys
 
 from agentgate_hooks import guard, messages
 from agentgate_hooks.guard.git_args.call import GitCall
-from agentgate_hooks.guard.shell.commands import Command
 from agentgate_hooks.harness import TIMEOUT, dialects, events, handling
+from agentgate_hooks.shell.commands import Command
 
 _PLACES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "SKIP", "PREK_SKIP", "HUSKY")
 # Other inherited settings may hold secrets, and the line is shown in a refusal.

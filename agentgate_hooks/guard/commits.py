@@ -7,28 +7,31 @@ import os
 from agentgate_hooks import state
 from agentgate_hooks.guard.git_args.call import GitCall
 from agentgate_hooks.guard.git_args.reader import GitReader, new_repository
-from agentgate_hooks.guard.model import Gated, IndexOp
+from agentgate_hooks.guard.model import IndexOp, PendingCommit
 from agentgate_hooks.guard.prefilter import HARMLESS
-from agentgate_hooks.guard.shell.commands import UNKNOWN, Command
-from agentgate_hooks.guard.shell.programs import READ_ONLY
+from agentgate_hooks.shell.commands import UNKNOWN, Command
+from agentgate_hooks.shell.programs import READ_ONLY
 
 _SKIPPING = ("SKIP", "PREK_SKIP", "HUSKY", "HUSKY_SKIP_HOOKS", "LEFTHOOK", "GIT_CONFIG_GLOBAL", "PATH")
 _LEAVE_FILES = (HARMLESS - {"add"}) | {"branch", "tag", "config", "fetch", "remote", "push"}
 
 
-def describe(line: GitReader, call: GitCall, stage: str) -> Gated | None:
-    """None where the command runs outside any repository that exists yet."""
-    location = call.location
-    fresh = (folder for other in line.calls.values() if (folder := new_repository(other)))
-    if location.git_dir is None or any(
-        f"{call.folder}/".startswith(f"{it}/") and len(it) > len(location.root) for it in fresh
-    ):
-        return None
+def in_existing_repository(line: GitReader, call: GitCall) -> bool:
+    """Whether a command runs in a repository that exists now, and not in one that the line creates."""
+    created = (folder for other in line.calls.values() if (folder := new_repository(other)))
+    return call.location.git_dir is not None and not any(
+        f"{call.folder}/".startswith(f"{it}/") and len(it) > len(call.location.root) for it in created
+    )
+
+
+def skips_hooks(line: GitReader, call: GitCall) -> bool:
     hooks_moved = "core.hookspath" in {**line.repositories.configured, **call.settings}
-    skips = call.options.has("no-verify") or hooks_moved or any(name in call.variables for name in _SKIPPING)
-    found = Gated(location.root, stage, skips)
-    found.exact = not call.cwd_unknown and not call.command.guessed
-    return found
+    return call.options.has("no-verify") or hooks_moved or any(name in call.variables for name in _SKIPPING)
+
+
+def is_certain(call: GitCall) -> bool:
+    """Whether the call is surely a command, and its folder is known."""
+    return not call.cwd_unknown and not call.command.guessed
 
 
 def leaves_files(line: GitReader, command: Command) -> bool:
@@ -41,28 +44,35 @@ def leaves_files(line: GitReader, command: Command) -> bool:
     return command.transparent or command.name in READ_ONLY
 
 
-def gated(line: GitReader) -> list[Gated]:
+def pending(line: GitReader) -> list[PendingCommit]:
     found, exact = [], True
     staged: list[tuple[str, IndexOp]] = []
     for command in line.commands:
         call = line.calls.get(command)
         if call and call.subcommand == "commit" and not call.options.has("dry-run", "help"):
-            if commit := describe(line, call, "commit"):
-                own = _own_steps(call)
-                commit.staging = [step for root, step in staged if root == commit.folder] + own
-                commit.exact &= exact and UNKNOWN not in "".join(call.options.words)
-                commit.exact &= (
-                    not call.options.has("patch", "pathspec-from-file") and "GIT_INDEX_FILE" not in call.variables
+            if in_existing_repository(line, call):
+                root, own = call.location.root, _own_steps(call)
+                commit = PendingCommit(
+                    root,
+                    skips_hooks=skips_hooks(line, call),
+                    exact=exact and is_certain(call) and _content_is_known(call),
+                    staging=[step for folder, step in staged if folder == root] + own,
+                    message=_message(line, call),
                 )
-                commit.message = _message(line, call)
-                staged += [(commit.folder, step) for step in own[-1:]]
                 found.append(commit)
+                staged += [(root, step) for step in own[-1:]]
         elif call and (step := _staging(call)):
             staged.append((call.location.root, step))
             exact &= UNKNOWN not in "".join([call.folder, *call.arguments]) and not command.stdin
         else:
             exact &= leaves_files(line, command)
     return found
+
+
+def _content_is_known(call: GitCall) -> bool:
+    if call.options.has("patch", "pathspec-from-file") or "GIT_INDEX_FILE" in call.variables:
+        return False
+    return UNKNOWN not in "".join(call.options.words)
 
 
 def _step(call: GitCall, arguments: list[str], words: list[str]) -> IndexOp:

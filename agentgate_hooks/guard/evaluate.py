@@ -5,36 +5,38 @@ from __future__ import annotations
 from agentgate_hooks.guard import commits, human_only, permissions, push
 from agentgate_hooks.guard.git_args import risks
 from agentgate_hooks.guard.git_args.reader import GitReader
-from agentgate_hooks.guard.model import Decision, ToolCall
+from agentgate_hooks.guard.model import Decision, ToolCall, combine
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from agentgate_hooks.policy import Policy
 
 
-def judge(call: ToolCall, text: str, policy: Policy, deadline: float, decision: Decision) -> None:
-    line = GitReader(text, call.cwd, deadline)
-    line.read()
-    decision.refusal = human_only.refusal(line)
-    if policy.permissions and not decision.refusal:
-        permissions.apply(policy.permissions, call, line.commands, decision)
-    if decision.refusal:
-        return
-    decision.refusal, pushes = push.judge(line)
-    decision.gates = commits.gated(line) + pushes
-    calls = line.calls.values()
-    swept = policy.guard.shared_tree and any(map(risks.touches_all_files, calls))
-    if not decision.refusal and (
-        swept or any(map(risks.could_lose, calls)) or any(map(risks.writes_over, line.commands))
-    ):
-        _test_loss(line, policy, decision)
-    if policy.guard.shared_tree and any(it.subcommand == "commit" and it.options.has("all") for it in calls):
-        decision.advice.append(
-            "`git commit -a` also takes other agents' edits in this shared working tree; name your paths"
-        )
+_COMMIT_ALL = "`git commit -a` also takes other agents' edits in this shared working tree; name your paths"
 
 
-def _test_loss(line: GitReader, policy: Policy, decision: Decision) -> None:
+def judge(call: ToolCall, text: str, policy: Policy, deadline: float) -> Decision:
+    lines = GitReader.readings(text, call.cwd, deadline, call.exact)
+    return combine(decision for line in lines for decision in _each_rule(call, line, policy))
+
+
+def _each_rule(call: ToolCall, line: GitReader, policy: Policy) -> Iterator[Decision]:
+    yield Decision(human_only.refusal(line))
+    if policy.permissions:
+        yield permissions.judge(policy.permissions, call, line.commands)
+    yield Decision(pending=commits.pending(line))
+    yield push.judge(line)
+    calls, shared_tree = line.calls.values(), policy.guard.shared_tree
+    takes_others_edits = shared_tree and any(map(risks.touches_all_files, calls))
+    if takes_others_edits or any(map(risks.could_lose, calls)) or any(map(risks.writes_over, line.commands)):
+        yield _test_loss(line, policy)
+    if shared_tree and any(it.subcommand == "commit" and it.options.has("all") for it in calls):
+        yield Decision(advice=[_COMMIT_ALL])
+
+
+def _test_loss(line: GitReader, policy: Policy) -> Decision:
     from contextlib import closing
 
     from agentgate_hooks.guard.loss.repo_cache import RepoCache
@@ -45,6 +47,4 @@ def _test_loss(line: GitReader, policy: Policy, decision: Decision) -> None:
         # The rest takes as long to load as git takes to answer, so it is loaded meanwhile.
         from agentgate_hooks.guard.loss import verdict
 
-        decision.refusal, note = verdict.judge(line, cache, policy.guard)
-        if note:
-            decision.notes.append(note)
+        return verdict.judge(line, cache, policy.guard)

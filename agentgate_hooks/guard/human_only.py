@@ -9,10 +9,10 @@ from agentgate_hooks.guard.git_args.call import GitCall
 from agentgate_hooks.guard.git_args.reader import GitReader
 from agentgate_hooks.guard.protected_paths import ProtectedPaths
 from agentgate_hooks.guard.protected_paths import refusal as refuse
-from agentgate_hooks.guard.shell import interpreters
-from agentgate_hooks.guard.shell.commands import UNKNOWN, Command, is_agentgate
 from agentgate_hooks.messages import FAIL, Problem
 from agentgate_hooks.messages import command as agentgate
+from agentgate_hooks.shell import interpreters
+from agentgate_hooks.shell.commands import UNKNOWN, Command, is_agentgate
 
 _FOR_PEOPLE = ("approve", "enroll", "consent", "uninstall", "item force", "item move")
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterable, Sequence
 
     from agentgate_hooks.messages import Problem
+    from agentgate_hooks.shell.commands import Command
 
 
 class ToolCall:
@@ -21,6 +22,7 @@ class ToolCall:
         writes: bool = False,
         subject: str | None = None,
         profile: str | None = None,
+        exact: Command | None = None,
     ) -> None:
         self.tool, self.cwd = tool, cwd
         self.command = command
@@ -31,6 +33,8 @@ class ToolCall:
         """A URL, a subagent's name or the like, for the patterns of permission rules."""
         self.profile = profile
         """The name of the subagent that makes the call."""
+        self.exact = exact
+        """A program's real arguments, folder and variables. If given, it is judged, and `command` is only shown."""
 
 
 class IndexOp:
@@ -41,40 +45,88 @@ class IndexOp:
         """`git -C FOLDER ARGUMENTS` does the same to a copy of the index, and touches no file and no ref."""
 
 
-class Gated:
-    """A commit or a push that a line would make, for the gates to judge."""
+class PendingCommit:
+    """A commit that a line would make, for the gates to judge."""
 
-    def __init__(self, folder: str, stage: str, skips_hooks: bool) -> None:
+    stage = "commit"
+
+    def __init__(
+        self,
+        folder: str,
+        *,
+        skips_hooks: bool,
+        exact: bool,
+        staging: Sequence[IndexOp] = (),
+        message: str | None = None,
+    ) -> None:
         self.folder = folder
         """The root of the worktree."""
-        self.stage = stage
-        """`commit` or `push`."""
         self.skips_hooks = skips_hooks
-        self.staging: list[IndexOp] = []
-        """Commit: run these in order on a copy of the index, and it holds what would be committed."""
-        self.message: str | None = None
-        self.refs: list[tuple[str, str]] = []
-        """Push: each local revision with the full name of its remote ref. Deletions are left out."""
-        self.remote: str | None = None
-        self.exact = True
-        """False where the line first changes files or history in ways that cannot be known beforehand."""
+        self.exact = exact
+        """False if earlier commands on the line change its content in ways that cannot be known beforehand."""
+        self.staging = list(staging)
+        """Run these in order on a copy of the index, and the copy holds what would be committed."""
+        self.message = message
+
+
+class PendingPush:
+    """A push that a line would make, for the gates to judge. The first three fields are as for a commit."""
+
+    stage = "push"
+
+    def __init__(
+        self,
+        folder: str,
+        *,
+        skips_hooks: bool,
+        exact: bool,
+        remote: str = "origin",
+        refs: Sequence[tuple[str, str]] = (),
+    ) -> None:
+        self.folder, self.skips_hooks, self.exact = folder, skips_hooks, exact
+        self.remote = remote
+        self.refs = list(refs)
+        """Each local revision with the full name of its remote ref. Deletions are left out."""
+
+
+Pending = PendingCommit | PendingPush
 
 
 class Decision:
-    """The guard's answer. With no refusal, nothing to ask and no gates, the call may run."""
+    """The answer of one rule, or of the whole guard. With no refusal, no `ask` and nothing pending, the call may run.
 
-    def __init__(self, refusal: Problem | None = None) -> None:
+    It is never changed once it is made.
+    """
+
+    def __init__(
+        self,
+        refusal: Problem | None = None,
+        *,
+        ask: str | None = None,
+        pending: Sequence[Pending] = (),
+        advice: Sequence[str] = (),
+        notes: Sequence[str] = (),
+    ) -> None:
         self.refusal = refusal
-        self.ask: str | None = None
-        """The first permission rule that asks for a person's yes; failing that, `default` if that asks."""
-        self.gates: list[Gated] = []
-        self.advice: list[str] = []
-        self.notes: list[str] = []
+        self.ask = ask
+        """The permission rule that asks for a person's yes, or `default`."""
+        self.pending = list(pending)
+        """The commits and pushes that must still pass the gates."""
+        self.advice = list(advice)
+        self.notes = list(notes)
         """Why the call passed, for `agentgate guard`."""
-        self.permitted = False
-        """The permission rules have been applied."""
 
 
-def names(text: str) -> frozenset[str]:
-    """A table of words, written without a pair of quotes for each."""
-    return frozenset(text.split())
+def combine(decisions: Iterable[Decision]) -> Decision:
+    """Return the first refusal, without asking for later decisions; or else the sum of them all."""
+    total = Decision()
+    for decision in decisions:
+        if decision.refusal:
+            return Decision(decision.refusal)
+        total = Decision(
+            ask=total.ask or decision.ask,
+            pending=total.pending + decision.pending,
+            advice=total.advice + decision.advice,
+            notes=total.notes + decision.notes,
+        )
+    return total

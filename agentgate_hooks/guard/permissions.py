@@ -6,12 +6,12 @@ import os
 
 from agentgate_hooks.git.location import locate
 from agentgate_hooks.guard import wildcards, writes
-from agentgate_hooks.guard.shell.commands import UNKNOWN, Command, is_agentgate
+from agentgate_hooks.guard.model import Decision, ToolCall, combine
 from agentgate_hooks.messages import FAIL, Problem
+from agentgate_hooks.shell.commands import UNKNOWN, Command, is_agentgate
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from agentgate_hooks.guard.model import Decision, ToolCall
     from agentgate_hooks.policy.model import Permissions
 
 _EDITING = ("Edit", "Write", "MultiEdit", "NotebookEdit")
@@ -33,7 +33,7 @@ class Act:
         """Whether a rule without a pattern covers it."""
 
 
-def apply(permissions: Permissions, call: ToolCall, commands: list[Command], decision: Decision) -> None:
+def judge(permissions: Permissions, call: ToolCall, commands: list[Command]) -> Decision:
     profile = permissions.profiles.get(call.profile or "")
     deny, ask, allow = (
         [_Rule(text) for rules in (profile, permissions) if rules for text in getattr(rules, kind)]
@@ -44,24 +44,22 @@ def apply(permissions: Permissions, call: ToolCall, commands: list[Command], dec
         if denied := next((rule for rule in deny if rule.covers(act, root)), None):
             step = "A denied call cannot be asked for. Do the work another way, or say that it cannot be done."
             facts = [f"rule: {denied.text}", *([f"call: {act.text[:200].replace(UNKNOWN, '...')}"] if act.text else [])]
-            decision.refusal = Problem("The policy denies this call.", facts, step, FAIL)
-            break
+            return Decision(Problem("The policy denies this call.", facts, step, FAIL))
         asks = [rule.text for rule in ask if rule.covers(act, root)]
         asks += [rule.text for rule in deny + ask if UNKNOWN in act.text and rule.may_cover(act)]
         by_default = act.needs_allow and ((profile and profile.default) or permissions.default) == "ask"
         asking += asks[:1] or (["default"] if by_default and not any(it.allows(act, root) for it in allow) else [])
-    decision.ask, decision.permitted = min(asking, key="default".__eq__, default=None), True
+    return Decision(ask=min(asking, key="default".__eq__, default=None))
 
 
-def apply_unread(permissions: Permissions, call: ToolCall, decision: Decision) -> None:
+def judge_unread(permissions: Permissions, call: ToolCall) -> Decision:
     """For a line that could not be read: each stretch between its operators may be a command, and it needs a yes."""
     text = (call.command or "").translate(
         {**dict.fromkeys(map(ord, "'\"\\")), **dict.fromkeys(map(ord, "&|()`\n"), ";")}
     )
     pieces = dict.fromkeys(piece.strip() for piece in text.split(";"))
     commands = [Command(words, call.cwd) for piece in pieces if (words := piece.split())]
-    apply(permissions, call, commands[:2000], decision)
-    decision.ask = decision.ask or "default"
+    return combine([judge(permissions, call, commands[:2000]), Decision(ask="default")])
 
 
 def _acts(call: ToolCall, commands: list[Command], root: str) -> list[Act]:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 
-from agentgate_hooks.guard.model import names
+from agentgate_hooks.shell.programs import names
+from agentgate_hooks.shell.rough import TO_NOWHERE, words_of
 
 HARMLESS = names(
     """--help --version add annotate archive blame bundle cat-file check-attr check-ignore check-ref-format cherry
@@ -37,20 +38,6 @@ _OWN_FILES = (
     "pre-push",
     "prek",
 )
-_SPLIT = {
-    **dict.fromkeys(map(ord, "'\"\\")),
-    **dict.fromkeys(map(ord, ",[]="), " "),
-    **dict.fromkeys(map(ord, ";&|()`{}\n"), " ; "),
-    **dict.fromkeys(map(ord, "<>"), " > "),
-}
-TO_NOWHERE = ("2>&1", "2>/dev/null", ">/dev/null", "> /dev/null")
-
-
-def words_of(text: str) -> list[str]:
-    return [
-        *text.replace("\\\n", "").replace("${", " $ ;").replace("$(", " $ ;").lower().translate(_SPLIT).split(),
-        ";",
-    ]
 
 
 def after_git(words: list[str]) -> list[list[str]]:

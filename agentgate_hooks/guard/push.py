@@ -7,9 +7,9 @@ import os
 from agentgate_hooks.guard import commits, wildcards
 from agentgate_hooks.guard.git_args.call import GitCall
 from agentgate_hooks.guard.git_args.reader import GitReader
-from agentgate_hooks.guard.model import Gated
-from agentgate_hooks.guard.shell.commands import UNKNOWN
+from agentgate_hooks.guard.model import Decision, PendingPush
 from agentgate_hooks.messages import FAIL, Problem
+from agentgate_hooks.shell.commands import UNKNOWN
 
 _HEADS = "refs/heads/"
 
@@ -40,27 +40,33 @@ def refusal(remote_ref: str, *, deletes: bool, rewrites: bool, base: str | None,
     return None
 
 
-def judge(line: GitReader) -> tuple[Problem | None, list[Gated]]:
-    """Return the refusal of the first push that breaks a rule, or else the pushes for the gates to judge."""
-    gates: list[Gated] = []
-    exact = True
+def judge(line: GitReader) -> Decision:
+    """Refuse one of the line's pushes, or return them all for the gates."""
+    pending, exact = [], True
     switched: dict[str, str] = {}
     for command in line.commands:
         call = line.calls.get(command)
         if call and call.subcommand == "push" and not call.options.has("dry-run", "help"):
             push = _Push(line, call, switched.get(call.location.root))
             if problem := push.refusal():
-                return problem, []
-            if gated := commits.describe(line, call, "push"):
+                return Decision(problem)
+            if commits.in_existing_repository(line, call):
                 updates = [(source, ref) for source, ref, _ in push.updates if source]
-                gated.remote, gated.refs = push.remote, [pair for pair in updates if UNKNOWN not in "".join(pair)]
-                gated.exact &= exact and gated.refs == updates
-                gates.append(gated)
+                refs = [pair for pair in updates if UNKNOWN not in "".join(pair)]
+                pending.append(
+                    PendingPush(
+                        call.location.root,
+                        skips_hooks=commits.skips_hooks(line, call),
+                        exact=exact and refs == updates and commits.is_certain(call),
+                        remote=push.remote,
+                        refs=refs,
+                    )
+                )
         elif call:
             exact &= commits.leaves_files(line, command) or call.subcommand in ("add", "rm")
             if branch := _switches_to(call):
                 switched[call.location.root] = branch
-    return None, gates
+    return Decision(pending=pending)
 
 
 def _switches_to(call: GitCall) -> str | None:

@@ -24,13 +24,12 @@ MAX_IGNORED = 200 * 2**20
 
 def before(text: str, folder: str) -> Snapshot | None:
     """Keep all that a line would take from its place, however it turns out. None if there is nothing."""
-    line = GitReader(text, folder, math.inf)
-    line.read()
+    lines = list(GitReader.readings(text, folder, math.inf))
     with (
-        closing(RepoCache(line.repositories, folder)) as cache,
+        closing(RepoCache(lines[0].repositories, folder)) as cache,
         Draft(State(locate(folder)), f"before {text}") as draft,
     ):
-        sims = Simulator(line, cache).run()
+        sims = [sim for line in lines for sim in Simulator(line, cache).run()]
         found = [loss for sim in sims for loss in losses.find(cache, sim)]
         for real in dict.fromkeys(loss.worktree for loss in found):
             own, part = [loss for loss in found if loss.worktree is real], _part(draft, cache, real)

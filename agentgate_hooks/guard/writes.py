@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from agentgate_hooks.guard.model import names
-from agentgate_hooks.guard.shell.commands import UNKNOWN, Command
+from agentgate_hooks.shell.commands import UNKNOWN, Command
+from agentgate_hooks.shell.programs import names
 
 _EVERY_OPERAND = names(
     "chattr chgrp chmod chown dos2unix ed ex mv nano nvim patch rm rmdir shred sponge sqlite3 tee touch trash truncate "

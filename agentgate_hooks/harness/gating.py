@@ -12,11 +12,11 @@ from agentgate_hooks.git import hooks, index
 from agentgate_hooks.git.base import Base, find_base
 from agentgate_hooks.git.process import GitError
 from agentgate_hooks.git.repo import Repo, find
-from agentgate_hooks.guard import Gated
+from agentgate_hooks.guard import Pending, PendingCommit
 from agentgate_hooks.worktree import tree
 
 
-def refusal(steps: Sequence[Gated], deadline: float | None, *, hooks_off: bool = False) -> messages.Problem | None:
+def refusal(steps: Sequence[Pending], deadline: float | None, *, hooks_off: bool = False) -> messages.Problem | None:
     """Why one of a line's commits or pushes may not be made. Doubt is a no."""
     try:
         repos = ((find(step.folder, deadline), step) for step in steps if os.path.isdir(step.folder))
@@ -26,7 +26,7 @@ def refusal(steps: Sequence[Gated], deadline: float | None, *, hooks_off: bool =
         return messages.as_problem(error)
 
 
-def _judge(repo: Repo, step: Gated, hooks_off: bool) -> messages.Problem | None:
+def _judge(repo: Repo, step: Pending, hooks_off: bool) -> messages.Problem | None:
     project, base = state.State(repo), find_base(repo)
     book = base_policy.of_base(repo, base, project.shared("base-policy.cache"))
     rules = book.policy if book else policy.load(project)
@@ -46,15 +46,19 @@ def _judge(repo: Repo, step: Gated, hooks_off: bool) -> messages.Problem | None:
     return None
 
 
-def _any_gate_holds(rules: policy.Policy, step: Gated, base: Base | None) -> bool:
-    onto_base = not step.refs or any(hook_scopes.is_base(remote_ref, base) for _, remote_ref in step.refs)
-    stage = COMMIT if step.stage == COMMIT else MERGE if onto_base else PUSH
+def _any_gate_holds(rules: policy.Policy, step: Pending, base: Base | None) -> bool:
+    if isinstance(step, PendingCommit):
+        stage = COMMIT
+    elif not step.refs or any(hook_scopes.is_base(remote_ref, base) for _, remote_ref in step.refs):
+        stage = MERGE
+    else:
+        stage = PUSH
     gates = [*rules.gates.values(), *([base_policy.policy_gate(rules)] if rules.people else ())]
     return any(gate.deny or (not gate.inputs and STAGES.index(gate.at) <= STAGES.index(stage)) for gate in gates)
 
 
-def _scopes(repo: Repo, project: state.State, step: Gated, scratch: str) -> Iterator[Scope]:
-    if step.stage == COMMIT:
+def _scopes(repo: Repo, project: state.State, step: Pending, scratch: str) -> Iterator[Scope]:
+    if isinstance(step, PendingCommit):
         index.copy(repo, repo.index_file, copy := os.path.join(scratch, "index"))
         staging = tree.private(repo, project).using(GIT_INDEX_FILE=copy)
         for each in step.staging:
@@ -63,8 +67,9 @@ def _scopes(repo: Repo, project: state.State, step: Gated, scratch: str) -> Iter
             if status not in (0, 1) and "did not match any" not in said:
                 raise GitError("What this commit would hold could not be worked out.", said)
         yield hook_scopes.of_commit(repo, copy, step.message or "")
-    for revision, remote_ref in step.refs:
-        yield from hook_scopes.of_push(repo, step.remote or "origin", hook_scopes.Update(revision, remote_ref))
+    else:
+        for revision, remote_ref in step.refs:
+            yield from hook_scopes.of_push(repo, step.remote, hook_scopes.Update(revision, remote_ref))
 
 
 def still_shut(project: state.State, deadline: float) -> list[str]:

@@ -97,11 +97,13 @@ def _before_tool(hook: Hook, call: guard.ToolCall) -> None:
     hook.clock.must_decide = bool(decision.refusal or decision.ask)
     if following and not reply.refusal:
         reply.refusal = subagents.objection(hook, call, decision)
-    if decision.gates and not reply.refusal:
+    if decision.pending and not reply.refusal:
         from agentgate_hooks.harness import gating
 
         hook.clock.must_decide = True
-        reply.refusal = gating.refusal(decision.gates, hook.clock.extend(), hooks_off=not event.dialect.runs_git_hooks)
+        reply.refusal = gating.refusal(
+            decision.pending, hook.clock.extend(), hooks_off=not event.dialect.runs_git_hooks
+        )
     if decision.ask and not reply.refusal:
         from agentgate_hooks.harness import asking
 

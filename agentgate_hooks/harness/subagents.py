@@ -95,7 +95,7 @@ def objection(hook: Hook, call: ToolCall, decision: Decision) -> messages.Proble
     if checker is None:
         return None
     step = "Change nothing. Say in your verdict what is wrong, and the builder will mend it."
-    if any(gated.stage == "commit" and gated.folder == checker.about["root"] for gated in decision.gates):
+    if any(gated.stage == "commit" and gated.folder == checker.about["root"] for gated in decision.pending):
         return messages.Problem("A checker may not commit during its check.", (), step, messages.FAIL)
     own = {path for made in checker.calls() if made["own"] for path in made["paths"]} if call.writes else set()
     paths = _written(checker, call)

@@ -7,9 +7,9 @@ import shlex
 
 import pytest
 
-from agentgate_hooks.guard.shell import fast_split
-from agentgate_hooks.guard.shell.commands import UNKNOWN, Unreadable
-from agentgate_hooks.guard.shell.reader import Reader
+from agentgate_hooks.shell import fast_split
+from agentgate_hooks.shell.commands import UNKNOWN, Unreadable
+from agentgate_hooks.shell.reader import Reader
 from tests.guard import scenes
 
 WORDS = [

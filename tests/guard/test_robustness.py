@@ -73,7 +73,7 @@ def test_a_push_that_cannot_be_worked_out_still_meets_the_gates(repo):
     decision = guard.judge(
         guard.ToolCall("Bash", str(repo.path), "ls; " * 6000 + "git push --no-verify"), Policy(), 1e99
     )
-    assert [(it.stage, it.exact, it.skips_hooks) for it in decision.gates] == [("push", False, True)]
+    assert [(it.stage, it.exact, it.skips_hooks) for it in decision.pending] == [("push", False, True)]
 
 
 def test_a_line_that_cannot_be_read_does_not_approve(repo):

@@ -112,7 +112,7 @@ def test_the_gates_are_told_what_a_commit_would_hold(repo, line):
     repo.sh(
         "echo a > README; echo b > src/app.py; echo c > notes; echo d > staged; git add staged; cp .git/index ../index"
     )
-    (gated,) = scenes.decide(line, repo.path).gates
+    (gated,) = scenes.decide(line, repo.path).pending
     index = {"GIT_INDEX_FILE": str(repo.path.parent / "index")}
     for step in gated.staging:
         assert repo.run("git", "-C", step.folder, *step.arguments, env=index).code == 0
@@ -124,7 +124,7 @@ def test_the_gates_are_told_what_a_commit_would_hold(repo, line):
 
 def test_what_the_gates_are_told_of_hooks_and_doubts(pushed):
     def gated(line):
-        return scenes.decide(line, pushed.path).gates[-1]
+        return scenes.decide(line, pushed.path).pending[-1]
 
     skipping = ["git commit -nm x", "git push --no-verify", "SKIP=a git commit", "export HUSKY=0; git commit"]
     assert all(gated(line).skips_hooks for line in [*skipping, "git -c core.hooksPath=/dev/null commit"])
@@ -134,4 +134,4 @@ def test_what_the_gates_are_told_of_hooks_and_doubts(pushed):
     assert not gated("git commit -m x && git push").exact
     assert gated("git push").refs == [("HEAD", "refs/heads/topic")]
     assert gated("git push origin main:other :gone").refs == [("main", "refs/heads/other")]
-    assert scenes.decide("git init new && cd new && git commit -m x; echo git push", pushed.path).gates == []
+    assert scenes.decide("git init new && cd new && git commit -m x; echo git push", pushed.path).pending == []

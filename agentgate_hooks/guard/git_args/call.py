@@ -7,7 +7,7 @@ from functools import cached_property
 
 from agentgate_hooks.git.location import Location, locate
 from agentgate_hooks.guard.git_args.options import Options
-from agentgate_hooks.guard.shell.commands import UNKNOWN, Command, resolve
+from agentgate_hooks.shell.commands import UNKNOWN, Command, resolve
 
 _VALUED = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env", "--attr-source", "--super-prefix")
 _AS_VARIABLES = {

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 
 from agentgate_hooks.guard import wildcards
-from agentgate_hooks.guard.shell.commands import UNKNOWN
+from agentgate_hooks.shell.commands import UNKNOWN
 
 _SHORT = {"/": "top", "!": "exclude", "^": "exclude"}
 _BY_VARIABLE = {"LITERAL": "literal", "NOGLOB": "literal", "GLOB": "glob", "ICASE": "icase"}

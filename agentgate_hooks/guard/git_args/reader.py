@@ -10,9 +10,9 @@ from agentgate_hooks import state
 from agentgate_hooks.guard.git_args.call import GitCall, is_git
 from agentgate_hooks.guard.git_args.grammar import GRAMMAR
 from agentgate_hooks.guard.git_args.repositories import Repositories
-from agentgate_hooks.guard.prefilter import HARMLESS
-from agentgate_hooks.guard.shell.commands import UNKNOWN, Command, Launch
-from agentgate_hooks.guard.shell.reader import Reader
+from agentgate_hooks.guard.prefilter import HARMLESS, LOSING
+from agentgate_hooks.shell.commands import UNKNOWN, Command, Launch
+from agentgate_hooks.shell.reader import Reader
 
 _CURRENT_BRANCH = (
     ["branch", "--show-current"],
@@ -27,6 +27,8 @@ _QUERIES = {
 
 
 class GitReader(Reader):
+    risky_subcommands = LOSING | {"commit"}
+
     def __init__(self, text: str, folder: str, deadline: float) -> None:
         super().__init__(text, folder, deadline)
         self.repositories = Repositories(deadline)
@@ -122,14 +124,14 @@ class GitReader(Reader):
             return UNKNOWN
         if any(word[:1] == "-" and word not in options for word in call.arguments):
             return UNKNOWN
-        if call.subcommand == "status" and not self.settled:
+        if call.subcommand == "status" and not self.no_writes_yet:
             return UNKNOWN
         repo = self.repositories.open(call.location)
         status, output, _ = repo.start("-C", call.folder, call.subcommand, *call.arguments).finish()
         return UNKNOWN if status else os.fsdecode(output)
 
-    def note(self, command: Command) -> None:
-        super().note(command)
+    def record_effects(self, command: Command) -> None:
+        super().record_effects(command)
         paths = [command.path(word) for word in command.words[1:] if not word.startswith("-")]
         if command in self.calls:
             self.outputs.update((path, command) for path, _ in command.outputs)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from agentgate_hooks.guard.git_args.call import GitCall, is_git
-from agentgate_hooks.guard.shell.commands import UNKNOWN, Command
+from agentgate_hooks.shell.commands import UNKNOWN, Command
 
 _GIVING_UP = ("abort", "skip")
 _ANY_USE = ("checkout", "switch", "restore", "reset", "read-tree", "rm", "update-ref", "symbolic-ref")

@@ -10,8 +10,8 @@ from agentgate_hooks.guard.git_args.risks import overwritten, unpacks_archive
 from agentgate_hooks.guard.loss.step_context import StepContext
 from agentgate_hooks.guard.loss.steps import files, resets
 from agentgate_hooks.guard.loss.worktree import NEW, on_disk
-from agentgate_hooks.guard.shell.commands import UNKNOWN, Command
 from agentgate_hooks.guard.writes import written
+from agentgate_hooks.shell.commands import UNKNOWN, Command
 
 ContextAt = Callable[[str], StepContext | None]
 """The scene of the worktree around a folder."""

@@ -17,7 +17,8 @@ from agentgate_hooks.guard.loss.step_context import StepContext
 from agentgate_hooks.guard.loss.steps import STEPS
 from agentgate_hooks.guard.loss.worktree import Content
 from agentgate_hooks.guard.prefilter import HARMLESS
-from agentgate_hooks.guard.shell.commands import (
+from agentgate_hooks.messages import Problem
+from agentgate_hooks.shell.commands import (
     EITHER,
     FAILS,
     LEAVES,
@@ -30,8 +31,7 @@ from agentgate_hooks.guard.shell.commands import (
     When,
     is_agentgate,
 )
-from agentgate_hooks.guard.shell.programs import READ_ONLY
-from agentgate_hooks.messages import Problem
+from agentgate_hooks.shell.programs import READ_ONLY
 
 MAX_STATES = 200
 _MAX_SIBLINGS = 200
@@ -51,7 +51,7 @@ class Simulator:
     def run(self) -> list[SimState]:
         start = [(SimState(), SUCCEEDS)]
         ended = self._steps([Block(self.line.steps)], start)
-        for doubt in self.line.doubts:  # it may run before all the rest, or after it
+        for doubt in self.line.guesses:  # it may run before all the rest, or after it
             self.endings += [sim for sim, _ in self._steps([doubt], start + ended)]
         sims = [*self.endings, *(sim for sim, status in ended if status != _UNLIKELY)]
         return [sim for sim, _ in _distinct([(sim, SUCCEEDS) for sim in sims])]

@@ -12,8 +12,8 @@ from agentgate_hooks.guard.git_args.pathspecs import Pathspecs
 from agentgate_hooks.guard.loss.repo_cache import RepoCache
 from agentgate_hooks.guard.loss.sim_state import CommandFails, Commit, SimCommit, SimState, UnknownCommit
 from agentgate_hooks.guard.loss.worktree import Tree
-from agentgate_hooks.guard.shell.commands import UNKNOWN
 from agentgate_hooks.messages import Problem
+from agentgate_hooks.shell.commands import UNKNOWN
 
 _REF_FORMS = ("{}", "refs/{}", "refs/tags/{}", "refs/heads/{}", "refs/remotes/{}", "refs/remotes/{}/HEAD")
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from agentgate_hooks import messages
 from agentgate_hooks.guard.git_args import risks
@@ -15,33 +14,28 @@ from agentgate_hooks.guard.loss import losses
 from agentgate_hooks.guard.loss.losses import Loss
 from agentgate_hooks.guard.loss.repo_cache import RepoCache
 from agentgate_hooks.guard.loss.simulator import Simulator
-from agentgate_hooks.guard.shell.commands import UNKNOWN
+from agentgate_hooks.guard.model import Decision
 from agentgate_hooks.messages import FAIL, Problem
 from agentgate_hooks.policy.model import Guard
+from agentgate_hooks.shell.commands import UNKNOWN
 
 _MAX_QUOTED = 4000
 
 
-class Verdict(NamedTuple):
-    refusal: Problem | None
-    note: str = ""
-    """Why the line passed."""
-
-
-def judge(line: GitReader, cache: RepoCache, rules: Guard) -> Verdict:
+def judge(line: GitReader, cache: RepoCache, rules: Guard) -> Decision:
     """Simulate a line, and refuse it if any way that it can end loses work."""
     simulator = Simulator(line, cache)
     sims = simulator.run()
     if refusal := _by_policy(simulator.reached, rules) or simulator.refusal:
-        return Verdict(refusal)
+        return Decision(refusal)
     note = "As things stand, it overwrites no uncommitted work and drops no commit."
     for sim in sims:
         found = losses.find(cache, sim)
         if lost := [loss for loss in found if loss.lost]:
-            return Verdict(_refusal(line, lost))
+            return Decision(_refusal(line, lost))
         if found:
             note = "What it changes is no work, or is also held by a file, the index, the stash, a ref or a snapshot."
-    return Verdict(None, note)
+    return Decision(notes=[note])
 
 
 def _by_policy(calls: list[GitCall], rules: Guard) -> Problem | None:

@@ -16,7 +16,7 @@ from agentgate_hooks.guard.loss.steps import (
     stashes,
     trees,
 )
-from agentgate_hooks.guard.shell.commands import UNKNOWN
+from agentgate_hooks.shell.commands import UNKNOWN
 
 
 def _discard_everything(context: StepContext) -> None:

@@ -6,7 +6,7 @@ from agentgate_hooks.guard import wildcards
 from agentgate_hooks.guard.loss.history import STASH
 from agentgate_hooks.guard.loss.sim_state import CommandFails, Commit, SimCommit, ancestry
 from agentgate_hooks.guard.loss.step_context import StepContext
-from agentgate_hooks.guard.shell.commands import UNKNOWN
+from agentgate_hooks.shell.commands import UNKNOWN
 
 _HEADS = "refs/heads/"
 _LISTING = ("list", "contains", "merged", "no-merged", "no-contains", "points-at", "verify", "show-current")

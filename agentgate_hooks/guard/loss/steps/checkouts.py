@@ -8,7 +8,7 @@ from agentgate_hooks.guard.loss.sim_state import CommandFails, Commit
 from agentgate_hooks.guard.loss.step_context import StepContext
 from agentgate_hooks.guard.loss.steps import resets
 from agentgate_hooks.guard.loss.worktree import NEW, Tree
-from agentgate_hooks.guard.shell.commands import UNKNOWN
+from agentgate_hooks.shell.commands import UNKNOWN
 
 _CREATING = ("b", "B", "create", "force-create", "orphan")
 

@@ -9,7 +9,7 @@ from agentgate_hooks.guard import wildcards
 from agentgate_hooks.guard.loss.sim_state import CommandFails
 from agentgate_hooks.guard.loss.step_context import StepContext
 from agentgate_hooks.guard.loss.worktree import NEW, Content, on_disk
-from agentgate_hooks.guard.shell.commands import UNKNOWN
+from agentgate_hooks.shell.commands import UNKNOWN
 
 
 def untracked(context: StepContext, ignored_too: bool) -> dict[str, bool | None]:

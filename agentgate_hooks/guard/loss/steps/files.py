@@ -9,7 +9,7 @@ from agentgate_hooks.guard.loss.sim_state import CommandFails
 from agentgate_hooks.guard.loss.step_context import StepContext
 from agentgate_hooks.guard.loss.steps import saving, trees
 from agentgate_hooks.guard.loss.worktree import NEW
-from agentgate_hooks.guard.shell.commands import UNKNOWN
+from agentgate_hooks.shell.commands import UNKNOWN
 
 
 def remove(context: StepContext) -> None:

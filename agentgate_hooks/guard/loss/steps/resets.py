@@ -7,7 +7,7 @@ import os
 from agentgate_hooks.guard.loss.sim_state import CommandFails, Commit, UnknownCommit, ancestry
 from agentgate_hooks.guard.loss.step_context import StepContext
 from agentgate_hooks.guard.loss.worktree import NEW, Tree, on_disk
-from agentgate_hooks.guard.shell.commands import UNKNOWN
+from agentgate_hooks.shell.commands import UNKNOWN
 
 _MAX_TIPS = 20
 

@@ -10,7 +10,7 @@ from agentgate_hooks.guard.loss.sim_state import CommandFails, Commit, SimCommit
 from agentgate_hooks.guard.loss.step_context import StepContext
 from agentgate_hooks.guard.loss.steps import cleaning, resets, saving
 from agentgate_hooks.guard.loss.worktree import NEW, Tree
-from agentgate_hooks.guard.shell.commands import UNKNOWN
+from agentgate_hooks.shell.commands import UNKNOWN
 
 
 class _Entry(SimCommit):

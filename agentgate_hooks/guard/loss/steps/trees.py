@@ -10,7 +10,7 @@ from agentgate_hooks.git.location import locate
 from agentgate_hooks.guard.loss.sim_state import CommandFails
 from agentgate_hooks.guard.loss.step_context import StepContext
 from agentgate_hooks.guard.loss.steps import cleaning, resets
-from agentgate_hooks.guard.shell.commands import UNKNOWN
+from agentgate_hooks.shell.commands import UNKNOWN
 
 
 def _remove_files(context: StepContext, force: bool) -> bool:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from agentgate_hooks.guard.shell.commands import UNKNOWN, Command, resolve
-from agentgate_hooks.guard.shell.normalize import TEXT_INPUT
-from agentgate_hooks.guard.shell.syntax import text_of
+from agentgate_hooks.shell.commands import UNKNOWN, Command, resolve
+from agentgate_hooks.shell.normalize import TEXT_INPUT
+from agentgate_hooks.shell.syntax import text_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,10 +14,10 @@ if TYPE_CHECKING:
 
     from tree_sitter import Node
 
-    from agentgate_hooks.guard.shell.words import Expander
+    from agentgate_hooks.shell.words import Expander
 
 
-class Plumbing:
+class Streams:
     """Where the input and output of a statement come from and go."""
 
     def __init__(self, stdin: str | None = None, upstream: Sequence[Command] = ()) -> None:
@@ -25,8 +25,8 @@ class Plumbing:
         self.outputs: list[tuple[str, bool]] = []
         self.inputs: list[str] = []
 
-    def copy(self) -> Plumbing:
-        other = Plumbing(self.stdin, self.upstream)
+    def copy(self) -> Streams:
+        other = Streams(self.stdin, self.upstream)
         other.outputs, other.inputs = list(self.outputs), list(self.inputs)
         return other
 

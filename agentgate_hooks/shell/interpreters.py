@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from agentgate_hooks.guard.shell.commands import UNKNOWN, Command, Launch, program_name
-from agentgate_hooks.guard.shell.words import unescaped
+from agentgate_hooks.shell.commands import UNKNOWN, Command, Launch, program_name
+from agentgate_hooks.shell.words import unescaped
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 
-from agentgate_hooks.guard.shell.commands import Unreadable
+from agentgate_hooks.shell.commands import Unreadable
 
 TEXT_INPUT = "9999"
 MAX_WORDS = 30_000
@@ -26,17 +26,17 @@ _DELIMITER = re.compile(r"""[ \t]*((?:'[^'\n]*'|"[^"\n]*"|\\.|[^\s;&|<>()'"\\])+
 _BACKTICKS = re.compile(r"((?:[^`\\]|\\.)*)`", re.DOTALL)
 
 
-def respell(text: str, depth: int = 0) -> str:
-    speller = _Speller(text, depth)
-    speller.code("")
-    return "".join(speller.out)
+def normalize(text: str, depth: int = 0) -> str:
+    normalizer = _Normalizer(text, depth)
+    normalizer.code("")
+    return "".join(normalizer.out)
 
 
 def quoted(text: str) -> str:
     return "'" + text.replace("'", "'\"'\"'") + "'"
 
 
-class _Speller:
+class _Normalizer:
     def __init__(self, text: str, depth: int) -> None:
         self.text, self.at, self.depth, self.words = text, 0, depth, 0
         self.out: list[str] = []
@@ -126,7 +126,7 @@ class _Speller:
             self.pending = outer
         elif found := _BACKTICKS.match(self.text, self.at):
             inner = re.sub(rf"\\([`$\\{quote}])", r"\1", found[1])
-            self.out += ["$( ", respell(inner, self.depth) if inner.strip() else ":", "\n)"]
+            self.out += ["$( ", normalize(inner, self.depth) if inner.strip() else ":", "\n)"]
             self.at = found.end()
         else:
             self.out.append(token)
@@ -144,7 +144,7 @@ class _Speller:
             body = re.sub(r"(?m)^\t+", "", body) if strips else body
             body = body.removesuffix("\n")  # a here-string gets it back
             if delimiter == word:
-                inner = _Speller(body, self.depth)
+                inner = _Normalizer(body, self.depth)
                 inner.string("")
                 spelled = "".join(inner.out)
             else:  # one token however many quotes it holds

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from agentgate_hooks.guard.model import names
-from agentgate_hooks.guard.prefilter import TO_NOWHERE
-from agentgate_hooks.guard.shell.commands import Command
-from agentgate_hooks.guard.shell.launchers import SHELLS, is_launcher
-from agentgate_hooks.guard.shell.programs import READ_ONLY
+from agentgate_hooks.shell.commands import Command
+from agentgate_hooks.shell.launchers import SHELLS, is_launcher
+from agentgate_hooks.shell.programs import READ_ONLY, names
+from agentgate_hooks.shell.rough import TO_NOWHERE
 
 _NEEDS_PARSER = frozenset("$`\\(){}<>*?[]~#!&\r\0")
 _KEYWORDS = names("if for while until case select function eval source . alias trap cd pushd popd")

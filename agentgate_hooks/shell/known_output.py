@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import re
 
-from agentgate_hooks.guard.shell.commands import UNKNOWN, Command
-from agentgate_hooks.guard.shell.launchers import split_options
-from agentgate_hooks.guard.shell.words import unescaped
+from agentgate_hooks.shell.commands import UNKNOWN, Command
+from agentgate_hooks.shell.launchers import split_options
+from agentgate_hooks.shell.words import unescaped
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

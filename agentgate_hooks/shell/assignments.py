@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from agentgate_hooks.guard.shell.commands import UNKNOWN
-from agentgate_hooks.guard.shell.scope import Scope
-from agentgate_hooks.guard.shell.syntax import text_of
+from agentgate_hooks.shell.commands import UNKNOWN
+from agentgate_hooks.shell.scope import Scope
+from agentgate_hooks.shell.syntax import text_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
     from tree_sitter import Node
 
-    from agentgate_hooks.guard.shell.words import Expander
+    from agentgate_hooks.shell.words import Expander
 
 KINDS = ("variable_assignment", "variable_assignments", "declaration_command", "unset_command")
 

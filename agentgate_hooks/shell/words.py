@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from agentgate_hooks.guard.shell.commands import UNKNOWN
-from agentgate_hooks.guard.shell.scope import BETWEEN, Scope
-from agentgate_hooks.guard.shell.syntax import decoded, text_of
+from agentgate_hooks.shell.commands import UNKNOWN
+from agentgate_hooks.shell.scope import SEPARATOR, Scope
+from agentgate_hooks.shell.syntax import decoded, text_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,21 +36,23 @@ class Expander:
     def words(self, nodes: Iterable[Node]) -> list[str]:
         spelled, end = [""], -1
         for node in nodes:  # the tree sometimes splits a word that has no blank in it
-            spelled.append((spelled.pop() if node.start_byte == end else "") + self._spell(node).replace(HOLE, UNKNOWN))
+            spelled.append(
+                (spelled.pop() if node.start_byte == end else "") + self._encode(node).replace(HOLE, UNKNOWN)
+            )
             end = node.end_byte
         fields = [
             field
             for word in spelled
             for choice in _braces(word)
-            for field in re.split(f"[ \t\n{BETWEEN}]", self._home(choice))
+            for field in re.split(f"[ \t\n{SEPARATOR}]", self._home(choice))
         ]
         return [word for field in fields if field for word in self._glob(field)]
 
     def value(self, node: Node | None) -> str:
         """One word that is neither split nor globbed, as on the right of an assignment."""
         if node and node.type == "array":
-            return BETWEEN.join(self.words(node.named_children))
-        return self._home(self._spell(node)).translate(_REVEAL).replace(HOLE, UNKNOWN) if node else ""
+            return SEPARATOR.join(self.words(node.named_children))
+        return self._home(self._encode(node)).translate(_REVEAL).replace(HOLE, UNKNOWN) if node else ""
 
     def search(self, node: Node) -> None:
         """Read the substitutions in a node whose own value does not matter."""
@@ -61,10 +63,10 @@ class Expander:
             else:
                 waiting += reversed(child.named_children)
 
-    def _spell(self, node: Node) -> str:
+    def _encode(self, node: Node) -> str:
         kind = node.type
         if kind in ("concatenation", "command_name"):
-            return "".join(map(self._spell, node.children))
+            return "".join(map(self._encode, node.children))
         if kind == "raw_string":
             return _EMPTY + text_of(node)[1:-1].translate(_PROTECT)
         if kind == "ansi_c_string":
@@ -98,7 +100,7 @@ class Expander:
         value = self.scope.value(name)
         if found[4] and not value:
             return UNKNOWN
-        return value if found[3] or name == "@" else value.partition(BETWEEN)[0]
+        return value if found[3] or name == "@" else value.partition(SEPARATOR)[0]
 
     def _home(self, word: str) -> str:
         if word == "~" or word.startswith("~/"):

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 
-from agentgate_hooks.guard.shell.commands import UNKNOWN
+from agentgate_hooks.shell.commands import UNKNOWN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
-BETWEEN = "\ud8ff"
+SEPARATOR = "\ud8ff"
 """Separates the members of an array, and of `$@`."""
 _SAME_FOR_THE_AGENT = ("HOME", "TMPDIR", "USER", "CLAUDE_PROJECT_DIR", "AGENTGATE_STATE_DIR", "AGENTGATE_VERDICT")
 _MAX_FOLDERS = 8
@@ -51,7 +51,7 @@ class Scope:
         known = not any(UNKNOWN in word for word in arguments)  # an unknown word may be any number of words
         numbered = {str(n): "" if known else UNKNOWN for n in range(1, 10)}
         numbered.update((str(n), word) for n, word in enumerate(arguments, 1))
-        return self.setting({**numbered, "@": BETWEEN.join(arguments), "*": " ".join(arguments)})
+        return self.setting({**numbered, "@": SEPARATOR.join(arguments), "*": " ".join(arguments)})
 
 
 def merged(*scopes: Scope | None) -> Scope | None:

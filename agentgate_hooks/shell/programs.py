@@ -1,6 +1,10 @@
 """What is known about ordinary programs."""
 
-from agentgate_hooks.guard.model import names
+
+def names(text: str) -> frozenset[str]:
+    """Return the words of a text as a set, so that a long table needs no quotes around each."""
+    return frozenset(text.split())
+
 
 READ_ONLY = names(
     """: [ [[ ack ag basename cat cd cmp column comm cut date df diff dirname du echo egrep exit export false fgrep file

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 
-from agentgate_hooks.guard.shell.builtins import STOPS_ON_ERROR
-from agentgate_hooks.guard.shell.commands import EITHER, FAILS, LEAVES, SUCCEEDS, UNKNOWN, Block, When, perhaps
-from agentgate_hooks.guard.shell.redirects import Plumbing
-from agentgate_hooks.guard.shell.scope import Scope, merged
-from agentgate_hooks.guard.shell.syntax import Pipeline, Stage, pipelines, text_of
+from agentgate_hooks.shell.builtins import STOPS_ON_ERROR
+from agentgate_hooks.shell.commands import EITHER, FAILS, LEAVES, SUCCEEDS, UNKNOWN, Block, When, perhaps
+from agentgate_hooks.shell.redirects import Streams
+from agentgate_hooks.shell.scope import Scope, merged
+from agentgate_hooks.shell.syntax import Pipeline, Stage, pipelines, text_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 
     from tree_sitter import Node
 
-    from agentgate_hooks.guard.shell.commands import Command, Step
-    from agentgate_hooks.guard.shell.words import Expander
+    from agentgate_hooks.shell.commands import Command, Step
+    from agentgate_hooks.shell.words import Expander
 
     Ends = tuple[Scope | None, Scope | None]
     """The scope after success and after failure; None where that cannot happen."""
@@ -34,7 +34,7 @@ class Flow(ABC):
         self.repeating = self.testing = 0
 
     @abstractmethod
-    def stage(self, stage: Stage, scope: Scope, plumbing: Plumbing, out: list[Step]) -> Ends: ...
+    def stage(self, stage: Stage, scope: Scope, streams: Streams, out: list[Step]) -> Ends: ...
 
     @abstractmethod
     def expander(self, scope: Scope, out: list[Step]) -> Expander: ...
@@ -42,27 +42,27 @@ class Flow(ABC):
     @abstractmethod
     def output(self, since: int) -> str: ...
 
-    def sequence(self, nodes: Sequence[Node], scope: Scope, plumbing: Plumbing, out: list[Step]) -> Ends:
+    def sequence(self, nodes: Sequence[Node], scope: Scope, streams: Streams, out: list[Step]) -> Ends:
         ends: Ends = (scope, scope)
         for at, node in enumerate(nodes):
             if not node.is_named:
                 continue
             scope = merged(*ends) or scope
             if at + 1 < len(nodes) and nodes[at + 1].type == "&":
-                self.aside([node], scope, plumbing, out)
+                self.maybe_run([node], scope, streams, out)
                 ends = (scope, scope)
             else:
-                ends = self.statement(node, scope, plumbing, out)
+                ends = self.statement(node, scope, streams, out)
         return ends
 
-    def aside(self, nodes: Sequence[Node], scope: Scope, plumbing: Plumbing, out: list[Step]) -> Scope:
+    def maybe_run(self, nodes: Sequence[Node], scope: Scope, streams: Streams, out: list[Step]) -> Scope:
         """Statements that may not run, or not in time. Gives what holds either way."""
         steps: list[Step] = []
-        ends = self.sequence(nodes, scope, plumbing, steps)
+        ends = self.sequence(nodes, scope, streams, steps)
         out += perhaps(steps)
         return merged(scope, *ends) or scope
 
-    def statement(self, node: Node, scope: Scope, plumbing: Plumbing, out: list[Step]) -> Ends:
+    def statement(self, node: Node, scope: Scope, streams: Streams, out: list[Step]) -> Ends:
         chain = pipelines(node)
         ok: Scope | None = None
         failed: Scope | None = None
@@ -71,7 +71,7 @@ class Flow(ABC):
             tested = pipeline is not chain[-1] or pipeline.negated
             self.testing += tested
             start = {"&&": ok, "||": failed}.get(pipeline.operator) or merged(ok, failed) or scope
-            now_ok, now_failed = self.pipeline(pipeline, start, plumbing, steps)
+            now_ok, now_failed = self.pipeline(pipeline, start, streams, steps)
             self.testing -= tested
             if start.variables.get(STOPS_ON_ERROR) == "yes" and not (tested or self.testing):
                 steps.append(When([], [LEAVES]))
@@ -87,39 +87,39 @@ class Flow(ABC):
                 ok, failed = now_ok, now_failed
         return ok, failed
 
-    def pipeline(self, pipeline: Pipeline, scope: Scope, plumbing: Plumbing, out: list[Step]) -> Ends:
+    def pipeline(self, pipeline: Pipeline, scope: Scope, streams: Streams, out: list[Step]) -> Ends:
         ends: Ends = (scope, scope)
         if len(pipeline.stages) == 1:
-            ends = self.stage(pipeline.stages[0], scope, plumbing, out)
+            ends = self.stage(pipeline.stages[0], scope, streams, out)
         else:
-            first, piped = len(self.commands), plumbing.copy()
+            first, piped = len(self.commands), streams.copy()
             for stage in pipeline.stages:
                 since, block = len(self.commands), Block([])
-                piped.outputs = plumbing.outputs if stage is pipeline.stages[-1] else []
+                piped.outputs = streams.outputs if stage is pipeline.stages[-1] else []
                 self.stage(stage, scope, piped, block.steps)
                 out.append(block)
-                piped = Plumbing(self.output(since), self.commands[first:])
+                piped = Streams(self.output(since), self.commands[first:])
         if pipeline.negated:
             out.append(When([FAILS], [SUCCEEDS]))
             return ends[1], ends[0]
         return ends
 
-    def compound(self, node: Node, scope: Scope, plumbing: Plumbing, out: list[Step]) -> Ends:
+    def compound(self, node: Node, scope: Scope, streams: Streams, out: list[Step]) -> Ends:
         kind, children = node.type, node.children
         if kind == "compound_statement" and children[0].type == "{":
-            return self.sequence(children, scope, plumbing, out)
+            return self.sequence(children, scope, streams, out)
         if kind == "if_statement":
-            return self.condition(children, scope, plumbing, out)
+            return self.condition(children, scope, streams, out)
         if kind == "subshell":
             out.append(block := Block([]))
-            self.sequence(children, scope, plumbing, block.steps)
+            self.sequence(children, scope, streams, block.steps)
         elif kind == "function_definition":
             self.functions[text_of(node.named_children[0])] = node.child_by_field_name("body") or node
         elif kind in ("for_statement", "while_statement", "c_style_for_statement"):
-            scope = self.loop(node, scope, plumbing, out)
+            scope = self.loop(node, scope, streams, out)
         elif kind in ("case_statement", "case_item", "ERROR"):
             for child in node.named_children:
-                scope = self.aside([child], scope, plumbing, out)
+                scope = self.maybe_run([child], scope, streams, out)
         else:
             out.append(self.test(node, self.expander(scope, out)))
         return scope, scope
@@ -133,22 +133,22 @@ class Flow(ABC):
         value = expander.value(parts[1])
         return EITHER if UNKNOWN in value else SUCCEEDS if bool(value) == (text_of(parts[0]) == "-n") else FAILS
 
-    def condition(self, nodes: list[Node], scope: Scope, plumbing: Plumbing, out: list[Step]) -> Ends:
+    def condition(self, nodes: list[Node], scope: Scope, streams: Streams, out: list[Step]) -> Ends:
         kinds = [node.type for node in nodes]
         then = kinds.index("then") if "then" in kinds else len(nodes)
         rest = next((at for at, kind in enumerate(kinds) if kind in ("elif_clause", "else_clause")), len(nodes))
         self.testing += 1
-        ok, failed = self.sequence(nodes[:then], scope, plumbing, out)
+        ok, failed = self.sequence(nodes[:then], scope, streams, out)
         self.testing -= 1
         out.append(when := When([], [SUCCEEDS]))
-        taken = self.sequence(nodes[then:rest], ok or scope, plumbing, when.succeeded)
+        taken = self.sequence(nodes[then:rest], ok or scope, streams, when.succeeded)
         other: Ends = (failed, None)
         if rest < len(nodes):
             follow = self.condition if kinds[rest] == "elif_clause" else self.sequence
-            other = follow([*nodes[rest].children, *nodes[rest + 1 :]], failed or scope, plumbing, when.failed)
+            other = follow([*nodes[rest].children, *nodes[rest + 1 :]], failed or scope, streams, when.failed)
         return merged(taken[0], other[0]), merged(taken[1], other[1])
 
-    def loop(self, node: Node, scope: Scope, plumbing: Plumbing, out: list[Step]) -> Scope:
+    def loop(self, node: Node, scope: Scope, streams: Streams, out: list[Step]) -> Scope:
         body = node.child_by_field_name("body")
         nodes = [*(node.children_by_field_name("condition") if node.type == "while_statement" else ())]
         nodes += body.children if body else ()
@@ -159,7 +159,7 @@ class Flow(ABC):
                 leaves = any(word in text_of(node) for word in ("break", "continue"))
                 for value in values:
                     steps: list[Step] = []
-                    scope = merged(*self.sequence(nodes, scope.setting({name: value}), plumbing, steps)) or scope
+                    scope = merged(*self.sequence(nodes, scope.setting({name: value}), streams, steps)) or scope
                     out += perhaps(steps) if leaves else steps
                 return scope
             scope = scope.setting({name: UNKNOWN})
@@ -167,8 +167,8 @@ class Flow(ABC):
             counters = text_of(node).partition(";")[0].replace("(", " ").replace("=", " ").split()
             scope = scope.setting(dict.fromkeys(counters, UNKNOWN))
         self.repeating += 1
-        after = self.aside(nodes, scope, plumbing, out)
+        after = self.maybe_run(nodes, scope, streams, out)
         if after.folders != scope.folders or after.variables != scope.variables:  # a later round starts elsewhere
-            after = self.aside(nodes, after, plumbing, out)
+            after = self.maybe_run(nodes, after, streams, out)
         self.repeating -= 1
         return after

@@ -6,8 +6,8 @@ import re
 import sys
 from importlib.machinery import PathFinder
 
-from agentgate_hooks.guard.shell.commands import Unreadable
-from agentgate_hooks.guard.shell.normalize import respell
+from agentgate_hooks.shell.commands import Unreadable
+from agentgate_hooks.shell.normalize import normalize
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ _PARSER: Parser = _binding("tree_sitter").Parser(
 def parse(text: str) -> Node:
     if len(text) > MAX_TEXT:
         raise Unreadable(f"it is longer than {MAX_TEXT // 2**20} MB")
-    source = _encoded(respell(text) + "\n")
+    source = _encoded(normalize(text) + "\n")
     root = _PARSER.parse(source).root_node
     # After some pipelines the next line is taken for more arguments.
     if ends := sorted(_swallowed_line_ends(root, source)):

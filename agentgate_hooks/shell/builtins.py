@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from agentgate_hooks.guard.shell.commands import EITHER, FAILS, LEAVES, SUCCEEDS, UNKNOWN
-from agentgate_hooks.guard.shell.scope import BETWEEN, Scope
+from agentgate_hooks.shell.commands import EITHER, FAILS, LEAVES, SUCCEEDS, UNKNOWN
+from agentgate_hooks.shell.scope import SEPARATOR, Scope
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,11 +18,11 @@ STOPS_ON_ERROR = "set -e"
 _STACK = "pushd stack"
 
 
-def effect(words: list[str], scope: Scope, made: Collection[str], settled: bool) -> Effect | None:
+def effect(words: list[str], scope: Scope, made: Collection[str], no_writes_yet: bool) -> Effect | None:
     """What a builtin does. `made` has the folders that the line makes; `settled` says that it has changed no others."""
     name, rest = words[0], words[1:]
     if name in ("cd", "pushd", "popd"):
-        return _move(name, rest, scope, made, settled)
+        return _move(name, rest, scope, made, no_writes_yet)
     if name in ("exit", "return", "break", "continue"):
         return (LEAVES, None, None) if name == "exit" else (LEAVES, scope, scope)
     if name in ("true", ":", "false"):
@@ -33,14 +33,14 @@ def effect(words: list[str], scope: Scope, made: Collection[str], settled: bool)
     return None
 
 
-def _move(name: str, words: list[str], scope: Scope, made: Collection[str], settled: bool) -> Effect:
+def _move(name: str, words: list[str], scope: Scope, made: Collection[str], no_writes_yet: bool) -> Effect:
     named = [word for word in words if word == "-" or not word.startswith("-")]
     stack = scope.variables.get(_STACK, "")
     target = named[0] if named else scope.value("HOME") if name == "cd" else UNKNOWN
     if name == "popd":
-        target, _, stack = (stack or UNKNOWN).partition(BETWEEN)
+        target, _, stack = (stack or UNKNOWN).partition(SEPARATOR)
     elif name == "pushd":
-        stack = scope.folder + BETWEEN + stack
+        stack = scope.folder + SEPARATOR + stack
     target = scope.value("OLDPWD") if target == "-" else target
     joined = [os.path.join(folder, target) for folder in scope.folders]
     folders = tuple(dict.fromkeys(path if UNKNOWN in path else os.path.normpath(path) for path in joined))
@@ -48,7 +48,7 @@ def _move(name: str, words: list[str], scope: Scope, made: Collection[str], sett
     there = [UNKNOWN not in path and (path in made or os.path.isdir(path)) for path in folders]
     if all(there):
         return SUCCEEDS, after, None
-    return FAILS if settled and not any(there) and UNKNOWN not in "".join(folders) else EITHER, after, scope
+    return FAILS if no_writes_yet and not any(there) and UNKNOWN not in "".join(folders) else EITHER, after, scope
 
 
 def _set(words: list[str], scope: Scope) -> Scope:
@@ -65,7 +65,7 @@ def _shift(words: list[str], scope: Scope) -> Scope:
     arguments = scope.value("@")
     if UNKNOWN in arguments or (words and not words[0].isdecimal()):
         return scope.with_arguments([UNKNOWN])
-    return scope.with_arguments(arguments.split(BETWEEN)[int(words[0]) if words else 1 :])
+    return scope.with_arguments(arguments.split(SEPARATOR)[int(words[0]) if words else 1 :])
 
 
 def _read(words: list[str], scope: Scope) -> Scope:

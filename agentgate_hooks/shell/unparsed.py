@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 
-from agentgate_hooks.guard.prefilter import LOSING
-from agentgate_hooks.guard.shell.commands import UNKNOWN, Command, Launch, Unreadable, is_agentgate, program_name
-from agentgate_hooks.guard.shell.programs import INERT
-from agentgate_hooks.guard.shell.words import HOLE
+from agentgate_hooks.shell.commands import UNKNOWN, Command, Launch, Unreadable, is_agentgate, program_name
+from agentgate_hooks.shell.programs import INERT
+from agentgate_hooks.shell.words import HOLE
 
 MAX_MENTIONS = 200
 _MENTION = r"(?<![\w.-])(?=((?:git|agentgate)[ \t-][^;&|\n`)]{0,2000}))"
@@ -26,7 +26,7 @@ def mentions(text: str) -> list[list[str]]:
     return found
 
 
-def launches(command: Command) -> list[Launch]:
+def launches(command: Command, risky_subcommands: Collection[str]) -> list[Launch]:
     """What a program that the reader does not know may start."""
     words = command.words
     if command.name in INERT:
@@ -34,7 +34,7 @@ def launches(command: Command) -> list[Launch]:
     if is_agentgate(command):  # `exec`, `check` and `shield` run what follows `--`; `snapshot` and `guard` only read
         rest = words[words.index("--") + 1 :] if "--" in words and words[1] not in ("snapshot", "guard") else []
         return [Launch(rest, sure=False)] if rest else []
-    if UNKNOWN in command.name and any(word in LOSING or word == "commit" for word in words[1:4]):
+    if UNKNOWN in command.name and any(word in risky_subcommands for word in words[1:4]):
         return [Launch(["git", *words[1:]], sure=False)]
     found: list[Launch] = []
     for at, word in enumerate(words[1:], 1):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from agentgate_hooks.guard.shell.commands import UNKNOWN, Command, Launch, program_name
+from agentgate_hooks.shell.commands import UNKNOWN, Command, Launch, program_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
