@@ -6,14 +6,14 @@ import os
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from agentgate_hooks import state
-from agentgate_hooks.record import layout
+from agentgate_hooks import outbox, state
+from agentgate_hooks.record import layout, sandboxed
 
 Entry = dict[str, Any]
 DAMAGED = "damaged"
-"""The kind of a stand-in for an entry that was edited or removed. Doubt is a no: never pass over one."""
-MAX_FAULTS = 100
-_BLOCK = 2**16
+"""The kind of the placeholder for an entry that was edited or removed. It could have been a no: never skip one."""
+MAX_ERRORS = 100
+_BLOCK_BYTES = 2**16
 
 
 def _damaged(number: int | None = None) -> Entry:
@@ -24,8 +24,18 @@ def _head(folder: str) -> layout.Head:
     return layout.Head.parse(state.read(os.path.join(folder, "head")) or b"")
 
 
+def _uncollected(project: state.State) -> list[Entry]:
+    """Return the entries that wait in the outbox, oldest first. They are newer than all in the chain.
+
+    Read these before the chain, or one that is collected meanwhile is missed in both.
+    """
+    waiting = filter(sandboxed.is_accepted, outbox.peek(project, sandboxed.TOPIC))
+    return [{"n": None, **entry, "sandboxed": True} for entry in waiting]
+
+
 def lookup(project: state.State, key: str) -> Iterator[Entry]:
-    """The entries that were appended with this key, newest first."""
+    """Yield the entries that were appended with this key, newest first."""
+    yield from (entry for entry in reversed(_uncollected(project)) if key in entry.get("keys", ()))
     folder = project.shared("record")
     written = _head(folder).number
     seen = set()
@@ -54,6 +64,7 @@ def _line_at(path: str, offset: int) -> bytes:
 
 
 def newest_first(project: state.State) -> Iterator[Entry]:
+    yield from reversed(_uncollected(project))
     folder = project.shared("record")
     for number in reversed(layout.segments(folder)):
         for line in _backwards(layout.segment(folder, number)):
@@ -63,13 +74,14 @@ def newest_first(project: state.State) -> Iterator[Entry]:
 def oldest_first(project: state.State) -> Iterator[Entry]:
     for _, _, line in _lines(project.shared("record")):
         yield layout.unseal(line) or _damaged()
+    yield from _uncollected(project)
 
 
 def _backwards(path: str) -> Iterator[bytes]:
     with open(path, "rb") as file:
         end, rest = file.seek(0, os.SEEK_END), b""
         while end:
-            size = min(end, max(_BLOCK, len(rest)))
+            size = min(end, max(_BLOCK_BYTES, len(rest)))
             end = file.seek(end - size)
             lines = (file.read(size) + rest).splitlines(keepends=True)
             rest = lines.pop(0) if end else b""
@@ -77,7 +89,7 @@ def _backwards(path: str) -> Iterator[bytes]:
 
 
 def _lines(folder: str) -> Iterator[tuple[str, int, bytes]]:
-    """Each whole line, with its file and line number. Half a line at the end is a write that was cut short."""
+    """Yield each whole line, with its file and line number. Half a line at the end is a write that was cut short."""
     for segment in layout.segments(folder):
         with open(path := layout.segment(folder, segment), "rb") as file:
             yield from ((path, at, line) for at, line in enumerate(file, 1) if line.endswith(b"\n"))
@@ -87,30 +99,32 @@ class Verified(NamedTuple):
     entries: int
     last_hash: str
     faults: list[str]
+    """Where the chain breaks. `log --verify --json` prints them under this name."""
 
 
 def verify(project: state.State) -> Verified:
     """Follow the chain from its first entry to the head, and name each place where it breaks."""
     folder = project.shared("record")
-    head = _head(folder)  # first, so that entries added meanwhile are no fault
-    faults: list[str] = []
+    head = _head(folder)  # first, so that entries added meanwhile are not reported
+    errors: list[str] = []
     total, number, previous = 0, 0, layout.FIRST
     for path, at, line in _lines(folder):
         total += 1
         entry = layout.unseal(line)
-        if fault := _fault(entry, number, previous, head):
-            faults.append(f"{os.path.basename(path)}, line {at}: {fault}")
-            if len(faults) == MAX_FAULTS:
-                return Verified(total, previous, faults)
+        if error := _link_error(entry, number, previous, head):
+            errors.append(f"{os.path.basename(path)}, line {at}: {error}")
+            if len(errors) == MAX_ERRORS:
+                return Verified(total, previous, errors)
         number, previous = (entry["n"], entry["hash"]) if entry else (number + 1, "")
     if number < head.number:
-        faults.append(f"{_span(number + 1, head.number)} missing from the end")
+        errors.append(f"{_span(number + 1, head.number)} missing from the end")
     if number > 1 and not head.number and not _head(folder).number:
-        faults.append("the file `head` is missing or unreadable, so entries may be missing from the end")
-    return Verified(total, previous, faults)
+        errors.append("the file `head` is missing or unreadable, so entries may be missing from the end")
+    return Verified(total, previous, errors)
 
 
-def _fault(entry: Entry | None, number: int, previous: str, head: layout.Head) -> str:
+def _link_error(entry: Entry | None, number: int, previous: str, head: layout.Head) -> str:
+    """Return why an entry cannot follow the one with this number and hash, or "" if it can."""
     if entry is None:
         return f"entry {number + 1} was edited"
     if entry["n"] > number + 1:
