@@ -1,31 +1,23 @@
-"""Whether a person, and not an agent, seems to be running this command. These are hints; the key is the proof."""
+"""Detect an agent's shell by its variables. An agent can unset them, so they are hints; only a signature is proof."""
 
 from __future__ import annotations
 
 import os
 
+from agentgate_hooks.harness_specs import HARNESSES
 from agentgate_hooks.messages import FAIL, Problem
 
-_MARKS = {
-    "CLAUDE_CODE_CHILD_SESSION": "Claude Code",
-    "CLAUDE_CODE_SESSION_ID": "Claude Code",
-    "CODEX_THREAD_ID": "Codex",
-    "CODEX_SESSION_ID": "Codex",
-    "CODEX_CI": "Codex",
-    "GEMINI_CLI": "Gemini CLI",
-    "COPILOT_CLI": "Copilot CLI",
-    "COPILOT_AGENT_SESSION_ID": "Copilot CLI",
-    "CURSOR_AGENT": "Cursor",
+_AGENT_BY_VARIABLE = {
+    **{variable: spec.title for spec in HARNESSES for variable in spec.shell_variables},
     "OPENCODE": "OpenCode",
     "AI_AGENT": "an agent",
     "AGENTGATE_VERDICT": "a checker",
 }
-"""CLAUDECODE and CURSOR_TRACE_ID are left out: an editor sets them in a person's terminal too."""
 
 
 def agent() -> tuple[str, str] | None:
-    """The agent whose shell this is, and the variable that shows it."""
-    return next(((name, variable) for variable, name in _MARKS.items() if os.environ.get(variable)), None)
+    """Return the agent whose shell this is, and the variable that shows it."""
+    return next(((name, variable) for variable, name in _AGENT_BY_VARIABLE.items() if os.environ.get(variable)), None)
 
 
 def refuse_agents(act: str, next_step: str) -> None:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from agentgate_hooks import policy
+from agentgate_hooks import harness_specs, policy
 from agentgate_hooks.gates.change import Change
 from agentgate_hooks.gates.values import POLICY_GATE, STAGES
 from agentgate_hooks.git import tree_builder, trees
@@ -18,7 +18,8 @@ from agentgate_hooks.messages import Problem
 from agentgate_hooks.policy import Check, Gate, Policy, patterns
 
 _WORKFLOW = re.compile(r"\.github/(workflows/[^/]+|actions/.+/action)\.ya?ml", re.I)
-_SUBAGENT = r"\.(claude|codex|gemini|github|cursor)/agents/(.+/)?{}(\.agent)?\.(md|toml)"
+_SUBAGENT_FOLDERS = "|".join(map(re.escape, harness_specs.SUBAGENT_FOLDERS))
+_SUBAGENT = rf"({_SUBAGENT_FOLDERS})/(.+/)?{{}}(\.agent)?\.(md|toml)"
 _WORD = re.compile(r"""[^\s'"`;&|()<>=,:]+""")
 _ASKS = r"""\s*(?:test|\[|grep(?![^&]*\s(?:-\w*f|--file)))\s[^;&|`$()<>\n]*"""
 _ONLY_ASKS = re.compile(rf"{_ASKS}(?:&&{_ASKS})*\n?")

@@ -1,4 +1,4 @@
-"""Each harness's settings file, its hook entries and its `checker` subagent."""
+"""Write a harness's hook entries and its `checker` subagent, as its row in `harness_specs` describes them."""
 
 from __future__ import annotations
 
@@ -6,136 +6,75 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from importlib import resources
-from typing import Any, NamedTuple
+from typing import Any
 
+from agentgate_hooks import harness_specs
 from agentgate_hooks.install import json_text, launcher
 from agentgate_hooks.install.json_text import Node
 
-SECONDS = 60
-_ABOUT = "Checks finished work without changing it, and answers pass or fail. Use it before saying that work is done."
-_OURS = re.compile(r"\bagentgate hook (claude|codex|gemini|copilot|cursor)\b")
+TIMEOUT_SECONDS = 60
+_DESCRIPTION = (
+    "Checks finished work without changing it, and answers pass or fail. Use it before saying that work is done."
+)
+_OUR_COMMAND = re.compile(rf"\bagentgate hook ({'|'.join(harness_specs.BY_NAME)})\b")
 
 
-def _prompt() -> str:
-    return resources.files(__package__).joinpath("checker.md").read_text(encoding="utf-8")
+def _nested_entry(command: str, timeout: int) -> dict[str, Any]:
+    return {"hooks": [{"type": "command", "command": command, "timeout": timeout}]}
 
 
-def _markdown(*more: str) -> Callable[[], str]:
-    return lambda: "\n".join(["---", "name: checker", f"description: {_ABOUT}", *more, "---", "", _prompt()])
+_ENTRY_FORMS: dict[str, Callable[[str], dict[str, Any]]] = {
+    harness_specs.NESTED: lambda command: _nested_entry(command, TIMEOUT_SECONDS),
+    harness_specs.NESTED_MILLISECONDS: lambda command: _nested_entry(command, TIMEOUT_SECONDS * 1000),
+    harness_specs.FLAT_BASH: lambda command: {"type": "command", "bash": command, "timeoutSec": TIMEOUT_SECONDS},
+    harness_specs.FLAT_COMMAND: lambda command: {"command": command, "timeout": TIMEOUT_SECONDS},
+}
 
 
-def _toml() -> str:
-    return f"name = \"checker\"\ndescription = {json.dumps(_ABOUT)}\ndeveloper_instructions = '''\n{_prompt()}'''\n"
+class Harness:
+    """What `init`, `uninstall` and `doctor` need to know of a harness."""
 
-
-def _nested(timeout: int) -> Callable[[str], dict[str, Any]]:
-    return lambda command: {"hooks": [{"type": "command", "command": command, "timeout": timeout}]}
-
-
-class Harness(NamedTuple):
-    name: str
-    title: str
-    settings: str
-    events: Mapping[str, str]
-    """Each with its matcher, or an empty one for all. The first is the one before a shell command."""
-    entry: Callable[[str], dict[str, Any]]
-    checker: str
-    checker_text: Callable[[], str]
-    signs: tuple[str, ...]
-    """Files of the project, folders of the user (~) and programs that show it is in use."""
-    trust: str = ""
-    versioned: bool = False
+    def __init__(self, spec: harness_specs.HarnessSpec) -> None:
+        self.spec = spec
+        self.name, self.title, self.trust = spec.name, spec.title, spec.trust
+        self.settings, self.checker, self.events = spec.settings, spec.checker, spec.events
+        self.is_flat = spec.entry_form in (harness_specs.FLAT_BASH, harness_specs.FLAT_COMMAND)
+        """Flat settings have a `version`, and their events may not name themselves, so the command does."""
 
     def is_used(self, root: str) -> bool:
-        programs = [sign for sign in self.signs if sign.replace("-", "").isalpha()]
-        paths = [os.path.join(root, os.path.expanduser(sign)) for sign in self.signs if sign not in programs]
+        programs = [sign for sign in self.spec.signs if sign.replace("-", "").isalpha()]
+        paths = [os.path.join(root, os.path.expanduser(sign)) for sign in self.spec.signs if sign not in programs]
         return any(map(shutil.which, programs)) or any(map(os.path.exists, paths))
 
     def entries(self) -> Iterator[tuple[str, dict[str, Any]]]:
+        """Yield each event with agentgate's entry for it."""
         for event, matcher in self.events.items():
-            command = launcher.hook_command(self.name, *([event] if self.versioned else []))
-            yield event, {**({"matcher": matcher} if matcher else {}), **self.entry(command)}
+            command = launcher.hook_command(self.name, event) if self.is_flat else launcher.hook_command(self.name)
+            entry = _ENTRY_FORMS[self.spec.entry_form](command)
+            yield event, {"matcher": matcher, **entry} if matcher else entry
+
+    def checker_text(self) -> str:
+        prompt = resources.files(__package__).joinpath("checker.md").read_text(encoding="utf-8")
+        if self.checker.endswith(".toml"):
+            description = json.dumps(_DESCRIPTION)
+            return f"name = \"checker\"\ndescription = {description}\ndeveloper_instructions = '''\n{prompt}'''\n"
+        return f"---\nname: checker\ndescription: {_DESCRIPTION}\n---\n\n{prompt}"
 
 
-_SUBAGENTS = dict.fromkeys(("SubagentStart", "SubagentStop", "SessionStart", "UserPromptSubmit", "Stop"), "")
-_CAMEL = dict.fromkeys(("subagentStart", "subagentStop", "sessionStart"), "")
-ALL = (
-    Harness(
-        name="claude",
-        title="Claude Code",
-        settings=".claude/settings.json",
-        events={"PreToolUse": "", "PostToolUse": "Agent|Task", **_SUBAGENTS},
-        entry=_nested(SECONDS),
-        checker=".claude/agents/checker.md",
-        checker_text=_markdown(),
-        signs=(".claude", "CLAUDE.md", "~/.claude", "claude"),
-    ),
-    Harness(
-        name="codex",
-        title="Codex",
-        settings=".codex/hooks.json",
-        events={"PreToolUse": "", "PostToolUse": ".*wait_agent", **_SUBAGENTS},
-        entry=_nested(SECONDS),
-        checker=".codex/agents/checker.toml",
-        checker_text=_toml,
-        signs=(".codex", "~/.codex", "codex"),
-        trust="Codex skips these hooks without a word until you trust the project and approve each one under /hooks.",
-    ),
-    Harness(
-        name="gemini",
-        title="Gemini CLI",
-        settings=".gemini/settings.json",
-        events={"BeforeTool": "", "AfterTool": "invoke_agent", "BeforeAgent": "", "AfterAgent": ""},
-        entry=_nested(SECONDS * 1000),
-        checker=".gemini/agents/checker.md",
-        checker_text=_markdown(),
-        signs=(".gemini", "GEMINI.md", "~/.gemini", "gemini"),
-        trust="Gemini CLI needs you to trust the folder, and to accept the new agent `checker` when it next starts.",
-    ),
-    Harness(
-        name="copilot",
-        title="Copilot CLI",
-        settings=".github/hooks/agentgate.json",
-        events={"preToolUse": "", "postToolUse": "task|read_agent", **_CAMEL, "agentStop": ""},
-        entry=lambda command: {"type": "command", "bash": command, "timeoutSec": SECONDS},
-        checker=".github/agents/checker.agent.md",
-        checker_text=_markdown(),
-        signs=(".github/copilot-instructions.md", ".github/hooks", ".github/agents", "~/.copilot", "copilot"),
-        trust="Copilot CLI skips these hooks without a word until you trust the folder: start it here and say yes.",
-        versioned=True,
-    ),
-    Harness(
-        name="cursor",
-        title="Cursor",
-        settings=".cursor/hooks.json",
-        events={
-            "beforeShellExecution": "",
-            "preToolUse": "Write|Delete|Read|Grep|Task|MCP",
-            "postToolUse": "Task",
-            **_CAMEL,
-            "stop": "",
-        },
-        entry=lambda command: {"command": command, "timeout": SECONDS},
-        checker=".cursor/agents/checker.md",
-        checker_text=_markdown(),
-        signs=(".cursor", ".cursorrules", "~/.cursor", "cursor", "cursor-agent"),
-        trust="Cursor runs these hooks only in a workspace that you have trusted.",
-        versioned=True,
-    ),
-)
+ALL = tuple(map(Harness, harness_specs.HARNESSES))
 BY_NAME = {harness.name: harness for harness in ALL}
 
 
 def command_of(entry: object) -> str | None:
-    """The command of a hook entry, if it is agentgate's."""
+    """Return the command of a hook entry, if it is agentgate's."""
     commands = (entry.get(key) for key in ("command", "bash")) if isinstance(entry, dict) else ()
-    return next((command for command in commands if isinstance(command, str) and _OURS.search(command)), None)
+    return next((command for command in commands if isinstance(command, str) and _OUR_COMMAND.search(command)), None)
 
 
 def ours(event: Node | None) -> Iterator[tuple[Node, Node]]:
-    """agentgate's entries in an event's list, each with the list that holds it."""
+    """Yield agentgate's entries in an event's list, each with the list that holds it."""
     for item in event.children if event else ():
         if event and command_of(item.value):
             yield event, item
@@ -144,10 +83,10 @@ def ours(event: Node | None) -> Iterator[tuple[Node, Node]]:
 
 
 def with_hooks(text: str, harness: Harness) -> str:
-    """Settings with agentgate's entries. Raises json_text.Unreadable."""
+    """Return the settings with agentgate's entries added. Raises json_text.Unreadable."""
     if not text.strip("\ufeff \t\r\n"):
         text = "{}\n"
-    if harness.versioned and not _container(text, [], dict).at(["version"]):
+    if harness.is_flat and not _container(text, [], dict).at(["version"]):
         text = json_text.add(text, json_text.parse(text), 1, "version")
     for event, entry in harness.entries():
         for path, kind in ((["hooks"], dict), (["hooks", event], list)):
@@ -156,7 +95,23 @@ def with_hooks(text: str, harness: Harness) -> str:
         listed = _container(text, ["hooks", event], list)
         if not any(ours(listed)):
             text = json_text.add(text, listed, entry)
+        elif matcher := _narrower_matcher(listed, harness.events[event]):
+            text = _replace_value(text, matcher, harness.events[event])
     return text
+
+
+def _narrower_matcher(event: Node, wanted: str) -> Node | None:
+    """Return the matcher of an entry that an earlier `init` wrote, if it lacks tools that are hooked today."""
+    for entry in event.children:
+        matcher = entry.at(["matcher"])
+        if matcher and launcher.MARK in (command_of(entry.value) or "") and wanted.startswith(f"{matcher.value}|"):
+            return matcher
+    return None
+
+
+def _replace_value(text: str, node: Node, value: str) -> str:
+    member = text[node.start : node.end].replace(json.dumps(node.value), json.dumps(value))
+    return text[: node.start] + member + text[node.end :]
 
 
 def _container(text: str, path: list[str], kind: type) -> Node:
@@ -168,14 +123,14 @@ def _container(text: str, path: list[str], kind: type) -> Node:
 
 
 def without_hooks(text: str, harness: Harness) -> str | None:
-    """Settings less agentgate's entries and whatever only held them; None if nothing else is left."""
+    """Return the settings without agentgate's entries and whatever only held them, or None if nothing else is left."""
     original = text
     while launcher.MARK in text and (chain := _chain_to_ours(json_text.parse(text))):
         # Climb while the entry is all that its holder holds; a group's matcher is not content.
         while len(chain) > 2 and all(child is chain[-1] or child.key == "matcher" for child in chain[-2].children):
             chain.pop()
         text = json_text.remove(text, chain[-2], chain[-1])
-    emptied = "".join(text.split()) == ('{"version":1}' if harness.versioned else "{}")
+    emptied = "".join(text.split()) == ('{"version":1}' if harness.is_flat else "{}")
     return None if emptied and text != original else text
 
 
