@@ -87,7 +87,8 @@ def write_error(folder: str) -> OSError | None:
     """Return why a folder takes no writes, or None if it does. The folder is made if it is missing."""
     try:
         # Only trying tells: access() does not know of every kind of sandbox.
-        os.close(os.open(os.path.join(make_folder(folder), ".writable"), os.O_WRONLY | os.O_CREAT, 0o600))
+        write(probe := os.path.join(folder, "probe"), b"\n")
+        remove(probe)
     except OSError as error:
         return error
     return None

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from agentgate_hooks import messages, record
 from agentgate_hooks.checks.verdict import FAIL, PASS, UNCHECKED, VOID, Criterion
 from agentgate_hooks.policy import Check
-from agentgate_hooks.record import reading
+from agentgate_hooks.record import reading, redaction
 from agentgate_hooks.state import State
 
 EXIT_CODES = {PASS: messages.PASS, FAIL: messages.FAIL, UNCHECKED: messages.UNCHECKED, VOID: messages.VOID}
@@ -70,6 +70,14 @@ class Result(NamedTuple):
     @property
     def exit_code(self) -> int:
         return EXIT_CODES[self.outcome]
+
+    def redacted(self, variables: Mapping[str, str] = {}) -> Result:
+        """Return the result without secrets in any text that the checker could have written."""
+        return self._replace(
+            reason=redaction.redact(self.reason, variables),
+            criteria=[one._replace(note=redaction.redact(one.note, variables)) for one in self.criteria],
+            facts=[redaction.redact(fact, variables) for fact in self.facts],
+        )
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -15,6 +15,7 @@ from agentgate_hooks.checks.results import Result
 from agentgate_hooks.git.location import Location
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.policy.durations import format_duration
+from agentgate_hooks.record import redaction
 
 Sink = Callable[[bytes], object]
 
@@ -34,6 +35,8 @@ class Launch(NamedTuple):
 
 def run(place: Repo | Location, project: state.State, terms: session.CheckSpec, launch: Launch | None = None) -> Result:
     """A whole check. Raises only where there is no record."""
+    launch = launch or Launch()
+    variables = {**redaction.assignments(launch.argv or [terms.way.checker]), **(launch.environment or {})}
     try:
         begun = session.begin(place, project, terms)
     except session.NotStarted as refused:
@@ -41,10 +44,10 @@ def run(place: Repo | Location, project: state.State, terms: session.CheckSpec, 
     try:
         watch = begun.watch()
         try:
-            said = ask(place, begun, launch or Launch())
+            said = ask(place, begun, launch)
         finally:
             seen = watch.stop()
-        return session.end(begun, said, seen)
+        return session.end(begun, said, seen, variables=variables)
     finally:
         begun.close()
 

@@ -67,7 +67,7 @@ class Session(NamedTuple):
 
     @property
     def folder(self) -> str:
-        return self.project.local("checks", self.id)
+        return self.project.writable().local("checks", self.id)
 
     def look(self, *, final: bool = False) -> comparison.Diff:
         look = comparison.compare(self.fingerprint, forbidden_files.forbidden(self.terms.way.forbid_new), final=final)
@@ -105,7 +105,7 @@ def begin(place: Repo | Location, project: state.State, terms: CheckSpec, *, hel
     record.append(
         project, "check", asked=asked, answer="started", by=by, required=terms.record_required, **terms.context
     )
-    folder = project.local("checks", identity)
+    folder = project.writable().local("checks", identity)
     try:
         active.clear_abandoned(project)
         active.announce(project, identity, terms.name, terms.timeout, os.getpid() if held else None)
@@ -142,7 +142,7 @@ def _undecided(terms: CheckSpec, tree_id: str | None, problem: messages.Problem)
 def resume(project: state.State, token: str, *, once: bool) -> Session:
     """The session that `save` kept. With `once`, the token is spent, and of two callers only one gets it."""
     identity = token[:16] if re.fullmatch(r"[0-9a-f]{40}", token) else "none"
-    path = project.local("checks", identity, "session.json")
+    path = project.writable().local("checks", identity, "session.json")
     data = state.read(path)
     try:
         if data is None or _digest(data) != token[16:]:
@@ -166,10 +166,12 @@ def end(
     seen: Mapping[str, str] = {},
     suspects: Suspects = lambda path: (),
     unless: Result | None = None,
+    variables: Mapping[str, str] = {},
 ) -> Result:
     """Take the second fingerprint and record the result. The caller closes the session.
 
     `seen` is what a watch saw meanwhile. A result that only repeats `unless` is not recorded again.
+    `variables` are those that the checker was given. Every verdict passes here, so this is where secrets are removed.
     """
     terms = session.terms
     if said.outcome == verdict.PASS and time.time() - session.began > terms.timeout + 1:
@@ -180,6 +182,7 @@ def end(
         result = _judged(session, said, seen, suspects)
     except (OSError, messages.Problem) as error:
         result = _undecided(terms, session.tree_id, messages.as_problem(error))
+    result = result.redacted(variables)
     if unless and (unless.outcome, unless.reason) == (result.outcome, result.reason):
         return unless
     results.write(session.project, result, required=terms.record_required, **terms.context)

@@ -32,10 +32,17 @@ def resolve(
     given = {key: value for key, value in overrides.items() if value}
     check = policy.Check(**{"name": name, **(vars(declared) if declared else {}), **given})
     if criteria is None:
-        criteria = read_criteria(os.path.join(project.root, check.criteria), check.criteria) if check.criteria else ()
+        criteria = _declared_criteria(project, check.criteria) if check.criteria else ()
     if criteria and check.verdict == "exit-code":
         raise Problem("An exit code cannot answer criteria.", (), "Leave out the criteria, or the exit-code verdict.")
     return CheckSpec.of(check, criteria, way=RunMethod.of(check, by, checker), required=rules.record.required)
+
+
+def _declared_criteria(project: state.State, name: str) -> list[str]:
+    path = os.path.join(project.root, name)
+    if os.path.exists(path) and not os.path.isfile(path):  # a pipe would hang; only --criteria may name one
+        raise Problem(f"The criteria in {name} are not a regular file.", (), "Name a file that holds a numbered list.")
+    return read_criteria(path, name)
 
 
 def read_criteria(path: str, shown: str | None = None) -> list[str]:

@@ -12,6 +12,7 @@ from agentgate_hooks.checks import running, spec, verdict
 from agentgate_hooks.checks.results import Result, objection
 from agentgate_hooks.cli import checking, output
 from agentgate_hooks.git.repo import find
+from agentgate_hooks.record import redaction
 from agentgate_hooks.state import State
 
 
@@ -55,7 +56,9 @@ def command(
     project = State(place)
     rules = policy.load(project)
     by = "command" if argv else None
-    way = partial(spec.resolve, project, rules, by=by, checker=shlex.join(argv or ()), criteria=criteria)
+    line = shlex.join(argv or ())
+    stored = redaction.redact(line) if rules.record.arguments else redaction.without_arguments(argv or ())
+    way = partial(spec.resolve, project, rules, by=by, checker=stored, criteria=criteria)
     every = [
         way(name, verdict=exit_code and "exit-code", read_only=read_only, timeout=timeout)
         for name in _names(names, argv, rules)
@@ -72,10 +75,12 @@ def command(
     processes.adopt_orphans()
     results: list[Result] = []
     for terms in every:
-        results.append(result := running.run(place, project, terms, launch))
+        recorded = running.run(place, project, terms, launch)
+        result = recorded._replace(way=recorded.way._replace(checker=line)) if argv else recorded
+        results.append(result)  # the caller, who typed the arguments, is shown them
         if not as_json:
             checking.show(result, _unusable(result, rules))
-        sign(result)
+        sign(recorded)
         if result.outcome != verdict.PASS:
             break
     if as_json:  # the result that decided stands at the top, as it does for a single check

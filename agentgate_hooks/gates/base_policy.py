@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from agentgate_hooks import harness_specs, policy
+from agentgate_hooks import harness_specs, policy, state
 from agentgate_hooks.gates.change import Change
 from agentgate_hooks.gates.values import POLICY_GATE, STAGES
 from agentgate_hooks.git import tree_builder, trees
@@ -51,12 +51,14 @@ def of_change(change: Change, cache: str | None = None) -> LoadedPolicy:
 
 
 def file_at(repo: Repo, treeish: str, path: str) -> bytes | None:
-    """A file of a tree, through any symbolic links inside it."""
+    """Return a policy or criteria file of a tree, following any symbolic links inside the tree."""
     with repo.batched() as repo:
         route = trees.follow_links(repo, treeish, [path])[path]
         entry = trees.entries(repo, treeish, route[-1:]).get(route[-1])
-        if entry and entry.mode in (trees.FILE, trees.EXECUTABLE) and (data := repo.objects([entry.oid])):
-            return data[entry.oid]
+        if entry and entry.mode in (trees.FILE, trees.EXECUTABLE) and (found := repo.lookup([entry.oid])):
+            if found[entry.oid].size > policy.MAX_BYTES:
+                raise state.too_large(f"{path} in {treeish[:12]}", policy.MAX_BYTES)
+            return repo.objects([entry.oid])[entry.oid]
     if not entry and route == [path]:
         return None
     raise Problem(f"{path} is not a file of the repository in {treeish}.", (), "Commit it as a plain file.")

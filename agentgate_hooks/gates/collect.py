@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import copy
-import os
 from collections.abc import Sequence
 
-from agentgate_hooks import messages, policy, record, state
+from agentgate_hooks import messages, policy, state
 from agentgate_hooks.approvals import consent, evidence, statement
 from agentgate_hooks.checks import criteria, results
 from agentgate_hooks.gates import base_policy, evidence_files, recorded_answers, targets, waivers
@@ -27,41 +25,14 @@ from agentgate_hooks.worktree import tree
 
 
 def gather(repo: Repo, project: state.State, scope: Scope, status_scan: StatusScan | None = None) -> Facts:
-    """Read the facts about a scope. `status_scan` is a scan of the working tree that is already under way.
-
-    Raises record.Unwritable where the state folder takes no writes, unless the policy can do without a record.
-    """
-    try:
-        with tree.private(repo, project).batched() as batched:
-            return _gather(batched, project, project, scope, status_scan)
-    except (OSError, GitError):
-        if not (fault := _write_fault(project)):
-            raise
-    book = base_policy.of_base(repo, changes.base_of(repo, scope), None)
-    if (book.policy if book else policy.load(project)).record.required:
-        raise record.Unwritable(project, fault)
-    return _gather(repo, project, _spare(project), scope, None)
+    """Read the facts about a scope. `status_scan` is a scan of the working tree that is already under way."""
+    with tree.private(repo, project).batched() as batched:
+        return _gather(batched, project, scope, status_scan)
 
 
-def _write_fault(project: state.State) -> OSError | None:
-    try:
-        state.write(probe := project.shared("probe"), b"\n")
-        state.remove(probe)
-    except OSError as error:
-        return error
-    return None
-
-
-def _spare(project: state.State) -> state.State:
-    """For scratch files alone. Verdicts and noes are still looked for where they would have been recorded."""
-    spare = copy.copy(project)
-    spare.folder = os.path.join(state.user_folder(), "folders", state.short_name(project.root))
-    return spare
-
-
-def _gather(repo: Repo, project: state.State, scratch: state.State, scope: Scope, scan: StatusScan | None) -> Facts:
-    cache = None if scope.ci else scratch.shared("base-policy.cache")
-    base, pending = changes.begin(repo, scratch, scope, _needs_survey(repo, scope, cache), scan)
+def _gather(repo: Repo, project: state.State, scope: Scope, scan: StatusScan | None) -> Facts:
+    cache = None if scope.ci else project.shared("base-policy.cache")
+    base, pending = changes.begin(repo, project, scope, _needs_survey(repo, scope, cache), scan)
     in_base = in_background(lambda: evidence.in_tree(repo, base.commit) if base else evidence.Folder({}))
     ruling = find_base(repo, scope.rules) if scope.rules else base
     book = base_policy.of_base(repo, ruling, cache) or base_policy.of_change(pending(), cache)

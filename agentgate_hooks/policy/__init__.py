@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import marshal
 import os
+import time
 
 from agentgate_hooks import __version__, state
+from agentgate_hooks.messages import Problem
 from agentgate_hooks.policy.model import Check, Gate, Policy, Rules, Signer
 
 __all__ = [
     "EVIDENCE",
+    "MAX_BYTES",
     "PATH",
     "Check",
     "Gate",
@@ -24,53 +27,44 @@ __all__ = [
 
 PATH = ".agentgate/policy.yaml"
 EVIDENCE = ".agentgate/evidence"
+MAX_BYTES = 2**20
+_CACHE = "policy.cache"
 
 
 def is_evidence(path: str) -> bool:
-    """Whether a path is named as an evidence file is. Those are outside every hash and every gate."""
+    """Return whether a path is that of an evidence file. No hash and no gate includes those."""
     folder, _, name = path.rpartition("/")
     return folder == EVIDENCE and name.endswith(".json")
 
 
 def load(project: state.State) -> Policy:
-    """The policy in the working tree, or the defaults where there is none."""
-    text = state.read(os.path.join(project.root, PATH))
-    return Policy() if text is None else parse(text, PATH, project.local("policy.cache"))
+    """Return the policy in the working tree, or the defaults if there is none."""
+    text = state.read_limited(os.path.join(project.root, PATH), MAX_BYTES, PATH)
+    return Policy() if text is None else parse(text, PATH, project.local(_CACHE))
 
 
 def last_valid(project: state.State) -> Policy:
-    """The policy as it last loaded, or else HEAD's, so that a slip in the file does not lift the guard's rules."""
-    try:
-        kept = state.read(project.local("policy.cache")) or b""
-        key = marshal.loads(kept)
-        if key[0] == __version__:
-            return Policy.of(marshal.loads(kept[len(marshal.dumps(key, 2)) :]))
-    except (OSError, EOFError, ValueError, TypeError):
-        pass
-    return _committed(project)
-
-
-def _committed(project: state.State) -> Policy:
-    import time
-
+    """Return the policy as it last loaded, or else HEAD's, so that a typo does not lift the guard's rules."""
+    if cached := _read_cache(project.local(_CACHE)):
+        return cached[1]
     from agentgate_hooks.git.repo import require
-    from agentgate_hooks.messages import Problem
 
     try:
-        text = require(project.root, time.monotonic() + 2).objects([f"HEAD:{PATH}"])
-        return parse(b"".join(text.values()), PATH, project.local("policy.cache")) if text else Policy()
+        with require(project.root, time.monotonic() + 2).batched() as repo:
+            for blob in repo.lookup([f"HEAD:{PATH}"]).values():
+                if blob.size <= MAX_BYTES:
+                    return parse(repo.objects([blob.oid])[blob.oid], PATH, project.local(_CACHE))
     except (Problem, OSError):
-        return Policy()
+        pass
+    return Policy()
 
 
 def parse(text: bytes, source: str = PATH, cache: str | None = None) -> Policy:
-    """A policy from its text. Errors name `source`; `cache` is a file in which to keep the compiled form."""
-    key = marshal.dumps((__version__, text), 2)
-    try:
-        if cache and (kept := state.read(cache)) and kept.startswith(key):
-            return Policy.of(marshal.loads(kept[len(key) :]))
-    except (OSError, EOFError, ValueError, TypeError):
-        pass  # a damaged cache only costs time
+    """Return the policy in a text. Errors name `source`. The compiled form is kept in a file named after `cache`."""
+    if len(text) > MAX_BYTES:
+        raise state.too_large(source, MAX_BYTES)
+    if cache and (cached := _read_cache(cache)) and cached[0] == text:
+        return cached[1]
     from contextlib import suppress
 
     from agentgate_hooks.policy.reader import compile_policy
@@ -78,5 +72,24 @@ def parse(text: bytes, source: str = PATH, cache: str | None = None) -> Policy:
     values = compile_policy(text, source)
     if cache:
         with suppress(OSError):
-            state.write(cache, key + marshal.dumps(values))
+            state.write(_cache_file(cache), marshal.dumps((text, values)))
     return Policy.of(values)
+
+
+def _read_cache(cache: str) -> tuple[bytes, Policy] | None:
+    """Return the text that was last compiled, and its policy."""
+    try:
+        text, values = marshal.loads(state.read(_cache_file(cache)) or b"")
+        return text, Policy.of(values)
+    except (OSError, EOFError, ValueError, TypeError):  # a damaged cache only costs time
+        return None
+
+
+def _cache_file(cache: str) -> str:
+    """Give each installed copy of this code a file of its own: two with one version number may still differ."""
+    files = sorted(
+        (entry.path, entry.stat().st_size, entry.stat().st_mtime_ns)
+        for entry in os.scandir(os.path.dirname(__file__))
+        if entry.is_file()
+    )
+    return f"{cache}-{state.short_name(repr((__version__, files)))}"

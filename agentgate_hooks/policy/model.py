@@ -110,11 +110,11 @@ class Policy(Section):
     record: Record = Record()
     items: Items = Items()
     translations: Mapping[str, tuple[str, bool]] = {}
-    """For patterns.matcher: those of the patterns that gates are judged by."""
+    """Each path pattern's regular expression, so that patterns.matcher need not import pathspec."""
 
     @staticmethod
     def of(values: dict[str, Any]) -> Policy:
-        """The typed view of compiled values."""
+        """Build a policy from the values that the reader compiled."""
         sections = dict(values)
         for key, kind in (("people", Signer), ("agents", Signer), ("checks", Check), ("gates", Gate)):
             sections[key] = {name: kind(name=name, **given) for name, given in values.get(key, {}).items()}

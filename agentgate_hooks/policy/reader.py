@@ -1,4 +1,4 @@
-"""Read policy text against the definition, with errors that name the line and the key."""
+"""Read policy text against the schema, with errors that name the line and the key."""
 
 from __future__ import annotations
 
@@ -11,27 +11,25 @@ from agentgate_hooks.messages import Problem
 from agentgate_hooks.policy import patterns, validate, values
 from agentgate_hooks.policy.schema import NAME, POLICY, Schema
 
-MAX_BYTES, MAX_DEPTH, MAX_VALUES = 2**20, 20, 100_000
+MAX_DEPTH, MAX_VALUES = 20, 100_000
 Key = tuple[str, ...]
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
 def compile_policy(text: bytes, source: str) -> dict[str, Any]:
-    """Plain, checked values for Policy.of."""
+    """Return the policy as plain, validated values for Policy.of."""
     reader = _Reader(source)
     root = reader.compose(text)
     policy: dict[str, Any] = reader.read(root, POLICY, ()) if root else {}
-    for key, complaint in validate.faults(policy):
-        raise reader.fault(key, complaint)
+    for key, complaint in validate.errors(policy):
+        raise reader.key_error(key, complaint)
     for gate in policy.get("gates", {}).values():
         if "from" in gate:
             gate["approvers"] = gate.pop("from")
         if "inputs" in gate:
             gate.setdefault("expires", 4 * 3600)
-    sections = [*policy.get("gates", {}).values(), *policy.get("checks", {}).values()]
-    written = {text for section in sections for key in ("paths", "uses", "may_change") for text in section.get(key, ())}
-    if written:
-        policy["translations"] = {text: patterns.translate(text) for text in written}
+    if reader.patterns:
+        policy["translations"] = {text: patterns.translate(text) for text in reader.patterns}
     return policy
 
 
@@ -39,78 +37,82 @@ class _Reader:
     def __init__(self, source: str) -> None:
         self.source = source
         self.lines: dict[Key, int] = {(): 1}
-        self.values = 0
+        self.value_count = 0
+        self.patterns: set[str] = set()
 
-    def problem(self, line: int, complaint: str) -> Problem:
+    def error_at(self, line: int, complaint: str) -> Problem:
         return Problem(f"{self.source}, line {line}: {complaint}", (), "Correct the policy, then try again.")
 
-    def fault(self, key: Key, complaint: str) -> Problem:
-        return self.problem(self.lines[key], f"`{'.'.join(key)}` {complaint}." if key else f"the policy {complaint}.")
+    def key_error(self, key: Key, complaint: str) -> Problem:
+        return self.error_at(self.lines[key], f"`{'.'.join(key)}` {complaint}." if key else f"the policy {complaint}.")
 
     def compose(self, text: bytes) -> yaml.Node | None:
-        if len(text) > MAX_BYTES:
-            raise self.fault((), "is larger than 1 MB")
         if pasted := re.search(rb"(?m)^[^#\n]*\xc2\xa0", text):  # it looks like a space, but no pattern would match
             line = text.count(b"\n", 0, pasted.start()) + 1
-            raise self.problem(line, "holds a no-break space. Type a plain space there.")
+            raise self.error_at(line, "holds a no-break space. Type a plain space there.")
         try:
             depth = 0
             for event in yaml.parse(text, _LOADER):  # composing recurses, so measure the depth first
-                depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+                if isinstance(event, yaml.CollectionStartEvent):
+                    depth += 1
+                elif isinstance(event, yaml.CollectionEndEvent):
+                    depth -= 1
                 if depth > MAX_DEPTH:
                     line = event.start_mark.line if event.start_mark else 0
-                    raise self.problem(line + 1, f"nested deeper than {MAX_DEPTH} levels.")
+                    raise self.error_at(line + 1, f"nested deeper than {MAX_DEPTH} levels.")
             node: yaml.Node | None = yaml.compose(text, _LOADER)
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line if error.problem_mark else 0
             hint = _hint(b"".join(text.split(b"\n")[line : line + 1]))
-            raise self.problem(line + 1, f"not valid YAML: {error.problem}.{hint}") from None
+            raise self.error_at(line + 1, f"not valid YAML: {error.problem}.{hint}") from None
         except yaml.reader.ReaderError as error:
             line = text.count(b"\n", 0, error.position) + 1
-            raise self.problem(line, f"not UTF-8 text ({error.reason}). Save the file as UTF-8.") from None
+            raise self.error_at(line, f"not UTF-8 text ({error.reason}). Save the file as UTF-8.") from None
         return node
 
     def read(self, node: yaml.Node, schema: Schema, key: Key) -> Any:
-        self.spend(key)
+        self.count_value(key)
         if not node.tag.startswith("tag:yaml.org"):
-            raise self.fault(key, f"has {node.tag}, which YAML reads as a tag; put it in quotes")
+            raise self.key_error(key, f"has {node.tag}, which YAML reads as a tag; put it in quotes")
         if schema["type"] == "object":
             return self.mapping(node, schema, key)
         if "items" in schema:
-            items = node.value if isinstance(node, yaml.SequenceNode) else [node]
-            return [self.read(item, schema["items"], key) for item in items]
+            return [self.read(item, schema["items"], key) for item in _as_list(node)]
         if not isinstance(node, yaml.ScalarNode):
-            raise self.fault(key, "must be plain text here, not a list or a mapping; put it in quotes")
+            raise self.key_error(key, "must be plain text here, not a list or a mapping; put it in quotes")
         try:
-            return values.convert(node.value, schema)
+            value = values.convert(node.value, schema)
         except ValueError as error:
             self.lines[key] = node.start_mark.line + 1
-            raise self.fault(key, str(error)) from None
+            raise self.key_error(key, str(error)) from None
+        if schema.get("format") == "agentgate-pattern":
+            self.patterns.add(str(value))
+        return value
 
-    def spend(self, key: Key) -> None:
-        self.values += 1
-        if self.values > MAX_VALUES:  # aliases can multiply a small file
-            raise self.fault(key, f"takes the policy past {MAX_VALUES:,} values")
+    def count_value(self, key: Key) -> None:
+        self.value_count += 1
+        if self.value_count > MAX_VALUES:  # aliases can multiply a small file
+            raise self.key_error(key, f"takes the policy past {MAX_VALUES:,} values")
 
     def mapping(self, node: yaml.Node, schema: Schema, key: Key, depth: int = 0) -> dict[str, Any]:
-        self.spend(key)
+        self.count_value(key)
         if node.tag.endswith(":null"):
             return {}
         if not isinstance(node, yaml.MappingNode) or depth > MAX_DEPTH:
-            raise self.fault(key, "must be a mapping of `key: value` lines")
+            raise self.key_error(key, "must be a mapping of `key: value` lines")
         merged: dict[str, Any] = {}
         own: dict[str, Any] = {}
         seen: dict[str, int] = {}
         for label, value in node.value:
             if label.tag.endswith(":merge"):
-                for source in value.value if isinstance(value, yaml.SequenceNode) else [value]:
+                for source in _as_list(value):
                     merged = {**self.mapping(source, schema, key, depth + 1), **merged}
                 continue
             name = self.name(label, schema, key)
             inner_key = (*key, name)
             line = self.lines[inner_key] = label.start_mark.line + 1
             if name.lower() in seen:
-                raise self.fault(inner_key, f"is repeated; it is also on line {seen[name.lower()]}")
+                raise self.key_error(inner_key, f"is repeated; it is also on line {seen[name.lower()]}")
             seen[name.lower()] = line
             inner = schema["properties"][name] if "properties" in schema else schema["additionalProperties"]
             own[name] = self.read(value, inner, inner_key)
@@ -119,18 +121,24 @@ class _Reader:
     def name(self, label: yaml.Node, schema: Schema, key: Key) -> str:
         name, line = str(label.value).strip(), label.start_mark.line + 1
         if not isinstance(label, yaml.ScalarNode):
-            raise self.problem(line, "a key must be plain text.")
+            raise self.error_at(line, "a key must be plain text.")
         if "properties" not in schema:
             if not re.fullmatch(NAME, name):
-                raise self.problem(line, f"the name `{name}` must be up to 64 of A-Z, a-z, 0-9, `.`, `_` and `-`.")
+                raise self.error_at(line, f"the name `{name}` must be up to 64 of A-Z, a-z, 0-9, `.`, `_` and `-`.")
             return name
         if name.lower() not in schema["properties"]:
             where = f" in `{'.'.join(key)}`" if key else ""
-            raise self.problem(line, f"unknown key `{name}`{where}. {validate.nearest(name, schema['properties'])}")
+            raise self.error_at(line, f"unknown key `{name}`{where}. {validate.nearest(name, schema['properties'])}")
         return name.lower()
 
 
+def _as_list(node: yaml.Node) -> list[yaml.Node]:
+    """A single value may stand where a list is expected."""
+    return list(node.value) if isinstance(node, yaml.SequenceNode) else [node]
+
+
 def _hint(line: bytes) -> str:
+    """Return advice on the likely cause of a YAML error on this line, if there is one."""
     if b"```" in line:
         return " Remove the Markdown fence."
     if re.match(rb" *\t", line):

@@ -10,42 +10,47 @@ Schema = dict[str, Any]
 NAME = r"^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$"
 
 
-def _text(about: str, **more: object) -> Schema:
-    return {"description": about, "type": "string", "minLength": 1, **more}
+def _text(description: str, **more: object) -> Schema:
+    return {"description": description, "type": "string", "minLength": 1, **more}
 
 
-def _choice(about: str, *choices: str) -> Schema:
-    return {"description": about, "type": "string", "enum": list(choices)}
+def _choice(description: str, *choices: str) -> Schema:
+    return {"description": description, "type": "string", "enum": list(choices)}
 
 
-def _flag(about: str) -> Schema:
-    return {"description": about, "type": "boolean"}
+def _flag(description: str) -> Schema:
+    return {"description": description, "type": "boolean"}
 
 
-def _whole(about: str, least: int, most: int) -> Schema:
-    return {"description": about, "type": "integer", "minimum": least, "maximum": most}
+def _integer(description: str, minimum: int, maximum: int) -> Schema:
+    return {"description": description, "type": "integer", "minimum": minimum, "maximum": maximum}
 
 
-def _duration(about: str) -> Schema:
-    return _text(about, format="agentgate-duration", pattern=durations.PATTERN)
+def _duration(description: str) -> Schema:
+    return _text(description, format="agentgate-duration", pattern=durations.PATTERN)
 
 
-def _list(about: str, form: str = "") -> Schema:
+def _list(description: str, form: str = "") -> Schema:
     item = {"type": "string", "minLength": 1, **({"format": f"agentgate-{form}"} if form else {})}
-    return {"description": about, "type": ["array", "string"], "items": item}
+    return {"description": description, "type": ["array", "string"], "items": item}
 
 
-def _section(about: str, defaults: type, keys: dict[str, Schema], one_of: tuple[str, ...] = ()) -> Schema:
+def _section(description: str, defaults: type, keys: dict[str, Schema], one_of: tuple[str, ...] = ()) -> Schema:
     for key, schema in keys.items():
         default = getattr(defaults, key, None)
         if isinstance(default, (str, int)):
             schema["default"] = durations.format_duration(default) if "pattern" in schema else default  # type: ignore[arg-type]
-    section = {"description": about, "type": "object", "properties": keys, "additionalProperties": False}
+    section = {"description": description, "type": "object", "properties": keys, "additionalProperties": False}
     return {**section, "oneOf": [{"required": [key]} for key in one_of]} if one_of else section
 
 
-def _named(about: str, each: Schema) -> Schema:
-    return {"description": about, "type": "object", "propertyNames": {"pattern": NAME}, "additionalProperties": each}
+def _named(description: str, each: Schema) -> Schema:
+    return {
+        "description": description,
+        "type": "object",
+        "propertyNames": {"pattern": NAME},
+        "additionalProperties": each,
+    }
 
 
 def _rules() -> dict[str, Schema]:
@@ -92,7 +97,7 @@ _GATE = _section(
         "paths": _list("The files whose change this gate judges.", "pattern"),
         "inputs": _list("The files that a costly command reads.", "path"),
         "checks": _list("Checks that must pass, in order."),
-        "approvals": _whole("How many different people must approve.", 0, 100),
+        "approvals": _integer("How many different people must approve.", 0, 100),
         "from": _list("Who may approve. Default: all people."),
         "independent": _flag("Whether the change's authors are barred from approving it."),
         "expires": _duration("How long an approval lasts. 4h by default for a gate with inputs."),
@@ -121,7 +126,7 @@ _ITEMS = {
     "build": _text("The command that does the work."),
     "lead": _text("The command that may send a stuck item back once."),
     "integrate": _text("The command that a trial merge onto the base must pass."),
-    "tries": _whole("How often the builder may try.", 1, 5),
+    "tries": _integer("How often the builder may try.", 1, 5),
     "budget": {"description": "US dollars for one item.", "type": "number", "minimum": 0.01, "maximum": 1_000_000},
 }
 POLICY: Schema = {
@@ -131,7 +136,7 @@ POLICY: Schema = {
         "The contents of .agentgate/policy.yaml.",
         model.Policy,
         {
-            "version": _whole("The version of this format.", 1, 1),
+            "version": _integer("The version of this format.", 1, 1),
             "mode": _choice("Whether a person is there to answer.", "ordinary", "attended", "unattended"),
             "people": _named("People who may approve.", _SIGNER),
             "agents": _named("Agents that may sign verdicts. They never count as people.", _SIGNER),

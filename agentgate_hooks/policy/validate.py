@@ -5,27 +5,28 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-Fault = tuple[tuple[str, ...], str]
+Error = tuple[tuple[str, ...], str]
 
 
 def nearest(name: str, valid: Iterable[str]) -> str:
+    """Return a sentence that suggests the valid name closest to a wrong one."""
     from difflib import get_close_matches
 
     close = get_close_matches(name.lower(), list(valid), n=1, cutoff=0)
     return f"The nearest valid name is `{close[0]}`." if close else "None is defined."
 
 
-def faults(policy: dict[str, Any]) -> Iterator[Fault]:
-    """Each key that contradicts the rest, with the complaint."""
+def errors(policy: dict[str, Any]) -> Iterator[Error]:
+    """Yield each key that contradicts the rest, with the complaint. Names are respelt as they were defined."""
     for name, check in policy.get("checks", {}).items():
-        yield from _check_faults(("checks", name), check)
+        yield from _check_errors(("checks", name), check)
     for name, gate in policy.get("gates", {}).items():
-        yield from _gate_faults(("gates", name), gate, policy)
-    yield from _signer_faults(policy)
+        yield from _gate_errors(("gates", name), gate, policy)
+    yield from _signer_errors(policy)
 
 
-def _check_faults(key: tuple[str, ...], check: dict[str, Any]) -> Iterator[Fault]:
-    if sum(bool(check.get(way)) for way in ("run", "subagent", "external")) != 1:
+def _check_errors(key: tuple[str, ...], check: dict[str, Any]) -> Iterator[Error]:
+    if sum(bool(check.get(method)) for method in ("run", "subagent", "external")) != 1:
         yield key, "needs exactly one of `run`, `subagent` and `external: true`"
     if check.get("read_only") and "run" not in check:
         yield (*key, "read_only"), "works only with `run`"
@@ -35,7 +36,7 @@ def _check_faults(key: tuple[str, ...], check: dict[str, Any]) -> Iterator[Fault
         yield (*key, "criteria"), "cannot be answered by an exit code; remove it or `verdict: exit-code`"
 
 
-def _gate_faults(key: tuple[str, ...], gate: dict[str, Any], policy: dict[str, Any]) -> Iterator[Fault]:
+def _gate_errors(key: tuple[str, ...], gate: dict[str, Any], policy: dict[str, Any]) -> Iterator[Error]:
     if key[-1].lower() == "policy":
         yield key, "has the name of the built-in gate; choose another"
     if ("paths" in gate) == ("inputs" in gate) or not (gate.get("paths") or gate.get("inputs")):
@@ -52,15 +53,15 @@ def _gate_faults(key: tuple[str, ...], gate: dict[str, Any], policy: dict[str, A
         yield (*key, "from"), f"names fewer people than the {gate['approvals']} approvals that the gate needs"
 
 
-def _signer_faults(policy: dict[str, Any]) -> Iterator[Fault]:
+def _signer_errors(policy: dict[str, Any]) -> Iterator[Error]:
     """One key or login under two names would let one signer count twice, or an agent count as a person."""
     owners: dict[str, str] = {}
     for section in ("people", "agents"):
         for name, signer in policy.get(section, {}).items():
-            marks = [("name", f"name {name.lower()}"), *(("key", key) for key in signer.get("keys", ()))]
+            identities = [("name", f"name {name.lower()}"), *(("key", key) for key in signer.get("keys", ()))]
             if "github" in signer:
                 signer["github"] = signer["github"].removeprefix("@")
-                marks.append(("GitHub login", f"login {signer['github'].lower()}"))
-            for what, mark in marks:
-                if (owner := owners.setdefault(mark, f"{section}.{name}")) != f"{section}.{name}":
+                identities.append(("GitHub login", f"login {signer['github'].lower()}"))
+            for what, identity in identities:
+                if (owner := owners.setdefault(identity, f"{section}.{name}")) != f"{section}.{name}":
                     yield (section, name), f"has the same {what} as `{owner}`"

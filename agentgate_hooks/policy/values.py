@@ -30,17 +30,17 @@ def convert(text: str, schema: Schema) -> object:
     return _FORMATS[schema["format"]](text) if "format" in schema else text
 
 
-def _one_of(text: str, choices: list[str], spoken: str) -> str:
+def _one_of(text: str, choices: list[str], expected: str) -> str:
     if text.lower() not in choices:
-        raise ValueError(f"must be {spoken}, not `{text}`")
+        raise ValueError(f"must be {expected}, not `{text}`")
     return text.lower()
 
 
 def _number(text: str, schema: Schema) -> float:
-    whole, least, most = schema["type"] == "integer", schema["minimum"], schema["maximum"]
-    if re.fullmatch(r"[0-9]+(\.0+)?" if whole else r"[0-9]*\.?[0-9]+", text) and least <= float(text) <= most:
+    whole, minimum, maximum = schema["type"] == "integer", schema["minimum"], schema["maximum"]
+    if re.fullmatch(r"[0-9]+(\.0+)?" if whole else r"[0-9]*\.?[0-9]+", text) and minimum <= float(text) <= maximum:
         return int(float(text)) if whole else float(text)
-    wanted = str(least) if least == most else f"a {'whole ' if whole else ''}number from {least} to {most}"
+    wanted = str(minimum) if minimum == maximum else f"a {'whole ' if whole else ''}number from {minimum} to {maximum}"
     raise ValueError(f"must be {wanted}, not `{text}`")
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 HIDDEN = "[redacted]"
 MIN_LENGTH = 6
@@ -49,9 +49,17 @@ def redact_bytes(data: bytes, variables: Mapping[str, str] = {}) -> bytes:
     return os.fsencode(redact(os.fsdecode(data), variables))
 
 
-def assignments(command: str) -> dict[str, str]:
-    """Return what a command line sets with `NAME=value` or `--name=value`, as variables for `redact`."""
-    return {name: "".join(value) for name, *value in re.findall(_ASSIGNMENT, command)}
+def assignments(arguments: Iterable[str]) -> dict[str, str]:
+    """Return what a command's arguments set with `NAME=value` or `--name=value`, as variables for `redact`."""
+    return {name: "".join(value) for word in arguments for name, *value in re.findall(_ASSIGNMENT, word)}
+
+
+def without_arguments(argv: Sequence[str]) -> str:
+    """Return a command as it may be stored with `record.arguments` off: the program's name alone."""
+    program, *arguments = " ".join(argv).split() or [""]
+    if "=" in program:  # a shell line that starts by setting a variable
+        return "..."
+    return f"{program} ..." if arguments else program
 
 
 def _secrets(variables: Mapping[str, str]) -> Iterator[str]:

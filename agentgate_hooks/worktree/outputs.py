@@ -15,7 +15,7 @@ _MAX_HASHED = 64 * 2**20
 
 class Outputs:
     def __init__(self, project: state.State) -> None:
-        self.path = project.local("outputs.json")
+        self.path = project.writable().local("outputs.json")
         self.disk = disk.Disk(project.root)
         try:
             stored = json.loads(state.read(self.path) or b"{}")
@@ -45,7 +45,7 @@ def _repository_stamp(folder: str) -> str:
 
 def remember(project: state.State, paths: Iterable[str]) -> None:
     """Note these files as they are now, beside those that other checks made and that are still there."""
-    with state.Lock(project.local("outputs.lock")):
+    with state.Lock(project.writable().local("outputs.lock")):
         outputs, budget = Outputs(project), _MAX_HASHED
         look = outputs.disk
         files = {path: seen for path, seen in outputs.files.items() if os.path.lexists(look.root + path)}

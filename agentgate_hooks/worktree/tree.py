@@ -33,7 +33,7 @@ class WorkingTree(NamedTuple):
 
 def private(repo: Repo, project: state.State) -> Repo:
     """The repository, with whatever git writes going to a store in the state folder."""
-    store = state.make_folder(project.shared("objects"))
+    store = state.make_folder(project.writable().shared("objects"))
     _prune_daily(store)
     return repo.writing_to(store)
 
@@ -48,8 +48,8 @@ def _prune_daily(store: str) -> None:
 
 @contextmanager
 def scratch_folder(project: state.State) -> Iterator[str]:
-    state.prune(project.local("scratch"), _DAY)
-    folder = state.make_folder(project.local("scratch", os.urandom(8).hex()))
+    state.prune(project.writable().local("scratch"), _DAY)
+    folder = state.make_folder(project.writable().local("scratch", os.urandom(8).hex()))
     try:
         yield folder
     finally:
@@ -125,7 +125,7 @@ def _edited(
 ) -> tree_builder.Edited:
     reader = private(repo, project)
     edited = tree_builder.edit(reader, tree, changes, (policy.EVIDENCE, policy.is_evidence), stored)
-    edited.store(project.shared("objects"))
+    edited.store(project.writable().shared("objects"))
     return edited
 
 

@@ -250,7 +250,7 @@ def test_a_state_folder_that_takes_no_writes_stops_the_gates_only_where_a_record
     assert ("The record could not be written" in ran.err) == (required == "true")
 
 
-def test_a_state_folder_that_fails_only_after_the_scan_is_scanned_again(shop, ana):
+def test_a_state_folder_that_exists_but_takes_no_writes_is_not_used_for_scratch_files(shop, ana):
     repo = shop("record: {required: false}\ngates: {payments: {paths: [pay/], approvals: 1}}")
     blob = repo.sh("git hash-object pay/a.py")
     repo.sh(f"mkdir -p .git/agentgate/probe/x .git/agentgate/objects; touch .git/agentgate/objects/{blob[:2]}")
