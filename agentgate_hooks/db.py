@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -27,14 +28,31 @@ class Database(NamedTuple):
     @contextmanager
     def transaction(self, path: str, *, write: bool) -> Iterator[sqlite3.Connection]:
         """Run one transaction, which an exception rolls back. Writers take turns."""
+        with (
+            self._errors(path),
+            closing(sqlite3.connect(path, timeout=_LOCK_TIMEOUT, isolation_level=None)) as connection,
+        ):
+            if not self.durable:
+                connection.execute("PRAGMA synchronous = OFF")
+            connection.execute(self.table)
+            connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+            yield connection
+            connection.execute("COMMIT")
+
+    @contextmanager
+    def copy(self, path: str) -> Iterator[sqlite3.Connection]:
+        """Give a copy in memory, for a process that may read the file but not write it. A missing file is empty."""
+        with self._errors(path), closing(sqlite3.connect(":memory:", isolation_level=None)) as copy:
+            if os.path.exists(path):
+                with closing(sqlite3.connect(path, timeout=_LOCK_TIMEOUT)) as original:
+                    original.backup(copy)
+            copy.execute(self.table)
+            yield copy
+
+    @contextmanager
+    def _errors(self, path: str) -> Iterator[None]:
         try:
-            with closing(sqlite3.connect(path, timeout=_LOCK_TIMEOUT, isolation_level=None)) as connection:
-                if not self.durable:
-                    connection.execute("PRAGMA synchronous = OFF")
-                connection.execute(self.table)
-                connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-                yield connection
-                connection.execute("COMMIT")
+            yield
         except sqlite3.Error as error:
             step = f"Make it writable, or remove it: {self.if_removed}."
             raise Problem(f"{self.name} cannot be used.", [f"{path}: {error}"], step, UNCHECKED) from error

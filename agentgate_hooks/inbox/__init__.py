@@ -8,12 +8,12 @@ import re
 import sqlite3
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any, NamedTuple
 
-from agentgate_hooks import db, state
-from agentgate_hooks.inbox import projects
-from agentgate_hooks.messages import Problem
+from agentgate_hooks import db, outbox, state
+from agentgate_hooks.inbox import projects, sandboxed
+from agentgate_hooks.messages import UNCHECKED, Problem
 
 WAITING, TIMED_OUT, WITHDRAWN = "waiting", "timed-out", "withdrawn"
 """Any other status is the answer itself, in the words of the request's kind."""
@@ -117,8 +117,16 @@ class Inbox:
             time.sleep(every)
         raise Problem(f"There is no request {name}.", (), "Ask again.")
 
+    def collect(self) -> None:
+        """Take over the requests that this worktree's sandboxed commands left in the outbox."""
+        for message in outbox.take(self.project, sandboxed.topic(self.project)):
+            if sandboxed.is_accepted(message) and message["status"] == WAITING:
+                projects.remember(self.project)
+                with self._transaction() as rows:
+                    self._merge(rows, {**message, "by": "", "note": ""})
+
     def _read(self, where: str, *values: object) -> list[Request]:
-        if not os.path.exists(self.project.shared(_FILE)):
+        if not os.path.exists(self.project.shared(_FILE)) and not self._uncollected():
             return []
         with self._open() as rows:
             return _select(rows, where, *values)
@@ -130,11 +138,59 @@ class Inbox:
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:
         """Run one transaction. It first times out what is overdue, so no answer can slip in after a deadline."""
-        path = os.path.join(state.make_folder(self.project.folder), _FILE)
-        with _DATABASE.transaction(path, write=True) as rows:
-            overdue = "UPDATE requests SET status = ? WHERE status = ? AND deadline <= ?"
-            rows.execute(overdue, (TIMED_OUT, WAITING, time.time()))
+        if self.project.is_sandboxed():
+            with self._sandboxed_transaction() as rows:
+                yield rows
+        else:
+            self.collect()
+            with self._transaction() as rows:
+                _time_out(rows)
+                yield rows
+
+    def _transaction(self) -> AbstractContextManager[sqlite3.Connection]:
+        return _DATABASE.transaction(os.path.join(state.make_folder(self.project.folder), _FILE), write=True)
+
+    @contextmanager
+    def _sandboxed_transaction(self) -> Iterator[sqlite3.Connection]:
+        """Work on a copy, and leave each request that changed in the outbox.
+
+        An answer that is noted here counts only inside the sandbox: `collect` drops it.
+        """
+        uncollected = self._uncollected()  # before the copy, or one that is collected meanwhile is in neither
+        with _DATABASE.copy(self.project.shared(_FILE)) as rows:
+            for message in uncollected:
+                self._merge(rows, message)
+            _time_out(rows)
+            before = {request.id: request for request in _select(rows, "root = ?", self.root)}
             yield rows
+            changed = [request for request in _select(rows, "root = ?", self.root) if request != before.get(request.id)]
+        for request in changed:
+            if not sandboxed.is_accepted(request._asdict()):
+                raise Problem(f"The request {request.id} cannot be changed here.", (), state.OUTSIDE_SANDBOX, UNCHECKED)
+            outbox.post(self.project, sandboxed.topic(self.project), request._asdict())
+
+    def _uncollected(self) -> list[dict[str, Any]]:
+        return list(filter(sandboxed.is_accepted, outbox.peek(self.project, sandboxed.topic(self.project))))
+
+    def _merge(self, rows: sqlite3.Connection, message: dict[str, Any]) -> None:
+        """Add or update a request from the sandbox. One that is settled, or of another kind, stays as it is."""
+        fields = {**message, "root": self.root, "waiting": WAITING}
+        fields |= {key: json.dumps(message[key]) for key in ("details", "note")}
+        rows.execute(
+            """INSERT OR IGNORE INTO requests (id, kind, root, subject, asked, status)
+            VALUES (:id, :kind, :root, :subject, :asked, :waiting)""",
+            fields,
+        )
+        rows.execute(
+            """UPDATE requests
+            SET digest = :digest, details = :details, deadline = :deadline, status = :status, by = :by, note = :note
+            WHERE id = :id AND kind = :kind AND root = :root AND subject = :subject AND status = :waiting""",
+            fields,
+        )
+
+
+def _time_out(rows: sqlite3.Connection) -> None:
+    rows.execute("UPDATE requests SET status = ? WHERE status = ? AND deadline <= ?", (TIMED_OUT, WAITING, time.time()))
 
 
 def _oldest() -> float:
