@@ -9,9 +9,12 @@ import click
 from agentgate_hooks import guard, messages, policy
 from agentgate_hooks.cli import output
 from agentgate_hooks.git.location import locate
+from agentgate_hooks.shell import MAX_TEXT, fast_split
+from agentgate_hooks.shell.read_only import only_reads
 from agentgate_hooks.state import State
 
 _SECONDS = 20
+_NOT_JUDGED = "The guard does not judge what programs other than git do to files."
 
 
 @click.command("guard")
@@ -23,15 +26,16 @@ def command(line: str, profile: str | None, as_json: bool) -> int:
 
     The command is not run. With `-` it is read from standard input.
     """
-    text = os.fsdecode(sys.stdin.buffer.read()) if line == "-" else line
+    # A character takes up to four bytes, so this is enough to tell that a line is past the limit.
+    text = os.fsdecode(sys.stdin.buffer.read(4 * MAX_TEXT + 4)) if line == "-" else line
     call = guard.ToolCall("Bash", os.getcwd(), text, profile=profile)
     decision = guard.judge(call, policy.load(State(locate(call.cwd))), time.monotonic() + _SECONDS)
     refusal = decision.refusal
     if decision.ask:
         step = "When an agent makes this call, the hook gives it a request to wait on."
         refusal = messages.Problem("This command needs a person's yes.", [f"rule: {decision.ask}"], step)
-    notes = decision.notes or ["Nothing in it can lose work."]
-    notes += [f"Its {gated.stage} must also pass the gates: {messages.command('verify')}" for gated in decision.pending]
+    notes = [] if refusal else _notes(decision, text)
+    notes += [f"Its {it.stage} must also pass the gates: {messages.command('verify')}" for it in decision.pending]
     if as_json:
         why = (
             {"error": refusal.headline, "facts": refusal.facts, "next": refusal.next_step}
@@ -48,3 +52,12 @@ def command(line: str, profile: str | None, as_json: bool) -> int:
             output.say(note)
         output.advise(decision.advice)
     return messages.FAIL if refusal else messages.PASS
+
+
+def _notes(decision: guard.Decision, text: str) -> list[str]:
+    """Say why a line passed, claiming no more than was judged."""
+    if only_reads(text):
+        return ["It only reads."]
+    if decision.notes and all(it.name == "git" and not it.outputs for it in fast_split.split(text, "")):
+        return decision.notes
+    return ["No rule refuses it.", _NOT_JUDGED]

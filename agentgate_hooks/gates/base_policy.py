@@ -16,14 +16,11 @@ from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.git.trees import Changed
 from agentgate_hooks.messages import Problem
 from agentgate_hooks.policy import Check, Gate, Policy, patterns
+from agentgate_hooks.shell.executed import executed_files
 
 _WORKFLOW = re.compile(r"\.github/(workflows/[^/]+|actions/.+/action)\.ya?ml", re.I)
 _SUBAGENT_FOLDERS = "|".join(map(re.escape, harness_specs.SUBAGENT_FOLDERS))
 _SUBAGENT = rf"({_SUBAGENT_FOLDERS})/(.+/)?{{}}(\.agent)?\.(md|toml)"
-_WORD = re.compile(r"""[^\s'"`;&|()<>=,:]+""")
-_ASKS = r"""\s*(?:test|\[|grep(?![^&]*\s(?:-\w*f|--file)))\s[^;&|`$()<>\n]*"""
-_ONLY_ASKS = re.compile(rf"{_ASKS}(?:&&{_ASKS})*\n?")
-_QUOTED = re.compile(r""""([^"]+)"|'([^']+)'|((?:\\ |\S)*\\ (?:\\ |\S)*)""")
 
 
 class LoadedPolicy(NamedTuple):
@@ -79,7 +76,6 @@ def rule_files(repo: Repo, book: LoadedPolicy) -> Callable[[str], bool]:
     checks = list(book.policy.checks.values())
     named = {policy.PATH, *(path for check in checks for path in _named(check, book.policy))}
     if book.source:
-        named -= _awaited(repo, book.source, book.policy)
         named |= _behind_links(repo, book.source, named)
     tests = [_own_files(check, book.policy) for check in checks]
     # A folder or a submodule on the way to a named file can be replaced whole.
@@ -97,33 +93,12 @@ def _named(check: Check, rules: Policy) -> Iterable[str]:
     if check.criteria:
         yield check.criteria
     if check.uses is not None:
-        yield from (_from_root("", pattern) for pattern in check.uses if not re.search(r"[*?\[!]", pattern))
+        yield from (
+            posixpath.normpath(pattern.lstrip("/")) for pattern in check.uses if not re.search(r"[*?\[!]", pattern)
+        )
     elif check.run:
         output = patterns.matcher(check.may_change, rules.translations)
-        yield from (path for path in _words(check.run) if not output(path))
-
-
-def _awaited(repo: Repo, source: str, rules: Policy) -> set[str]:
-    """Files that the base lacks, and that a check only asks for, as `test -f out.txt` does. They are the work."""
-    checks = rules.checks.values()
-    asking = [check for check in checks if check.run and check.uses is None and _ONLY_ASKS.fullmatch(check.run)]
-    paths = {path for check in asking for path in _words(check.run or "")} - {policy.PATH}
-    paths -= {path for check in checks for path in ([check.criteria] if check in asking else _named(check, rules))}
-    return paths.difference(trees.entries(repo, source, paths))
-
-
-def _words(command: str) -> set[str]:
-    """Whatever in a shell command could be a path from the project's root."""
-    quoted = ("".join(groups).replace("\\ ", " ") for groups in _QUOTED.findall(command))
-    words = [re.sub(r"^\$\{?\w+\}?/", "", word) for word in (*_WORD.findall(command), *quoted)]
-    words += [f"{module.replace('.', '/')}.py" for module in re.findall(r"\s-m\s+([\w.]+)", command)]
-    folders = ["", *re.findall(r"""(?:\bcd|\s-C)\s+["']?([^\s"';&|]+)""", command)]
-    paths = {_from_root(folder, word) for folder in folders for word in words if "\n" not in word}
-    return {path for path in paths if path != "." and not path.startswith(("-", ":", "../")) and path != ".."}
-
-
-def _from_root(folder: str, word: str) -> str:
-    return posixpath.normpath(posixpath.join(folder, word.lstrip("/")))
+        yield from (path for path in executed_files(check.run) if not output(path))
 
 
 def _behind_links(repo: Repo, source: str, paths: Iterable[str]) -> set[str]:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from fnmatch import fnmatchcase
 
 from agentgate_hooks import policy
 from agentgate_hooks.approvals import evidence, ids, statement
@@ -33,14 +32,11 @@ def coverage(repo: Repo, book: LoadedPolicy) -> dict[str, Callable[[str], bool]]
 def _reaching(paths: Sequence[str], rules: Policy) -> Callable[[str], bool]:
     """It also holds for `vendor/` where a pattern is `vendor/pay/`: a submodule there brings all that is below it."""
     test = patterns.matcher(paths, rules.translations)
-    written = [path.removeprefix("./").lstrip("/") for path in paths]
-    folders = [path[: slash.start()].split("/") for path in written for slash in re.finditer("/(?=.)", path)]
 
-    def leads_there(folder: str) -> bool:
-        names = folder.split("/")
-        return any(len(one) == len(names) and one[0] != "**" and all(map(fnmatchcase, names, one)) for one in folders)
+    def reaches(path: str) -> bool:
+        return test(path) or (path.endswith("/") and any(patterns.reaches_into(it, path[:-1]) for it in paths))
 
-    return lambda path: test(path) or (path.endswith("/") and leads_there(path[:-1]))
+    return reaches
 
 
 def find(

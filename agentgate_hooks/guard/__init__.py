@@ -1,4 +1,4 @@
-"""Judge an agent's tool call before it runs. Every hook call loads this file, so the rest is loaded on need."""
+"""Judge an agent's tool call before it runs. Every hook call loads this file, so it imports the rest late."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import os
 from agentgate_hooks import messages
 from agentgate_hooks.guard.model import Decision, IndexOp, Pending, PendingCommit, PendingPush, ToolCall
 from agentgate_hooks.guard.prefilter import could_lose_work, needs_reading
+from agentgate_hooks.shell import MAX_TEXT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ def judge(call: ToolCall, policy: Policy, deadline: float) -> Decision:
             raise
         from agentgate_hooks.guard import fallback
 
-        return fallback.decide(call, policy, messages.as_problem(error))
+        return fallback.judge_unread(call, policy, messages.as_problem(error))
 
 
 def _judge_tool(call: ToolCall, policy: Policy) -> Decision:
@@ -44,18 +45,26 @@ def _judge_tool(call: ToolCall, policy: Policy) -> Decision:
 
 def _judge_line(call: ToolCall, text: str, policy: Policy, deadline: float) -> Decision:
     """Use the cheapest reading that is enough: the prefilter, then the fast split, then the parser."""
-    matters = call.exact is not None or needs_reading(text, call.cwd, policy.guard.shared_tree)
-    if not matters and not policy.permissions:
+    if len(text) > MAX_TEXT:
+        return Decision(_too_long())
+    may_break_a_rule = call.exact is not None or needs_reading(text, call.cwd, policy.guard.shared_tree)
+    if not may_break_a_rule and not policy.permissions:
         return Decision()
-    from agentgate_hooks.shell import fast_split
+    from agentgate_hooks.shell import fast_split, read_only
 
-    commands = None if call.exact else fast_split.commands(text, call.cwd)
-    if commands is None or (matters and not fast_split.only_reads(commands)):
-        from agentgate_hooks.guard import evaluate
+    if not may_break_a_rule or (call.exact is None and read_only.only_reads(text)):
+        if not policy.permissions:
+            return Decision()
+        if (commands := fast_split.plain_commands(text, call.cwd)) is not None:
+            from agentgate_hooks.guard import permissions
 
-        return evaluate.judge(call, text, policy, deadline)
-    if not policy.permissions:
-        return Decision()
-    from agentgate_hooks.guard import permissions
+            return permissions.judge(policy.permissions, call, commands)
+    from agentgate_hooks.guard import evaluate
 
-    return permissions.judge(policy.permissions, call, commands)
+    return evaluate.judge(call, text, policy, deadline)
+
+
+def _too_long() -> messages.Problem:
+    """Return the refusal of a command line that is too long to judge."""
+    headline = f"The command is longer than {MAX_TEXT // 2**20} MB, which is more than the guard reads."
+    return messages.Problem(headline, (), "Put long text in a file, and name the file in the command.", messages.FAIL)

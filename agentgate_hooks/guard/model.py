@@ -23,18 +23,22 @@ class ToolCall:
         subject: str | None = None,
         profile: str | None = None,
         exact: Command | None = None,
+        aliases: Sequence[str] = (),
     ) -> None:
         self.tool, self.cwd = tool, cwd
+        """An MCP tool is `mcp__SERVER__TOOL`, with `*` for a server that the harness does not name."""
         self.command = command
         """Shell text."""
         self.paths, self.writes = list(paths), writes
         """The absolute paths that the call reads, or writes."""
         self.subject = subject
-        """A URL, a subagent's name or the like, for the patterns of permission rules."""
+        """A URL or text that holds URLs, a subagent's name or the like, for the patterns of permission rules."""
         self.profile = profile
         """The name of the subagent that makes the call."""
         self.exact = exact
         """A program's real arguments, folder and variables. If given, it is judged, and `command` is only shown."""
+        self.aliases = list(aliases)
+        """Other names that the tool may have, where a harness's name for it can be read in several ways."""
 
 
 class IndexOp:

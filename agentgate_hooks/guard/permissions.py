@@ -6,157 +6,244 @@ import os
 
 from agentgate_hooks.git.location import locate
 from agentgate_hooks.guard import wildcards, writes
-from agentgate_hooks.guard.model import Decision, ToolCall, combine
+from agentgate_hooks.guard.model import Decision, ToolCall
 from agentgate_hooks.messages import FAIL, Problem
+from agentgate_hooks.policy import patterns
+from agentgate_hooks.shell import fast_split, rough
 from agentgate_hooks.shell.commands import UNKNOWN, Command, is_agentgate
+from agentgate_hooks.shell.programs import names
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+
     from agentgate_hooks.policy.model import Permissions
 
+ANY_TOOL = "*"
+"""The tool of a call that is known only as raw text."""
 _EDITING = ("Edit", "Write", "MultiEdit", "NotebookEdit")
-_NAMES_ONLY = frozenset(("echo", "printf", "ls", "test", "[", "stat", "touch", "rm", "chmod", "cd", "find", "which"))
+_DO_NOT_READ_CONTENT = names("[ cd chmod echo find ls printf rm stat test touch which")
 _GIT_VALUES = ("-C", "-c", "--git-dir", "--work-tree")
+_COMMAND, _PATH, _SUBJECT = "command", "path", "subject"
+_ANY_SERVER = "mcp__*__"
 
 
-class Act:
-    """One thing that a call does, which rules are matched against."""
+class _Action:
+    """One thing that a call does. Rules are matched against each."""
 
-    def __init__(self, tools: tuple[str, ...], kind: str, text: str, *others: str) -> None:
-        self.tools, self.kind = tools, kind
-        self.text = text
-        """What an allow rule must match."""
-        self.spellings = (text, *others)
-        """An ask or deny rule may match any of these."""
-        self.needs_allow = True
-        self.whole_tool = True
-        """Whether a rule without a pattern covers it."""
+    def __init__(
+        self, tools: Sequence[str], kind: str, spellings: Sequence[str], *, needs_allow: bool, whole_tool: bool = True
+    ) -> None:
+        self.tools, self.kind, self.spellings = tools, kind, spellings
+        """A rule may name any of the tools. Ask and deny rules match any spelling, an allow rule only the first."""
+        self.text = spellings[0]
+        self.needs_allow = needs_allow
+        """Under `default: ask`, it is asked about unless an allow rule matches it."""
+        self.whole_tool = whole_tool
+        """A rule without a pattern covers it."""
 
 
 def judge(permissions: Permissions, call: ToolCall, commands: list[Command]) -> Decision:
+    """Return what the rules say of a call. For a shell call, `commands` are all those of its line."""
+    root = locate(call.cwd).root
+    deny, ask, allow = (_rules(permissions, call, kind) for kind in ("deny", "ask", "allow"))
+    asking_rule, asks_by_default = None, False
+    for action in _tool_actions(call) if call.command is None else _shell_actions(call, commands, root):
+        if denying := next((rule for rule in deny if rule.covers(action, root)), None):
+            return Decision(_denial(denying, action))
+        asking_rule = asking_rule or next((rule for rule in ask if rule.covers(action, root)), None)
+        if UNKNOWN in action.text:
+            asking_rule = asking_rule or next((rule for rule in deny + ask if rule.covers_if_completed(action)), None)
+        if action.needs_allow and _default(permissions, call) == "ask":
+            asks_by_default |= not any(rule.allows(action, root) for rule in allow)
+    if asking_rule:
+        return Decision(ask=asking_rule.text)
+    return Decision(ask="default" if asks_by_default else None)
+
+
+def may_deny(permissions: Permissions, call: ToolCall) -> bool:
+    """Whether a deny rule could cover a call, judged without the parser."""
+    if decision := _judge_if_plain(permissions, call):
+        return decision.refusal is not None
+    return _any_may_cover(_rules(permissions, call, "deny"), call)
+
+
+def may_ask(permissions: Permissions, call: ToolCall) -> bool:
+    """Whether a call could need a person's yes, judged without the parser."""
+    if decision := _judge_if_plain(permissions, call):
+        return decision.ask is not None
+    return _default(permissions, call) == "ask" or _any_may_cover(_rules(permissions, call, "ask"), call)
+
+
+def _judge_if_plain(permissions: Permissions, call: ToolCall) -> Decision | None:
+    commands = [] if call.command is None else fast_split.plain_commands(call.command, call.cwd)
+    return None if commands is None or call.tool == ANY_TOOL else judge(permissions, call, commands)
+
+
+def _any_may_cover(rules: list[_Rule], call: ToolCall) -> bool:
+    words = " ".join(rough.words_of(call.command or ""))
+    return any(rule.may_cover_text(call.tool, words) for rule in rules)
+
+
+def _rules(permissions: Permissions, call: ToolCall, kind: str) -> list[_Rule]:
     profile = permissions.profiles.get(call.profile or "")
-    deny, ask, allow = (
-        [_Rule(text) for rules in (profile, permissions) if rules for text in getattr(rules, kind)]
-        for kind in ("deny", "ask", "allow")
-    )
-    root, asking = locate(call.cwd).root, []
-    for act in _acts(call, commands, root):
-        if denied := next((rule for rule in deny if rule.covers(act, root)), None):
-            step = "A denied call cannot be asked for. Do the work another way, or say that it cannot be done."
-            facts = [f"rule: {denied.text}", *([f"call: {act.text[:200].replace(UNKNOWN, '...')}"] if act.text else [])]
-            return Decision(Problem("The policy denies this call.", facts, step, FAIL))
-        asks = [rule.text for rule in ask if rule.covers(act, root)]
-        asks += [rule.text for rule in deny + ask if UNKNOWN in act.text and rule.may_cover(act)]
-        by_default = act.needs_allow and ((profile and profile.default) or permissions.default) == "ask"
-        asking += asks[:1] or (["default"] if by_default and not any(it.allows(act, root) for it in allow) else [])
-    return Decision(ask=min(asking, key="default".__eq__, default=None))
+    return [_Rule(text, permissions) for rules in (profile, permissions) if rules for text in getattr(rules, kind)]
 
 
-def judge_unread(permissions: Permissions, call: ToolCall) -> Decision:
-    """For a line that could not be read: each stretch between its operators may be a command, and it needs a yes."""
-    text = (call.command or "").translate(
-        {**dict.fromkeys(map(ord, "'\"\\")), **dict.fromkeys(map(ord, "&|()`\n"), ";")}
-    )
-    pieces = dict.fromkeys(piece.strip() for piece in text.split(";"))
-    commands = [Command(words, call.cwd) for piece in pieces if (words := piece.split())]
-    return combine([judge(permissions, call, commands[:2000]), Decision(ask="default")])
+def _default(permissions: Permissions, call: ToolCall) -> str:
+    profile = permissions.profiles.get(call.profile or "")
+    return (profile and profile.default) or permissions.default
 
 
-def _acts(call: ToolCall, commands: list[Command], root: str) -> list[Act]:
-    if call.command is None:
-        tools = _EDITING if call.writes else (call.tool, "Read")
-        acts = [_on_path((call.tool,), path) for path in call.paths] or [
-            Act((call.tool,), "subject", call.subject or "")
-        ]
+def _denial(rule: _Rule, action: _Action) -> Problem:
+    facts = [f"rule: {rule.text}"]
+    if action.text:
+        facts.append(f"call: {action.text[:200].replace(UNKNOWN, '...')}")
+    step = "A denied call cannot be asked for. Do the work another way, or say that it cannot be done."
+    return Problem("The policy denies this call.", facts, step, FAIL)
+
+
+def _tool_actions(call: ToolCall) -> Iterator[_Action]:
+    tools = (call.tool, *call.aliases)
+    for path in call.paths:
+        yield _on_path(tools, path, needs_allow=True)
         # A rule on a path holds for every tool that reads it, or writes it.
-        return acts + [_aside(_on_path(tools, path), False) for path in call.paths]
+        yield _on_path(_EDITING if call.writes else (call.tool, "Read"), path, needs_allow=False, whole_tool=False)
+    if not call.paths:
+        subject = call.subject or ""
+        for text in _urls(subject) if call.tool == "WebFetch" else [subject]:
+            yield _Action(tools, _SUBJECT, [text, subject], needs_allow=True)
+
+
+def _urls(text: str) -> list[str]:
+    """Return the URLs in prose, which some harnesses give their web tool; or else the text itself."""
+    words = text.split()
+    if len(words) < 2:
+        return [text]
+    urls = [word[max(0, word.lower().find("http")) :].rstrip(".,;:!?)]>'\"`") for word in words if "://" in word]
+    return urls or [text]
+
+
+def _shell_actions(call: ToolCall, commands: list[Command], root: str) -> Iterator[_Action]:
     # Waiting for an answer must not need an answer itself.
     commands = [it for it in commands if not (is_agentgate(it) and it.words[1:2] == ["request"] and not it.outputs)]
-    acts = [_aside(Act((call.tool,), "command", " ".join(call.command.split())), True)] if commands else []
+    if commands:
+        yield _Action([call.tool], _COMMAND, [" ".join((call.command or "").split())], needs_allow=False)
     for command in commands:
-        acts.append(act := Act((call.tool,), "command", " ".join(command.words), *_other_spellings(command)))
-        act.needs_allow = (
-            bool(command.words) and not command.transparent and command.name not in ("cd", "pushd", "popd")
-        )
-        for path in (it for it in writes.written(command) if not it.startswith("/dev/")):
-            acts.append(write := _aside(_on_path(_EDITING, path), path.startswith(f"{root}/")))
-            write.needs_allow = any(path == output for output, _ in command.outputs)
-        named = (
-            [] if command.name in _NAMES_ONLY else [word.rpartition("=")[2].lstrip("@") for word in command.words[1:]]
-        )
-        paths = [*command.inputs, *(command.path(word) for word in named if word and len(word) < 1000)]
-        acts += [_aside(_on_path(("Read",), it), False) for it in paths if UNKNOWN not in it and os.path.lexists(it)]
-    return acts
+        needs_allow = bool(command.words) and not command.transparent and command.name not in ("cd", "pushd", "popd")
+        yield _Action([call.tool], _COMMAND, _spellings(command), needs_allow=needs_allow)
+        redirected = [path for path, _ in command.outputs]
+        for path in writes.written(command):
+            if not path.startswith("/dev/"):
+                yield _on_path(_EDITING, path, needs_allow=path in redirected, whole_tool=path.startswith(f"{root}/"))
+        for path in _files_read(command):
+            yield _on_path(["Read"], path, needs_allow=False, whole_tool=False)
 
 
-def _on_path(tools: tuple[str, ...], path: str) -> Act:
-    return Act(tools, "path", path if UNKNOWN in path else os.path.realpath(path), os.path.normpath(path))
+def _files_read(command: Command) -> list[str]:
+    paths = list(command.inputs)
+    if command.name not in _DO_NOT_READ_CONTENT:
+        words = [word.rpartition("=")[2].lstrip("@") for word in command.words[1:]]
+        paths += [command.path(word) for word in words if word and len(word) < 1000]
+    return [path for path in paths if UNKNOWN not in path and os.path.lexists(path)]
 
 
-def _aside(act: Act, whole_tool: bool) -> Act:
-    """An act that ask and deny rules see, but that needs no allow rule of its own."""
-    act.needs_allow, act.whole_tool = False, whole_tool
-    return act
+def _on_path(tools: Sequence[str], path: str, *, needs_allow: bool, whole_tool: bool = True) -> _Action:
+    spellings = [os.path.normpath(path)]
+    if UNKNOWN not in path:
+        end = "/" if os.path.isdir(path) else ""
+        spellings = list(dict.fromkeys([os.path.realpath(path) + end, spellings[0] + end]))
+    return _Action(tools, _PATH, spellings, needs_allow=needs_allow, whole_tool=whole_tool)
 
 
-def _other_spellings(command: Command) -> list[str]:
-    """Without the program's folder, and without options, so that `npm publish*` sees `/bin/npm --silent publish`."""
+def _spellings(command: Command) -> list[str]:
+    """Return a command as written, then without its folder and options: `/bin/npm -s publish` is `npm publish`."""
     words = command.words[1:]
     while command.name == "git" and words[:1] and words[0].startswith("-"):
         words = words[2 if words[0] in _GIT_VALUES else 1 :]
-    bare = [word for word in words if not word.startswith("-")]
-    return [" ".join([command.name, *rest]) for rest in (command.words[1:], words, bare)]
+    operands = [word for word in words if not word.startswith("-")]
+    return [" ".join(command.words), *(" ".join([command.name, *it]) for it in (command.words[1:], words, operands))]
 
 
 class _Rule:
-    def __init__(self, text: str) -> None:
-        self.text = text
+    """`Tool` or `Tool(pattern)`."""
+
+    def __init__(self, text: str, permissions: Permissions) -> None:
+        self.text, self.translations = text, permissions.translations
         self.tool, _, pattern = text.partition("(")
         self.pattern = pattern[:-1].strip()
 
-    def _names(self, act: Act) -> bool:
-        edits = act.tools[0] in _EDITING and (self.pattern or act.tools[0] != "Write")
-        if self.tool in act.tools or (self.tool == "Edit" and edits):
-            return True
-        if "*" in self.tool:
-            return wildcards.starred(self.tool, act.tools[0]) and act.whole_tool
-        return self.tool.startswith("mcp__") and act.tools[0].startswith(f"{self.tool}__")
-
-    def covers(self, act: Act, root: str) -> bool:
-        if not self._names(act):
+    def covers(self, action: _Action, root: str) -> bool:
+        """Whether it matches as an ask or deny rule, which takes the wider reading."""
+        if not any(self._names(tool, action, widely=True) for tool in action.tools):
             return False
-        return any(self._fits(act.kind, it, root, True) for it in act.spellings) if self.pattern else act.whole_tool
+        if not self.pattern:
+            return action.whole_tool
+        return any(self._matches(action.kind, text, root, widely=True) for text in action.spellings)
 
-    def allows(self, act: Act, root: str) -> bool:
-        return self._names(act) and (not self.pattern or self._fits(act.kind, act.text, root, False))
+    def allows(self, action: _Action, root: str) -> bool:
+        if not any(self._names(tool, action, widely=False) for tool in action.tools):
+            return False
+        return not self.pattern or self._matches(action.kind, action.text, root, widely=False)
 
-    def may_cover(self, act: Act) -> bool:
+    def covers_if_completed(self, action: _Action) -> bool:
         """Whether the part of a command that is not known could make it match."""
-        known = act.text.partition(UNKNOWN)[0]
-        return act.kind == "command" and " " in known and self._names(act) and self.pattern.startswith(known)
+        known = action.text.partition(UNKNOWN)[0]
+        if action.kind != _COMMAND or " " not in known:
+            return False
+        return self._names(action.tools[0], action, widely=True) and self.pattern.startswith(known)
 
-    def _fits(self, kind: str, text: str, root: str, widely: bool) -> bool:
-        pattern = self.pattern
-        if kind == "path":
-            return _fits_path(pattern, text, root, widely)
-        if kind == "subject" and pattern.startswith("domain:"):
-            host = text.split("://", 1)[-1].replace("\\", "/").split("/")[0].split("?")[0].split("#")[0]
-            return wildcards.starred(pattern[7:].lower(), host.rpartition("@")[2].partition(":")[0].lower().rstrip("."))
-        if kind == "command" and pattern.endswith((":*", " *")):
-            return wildcards.starred(f"{pattern[:-2]} *", f"{text} ")
-        return wildcards.starred(pattern, text)
+    def may_cover_text(self, tool: str, words: str) -> bool:
+        """Whether it could cover a call that is known only by its rough words: all its literal words are among them."""
+        on_paths = self.tool in _EDITING or (self.tool == "Read" and bool(self.pattern))
+        if tool != ANY_TOOL and not on_paths and not wildcards.starred(self.tool, tool):
+            return False
+        pattern = patterns.split_anchor(self.pattern.removeprefix("domain:").removesuffix(":*"))[1]
+        wanted = [word for word in rough.words_of(" ".join(patterns.literal_parts(pattern))) if word != ";"]
+        if "$" in words or "*" in words:  # an expansion may supply the rest
+            wanted = wanted[:1]
+        return all(word in words for word in wanted)
 
-
-def _fits_path(pattern: str, path: str, root: str, widely: bool) -> bool:
-    """As in .gitignore, from the project's root; `~/` and `//` start elsewhere."""
-    if "[" not in pattern and max(pattern.replace("?", "*").split("*"), key=len).strip("~./") not in path:
-        return False
-    path += "/" * os.path.isdir(path.partition(UNKNOWN)[0])
-    if pattern.startswith("~/"):
-        pattern = f"/{os.path.realpath(os.path.expanduser('~'))}{pattern[1:]}"
-    if path.startswith(f"{root}/") and not pattern.startswith("//"):
-        inside = "/" + pattern[2:] if pattern.startswith("./") else pattern
-        if wildcards.ignored([("", inside)], path[len(root) + 1 :]):
+    def _names(self, tool: str, action: _Action, *, widely: bool) -> bool:
+        """Whether the rule is about this tool."""
+        if self.tool == tool:
             return True
-    outside = pattern.startswith("/") or (widely and not path.startswith(f"{root}/"))
-    return outside and bool(wildcards.ignored([("", pattern)], path[1:]))
+        if self.tool == "Edit":  # a bare `Edit` leaves out `Write`, so that a rule can tell them apart
+            return tool in _EDITING and (bool(self.pattern) or tool != "Write")
+        if self.tool.startswith("mcp__") and tool.startswith("mcp__"):
+            return _names_mcp_tool(self.tool, tool, widely)
+        return "*" in self.tool and action.whole_tool and wildcards.starred(self.tool, tool)
+
+    def _matches(self, kind: str, text: str, root: str, *, widely: bool) -> bool:
+        if kind == _PATH:
+            return self._matches_path(text, root, widely)
+        if kind == _SUBJECT and self.pattern.startswith("domain:"):
+            return wildcards.starred(self.pattern.removeprefix("domain:").strip().lower(), _host(text))
+        if kind == _COMMAND and self.pattern.endswith((":*", " *")):
+            return wildcards.starred(f"{self.pattern[:-2]} *", f"{text} ")
+        return wildcards.starred(self.pattern, text)
+
+    def _matches_path(self, path: str, root: str, widely: bool) -> bool:
+        anchor, pattern = patterns.split_anchor(self.pattern)
+        if anchor != ".":
+            folders = [os.path.realpath(os.path.expanduser(anchor))]
+        elif self.pattern.startswith("/") or (widely and not path.startswith(f"{root}/")):
+            folders = [root, "/"]  # it may be meant as an absolute path, or for a file of that name anywhere
+        else:
+            folders = [root]
+        starts = [start for folder in folders if path.startswith(start := os.path.join(folder, ""))]
+        return any(patterns.matches(pattern, path.removeprefix(start), self.translations) for start in starts)
+
+
+def _names_mcp_tool(rule: str, tool: str, widely: bool) -> bool:
+    """Whether `mcp__SERVER` or `mcp__SERVER__TOOL` names a tool. Harnesses differ in how they spell `-` and `.`."""
+    rule, tool = (name.lower().replace("-", "_").replace(".", "_") for name in (rule, tool))
+    if widely and tool.startswith(_ANY_SERVER):
+        rule_tool = rule.removeprefix("mcp__").partition("__")[2]
+        return wildcards.starred(rule_tool or "*", tool.removeprefix(_ANY_SERVER))
+    return wildcards.starred(rule, tool) or tool.startswith(f"{rule}__")
+
+
+def _host(url: str) -> str:
+    authority = url.split("://", 1)[-1].replace("\\", "/").split("/")[0].split("?")[0].split("#")[0]
+    return authority.rpartition("@")[2].partition(":")[0].lower().rstrip(".")

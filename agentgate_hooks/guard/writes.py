@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from agentgate_hooks.shell.commands import UNKNOWN, Command
+from agentgate_hooks.shell.launchers import option_values
 from agentgate_hooks.shell.programs import names
 
 _EVERY_OPERAND = names(
@@ -16,14 +17,16 @@ _IN_PLACE = frozenset(("sed", "gsed", "perl", "ruby", "yq", "awk", "gawk"))
 _BY_OPTION = {"curl": ("-o", "--output"), "wget": ("-O", "--output-document"), "sort": ("-o", "--output")}
 _PATCH_LINES = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 WHOLE_FOLDERS = frozenset(("rm", "mv", "chmod", "trash", "find"))
+"""Given a folder, these change everything in it."""
 
 
 def written(command: Command) -> list[str]:
+    """Return the absolute paths that a command writes, moves or removes, its redirections included."""
     name, words = command.name, command.words[1:]
     operands = [word for word in words if not word.startswith("-")]
     named = []
     if name in _LAST_OPERAND and operands:
-        folder = _value(words, ("-t", "--target-directory"))
+        folder = option_values(words, ("-t", "--target-directory"))
         target = folder[0] if folder else operands.pop()
         into = UNKNOWN not in (path := command.path(target)) and os.path.isdir(path)
         sources = [word for word in operands if word != target]
@@ -37,12 +40,12 @@ def written(command: Command) -> list[str]:
         named = [word[3:] for word in words if word.startswith("of=")]
     elif name == "find" and {"-delete", *_EVERY_OPERAND}.intersection(words):
         named = words[: next((at for at, word in enumerate(words) if word.startswith("-")), 0)]
-    named += _value(words, _BY_OPTION.get(name, ()))
+    named += option_values(words, _BY_OPTION.get(name, ()))
     return [path for path, _ in command.outputs] + [command.path(word) for word in named if word]
 
 
 def patched(patch: str) -> list[str]:
-    """The files that a patch in Codex's form names."""
+    """Return the files that a patch in Codex's form names."""
     lines = (line.strip() for line in patch.split("\n"))
     return [line.partition(": ")[2].strip() for line in lines if line.startswith(_PATCH_LINES)]
 
@@ -50,8 +53,3 @@ def patched(patch: str) -> list[str]:
 def _is_in_place(word: str) -> bool:
     letters = word[1:].partition(".")[0]
     return word.startswith(("--in-place", "--inplace")) or (word[:1] == "-" and "i" in letters and len(letters) < 6)
-
-
-def _value(words: list[str], options: tuple[str, ...]) -> list[str]:
-    spaced = [words[at + 1] for at, word in enumerate(words[:-1]) if word in options]
-    return spaced + [word.partition("=")[2] for word in words if "=" in word and word.partition("=")[0] in options]

@@ -82,6 +82,8 @@ class Permissions(Rules):
     default: str = "allow"
     timeout: float = 15 * 60
     profiles: Mapping[str, Rules] = {}
+    translations: Mapping[str, tuple[str, bool]] = {}
+    """The same as the policy's."""
 
 
 class Record(Section):
@@ -122,7 +124,9 @@ class Policy(Section):
             sections[key] = single(**values.get(key, {}))
         if permissions := values.get("permissions"):
             profiles = {name: Rules(**given) for name, given in permissions.get("profiles", {}).items()}
-            sections["permissions"] = Permissions(**{**permissions, "profiles": profiles})
+            sections["permissions"] = Permissions(
+                **{**permissions, "profiles": profiles}, translations=values.get("translations", {})
+            )
         else:
             sections["permissions"] = None
         return Policy(**sections)

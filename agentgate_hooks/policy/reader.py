@@ -87,6 +87,8 @@ class _Reader:
             raise self.key_error(key, str(error)) from None
         if schema.get("format") == "agentgate-pattern":
             self.patterns.add(str(value))
+        elif schema.get("format") == "agentgate-rule" and (pattern := patterns.of_rule(str(value))):
+            self.patterns.add(pattern)
         return value
 
     def count_value(self, key: Key) -> None:

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 UNKNOWN = "\0"
 """Stands in a word or a folder for text that cannot be known beforehand. No real argument can hold it."""
 
+MAX_NESTING = 40
+
 SUCCEEDS, FAILS, EITHER, LEAVES = "succeeds", "fails", "either", "leaves"
 """Steps that only set the status, and the one that leaves the nearest Block."""
 

@@ -1,37 +1,173 @@
-"""Split the plainest lines without the parser, which costs more to load than the rest of a hook call."""
+"""Split a line into commands without the parser, which costs more to load than the rest of a hook call.
+
+It understands quotes, comments, operators, redirections and substitutions. It expands nothing, and follows no `cd`.
+"""
 
 from __future__ import annotations
 
-from agentgate_hooks.shell.commands import Command
+from agentgate_hooks.shell.commands import MAX_NESTING, UNKNOWN, Command
 from agentgate_hooks.shell.launchers import SHELLS, is_launcher
 from agentgate_hooks.shell.programs import READ_ONLY, names
 from agentgate_hooks.shell.rough import TO_NOWHERE
 
-_NEEDS_PARSER = frozenset("$`\\(){}<>*?[]~#!&\r\0")
-_KEYWORDS = names("if for while until case select function eval source . alias trap cd pushd popd")
+MAX_LENGTH = 20_000
+"""The parser is faster for a longer line."""
+_NEEDS_PARSER = frozenset("'\"$`\\(){}<>*?[]~#!&\r\0")
+_BEFORE_A_COMMAND = names("! { } if then elif else fi while until do done")
+_CHANGES_THE_READING = names("for case select function eval source . alias trap cd chdir pushd popd")
 
 
-def commands(text: str, folder: str) -> list[Command] | None:
-    """The commands of a line of bare words joined by `&&`, `||`, `|` or `;`. None for any other line."""
+def split(text: str, folder: str) -> list[Command]:
+    """Return every command in the text, those in substitutions included.
+
+    A variable or a substitution is UNKNOWN in its word. Text that it cannot follow adds a command named UNKNOWN.
+    """
+    if len(text) > MAX_LENGTH:
+        return [Command([UNKNOWN], folder)]
+    splitter = _Splitter(text, folder)
+    splitter.read_until("")
+    return splitter.commands
+
+
+def plain_commands(text: str, folder: str) -> list[Command] | None:
+    """Return just what the reader would for bare words joined by `&&`, `||`, `|` or `;`. None for any other line."""
     text = text + " "
     for redirection in TO_NOWHERE:
         text = text.replace(f" {redirection} ", " ")
-    for operator in ("&&", "|", "\n"):
-        text = text.replace(operator, ";")
-    if "'" in text or '"' in text or not text.isascii() or not _NEEDS_PARSER.isdisjoint(text):
+    if len(text) > MAX_LENGTH or not text.isascii() or not _NEEDS_PARSER.isdisjoint(text.replace("&&", ";")):
         return None
-    found = [Command(words, folder) for part in text.split(";") if (words := part.split())]
-    return None if any(map(_hides_more, found)) else found
+    if not _BEFORE_A_COMMAND.isdisjoint(text.replace(";", " ").split()):
+        return None
+    commands = split(text, folder)
+    return None if any(map(_may_start_others, commands)) else commands
 
 
-def only_reads(commands: list[Command]) -> bool:
-    return all(command.name in READ_ONLY for command in commands)
-
-
-def _hides_more(command: Command) -> bool:
-    name = command.name
-    if name not in READ_ONLY and (("--" in command.words and "agentgate" in name) or "git" in command.words[1:]):
+def _may_start_others(command: Command) -> bool:
+    name, words = command.name, command.words
+    if command.variables or "=" in words[0] or name in _CHANGES_THE_READING or name in SHELLS or "-m" in words:
         return True
-    if name in _KEYWORDS or name in SHELLS or "=" in command.words[0] or "-m" in command.words:
+    if name not in READ_ONLY and (("--" in words and "agentgate" in name) or "git" in words[1:]):
         return True
-    return is_launcher(name) and (name not in ("npm", "yarn", "pnpm") or "exec" in command.words)
+    return is_launcher(name) and (name not in ("npm", "yarn", "pnpm") or "exec" in words)
+
+
+class _Splitter:
+    def __init__(self, text: str, folder: str) -> None:
+        self.text, self.folder = text, folder
+        self.at = self.depth = 0
+        self.commands: list[Command] = []
+
+    def peek(self) -> str:
+        return self.text[self.at : self.at + 1]
+
+    def take(self) -> str:
+        self.at += 1
+        return self.text[self.at - 1 : self.at]
+
+    def take_until(self, end: str) -> str:
+        found = self.text.find(end, self.at)
+        if found < 0:
+            return self.give_up()
+        taken, self.at = self.text[self.at : found], found + 1
+        return taken
+
+    def give_up(self) -> str:
+        self.commands.append(Command([UNKNOWN], self.folder))
+        self.at = len(self.text)
+        return UNKNOWN
+
+    def read_until(self, closer: str) -> None:
+        """Read commands up to a closing bracket or, if `closer` is empty, to the end."""
+        self.depth += 1
+        if self.depth > MAX_NESTING:
+            self.give_up()
+        while True:
+            self.command()
+            operator = self.take()
+            if operator == "(":
+                self.read_until(")")
+            elif operator in (closer, ""):
+                break
+        if operator != closer:
+            self.give_up()
+        self.depth -= 1
+
+    def command(self) -> None:
+        """Read one command, up to the operator that ends it."""
+        command, variables = Command([], self.folder), {}
+        while self.skip_blanks() not in ";|()\n" and (self.peek() != "&" or self.text.startswith("&>", self.at)):
+            if self.peek() in "<>&":
+                self.redirection(command)
+                continue
+            start, word = self.at, self.word()
+            name, equals, value = word.partition("=")
+            if word.isdecimal() and self.peek() in ("<", ">"):  # a file descriptor
+                continue
+            if not command.words and equals and name.isidentifier() and self.text.startswith(name, start):
+                variables[name] = value
+            elif command.words or word not in _BEFORE_A_COMMAND:
+                command.words.append(word)
+        if command.words or command.outputs or command.inputs or variables:
+            command.variables = variables
+            self.commands.append(command)
+
+    def skip_blanks(self) -> str:
+        """Skip blanks and a comment, and return the next character."""
+        while self.peek() in (" ", "\t") or self.text.startswith("\\\n", self.at):
+            self.at += 2 if self.peek() == "\\" else 1
+        if self.peek() == "#":
+            self.at += len(self.text[self.at :].partition("\n")[0])
+        return self.peek()
+
+    def redirection(self, command: Command) -> None:
+        operator = self.take()
+        while self.peek() in ("<", ">", "&", "|"):
+            operator += self.take()
+        if operator == "<<":  # a here-document's lines are no commands
+            self.give_up()
+        elif self.skip_blanks() == "(":  # a process substitution
+            command.words.append(UNKNOWN)
+            self.take()
+            self.read_until(")")
+        elif ">" not in operator:
+            command.inputs.append(self.word())
+        elif not ((target := self.word()).strip("-0123456789") == "" and operator.endswith("&")):
+            command.outputs.append((target, operator.endswith(">>")))
+
+    def word(self) -> str:
+        word, in_quotes = "", False
+        while self.peek() and (in_quotes or self.peek() not in " \t\n;&|()<>"):
+            char = self.take()
+            if char == '"':
+                in_quotes = not in_quotes
+            elif char == "'" and not in_quotes:
+                word += self.take_until("'")
+            elif char == "\\" and (not in_quotes or self.peek() in '$`"\\\n'):
+                word += self.take().strip("\n")
+            elif char == "`":
+                self.commands += split(self.take_until("`").replace("\\", UNKNOWN), self.folder)
+                word += UNKNOWN
+            elif char == "$":
+                word += self.expansion(in_quotes)
+            else:
+                word += char
+        return self.give_up() if in_quotes else word
+
+    def expansion(self, in_quotes: bool) -> str:
+        """Read what follows a `$`."""
+        start, char = self.at, self.take()
+        if char == "(":
+            self.read_until(")")
+        elif char == "{":
+            if not set(self.take_until("}")).isdisjoint("(`'\"{\\"):
+                self.give_up()
+        elif char == "'" and not in_quotes:
+            if self.take_until("'").endswith("\\"):
+                self.give_up()
+        elif char.isalnum() or char == "_":
+            while self.peek().isalnum() or self.peek() == "_":
+                self.at += 1
+        elif not char or char not in "@*#?$!-=~^":
+            self.at = start
+            return "$"
+        return UNKNOWN

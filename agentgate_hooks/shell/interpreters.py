@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 
 from agentgate_hooks.shell.commands import UNKNOWN, Command, Launch, program_name
+from agentgate_hooks.shell.programs import INTERPRETERS
 from agentgate_hooks.shell.words import unescaped
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
-_NAMES = r"(python|pypy|node|nodejs|deno|bun|tsx|perl|ruby|php|lua|[gm]?awk)[\d.]*"
+_NAMES = rf"({'|'.join(INTERPRETERS)})[\d.]*"
 _LITERAL = (
     r"""(?s)\"\"\".*?\"\"\"|'''.*?'''|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`|(?:q[xwq]|%[xw])[({/].*?[)}/]"""
 )

@@ -57,10 +57,14 @@ def launches(command: Command, written: Mapping[str, str]) -> list[Launch]:
     return []
 
 
-def split_options(words: list[str], valued: str) -> tuple[dict[str, str], list[str]]:
-    """The leading options with their values, and the words after them."""
-    options, takes, at = {}, valued.split(), 0
-    while at < len(words) and words[at].startswith("-"):
+def split_options(words: list[str], valued: str, stop_after: str = "") -> tuple[dict[str, str], list[str]]:
+    """Return the leading options with their values, and the words after them.
+
+    `valued` lists the options that take a value. `stop_after` is one more, after which the options end.
+    """
+    options: dict[str, str] = {}
+    takes, at = [*valued.split(), stop_after], 0
+    while at < len(words) and words[at].startswith("-") and stop_after not in options:
         word, at = words[at], at + 1
         if word == "--":
             break
@@ -73,6 +77,12 @@ def split_options(words: list[str], valued: str) -> tuple[dict[str, str], list[s
             value, at = "".join(words[at : at + 1]), at + 1
         options[name] = value
     return options, words[at:]
+
+
+def option_values(words: list[str], options: tuple[str, ...]) -> list[str]:
+    """Return the values of these options wherever they stand, given as `OPTION VALUE` or `OPTION=VALUE`."""
+    spaced = [words[at + 1] for at, word in enumerate(words[:-1]) if word in options]
+    return spaced + [word.partition("=")[2] for word in words if "=" in word and word.partition("=")[0] in options]
 
 
 def _wrapper(command: Command) -> list[Launch]:

@@ -8,11 +8,10 @@ from __future__ import annotations
 
 import re
 
-from agentgate_hooks.shell.commands import Unreadable
+from agentgate_hooks.shell.commands import MAX_NESTING, Unreadable
 
 TEXT_INPUT = "9999"
 MAX_WORDS = 30_000
-MAX_NESTING = 40
 TOO_DEEP = f"it nests more than {MAX_NESTING} deep"
 
 _IN_CODE = re.compile(

@@ -6,10 +6,21 @@ import os
 import time
 
 from agentgate_hooks.shell import assignments, builtins, interpreters, launchers, unparsed
-from agentgate_hooks.shell.commands import EITHER, SUCCEEDS, UNKNOWN, Block, Command, Launch, Unreadable, When, perhaps
+from agentgate_hooks.shell.commands import (
+    EITHER,
+    MAX_NESTING,
+    SUCCEEDS,
+    UNKNOWN,
+    Block,
+    Command,
+    Launch,
+    Unreadable,
+    When,
+    perhaps,
+)
 from agentgate_hooks.shell.flow import Flow
 from agentgate_hooks.shell.known_output import printed
-from agentgate_hooks.shell.normalize import MAX_NESTING, TOO_DEEP, quoted
+from agentgate_hooks.shell.normalize import TOO_DEEP, quoted
 from agentgate_hooks.shell.programs import READ_ONLY
 from agentgate_hooks.shell.redirects import Streams
 from agentgate_hooks.shell.scope import Scope, merged
@@ -38,6 +49,7 @@ class Reader(Flow):
     def __init__(self, text: str, folder: str, deadline: float) -> None:
         super().__init__()
         self.text, self.folder, self.deadline = text, folder, deadline
+        self.final_folder = folder
         self.steps: list[Step] = []
         self.guesses: list[Step] = []
         """What the net caught. Where in the line each would run is not known."""
@@ -63,7 +75,9 @@ class Reader(Flow):
             streams = Streams(exact.stdin)
             self.program(self.add(exact.words, exact.folder, dict(exact.variables), streams), streams, self.steps)
         else:
-            self.script(self.text, Scope((self.folder,)), Streams(), self.steps)
+            start = Scope((self.folder,))
+            succeeded, failed = self.script(self.text, start, Streams(), self.steps)
+            self.final_folder = (succeeded or failed or start).folder
 
     def launches(self, command: Command) -> list[Launch]:
         found = launchers.launches(command, self.written)
@@ -72,6 +86,10 @@ class Reader(Flow):
             return found
         found = found or interpreters.launches(command, self.written)
         return found or unparsed.launches(command, self.risky_subcommands)
+
+    def written_by_inline_code(self, command: Command) -> list[str]:
+        """Return the files that a one-line program, such as that of `python -c`, writes or removes by name."""
+        return interpreters.written(command)
 
     def printed(self, command: Command) -> str:
         return printed(command, self.written)

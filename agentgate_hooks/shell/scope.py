@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from agentgate_hooks.harness_specs import PROJECT_VARIABLES
 from agentgate_hooks.shell.commands import UNKNOWN
 
 TYPE_CHECKING = False
@@ -12,7 +13,8 @@ if TYPE_CHECKING:
 
 SEPARATOR = "\ud8ff"
 """Separates the members of an array, and of `$@`."""
-_SAME_FOR_THE_AGENT = ("HOME", "TMPDIR", "USER", "CLAUDE_PROJECT_DIR", "AGENTGATE_STATE_DIR", "AGENTGATE_VERDICT")
+_SAME_FOR_THE_AGENT = ("HOME", "TMPDIR", "USER", "AGENTGATE_STATE_DIR", "AGENTGATE_VERDICT", *PROJECT_VARIABLES)
+"""Variables whose value in the hook is also their value in the agent's shell."""
 _MAX_FOLDERS = 8
 
 

@@ -6,6 +6,7 @@ import re
 import sys
 from importlib.machinery import PathFinder
 
+from agentgate_hooks.shell import MAX_TEXT
 from agentgate_hooks.shell.commands import Unreadable
 from agentgate_hooks.shell.normalize import normalize
 
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
 
     from tree_sitter import Node, Parser
 
-MAX_TEXT = 4 * 2**20
 _ON_ONE_LINE = frozenset(("command", "file_redirect", "redirected_statement", "declaration_command", "unset_command"))
 # The parser wants UTF-8, and its scanner looks code points up in a table of 256, so a large one can crash the process.
 # Each byte beyond ASCII therefore travels through it as two Latin-1 letters, one for each hexadecimal digit.

@@ -138,12 +138,13 @@ def test_an_author_with_no_listed_email_is_known_by_a_likeness_of_name(repo, ana
     ("run", "is_a_rule"),
     [
         ("test -f out.txt && grep -q done out.txt", False),
-        ("test -f out.txt || false", True),
+        ("test -f out.txt || false", False),
+        ("pip install -r out.txt && pytest", False),
         ("grep -qf out.txt README", True),
         ("sh out.txt", True),
     ],
 )
-def test_a_new_file_that_a_check_only_asks_for_is_work_and_no_rule(shop, run, is_a_rule):
+def test_a_new_file_that_a_check_only_reads_is_work_and_no_rule(shop, run, is_a_rule):
     repo = shop(
         f"checks: {{made: {{run: {run}, verdict: exit-code}}}}\ngates: {{code: {{paths: ['**'], checks: made}}}}"
     )

@@ -84,3 +84,13 @@ def test_hook_runners_can_still_set_edits_aside(repo, runner):
 def test_an_agent_that_is_not_there(repo):
     ran = repo.agentgate("shield", "--", "no-such-agent", env={"AGENTGATE_DEBUG": ""})
     assert (ran.code, ran.err.splitlines()[0]) == (2, "error: no-such-agent could not be started.")
+
+
+def test_guard_claims_no_safety_for_what_it_did_not_judge(repo):
+    for line in ("rm -rf ~", "git reset --hard; rm -rf ~"):
+        assert "does not judge" in repo.agentgate("guard", line).out
+    assert repo.agentgate("guard", "ls").out == "allowed: It only reads.\n"
+
+
+def test_guard_refuses_an_endless_line(repo):
+    assert "longer than 4 MB" in repo.sh("yes | agentgate guard - 2>&1 || true")

@@ -3,6 +3,7 @@ import math
 import pytest
 
 from agentgate_hooks import guard, policy
+from agentgate_hooks.policy.patterns import matcher
 
 RULES = """
 version: 1
@@ -92,6 +93,47 @@ def test_subjects(answer):
         "https://x/.example.com",
     ):
         assert answer("WebFetch", url, "ask") == "default"
+
+
+def refuses(rule, call, kind="deny"):
+    rules = policy.parse(f"version: 1\npermissions: {{{kind}: ['{rule}'], default: ask}}".encode())
+    decision = guard.judge(call, rules, math.inf)
+    return bool(decision.refusal or (kind == "allow" and decision.ask))
+
+
+@pytest.mark.parametrize(
+    ("pattern", "path", "expected"),
+    [
+        ("\u00e9/", "e\u0301/x", True),
+        ("v[0-9].txt", "v1.txt", True),
+        ("v[0-9].txt", "v-.txt", False),
+        ("v[!a].txt", "a/v1.txt", True),
+        ("keys/*", "keys/old/a", True),
+    ],
+)
+def test_rules_and_gates_read_a_pattern_alike(folder, pattern, path, expected):
+    call = guard.ToolCall("Read", str(folder.path), paths=[f"{folder.path}/{path}"])
+    assert refuses(f"Read({pattern})", call) == expected
+    assert matcher([pattern])(path) == expected
+
+
+def test_mcp_tools_as_other_harnesses_name_them(folder):
+    def call(tool, *aliases):
+        return guard.ToolCall(tool, str(folder.path), aliases=aliases)
+
+    assert refuses("mcp__my-server", call("mcp__my_server__merge"))
+    assert refuses("mcp__my-server__merge", call("mcp__my__server-merge", "mcp__my-server__merge"))
+    assert refuses("mcp__github__merge", call("mcp__*__merge")) and refuses("mcp__github", call("mcp__*__merge"))
+    assert not refuses("mcp__github__merge", call("mcp__*__list"))
+    assert refuses("mcp__github", call("mcp__*__merge"), "allow")
+
+
+def test_each_web_address_in_prose_is_judged(folder):
+    prose = "Compare https://a.example/x with (https://B.example)."
+    call = guard.ToolCall("WebFetch", str(folder.path), subject=prose)
+    assert refuses("WebFetch(domain:b.example)", call) and not refuses("WebFetch(domain:c.example)", call)
+    assert refuses("WebFetch(domain:a.example)", call, "allow")
+    assert not refuses("WebFetch(domain:*.example)", call, "allow")
 
 
 def test_a_profile_adds_rules_and_has_its_own_default(answer):

@@ -79,14 +79,16 @@ def test_the_reader_finds_the_git_commands_that_bash_runs(folder, home, monkeypa
     "line", ["ls -l a && git status | head -3; pwd", "make test 2>&1 || echo failed\nnpm run lint >/dev/null"]
 )
 def test_plain_lines_are_split_as_the_parser_splits_them(line, folder):
-    assert [it.words for it in fast_split.commands(line, ".")] == [it.words for it in read(line, folder.path).commands]
+    assert [it.words for it in fast_split.plain_commands(line, ".")] == [
+        it.words for it in read(line, folder.path).commands
+    ]
 
 
 @pytest.mark.parametrize(
     "line", ["ls $X", "ls > f", "sudo ls", "A=1 ls", "ls &", "if ls; then ls; fi", "sh x", "ls 'a;b'"]
 )
 def test_other_lines_are_left_to_the_parser(line):
-    assert fast_split.commands(line, ".") is None
+    assert fast_split.plain_commands(line, ".") is None
 
 
 def test_what_cannot_be_known_is_marked(folder):
