@@ -36,6 +36,7 @@ class Request(NamedTuple):
     digest: str
     """The hash of what is asked about, as it was when last asked."""
     details: dict[str, Any]
+    """With `transient: True` among them, they are erased when the request stops waiting."""
     asked: float
     deadline: float | None
     status: str
@@ -141,11 +142,15 @@ class Inbox:
         if self.project.is_sandboxed():
             with self._sandboxed_transaction() as rows:
                 yield rows
+            forget = "UPDATE requests SET details = '{}' WHERE status != ? AND instr(details, ?)"
+            rows.execute(forget, (WAITING, '"transient": true'))
         else:
             self.collect()
             with self._transaction() as rows:
                 _time_out(rows)
                 yield rows
+            forget = "UPDATE requests SET details = '{}' WHERE status != ? AND instr(details, ?)"
+            rows.execute(forget, (WAITING, '"transient": true'))
 
     def _transaction(self) -> AbstractContextManager[sqlite3.Connection]:
         return _DATABASE.transaction(os.path.join(state.make_folder(self.project.folder), _FILE), write=True)
@@ -163,6 +168,8 @@ class Inbox:
             _time_out(rows)
             before = {request.id: request for request in _select(rows, "root = ?", self.root)}
             yield rows
+            forget = "UPDATE requests SET details = '{}' WHERE status != ? AND instr(details, ?)"
+            rows.execute(forget, (WAITING, '"transient": true'))
             changed = [request for request in _select(rows, "root = ?", self.root) if request != before.get(request.id)]
         for request in changed:
             if not sandboxed.is_accepted(request._asdict()):
