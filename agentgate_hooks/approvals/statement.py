@@ -10,7 +10,7 @@ from datetime import datetime, timezone
 from typing import Any, NamedTuple
 
 from agentgate_hooks import fast_stdlib, policy
-from agentgate_hooks.signing import signatures
+from agentgate_hooks.signing import keys, signatures
 from agentgate_hooks.signing.signatures import Signature
 
 MAX_BYTES, MAX_FILES = 4 * 2**20, 5000
@@ -41,11 +41,11 @@ class Statement(NamedTuple):
     expires: str | None = None
     note: str = ""
     files: Mapping[str, str] = {}
-    """What the hash covers, up to MOST_FILES of it, so that a stale answer can name what differs."""
+    """What the hash covers, up to MAX_FILES of it, so that a stale answer can name what differs."""
     base: str = ""
     """The base's commit when this was signed: only its later commits can have spent it."""
     supersedes: tuple[str, ...] = ()
-    """The digests of the signer's earlier noes that this yes takes back. No clock decides between them."""
+    """The digests of the signer's earlier rejections that this approval lifts. Their times do not matter."""
     details: Mapping[str, Any] = {}
 
     def document(self) -> dict[str, Any]:
@@ -58,7 +58,7 @@ class Statement(NamedTuple):
         }
 
     def canonical(self) -> bytes:
-        """The bytes that are signed."""
+        """Return the bytes that are signed."""
         return json.dumps(self.document(), sort_keys=True, separators=(",", ":"), allow_nan=False).encode()
 
     @property
@@ -67,14 +67,13 @@ class Statement(NamedTuple):
 
     @property
     def path(self) -> str:
-        """A no has a name of its own, so that it never replaces the yes that it takes back."""
-        ending = (
-            f"-{self.answer}"
-            if self.answer in REJECTIONS
-            else ""
-            if self.kind in (CHANGE, CONTENT)
-            else f"-{self.kind}"
-        )
+        """The file's path. A rejection has its own, so that it never replaces the approval that it overrides."""
+        if self.answer in REJECTIONS:
+            ending = f"-{self.answer}"
+        elif self.kind in (CHANGE, CONTENT):
+            ending = ""
+        else:
+            ending = f"-{self.kind}"
         return f"{policy.EVIDENCE}/{self.name}-{short_hash(self.hash)}-{self.signer}{ending}.json"
 
 
@@ -88,27 +87,27 @@ class Signed(NamedTuple):
 
 
 def short_hash(digest: str) -> str:
-    """The part of a hash that is in a file's name."""
+    """Return the part of a hash that is in a file's name."""
     return digest[:16]
 
 
 def parse_time(timestamp: str) -> float:
-    """Raises ValueError."""
+    """Return a timestamp as seconds since the epoch. Raises ValueError."""
     if not re.fullmatch(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ", timestamp):
         raise ValueError("a time in it is not in the form 2030-01-31T12:00:00Z")
     return datetime.fromisoformat(timestamp[:-1]).replace(tzinfo=timezone.utc).timestamp()
 
 
 def sign(statement: Statement, key_file: str) -> Signed:
-    return Signed(statement, signatures.sign(statement.canonical(), key_file))
+    return Signed(statement, signatures.sign(statement.canonical(), key_file, use_agent=keys.may_use_agent(key_file)))
 
 
 def parse(data: bytes) -> Signed:
-    """An evidence file, its signature not yet checked. Raises ValueError, with words for the user."""
+    """Parse an evidence file, without verifying its signature. Raises ValueError, with words for the user."""
     if len(data) > MAX_BYTES:
         raise ValueError("it is larger than 4 MB")
     try:
-        envelope = json.loads(data, object_pairs_hook=_unrepeated, parse_constant=_finite, parse_float=_finite)
+        envelope = json.loads(data, object_pairs_hook=_without_repeats, parse_constant=_finite, parse_float=_finite)
     except (json.JSONDecodeError, UnicodeError, RecursionError):
         raise ValueError("it is not valid JSON") from None
     if not isinstance(envelope, dict) or envelope.get("version") != 1 or envelope["version"] is True:
@@ -144,18 +143,21 @@ def _statement(document: Any) -> Statement:
 
 
 def _depth(value: object) -> int:
-    depth, level = 0, [value]
-    while level := [
-        inner
-        for outer in level
-        if isinstance(outer, (dict, list))
-        for inner in (outer.values() if isinstance(outer, dict) else outer)
-    ]:
+    """Return how many levels of lists and objects lie inside a JSON value."""
+    depth, level = 0, _members(value)
+    while level:
         depth += 1
+        level = [member for outer in level for member in _members(outer)]
     return depth
 
 
-def _unrepeated(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _members(value: object) -> list[object]:
+    if isinstance(value, dict):
+        return list(value.values())
+    return value if isinstance(value, list) else []
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if len(values := dict(pairs)) != len(pairs):
         raise ValueError("it repeats a key")
     return values

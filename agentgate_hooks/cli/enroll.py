@@ -14,6 +14,7 @@ from agentgate_hooks.messages import FAIL, Problem
 from agentgate_hooks.policy.schema import NAME
 from agentgate_hooks.signing import keys
 from agentgate_hooks.signing.keys import Key
+from agentgate_hooks.worktree import writing
 
 
 @click.command("enroll")
@@ -42,17 +43,19 @@ def command(
     project = state.State(git.require())
     file, section = os.path.realpath(os.path.join(project.root, policy.PATH)), "agents" if agent else "people"
     required = policy.load(project).record.required
-    fields = {field: value.strip() for field, value in (("github", github), ("email", email)) if value}
-    fields.update({"github": fields["github"].removeprefix("@")} if "github" in fields else {})
-    key = _key(name, key_file, unprotected or agent) if key_file or not github else None
+    fields = {
+        field: value.strip().removeprefix("@") for field, value in (("github", github), ("email", email)) if value
+    }
+    if fields:  # a bad login is refused before any key is made
+        enrolment.enrol(b"", section, name, None, fields)
+    key, exposure = _key(name, key_file, unprotected or agent) if key_file or not github else (None, "")
     before = state.read(file) or b""
     text = enrolment.enrol(before, section, name, key.public if key else None, fields)
     listed = {"key": key and key.public, **fields}
     record.append(project, "enroll", asked=f"list in {section}", answer="added", by=name, required=required, who=listed)
-    os.makedirs(os.path.dirname(file), exist_ok=True)
-    state.write(file, text, 0o666)
+    writing.write(project, file, text)
     if key:
-        keys.remember(key)
+        keys.remember(key, protected=not (unprotected or agent))
     if as_json:
         output.document({"ok": True, "name": name, "section": section, "key_file": key and key.file, **listed})
     else:
@@ -60,26 +63,30 @@ def command(
         output.say("That was so already." if text == before else "Commit that. It counts once it is on the base.")
         if not key and not agent:
             output.say(f"A login counts on GitHub only. To sign here as well: {messages.command('enroll', name)}")
-    output.advise([] if agent or not key else _advice(key))
+    if key and not agent:
+        output.advise(_advice(key, exposure))
     return messages.PASS
 
 
-def _key(name: str, key_file: str | None, unprotected: bool) -> Key:
+def _key(name: str, key_file: str | None, unprotected: bool) -> tuple[Key, str]:
+    """Read or make the key. Return it, and how any process could sign with it, where that is accepted."""
     is_new = not key_file and not os.path.exists(keys.default_file(name))
     if is_new and not unprotected and not sys.stdin.isatty():
         step = "Run it in your own terminal, or name a key with --key."
         raise Problem("Making a key needs a terminal, to ask for its passphrase.", (), step, FAIL)
     key = keys.make(name, ask_passphrase=not unprotected) if is_new else keys.read(key_file or keys.default_file(name))
-    if not unprotected and (exposure := keys.exposure(key)):
-        for made in (key.file, f"{key.file}.pub") if is_new else ():
-            state.remove(made)
+    exposure = keys.exposure(key, is_new=is_new)
+    if exposure and not unprotected:
+        if is_new:
+            state.remove(key.file)
+            state.remove(f"{key.file}.pub")
         step = "Use a key with a passphrase that no ssh-agent holds, or a hardware key, or pass --unprotected."
         raise Problem("Any process could approve with that key, and so could an agent.", [exposure], step, FAIL)
-    return key
+    return key, exposure
 
 
-def _advice(key: Key) -> list[str]:
-    if exposure := keys.exposure(key):
+def _advice(key: Key, exposure: str) -> list[str]:
+    if exposure:
         return [f"Any process of this user can approve with this key, as {exposure}."]
     if key.encrypted is None and not key.hardware:
         return ["Only the public half is here, so whether the key has a passphrase was not checked."]

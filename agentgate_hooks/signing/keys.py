@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import subprocess
+import tempfile
 from typing import NamedTuple
 
 from agentgate_hooks import state
@@ -14,6 +15,7 @@ from agentgate_hooks.signing.signatures import keygen
 
 _MAGIC = b"openssh-key-v1\0"
 _MAX_BYTES = 2**16
+_AGENT_TIMEOUT = 5
 _PUBLIC = re.compile(r"\s*((?:ssh|ecdsa|sk)-\S+)\s+(AAAA[A-Za-z0-9+/]+=*)(?:\s|$)")
 
 
@@ -30,7 +32,7 @@ class Key(NamedTuple):
 
 
 def read(file: str) -> Key:
-    """A key, from either of its two files. No passphrase is asked for."""
+    """Read a key from either of its two files. No passphrase is asked for."""
     file = os.path.abspath(os.path.expanduser(file))
     text = _text(file)
     if not (public := _public(text)):
@@ -68,23 +70,38 @@ def _private(file: str, text: str) -> Key:
     raise Problem(f"{file} is not an OpenSSH key.", (), "Name a key made by ssh-keygen, or its .pub file.")
 
 
-def exposure(key: Key) -> str:
-    """How any process of this user could sign with the key; an empty string if it could not."""
+def exposure(key: Key, *, is_new: bool = False) -> str:
+    """Return how any process of this user could sign with the key, or an empty string if none could."""
     if key.hardware:
         return ""
     if key.encrypted is False:
         return "it has no passphrase"
-    return "it is loaded in ssh-agent" if key.public in _in_agent() else ""
+    # No agent has been given the passphrase of a new key, and a trial signature would make GNOME's ask for it.
+    return "it is loaded in ssh-agent" if not is_new and _agent_signs_with(key) else ""
 
 
-def _in_agent() -> list[str | None]:
+def _agent_signs_with(key: Key) -> bool:
+    """Being listed is not enough: GNOME's agent lists every key in ~/.ssh, locked or not."""
     if not os.environ.get("SSH_AUTH_SOCK"):
-        return []
+        return False
+    listing = _ssh_add("-L") or ""
+    if key.public not in map(_public, listing.splitlines()):
+        return False
+    with tempfile.NamedTemporaryFile("w", suffix=".pub") as public_file:
+        print(key.public, file=public_file, flush=True)
+        return _ssh_add("-T", public_file.name) is not None
+
+
+def _ssh_add(*arguments: str) -> str | None:
+    """Return ssh-add's output, or None if it fails or the agent waits for a person."""
     try:
-        listing = subprocess.run(["ssh-add", "-L"], stdin=subprocess.DEVNULL, capture_output=True, timeout=5).stdout
-    except (OSError, subprocess.TimeoutExpired):
-        return []
-    return [_public(line) for line in os.fsdecode(listing).splitlines()]
+        command = ["ssh-add", *arguments]
+        done = subprocess.run(
+            command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_AGENT_TIMEOUT, check=True
+        )
+    except (OSError, subprocess.SubprocessError):
+        return None
+    return os.fsdecode(done.stdout)
 
 
 def default_file(name: str) -> str:
@@ -92,7 +109,7 @@ def default_file(name: str) -> str:
 
 
 def make(name: str, *, ask_passphrase: bool) -> Key:
-    """A new key for approvals alone."""
+    """Make a new key, for approvals alone."""
     state.make_folder(os.path.dirname(file := default_file(name)))
     passphrase = () if ask_passphrase else ("-N", "")
     if keygen("-q", "-t", "ed25519", "-C", f"agentgate {name}", "-f", file, *passphrase).wait():
@@ -100,13 +117,26 @@ def make(name: str, *, ask_passphrase: bool) -> Key:
     return read(file)
 
 
-def remember(key: Key) -> None:
-    """Note where a key is, so that `approve` needs no --key."""
+def remember(key: Key, *, protected: bool) -> None:
+    """Note where a key is, so that `approve` needs no --key, and whether it must be kept from ssh-agent."""
     state.write(_note(key.public), os.fsencode(key.file))
+    if protected and key.encrypted and not key.hardware:
+        state.write(_no_agent_note(key.file), b"")
+    else:
+        state.remove(_no_agent_note(key.file))
+
+
+def may_use_agent(file: str) -> bool:
+    """Whether ssh-agent may sign with a key. GNOME's would keep it unlocked afterwards, for any process to use."""
+    return not os.path.exists(_no_agent_note(file))
+
+
+def _no_agent_note(file: str) -> str:
+    return f"{_note(os.path.realpath(file))}.no-agent"
 
 
 def recall(name: str, public: str) -> Key | None:
-    """The file on this machine that holds a person's listed key."""
+    """Return a person's listed key, if a file on this machine holds it."""
     for file in filter(os.path.isfile, (os.fsdecode(state.read(_note(public)) or b""), default_file(name))):
         try:
             if (key := read(file)).public == public:
@@ -116,5 +146,5 @@ def recall(name: str, public: str) -> Key | None:
     return None
 
 
-def _note(public: str) -> str:
-    return os.path.join(state.user_folder(), "keys-1", state.short_name(public))
+def _note(about: str) -> str:
+    return os.path.join(state.user_folder(), "keys-1", state.short_name(about))

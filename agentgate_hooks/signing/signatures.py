@@ -1,4 +1,4 @@
-"""Sign bytes, and check signatures side by side."""
+"""Sign bytes, and verify signatures in parallel."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from agentgate_hooks.signing import wire
 NAMESPACE = "agentgate"
 _LABEL = "SSH SIGNATURE"
 _TOUCHED = 0x01
-_AT_ONCE = 8
+_MAX_PARALLEL = 8
 _MAX_BYTES = 8192  # well under a pipe's buffer, which a signature is handed over in
 
 
@@ -31,7 +31,7 @@ class Signature(NamedTuple):
 
     @staticmethod
     def parse(text: str) -> Signature:
-        """What a signature says of itself, none of it checked yet. Raises ValueError."""
+        """Read a signature's fields, without verifying it. Raises ValueError."""
         fields = wire.Fields(data := wire.unarmoured(text, _LABEL))
         if len(text) > _MAX_BYTES or fields.take(6) != b"SSHSIG" or fields.number() != 1:
             raise ValueError("it is no SSH signature")
@@ -51,15 +51,16 @@ def keygen(*arguments: str, **options: Any) -> subprocess.Popen[bytes]:
         raise Problem("ssh-keygen is not on PATH.", (), "Install OpenSSH 8.2 or later.", UNCHECKED) from None
 
 
-def sign(message: bytes, key_file: str) -> Signature:
-    """ssh-keygen asks for the passphrase or the touch itself, so neither passes through this program."""
+def sign(message: bytes, key_file: str, *, use_agent: bool = True) -> Signature:
+    """Sign a message. ssh-keygen asks for the passphrase or the touch, so neither passes through this program."""
+    environment = {name: value for name, value in os.environ.items() if use_agent or name != "SSH_AUTH_SOCK"}
     # On standard input, as a file could be swapped while the passphrase is being typed.
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with keygen("-Y", "sign", "-n", NAMESPACE, "-f", key_file, **pipes) as process:
+    with keygen("-Y", "sign", "-n", NAMESPACE, "-f", key_file, env=environment, **pipes) as process:
         output, errors = process.communicate(message)
     if process.returncode:
-        said = [line for line in os.fsdecode(errors).splitlines() if line and not line.startswith("Signing")]
-        raise Problem("Nothing was signed.", said[:5], "Check the key and its passphrase, then try again.", FAIL)
+        lines = [line for line in os.fsdecode(errors).splitlines() if line and not line.startswith("Signing")]
+        raise Problem("Nothing was signed.", lines[:5], "Check the key and its passphrase, then try again.", FAIL)
     signature = Signature.parse(output.decode())
     if fault := faults([(message, signature)])[0]:
         raise Problem("Nothing was signed.", [fault], "Sign with another key.", FAIL)
@@ -67,13 +68,15 @@ def sign(message: bytes, key_file: str) -> Signature:
 
 
 def faults(signed: Sequence[tuple[bytes, Signature]]) -> list[str]:
-    """For each message, why its signature is not that key's; an empty string where it is."""
+    """Verify signatures. Return, for each, why it is not valid, or an empty string."""
     found = []
-    for start in range(0, len(signed), _AT_ONCE):
-        batch = [(message, signature, _start(signature)) for message, signature in signed[start : start + _AT_ONCE]]
+    for start in range(0, len(signed), _MAX_PARALLEL):
+        batch = [
+            (message, signature, _start(signature)) for message, signature in signed[start : start + _MAX_PARALLEL]
+        ]
         for message, _, process in batch:
-            with suppress(BrokenPipeError), cast("IO[bytes]", process.stdin) as feed:  # it gave up before reading
-                feed.write(message)
+            with suppress(BrokenPipeError), cast("IO[bytes]", process.stdin) as stdin:  # it gave up before reading
+                stdin.write(message)
         found += [_fault(signature, process.wait() == 0) for _, signature, process in batch]
     return found
 
@@ -103,7 +106,7 @@ def _start(signature: Signature) -> subprocess.Popen[bytes]:
 
 
 def _pipe(text: str) -> int:
-    """Text for ssh-keygen to read, in a place where no other process can change it."""
+    """Return a descriptor from which ssh-keygen can read this text, and which no other process can change."""
     reading, writing = os.pipe()
     with open(writing, "wb") as file:
         file.write(text.encode())

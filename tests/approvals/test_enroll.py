@@ -1,5 +1,8 @@
+import base64
 import os
+import socketserver
 import subprocess
+import threading
 from pathlib import Path
 
 import pytest
@@ -118,3 +121,61 @@ def test_commented_examples_stay_in_their_section():
 def test_a_layout_that_cannot_be_edited_is_left_alone():
     with pytest.raises(Problem, match="cannot be edited safely"):
         enrol(b"people:\n  ana: &same {email: a@b}\n  bo: *same\n", "people", "ana", KEY, {})
+
+
+@pytest.fixture
+def listing_agent(repo, monkeypatch):
+    """An agent like GNOME's: it lists every key in ~/.ssh, and signs nothing unasked. Gives its requests to sign."""
+    list_keys, listed, failure, signing = 11, 12, b"\5", []
+
+    def framed(data):
+        return len(data).to_bytes(4, "big") + data
+
+    class Handler(socketserver.StreamRequestHandler):
+        def handle(self):
+            while request := self.rfile.read(int.from_bytes(self.rfile.read(4), "big")):
+                keys = [base64.b64decode(file.read_text().split()[1]) for file in Path.home().glob(".ssh/*.pub")]
+                rows = b"".join(framed(key) + framed(b"") for key in keys)
+                if request[0] == list_keys:
+                    self.wfile.write(framed(bytes([listed]) + len(keys).to_bytes(4, "big") + rows))
+                else:
+                    signing.append(request)
+                    self.wfile.write(framed(failure))
+
+    monkeypatch.chdir(repo.path)
+    monkeypatch.setenv("SSH_AUTH_SOCK", "../agent.sock")
+    with socketserver.UnixStreamServer("../agent.sock", Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        yield signing
+        server.shutdown()
+
+
+def test_an_agent_that_only_lists_a_new_key_is_never_asked_to_unlock_it(repo, listing_agent):
+    repo.policy("gates: {code: {paths: [src/], approvals: 1}}\n")
+    ran = make_key(repo, "correct horse")
+    assert (ran.code, "ssh-agent" in ran.out) == (0, False)
+    repo.sh("git commit -qam ana; echo more >> src/app.py")
+    with Terminal(repo, "agentgate", "approve") as person:
+        person.answer()
+        person.expect("passphrase")
+        person.type("correct horse")
+        assert person.finish().code == 0
+    assert listing_agent == []
+
+
+def test_an_existing_key_that_is_listed_but_locked_is_accepted(repo, listing_agent):
+    ran = Person("ana", "correct horse").enroll(repo)
+    assert (ran.code, ran.err) == (0, "")
+
+
+@pytest.mark.parametrize("login", ["@acme/approvers", "ana@example.com", "https://github.com/ana", "Ana Smith"])
+def test_a_team_or_an_address_is_no_login(repo, login):
+    ran = repo.agentgate("enroll", "all", "--github", login)
+    assert (ran.code, "one user's GitHub login" in ran.err, people(repo)) == (2, True, {})
+    with pytest.raises(Problem, match="one user's GitHub login"):
+        policy.parse(f"people: {{all: {{github: '{login}'}}}}".encode())
+
+
+@pytest.mark.parametrize("login", ["@Ana-1", "ana_acme", "renovate[bot]"])
+def test_every_form_of_a_users_login_is_read(login):
+    assert policy.parse(f"agents: {{a: {{github: '{login}'}}}}".encode()).agents["a"].github == login.lstrip("@")
