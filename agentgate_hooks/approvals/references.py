@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterator
 from html.parser import HTMLParser
 from typing import NamedTuple
 
+from agentgate_hooks.messages import Problem
+
 
 class Reference(NamedTuple):
     address: str
@@ -134,6 +136,11 @@ def _ending(path: str) -> str:
 
 
 def find(path: str, data: bytes) -> set[Reference]:
+    """Return the references in a file's content."""
     # Without its NULs, UTF-16 reads as far as its addresses go.
     text = data.replace(b"\0", b"").decode("utf-8-sig", "surrogateescape")
-    return set(_READERS[_ending(path)](text))
+    try:
+        return set(_READERS[_ending(path)](text))
+    except (RecursionError, ValueError):  # pages nested in pages, or a character code of thousands of digits
+        step = "Simplify it, or name inputs without it."
+        raise Problem("A file is too deeply nested or malformed to follow its references.", [path], step) from None
