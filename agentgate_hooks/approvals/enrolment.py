@@ -15,7 +15,7 @@ from agentgate_hooks.policy.reader import compile_policy
 
 
 def enrol(data: bytes, section: str, name: str, key: str | None, fields: Mapping[str, str]) -> bytes:
-    """The policy with this signer in it. Raises Problem where the result would not be a valid policy."""
+    """Return the policy with this signer in it. Raises Problem where the result would not be a valid policy."""
     before = compile_policy(data, policy.PATH)
     listed = before.get(section, {})
     name = next((known for known in listed if known.lower() == name.lower()), name)
@@ -83,7 +83,7 @@ def _pair(mapping: yaml.MappingNode, path: list[str], entry: Mapping[str, Any]) 
 
 
 def _end(node: yaml.Node) -> int:
-    """Where a value's own text ends. A block's end mark lies past the comments that follow it."""
+    """Return where a value's own text ends. A block's end mark lies past the comments that follow it."""
     if isinstance(node, yaml.CollectionNode) and not node.flow_style:
         return _end(node.value[-1][1] if isinstance(node, yaml.MappingNode) else node.value[-1])
     return int(node.end_mark.index)

@@ -10,18 +10,19 @@ from typing import NamedTuple
 from agentgate_hooks import policy, state
 from agentgate_hooks.approvals import statement
 from agentgate_hooks.approvals.statement import Signed
-from agentgate_hooks.git import trees
+from agentgate_hooks.git import trees, worktrees
 from agentgate_hooks.git.index import Index
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.git.trees import Entry
 from agentgate_hooks.messages import FAIL, Problem
+from agentgate_hooks.worktree import writing
 
 PLAIN = (trees.FILE, trees.EXECUTABLE)
 
 
 class Folder(NamedTuple):
     entries: dict[str, Entry]
-    """What is named as an evidence file is, whatever it turns out to be."""
+    """Everything with the name of an evidence file, whatever it holds."""
     contents: Mapping[str, bytes] = {}
     """By object id, for files that git does not have."""
 
@@ -39,7 +40,7 @@ def in_index(repo: Repo, index_file: str) -> Folder:
 
 
 def on_disk(repo: Repo, prefix: str = "", known: Mapping[str, Entry] = {}) -> Folder:
-    """`known` has the files that git has just looked at, and that need not be read again."""
+    """Return the files on disk whose names start with `prefix`. Those in `known` are not read again."""
     entries, contents = {}, {}
     for name in state.names(folder) if (folder := _real_folder(repo.root)) else ():
         if (path := f"{policy.EVIDENCE}/{name}") in known:
@@ -66,7 +67,7 @@ def _read(file: str) -> tuple[str, bytes]:
 
 
 def read(repo: Repo, oids: Iterable[str], contents: Mapping[str, bytes] = {}) -> dict[str, Signed | str]:
-    """Each object as a signed statement, its signature not yet checked, or as the reason why it is none."""
+    """Return each object as a signed statement, its signature not yet checked, or the reason why it is none."""
     wanted = set(oids)
     stored = repo.objects(sorted(wanted - contents.keys()))
     found: dict[str, Signed | str] = {}
@@ -78,30 +79,36 @@ def read(repo: Repo, oids: Iterable[str], contents: Mapping[str, bytes] = {}) ->
     return found
 
 
-def write(root: str, signed: Signed) -> str:
-    """Put a signed statement in the working tree, and give its path."""
+def write(project: state.State, root: str, signed: Signed) -> str:
+    """Put a signed statement in the working tree at `root`, and return its path there."""
     if not _real_folder(root):
         step = "Make it a plain folder, then try again."
         raise Problem(f"{policy.EVIDENCE} is behind a symbolic link, so git would not commit it.", (), step, FAIL)
-    path = os.path.join(root, signed.statement.path)
-    os.makedirs(os.path.dirname(path), exist_ok=True)
-    state.write(path, signed.encode(), 0o666)
+    writing.write(project, os.path.join(root, signed.statement.path), signed.encode())
     return signed.statement.path
 
 
-def clear_expired(repo: Repo) -> list[str]:
-    """Remove expired approvals from the working tree. One that took back a no stays, or the no would stand again."""
+def tidy(repo: Repo) -> list[str]:
+    """Remove leftover drafts, and expired approvals that git does not track. Return the latter.
+
+    Tracked ones stay. git takes a removal beside a new, similar file for a rename, so two branches that each
+    removed one would conflict.
+    """
+    if real_folder := _real_folder(repo.root):
+        state.remove_drafts(real_folder)
     folder = on_disk(repo)
     parsed = read(repo, folder.contents, folder.contents)
-    expired = [
-        path
-        for path, entry in folder.entries.items()
-        if isinstance(signed := parsed[entry.oid], Signed)
-        and signed.statement.answer == statement.APPROVE
-        and not signed.statement.supersedes
-        and signed.statement.expires
-        and statement.parse_time(signed.statement.expires) <= time.time()
-    ]
+    expired = {path for path, entry in folder.entries.items() if _is_removable(parsed[entry.oid])}
+    if expired:
+        expired.difference_update(worktrees.tracked(repo, policy.EVIDENCE))
     for path in expired:
         state.remove(os.path.join(repo.root, path))
-    return expired
+    return sorted(expired)
+
+
+def _is_removable(signed: Signed | str) -> bool:
+    """Whether it is an expired approval. One that lifted a rejection stays, or the rejection would hold again."""
+    if not isinstance(signed, Signed) or signed.statement.answer != statement.APPROVE or signed.statement.supersedes:
+        return False
+    expires = signed.statement.expires
+    return bool(expires and statement.parse_time(expires) <= time.time())

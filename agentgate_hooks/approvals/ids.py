@@ -18,7 +18,7 @@ def of_files(kind: str, files: Mapping[str, str]) -> str:
 
 
 def describe(changes: Iterable[Changed]) -> dict[str, str]:
-    """Each file as `OLD -> NEW`, where a side is `MODE BLOB` or `absent`."""
+    """Describe each file as `OLD -> NEW`, where a side is `MODE BLOB` or `absent`."""
     return {path: " -> ".join(" ".join(side) if side else ABSENT for side in sides) for path, *sides in changes}
 
 
@@ -29,21 +29,22 @@ def changed(path: str, description: str) -> Changed:
 
 
 def since(signed: Mapping[str, str], files: Mapping[str, str]) -> list[Changed]:
-    """The files of an earlier change, from how it left them to how this one does, where that differs."""
+    """Return the edits made to the files of a signed change since it was signed."""
     found = []
     for path, description in signed.items():
         before = changed(path, description)
         after = changed(path, files[path]).new if path in files else before.old
-        found += [Changed(path, before.new, after)] if after != before.new else []
+        if after != before.new:
+            found.append(Changed(path, before.new, after))
     return found
 
 
 def listed(files: Mapping[str, str]) -> dict[str, str]:
-    """As many as a statement holds."""
+    """Return the first files, as many as a statement holds."""
     return dict(sorted(files.items())[:MAX_FILES])
 
 
 def differing(signed: Mapping[str, str], files: Mapping[str, str]) -> list[str]:
-    """The files that are not as a statement lists them."""
+    """Return the files that differ from a statement's list."""
     now = listed(files)
     return sorted(path for path in {*signed, *now} if signed.get(path) != now.get(path))

@@ -21,7 +21,7 @@ def with_login(listed: Mapping[str, Signer], login: str) -> Signer | None:
 
 
 def faults(rules: Policy, files: Sequence[Signed]) -> list[str]:
-    """For each statement, why it is not the word of a listed person or agent; an empty string where it is."""
+    """Return, for each statement, why no listed person or agent signed it, or an empty string if one did."""
     keys = {key for signer in (*rules.people.values(), *rules.agents.values()) for key in signer.keys}
     known = [(signed.statement.canonical(), signed.signature) for signed in files if signed.signature.key in keys]
     checked = iter(signatures.faults(known))
@@ -30,7 +30,7 @@ def faults(rules: Policy, files: Sequence[Signed]) -> list[str]:
 
 
 def took_part(signer: Signer, authors: Iterable[str]) -> bool:
-    """Whether any of these `Name <address>` lines is this signer's. With no `email` to go by, a likeness is enough."""
+    """Whether any of these `Name <address>` lines is this signer's. With no `email`, a similar name counts."""
     names = {name.casefold() for name in (signer.name, signer.github) if name}
     for author in authors:
         name, _, address = author.casefold().rstrip("> ").rpartition("<")

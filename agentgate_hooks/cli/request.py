@@ -7,15 +7,15 @@ import click
 from agentgate_hooks import inbox, messages, record
 from agentgate_hooks.approvals.statement import APPROVE
 from agentgate_hooks.cli import output, scope
-from agentgate_hooks.gates import approval_requests, formatting, local
+from agentgate_hooks.gates import approval_requests, destinations, formatting, local
 from agentgate_hooks.gates.values import OPEN, GateResult, Scope
 from agentgate_hooks.git import repo as git
 from agentgate_hooks.inbox import Inbox, Request
 from agentgate_hooks.messages import FAIL, Problem
 from agentgate_hooks.state import State
 
-Standing = tuple[Request | None, GateResult | None]
-YESES = (APPROVE, "always")
+Outcome = tuple[Request | None, GateResult | None]
+_GRANTED = (APPROVE, "always")
 """The statuses with which a request that is not a gate's has been granted."""
 
 
@@ -35,47 +35,47 @@ def command(
     repo = git.require()
     project = State(repo)
     if by_id := bool(target and inbox.ID.fullmatch(target)):
-        standings = [_find(repo, project, str(target))]
+        outcomes = [_find(repo, project, str(target))]
     else:
-        wanted = scope.of(repo, staged, head, base)._replace(only=[target] if target else (), answers_on_disk=True)
-        standings = _ask(repo, project, wanted, {"summary": summary} if summary else {})
+        wanted = scope.of(repo, staged, head, base)._replace(only=[target] if target else ())
+        outcomes = _ask(repo, project, wanted, {"summary": summary} if summary else {})
     if wait:
-        standings = [_wait(repo, project, *standing) for standing in standings]
-    problems = [problem for standing in standings if (problem := _problem(*standing, pending_is_fine=not by_id))]
+        outcomes = [_wait(repo, project, *outcome) for outcome in outcomes]
+    problems = [problem for outcome in outcomes if (problem := _problem(*outcome, pending_is_fine=not by_id))]
     if as_json:
-        output.document({"ok": not problems, "requests": [_to_json(*standing) for standing in standings]})
+        output.document({"ok": not problems, "requests": [_to_json(*outcome) for outcome in outcomes]})
     else:
-        _show(standings, problems)
+        _show(outcomes, problems)
     return FAIL if problems else messages.PASS
 
 
-def _find(repo: git.Repo, project: State, name: str) -> Standing:
+def _find(repo: git.Repo, project: State, name: str) -> Outcome:
     request = Inbox(project).get(name)
     if not request or request.root != project.root:
         raise Problem(f"There is no request {name} in this worktree.", (), f"Ask again: {messages.command('request')}")
     if request.kind != approval_requests.KIND:
         return request, None
-    facts, report = local.preview(repo, project, approval_requests.scope_of(repo, request))
+    facts, report = approval_requests.preview(repo, project, request)
     approval_requests.settle(Inbox(project), request, facts.subject(request.subject), report.gate(request.subject))
     return Inbox(project).get(name), report.gate(request.subject)
 
 
-def _ask(repo: git.Repo, project: State, wanted: Scope, details: dict[str, Any]) -> list[Standing]:
-    facts, report = local.preview(repo, project, wanted)
+def _ask(repo: git.Repo, project: State, wanted: Scope, details: dict[str, Any]) -> list[Outcome]:
+    facts, report = destinations.find(repo, wanted).preview(project)
     local.record_report(project, facts, report, "request")
-    return [
-        (
-            approval_requests.ask(project, facts, subject, details)
-            if approval_requests.is_answerable(subject, gate)
-            else None,
-            gate,
-        )
-        for subject in facts.subjects
-        if (gate := report.gate(subject.gate.name)) and (gate.rule.approvals or gate.approval.status != OPEN)
-    ]
+    outcomes: list[Outcome] = []
+    for target in facts.subjects:
+        gate = report.gate(target.gate.name)
+        if not gate or not (gate.rule.approvals or gate.approval.status != OPEN):
+            continue
+        if approval_requests.is_answerable(target, gate):
+            outcomes.append((approval_requests.ask(project, facts, target, details), gate))
+        else:
+            outcomes.append((None, gate))
+    return outcomes
 
 
-def _wait(repo: git.Repo, project: State, request: Request | None, gate: GateResult | None) -> Standing:
+def _wait(repo: git.Repo, project: State, request: Request | None, gate: GateResult | None) -> Outcome:
     if not request or request.status != inbox.WAITING:
         return request, gate
     output.say(f"Waiting for the answer to {request.id}. A person runs: {messages.command('approve')}", err=True)
@@ -100,30 +100,30 @@ def _problem(request: Request | None, gate: GateResult | None, pending_is_fine: 
         status, reason, files, step = gate.approval
         shut = gate._replace(status=status, reason=reason, at_fault=files, next_step=step, enforced=True)
         return formatting.refusal([shut], "There is no yes")
-    if request and not gate and request.status not in YESES:
+    if request and not gate and request.status not in _GRANTED:
         facts = [f"{request.id}: {request.status}" + (f", by {request.by}" if request.by else ""), request.note]
         return Problem("There is no yes.", filter(None, facts), "Do not go on with it as it is.", FAIL)
     return None
 
 
 def _to_json(request: Request | None, gate: GateResult | None) -> dict[str, Any]:
-    told = ("id", "kind", "subject", "status", "by", "note", "late")
-    return {**{field: getattr(request, field, None) for field in told}, "gate": gate and gate.to_json()}
+    fields = ("id", "kind", "subject", "status", "by", "note", "late")
+    return {**{field: getattr(request, field, None) for field in fields}, "gate": gate and gate.to_json()}
 
 
-def _show(standings: list[Standing], problems: list[Problem]) -> None:
-    if not standings:
+def _show(outcomes: list[Outcome], problems: list[Problem]) -> None:
+    if not outcomes:
         output.say("Nothing to ask: no gate needs an approval of this work.")
-    for request, gate in standings:
+    for request, gate in outcomes:
         if request and request.status == inbox.WAITING:
             output.say(f"{request.id}: {request.subject} waits for a person to run: {messages.command('approve')}")
             output.say(f"To wait for the answer: {messages.command('request', request.id, '--wait')}")
-        elif request and not gate and request.status in YESES:
+        elif request and not gate and request.status in _GRANTED:
             output.say(f"{request.id} was approved by {request.by} at {record.timestamp(request.answered)}")
         elif gate and (line := local.approval_line(gate)) and not (request and request.status == inbox.TIMED_OUT):
             output.say(line)
     for problem in problems:
         output.refuse(problem)
     if not problems:
-        shut = [gate for _, gate in standings if gate and any(check.finding.status != OPEN for check in gate.checks)]
+        shut = [gate for _, gate in outcomes if gate and any(check.finding.status != OPEN for check in gate.checks)]
         output.advise(map(formatting.ahead, shut))

@@ -10,9 +10,9 @@ from typing import Any
 from agentgate_hooks import inbox, messages, policy, state
 from agentgate_hooks.approvals import agent_env
 from agentgate_hooks.approvals.statement import APPROVE, REVOKE
-from agentgate_hooks.gates import local, recorded_answers
+from agentgate_hooks.gates import base_policy, change, destinations, local, recorded_answers
 from agentgate_hooks.gates.facts import Facts, GateTarget
-from agentgate_hooks.gates.values import OPEN, GateResult, Scope
+from agentgate_hooks.gates.values import OPEN, POLICY_GATE, GateResult, Report, Scope
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.inbox import Inbox, Request
 
@@ -21,7 +21,7 @@ MAX_SUMMARY = 10_000
 
 
 def is_answerable(subject: GateTarget, gate: GateResult) -> bool:
-    """Whether a yes is what it lacks. Work that was stopped or sent back is not put before anyone again unchanged."""
+    """Whether an approval would help. Work that was stopped or sent back must change before anyone is asked again."""
     return gate.approval.status != OPEN and not subject.blocker and all(no.answer == REVOKE for no in gate.rejections)
 
 
@@ -38,16 +38,28 @@ def ask(project: state.State, facts: Facts, subject: GateTarget, details: Mappin
 
 def scope_of(repo: Repo, request: Request) -> Scope:
     index = repo.index_file if request.details["staged"] else None
-    return Scope(request.details["head"], index, request.details["base"], only=[request.subject], answers_on_disk=True)
+    return Scope(request.details["head"], index, request.details["base"], only=[request.subject])
+
+
+def preview(repo: Repo, project: state.State, request: Request) -> tuple[Facts, Report]:
+    """Judge the work that a request is about, with the answers given so far."""
+    return destinations.find(repo, scope_of(repo, request)).preview(project)
+
+
+def is_gate(repo: Repo, project: state.State, name: str, base: str | None) -> bool:
+    """Whether the base's policy, or where it has none the working tree's, has a gate with this name."""
+    loaded = base_policy.of_base(repo, change.base_of(repo, Scope(base=base)), None)
+    rules = loaded.policy if loaded else policy.load(project)
+    return name.lower() in {POLICY_GATE, *map(str.lower, rules.gates)}
 
 
 def wait(repo: Repo, project: state.State, request: Request) -> tuple[Request, GateResult | None]:
-    """Until the request is settled, with the gate as it then stands, or None if it no longer applies.
+    """Wait until a request is settled. Return it and its gate, or None for a gate that no longer applies.
 
     The inbox only says when to look. Whether there is a yes is always judged from the signed files.
     """
-    box, scope, seen = Inbox(project), scope_of(repo, request), None
-    facts, report = local.preview(repo, project, scope)
+    box, seen = Inbox(project), None
+    facts, report = preview(repo, project, request)
     if facts.rules.mode == "attended":
         box.stop_clock(request.id)
     elif subject := facts.subject(request.subject):
@@ -56,7 +68,7 @@ def wait(repo: Repo, project: state.State, request: Request) -> tuple[Request, G
     for request in box.watch(request.id):  # noqa: B020
         if (now := (request.status, _evidence_time(project))) != seen:  # an approval may also arrive by `git pull`
             seen = now
-            facts, report = local.preview(repo, project, scope)
+            facts, report = preview(repo, project, request)
             settle(box, request, facts.subject(request.subject), report.gate(request.subject))
     gate = report.gate(request.subject)
     if was_waiting and request.status == inbox.TIMED_OUT:
@@ -64,19 +76,19 @@ def wait(repo: Repo, project: state.State, request: Request) -> tuple[Request, G
         recorded_answers.write_request(
             project, request.details["kind"], request.subject, digest, None, required=required
         )
-        facts, report = local.preview(repo, project, scope)
+        facts, report = preview(repo, project, request)
     local.record_report(project, facts, report, f"request {request.id}")
     return request, report.gate(request.subject)
 
 
 def _evidence_time(project: state.State) -> tuple[int, int]:
-    """It also moves twice a minute, for answers that leave the folder as it was."""
+    """Return a value that changes with the evidence folder, and twice a minute for answers stored elsewhere."""
     folder = os.path.join(project.root, policy.EVIDENCE)
     return os.stat(folder).st_mtime_ns if os.path.isdir(folder) else 0, int(time.monotonic() // 30)
 
 
 def settle(box: Inbox, request: Request, subject: GateTarget | None, gate: GateResult | None) -> bool:
-    """Close a request if nothing is left to ask, and say whether that is so."""
+    """Close a request if nothing is left to ask, and return whether it did."""
     if not (subject and gate) or subject.blocker:
         box.answer(request.id, inbox.WITHDRAWN, "")
     elif gate.approval.status == OPEN:

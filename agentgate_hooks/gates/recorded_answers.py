@@ -1,6 +1,8 @@
-"""What this machine's record holds of people's answers. A no in it stands even when its file is deleted."""
+"""People's answers in this machine's record. A rejection there holds even after its file is deleted."""
 
 from __future__ import annotations
+
+from typing import Any
 
 from agentgate_hooks import record, state
 from agentgate_hooks.approvals.statement import APPROVE, CHANGES, REJECTIONS, STOP, Statement
@@ -19,28 +21,30 @@ def _rounds_key(name: str, line_of_work: str) -> str:
     return f"rounds {name} {line_of_work}"
 
 
-def write(project: state.State, said: Statement, line_of_work: str, *, required: bool, **more: object) -> None:
+def write(project: state.State, answer: Statement, line_of_work: str, *, required: bool, late: bool = False) -> None:
+    """Record an answer. `late` marks one to a request that had timed out."""
+    more: dict[str, Any] = {"late": True} if late else {}
     record.append(
         project,
         "approval",
-        asked=f"approve {said.name} {said.hash}",
-        answer=said.answer,
-        by=said.signer,
-        keys=[_key(said.kind, said.name, said.hash), _rounds_key(said.name, line_of_work)],
+        asked=f"approve {answer.name} {answer.hash}",
+        answer=answer.answer,
+        by=answer.signer,
+        keys=[_key(answer.kind, answer.name, answer.hash), _rounds_key(answer.name, line_of_work)],
         required=required,
-        gate=said.name,
-        id=said.hash,
-        note=said.note,
-        expires=said.expires,
-        digest=said.digest,
-        **more,  # type: ignore[arg-type]
+        gate=answer.name,
+        id=answer.hash,
+        note=answer.note,
+        expires=answer.expires,
+        digest=answer.digest,
+        **more,
     )
 
 
 def write_request(
     project: state.State, kind: str, name: str, digest: str, by: str | None, *, required: bool, **more: object
 ) -> None:
-    """That `by` asked, or, with None, that nobody answered in time."""
+    """Record that `by` asked or, for None, that nobody answered in time."""
     record.append(
         project,
         "request",
@@ -56,7 +60,7 @@ def write_request(
 
 
 def recall(project: state.State, kind: str, name: str, digest: str) -> tuple[dict[str, Answer], bool]:
-    """The noes to this hash, by digest, and whether the last thing to happen was that a request timed out."""
+    """Return the rejections of this hash, by digest, and whether its latest entry is a timed-out request."""
     entries = list(reading.lookup(project, _key(kind, name, digest)))
     rejections = {}
     for entry in entries:
@@ -70,7 +74,7 @@ def recall(project: state.State, kind: str, name: str, digest: str) -> tuple[dic
 
 
 def rounds(project: state.State, name: str, line_of_work: str) -> int:
-    """How often changes have been asked for since the last yes or stop."""
+    """Return how often changes have been asked for since the last approval or stop."""
     asked = 0
     for entry in reading.lookup(project, _rounds_key(name, line_of_work)):
         if entry["answer"] in (APPROVE, STOP):

@@ -1,4 +1,4 @@
-"""What a person can take back."""
+"""Find the approvals that a person can revoke."""
 
 from __future__ import annotations
 
@@ -14,22 +14,22 @@ from agentgate_hooks.policy import Signer
 
 
 def revocations(facts: Facts, person: Signer, gate: str | None) -> list[Statement]:
-    """One for each yes of theirs that is still live. That includes yeses to earlier work, which could be put back."""
+    """Return a revocation for each live approval of theirs, also of earlier work, which could be put back."""
     gates = {**facts.rules.gates, POLICY_GATE: base_policy.policy_gate(facts.rules)}
     own = [
         one.signed
         for one in facts.evidence.held
         if one.signed.signature.key in person.keys and one.place != BASE and not one.spent
     ]
-    sound = [signed.statement for signed, fault in zip(own, signers.faults(facts.rules, own), strict=True) if not fault]
+    valid = [signed.statement for signed, fault in zip(own, signers.faults(facts.rules, own), strict=True) if not fault]
     live = {
-        (yes.name, yes.hash): GateTarget(gates[yes.name], yes.kind, yes.hash, yes.files)
-        for yes in sound
-        if yes.answer == APPROVE
-        and yes.kind in (CHANGE, CONTENT)
-        and yes.name in gates
-        and (gate or yes.name).lower() == yes.name.lower()
-        and statement.parse_time(yes.expires or yes.time) > time.time()
-        and all(no.digest in yes.supersedes for no in sound if no.answer == REVOKE and no[:3] == yes[:3])
+        (approval.name, approval.hash): GateTarget(gates[approval.name], approval.kind, approval.hash, approval.files)
+        for approval in valid
+        if approval.answer == APPROVE
+        and approval.kind in (CHANGE, CONTENT)
+        and approval.name in gates
+        and (gate or approval.name).lower() == approval.name.lower()
+        and statement.parse_time(approval.expires or approval.time) > time.time()
+        and all(one.digest in approval.supersedes for one in valid if one.answer == REVOKE and one[:3] == approval[:3])
     }
     return [signing.compose(facts, subject, person, REVOKE) for subject in live.values()]

@@ -9,10 +9,9 @@ from agentgate_hooks import messages, policy, record, state
 from agentgate_hooks.approvals import approval_notice, evidence, ids, signers, statement
 from agentgate_hooks.approvals.statement import APPROVE, Statement
 from agentgate_hooks.checks.results import Result
-from agentgate_hooks.gates import answers, recorded_answers
+from agentgate_hooks.gates import answers, destinations, recorded_answers
+from agentgate_hooks.gates.destinations import Destination
 from agentgate_hooks.gates.facts import Facts, GateTarget
-from agentgate_hooks.git import refs
-from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.messages import Problem
 from agentgate_hooks.policy import Policy, Signer
 from agentgate_hooks.signing import keys
@@ -29,9 +28,10 @@ class Person(NamedTuple):
 
 
 def people_here(rules: Policy, key_file: str | None) -> list[Person]:
-    """Who can sign: the owner of the key that is named, or else each listed person with a key on this machine."""
+    """Return who can sign: the owner of the named key, or else each listed person with a key on this machine."""
     step = f"Run `{messages.command('enroll', 'NAME')}` and have that change merged, or name a listed key with --key."
-    step += "\nIf no listed person can approve that change, see `A lost key` in docs/approvals.md." * bool(rules.people)
+    if rules.people:
+        step += "\nIf no listed person can approve that change, see `A lost key` in docs/approvals.md."
     if not key_file:
         found = [
             Person(signer, key)
@@ -50,12 +50,8 @@ def people_here(rules: Policy, key_file: str | None) -> list[Person]:
     raise Problem("That key is no listed person's, so its answer would not count.", [fact], step, messages.FAIL)
 
 
-def line_of_work(repo: Repo, project: state.State) -> str:
-    """What rounds of changes are counted by: the branch, or the worktree where there is none."""
-    return refs.current_branch(repo) or project.worktree
-
-
 def compose(facts: Facts, subject: GateTarget, person: Signer, answer: str, note: str = "") -> Statement:
+    """Return a person's answer to a gate, ready to be signed."""
     now, base = time.time(), facts.change.base
     held = [one for one in answers.about(subject, facts) if one.statement.hash == subject.id]
     earlier = sorted(answers.rejections_of(person, subject, held))
@@ -76,24 +72,27 @@ def compose(facts: Facts, subject: GateTarget, person: Signer, answer: str, note
     )
 
 
-def sign_answer(project: state.State, facts: Facts, said: Statement, key: Key, **context: object) -> str:
-    """Sign an answer, record it and write its file, whose path is returned.
+def sign_answer(
+    destination: Destination, project: state.State, facts: Facts, answer: Statement, key: Key, *, late: bool = False
+) -> None:
+    """Sign an answer, record it and store it.
 
-    A no is recorded first, so that it stands here even if signing fails. A yes is written last: no record, no yes.
+    A rejection is recorded first, so that it holds here even if signing fails. An approval is stored last, so that
+    none exists without its entry in the record.
     """
-    work, required = line_of_work(facts.change.repo, project), facts.rules.record.required
-    if said.answer == APPROVE:
-        signed = statement.sign(said, key.file)
-        recorded_answers.write(project, said, work, required=required, **context)
+    work = destination.line_of_work(project)
+    if answer.answer == APPROVE:
+        signed = statement.sign(answer, key.file)
+        recorded_answers.write(project, answer, work, required=facts.rules.record.required, late=late)
     else:
-        recorded_answers.write(project, said, work, required=False, **context)
-        approval_notice.drop(project, said.name)
-        signed = statement.sign(said, key.file)
-    return evidence.write(project.root, signed)
+        recorded_answers.write(project, answer, work, required=False, late=late)
+        approval_notice.drop(project, answer.name)
+        signed = statement.sign(answer, key.file)
+    destinations.store(destination, project, signed)
 
 
 def sign_verdict(project: state.State, result: Result, key_file: str) -> str:
-    """Write a check's result, whatever its outcome, as a signed verdict file, and give its path."""
+    """Write a check's result, whatever its outcome, as a signed verdict file, and return its path."""
     if not (result.name and result.tree_id):
         raise Problem("Only a named check's verdict on a tree can be signed.", (), "Name a check of the policy.")
     agent = verdict_signer(project, key_file)
@@ -101,9 +100,11 @@ def sign_verdict(project: state.State, result: Result, key_file: str) -> str:
     stored = {key: value for key, value in result.to_json().items() if key not in _LOCAL}
     stored.update({key: stored[key][:_MAX_LISTED] for key in ("changed", "made", "allowed")})
     said = Statement(statement.VERDICT, result.name, result.tree_id, signer, result.outcome, result.time)
-    return evidence.write(project.root, statement.sign(said._replace(details=stored), keys.read(key_file).file))
+    return evidence.write(
+        project, project.root, statement.sign(said._replace(details=stored), keys.read(key_file).file)
+    )
 
 
 def verdict_signer(project: state.State, key_file: str) -> Signer | None:
-    """The agent that a key belongs to. No gate accepts the verdict of a key that the base does not list as one's."""
+    """Return the agent that a key belongs to. Gates accept a verdict only from a key that the base lists."""
     return signers.owner(policy.load(project).agents, keys.read(key_file).public)

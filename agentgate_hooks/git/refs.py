@@ -7,6 +7,7 @@ from typing import NamedTuple
 from agentgate_hooks.git.repo import Repo
 
 HEADS = "refs/heads/"
+REMOTES = "refs/remotes/"
 
 
 class Ref(NamedTuple):
@@ -50,3 +51,27 @@ def update(repo: Repo, ref: str, oid: str, reason: str) -> None:
 def checked_out_in(repo: Repo, ref: str) -> str | None:
     """Return the root of the worktree that has this branch checked out."""
     return repo.text("for-each-ref", "--format=%(worktreepath)", ref) or None
+
+
+def move(repo: Repo, ref: str, oid: str, *, expected: str | None, reason: str) -> None:
+    """Set a ref that is still at `expected`, or for None does not exist yet. Raises GitError otherwise."""
+    repo.run("update-ref", "--no-deref", "--create-reflog", "-m", reason, ref, oid, expected or "")
+
+
+def is_valid(repo: Repo, ref: str) -> bool:
+    """Whether git allows this full name for a ref."""
+    return repo.start("check-ref-format", ref).finish()[0] == 0
+
+
+def full_name(repo: Repo, revision: str) -> str | None:
+    """Return the full name of the ref that a revision names, if it names one."""
+    return (
+        repo.text("rev-parse", "-q", "--verify", "--symbolic-full-name", "--end-of-options", revision, ok=(0, 1))
+        or None
+    )
+
+
+def branches_containing(repo: Repo, commit: str) -> list[str]:
+    """Return the full names of the local branches, then the remote-tracking ones, that reach a commit."""
+    unless_symbolic = "--format=%(if)%(symref)%(then)%(else)%(refname)%(end)"
+    return repo.text("for-each-ref", unless_symbolic, "--contains", commit, HEADS, REMOTES).split()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from agentgate_hooks import messages, state
+from agentgate_hooks import messages
 from agentgate_hooks.checks import criteria
 from agentgate_hooks.gates import local
 from agentgate_hooks.gates.values import OPEN, Scope
@@ -14,6 +14,7 @@ from agentgate_hooks.items.decisions import POLICY
 from agentgate_hooks.items.job import Job
 from agentgate_hooks.items.model import Actor
 from agentgate_hooks.policy import Gate
+from agentgate_hooks.worktree import writing
 
 FOLDER = ".agentgate/plans"
 GATE = "plan"
@@ -56,9 +57,8 @@ def _lock(job: Job, wanted: list[str], by: Actor, built: str | None) -> None:
     item, gates = job.item, [gate for gate in job.rules.gates.values() if gate.approvals]
     document = f"{FOLDER}/{item.name}.md"
     if any(map(_names_plans, gates)):
-        os.makedirs(os.path.join(job.work.root, FOLDER), exist_ok=True)
         text = f"# Item {item.number}\n\n{item.text}\n\n## Criteria\n\n{criteria.numbered(wanted)}"
-        state.write(os.path.join(job.work.root, document), text.encode(errors="replace"), 0o666)
+        writing.write(job.project, os.path.join(job.work.root, document), text.encode(errors="replace"))
     facts, report = job.look()
     since = built or facts.change.start
     written = {file.path for file in trees.differences(facts.change.repo, since, report.tree_id)} - {document}

@@ -20,7 +20,7 @@ def signed_by(repo, who, gate="payments", **fields):
     """Sign as `approve` would, without its refusals."""
     facts = collect.gather(repo.git, repo.state, Scope())
     said = signing.compose(facts, facts.subject(gate), facts.rules.people["ana"], "approve")._replace(**fields)
-    return repo.path / evidence.write(str(repo.path), statement.sign(said, str(who.key)))
+    return repo.path / evidence.write(repo.state, str(repo.path), statement.sign(said, str(who.key)))
 
 
 def rewrite(file, edit):

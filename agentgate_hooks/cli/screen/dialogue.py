@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Callable
 from typing import NamedTuple
 
 import click
@@ -14,6 +15,19 @@ from agentgate_hooks.cli.screen.ink import Ink
 from agentgate_hooks.cli.screen.page import Page
 
 TYPED, MAX_NOTE = 6, 2000
+
+
+class Options(NamedTuple):
+    """The options of `approve` that every question gets."""
+
+    key_file: str | None = None
+    full: bool = False
+    push_to: str | None = None
+    """The remote that answers are pushed to."""
+
+
+Question = Callable[[str], int]
+"""Takes its place in the queue, such as `2 of 5`; asks, acts on the answer, and returns the exit code."""
 
 
 class Reply(NamedTuple):

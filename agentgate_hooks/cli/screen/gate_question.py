@@ -1,10 +1,10 @@
-"""Put a gate before a person, and sign their answer for exactly the work that they saw."""
+"""Show a gate to a person, and sign their answer for exactly the work that they saw."""
 
 from __future__ import annotations
 
 import os
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from agentgate_hooks import inbox, messages
@@ -13,12 +13,14 @@ from agentgate_hooks.approvals.statement import APPROVE, CHANGES, STOP
 from agentgate_hooks.cli import output
 from agentgate_hooks.cli.screen import dialogue, gate_page
 from agentgate_hooks.cli.screen.contents import Allowance
-from agentgate_hooks.cli.screen.dialogue import Reply
+from agentgate_hooks.cli.screen.dialogue import Options, Question, Reply
 from agentgate_hooks.cli.screen.ink import Ink
-from agentgate_hooks.gates import answers, approval_requests, local, recorded_answers, signing
+from agentgate_hooks.gates import answers, approval_requests, destinations, local, recorded_answers, signing
+from agentgate_hooks.gates.destinations import Destination
 from agentgate_hooks.gates.facts import Facts, GateTarget
 from agentgate_hooks.gates.signing import Person
 from agentgate_hooks.gates.values import OPEN, GateResult, Scope
+from agentgate_hooks.git import ignore, remotes
 from agentgate_hooks.git import repo as git
 from agentgate_hooks.inbox import Inbox, Request
 from agentgate_hooks.messages import FAIL, Problem
@@ -27,168 +29,202 @@ from agentgate_hooks.state import State
 CHANGED = "The work changed since you last looked."
 
 
-class Options(NamedTuple):
-    key_file: str | None = None
-    full: bool = False
+class _GateView(NamedTuple):
+    """One gate as it stood at one moment, and where an answer to it goes."""
 
-
-Question = Callable[[str], int]
-"""Takes its place in the queue, such as `2 of 5`; asks, acts on the answer, and gives the exit code."""
-
-
-class _Seen(NamedTuple):
     facts: Facts
-    subject: GateTarget
+    target: GateTarget
     gate: GateResult
+    destination: Destination
+
+
+class _Asking(NamedTuple):
+    """What stays the same while one gate is asked about. The scope names that gate alone."""
+
+    repo: git.Repo
+    project: State
+    scope: Scope
+    options: Options
+
+    def view(self) -> _GateView | None:
+        """Return the gate as it stands now, or None if it does not apply."""
+        destination = destinations.find(self.repo, self.scope, self.options.push_to)
+        facts, report = destination.preview(self.project)
+        target, gate = facts.subject(self.scope.only[0]), report.gate(self.scope.only[0])
+        return _GateView(facts, target, gate, destination) if target and gate else None
 
 
 def of_request(project: State, request: Request, options: Options) -> Question | None:
-    """None where nothing is left to ask, or nothing that anyone here could answer."""
+    """Return the question for a request, or None if nothing is left to ask, or nobody here could answer."""
     repo = git.require(project.root)
     scope = approval_requests.scope_of(repo, request)
-    seen = _look(repo, project, scope)
-    if approval_requests.settle(Inbox(project), request, seen and seen.subject, seen and seen.gate) or not seen:
+    facts, report = approval_requests.preview(repo, project, request)
+    target, gate = facts.subject(request.subject), report.gate(request.subject)
+    if approval_requests.settle(Inbox(project), request, target, gate) or not (target and gate):
         return None
-    return of_gate(repo, project, scope, options) if can_answer(*seen, options) else None
-
-
-def can_answer(facts: Facts, subject: GateTarget, gate: GateResult, options: Options) -> bool:
-    return bool(_fresh(signing.people_here(facts.rules, options.key_file), subject, gate))
-
-
-def _fresh(people: Sequence[Person], subject: GateTarget, gate: GateResult) -> list[Person]:
-    done = [yes.by for yes in gate.approvals]
-    return [
-        person
-        for person in people
-        if person.signer.name not in done and not answers.why_ineligible(person.signer, subject)
-    ]
+    return of_gate(repo, project, scope, options) if can_answer(facts, target, gate, options) else None
 
 
 def of_gate(repo: git.Repo, project: State, scope: Scope, options: Options) -> Question:
-    return lambda position: _put(repo, project, scope, options, position)
+    return lambda position: _ask(_Asking(repo, project, scope, options), position)
 
 
-def _look(repo: git.Repo, project: State, scope: Scope) -> _Seen | None:
-    facts, report = local.preview(repo, project, scope)
-    subject, gate = facts.subject(scope.only[0]), report.gate(scope.only[0])
-    return _Seen(facts, subject, gate) if subject and gate else None
+def can_answer(facts: Facts, target: GateTarget, gate: GateResult, options: Options) -> bool:
+    """Whether someone with a key on this machine could add an approval that counts."""
+    return bool(_yet_to_approve(signing.people_here(facts.rules, options.key_file), target, gate))
 
 
-def _put(repo: git.Repo, project: State, scope: Scope, options: Options, position: str) -> int:
-    seen = _look(repo, project, scope)
-    while seen:
-        person = _person(seen, options)
+def _yet_to_approve(people: Sequence[Person], target: GateTarget, gate: GateResult) -> list[Person]:
+    done = [approval.by for approval in gate.approvals]
+    return [
+        person
+        for person in people
+        if person.signer.name not in done and not answers.why_ineligible(person.signer, target)
+    ]
+
+
+def _ask(asking: _Asking, position: str) -> int:
+    shown = asking.view()
+    while shown:
+        person = _approver(shown, asking.options)
         try:
-            reply = _show(project, seen, person, options, position)
+            reply = _show(asking, shown, person, position)
         except gate_page.WorkChanged:
-            seen = _look(repo, project, scope)
+            shown = asking.view()
             continue
         if not reply:
-            output.say(f"{seen.gate.name} is left unanswered.")
+            output.say(f"{shown.gate.name} is left unanswered.")
             return FAIL
         if reply.answer == STOP:
-            return _stop(repo, project, scope, seen, person, reply)
-        if (now := _look(repo, project, scope)) and now.subject.id == seen.subject.id:
-            return _sign(repo, project, scope, now, person, reply)
+            return _stop(asking, shown, person, reply)
+        if (current := asking.view()) and current.target.id == shown.target.id:
+            return _sign(asking, current, person, reply)
         output.say("", lead=CHANGED, colour="yellow")
-        seen = now
-    output.say(f"Nothing to approve: {scope.only[0]} does not apply to this change.")
+        shown = current
+    output.say(f"Nothing to approve: {asking.scope.only[0]} does not apply to this change.")
     return messages.PASS
 
 
-def _person(seen: _Seen, options: Options) -> Person:
-    facts, subject, gate = seen
-    if blocker := subject.blocker:
+def _approver(view: _GateView, options: Options) -> Person:
+    facts, target, gate, _ = view
+    if blocker := target.blocker:
         lines = [blocker.reason, *messages.truncate(blocker.files)]
         raise Problem(f"{gate.name} cannot be approved.", lines, blocker.next_step, FAIL)
     people = signing.people_here(facts.rules, options.key_file)
-    allowed = [person for person in people if not answers.why_ineligible(person.signer, subject)]
-    if not allowed:
-        reasons = dict.fromkeys(answers.why_ineligible(person.signer, subject) for person in people)
+    eligible = [person for person in people if not answers.why_ineligible(person.signer, target)]
+    if not eligible:
+        reasons = dict.fromkeys(answers.why_ineligible(person.signer, target) for person in people)
         raise Problem("Your approval would not count.", reasons, "Ask someone whose approval does.", FAIL)
-    return (_fresh(allowed, subject, gate) or allowed)[0]
+    return (_yet_to_approve(eligible, target, gate) or eligible)[0]
 
 
-def _show(project: State, seen: _Seen, person: Person, options: Options, position: str) -> Reply | None:
-    facts, subject, gate = seen
-    request = Inbox(project).latest(approval_requests.KIND, gate.name)
-    is_open = request and (request.status == inbox.WAITING or request.digest == subject.id)
-    asked = dict(request.details) if request and is_open else {}
-    if request and request.digest != subject.id and "summary" in asked:
-        asked["summary"] = f"(written before the work last changed)\n{asked['summary']}"
-    rounds = recorded_answers.rounds(project, gate.name, signing.line_of_work(facts.change.repo, project))
-    ink = Ink.of_terminal()
+def _show(asking: _Asking, view: _GateView, person: Person, position: str) -> Reply | None:
+    facts, target, gate, destination = view
+    rounds = recorded_answers.rounds(asking.project, gate.name, destination.line_of_work(asking.project))
+    ink, may_send_back = Ink.of_terminal(), rounds < recorded_answers.MAX_ROUNDS
+    details = _request_details(asking, view)
     page = gate_page.make(
-        *seen, person.signer, asked, rounds < recorded_answers.MAX_ROUNDS, Allowance(ink, options.full)
+        facts, target, gate, person.signer, details, may_send_back, Allowance(ink, asking.options.full)
     )
+    fields = list(page.fields)
     if rounds:
-        told = f"changes were asked for {messages.count(rounds, 'time')}, of {recorded_answers.MAX_ROUNDS} at most"
-        page = page._replace(fields=[*page.fields, ("Rounds", told, "")])
-    return dialogue.ask(page, position, ink)
+        text = f"changes were asked for {messages.count(rounds, 'time')}, of {recorded_answers.MAX_ROUNDS} at most"
+        fields.append(("Rounds", text, ""))
+    if destination.branch:
+        pushed = f", and pushed to {destination.remote}" if destination.remote else ""
+        fields.append(("Answer", f"will be committed to the branch {destination.branch}{pushed}", ""))
+    return dialogue.ask(page._replace(fields=fields), position, ink)
 
 
-def _stop(repo: git.Repo, project: State, scope: Scope, seen: _Seen, person: Person, reply: Reply) -> int:
-    """A stop is taken as given: it is for what was seen, and for whatever that has become since."""
+def _request_details(asking: _Asking, view: _GateView) -> dict[str, object]:
+    """Return the details of this worktree's request about the work, if there is one."""
+    request = Inbox(asking.project).latest(approval_requests.KIND, view.gate.name)
+    if not request:
+        return {}
+    details = dict(request.details)
+    if request.digest == view.target.id:
+        return details
+    if request.status != inbox.WAITING or details["head"] != asking.scope.head:
+        return {}
+    if "summary" in details:
+        details["summary"] = f"(written before the work last changed)\n{details['summary']}"
+    return details
+
+
+def _stop(asking: _Asking, shown: _GateView, person: Person, reply: Reply) -> int:
+    """Sign a stop for what was shown. If the work has changed since, record one for the new work too."""
     try:
-        return _sign(repo, project, scope, seen, person, reply)
+        return _sign(asking, shown, person, reply)
     finally:
-        if (now := _look(repo, project, scope)) and now.subject.id != seen.subject.id:
-            said = signing.compose(now.facts, now.subject, person.signer, STOP, reply.note)
-            recorded_answers.write(project, said, signing.line_of_work(repo, project), required=False)
-            _settle(repo, project, said.name)
+        if (current := asking.view()) and current.target.id != shown.target.id:
+            stop = signing.compose(current.facts, current.target, person.signer, STOP, reply.note)
+            line_of_work = current.destination.line_of_work(asking.project)
+            recorded_answers.write(asking.project, stop, line_of_work, required=False)
+            _settle_request(asking, stop.name)
 
 
-def _sign(repo: git.Repo, project: State, scope: Scope, seen: _Seen, person: Person, reply: Reply) -> int:
-    box, name = Inbox(project), seen.gate.name
-    request = box.latest(approval_requests.KIND, name)
-    late = bool(request and request.status == inbox.TIMED_OUT and not request.late and request.digest == seen.gate.id)
-    clear_expired(repo)
-    said = signing.compose(seen.facts, seen.subject, person.signer, *reply)
+def _sign(asking: _Asking, view: _GateView, person: Person, reply: Reply) -> int:
+    project, name, destination = asking.project, view.gate.name, view.destination
+    request = Inbox(project).latest(approval_requests.KIND, name)
+    late = bool(request and request.status == inbox.TIMED_OUT and not request.late and request.digest == view.gate.id)
+    if not destination.branch:
+        tidy_evidence(destination.repo)
+    answer = signing.compose(view.facts, view.target, person.signer, *reply)
     try:
-        path = signing.sign_answer(project, seen.facts, said, person.key, **({"late": True} if late else {}))
+        signing.sign_answer(destination, project, view.facts, answer, person.key, late=late)
     except Problem as problem:
-        problem.facts += [] if reply.answer == APPROVE else ["your no is recorded, and holds on this machine only"]
+        if reply.answer != APPROVE:
+            problem.facts.append("your no is recorded, and holds on this machine only")
         raise
     finally:
-        _settle(repo, project, name)
+        _settle_request(asking, name)
     if request and late:
-        box.answer(request.id, reply.answer, person.signer.name, reply.note)
+        Inbox(project).answer(request.id, reply.answer, person.signer.name, reply.note)
         output.say(f"This answer is late: the request {request.id} had timed out, and its asker was told no.")
-    _tell(repo, project, scope, said.hash, reply)
-    if not (request and request.details.get("commits_answer")):
-        output.say(f"Commit it with the work: {adding(repo, path)}")
+    if reply.answer == APPROVE:
+        _report_approval(asking, answer.hash)
+    else:
+        output.say(f"{name}: {'sent back with your note' if reply.answer == CHANGES else 'stopped'}.")
+    if destination.branch or not (request and request.details.get("commits_answer")):
+        output.say(where_stored(destination, answer.path, "Commit it with the work"))
     return messages.PASS if reply.answer == APPROVE else FAIL
 
 
-def adding(repo: git.Repo, path: str) -> str:
-    """The command that stages an answer, from where the person is, and though `*.json` be ignored."""
-    elsewhere = [] if os.getcwd() == repo.root else ["-C", repo.root]
-    force = ["-f"] if repo.text("check-ignore", "--", path, ok=(0, 1)) else []
-    return shlex.join(["git", *elsewhere, "add", *force, path])
+def where_stored(destination: Destination, path: str, please_commit: str) -> str:
+    """Return the line that says where an answer went, with the command that takes it further."""
+    repo, _, branch, remote = destination
+    command = ["git"] if os.getcwd() == repo.root else ["git", "-C", repo.root]
+    if not branch:
+        force = ["-f"] if ignore.ignored(repo, [path]) else []
+        return f"{please_commit}: {shlex.join([*command, 'add', *force, path])}"
+    if remote:
+        return f"Your answer is pushed to {branch} on {remote}."
+    committed = f"Your answer is committed to the branch {branch}."
+    if remote := remotes.of_branch(repo, branch):
+        return f"{committed} To publish it: {shlex.join([*command, 'push', remote, branch])}"
+    return committed
 
 
-def clear_expired(repo: git.Repo) -> None:
-    if cleared := evidence.clear_expired(repo):
-        output.say(f"Cleared away {messages.count(len(cleared), 'expired approval')}.")
+def tidy_evidence(repo: git.Repo) -> None:
+    if removed := evidence.tidy(repo):
+        output.say(f"Removed {messages.count(len(removed), 'expired approval')}, never committed.")
 
 
-def _settle(repo: git.Repo, project: State, name: str) -> None:
-    box = Inbox(project)
-    if (request := box.latest(approval_requests.KIND, name)) and request.status == inbox.WAITING:
-        seen = _look(repo, project, approval_requests.scope_of(repo, request))
-        approval_requests.settle(box, request, seen and seen.subject, seen and seen.gate)
+def _settle_request(asking: _Asking, gate: str) -> None:
+    box = Inbox(asking.project)
+    if (request := box.latest(approval_requests.KIND, gate)) and request.status == inbox.WAITING:
+        facts, report = approval_requests.preview(asking.repo, asking.project, request)
+        approval_requests.settle(box, request, facts.subject(gate), report.gate(gate))
 
 
-def _tell(repo: git.Repo, project: State, scope: Scope, signed: str, reply: Reply) -> None:
-    if reply.answer != APPROVE:
-        output.say(f"{scope.only[0]}: {'sent back with your note' if reply.answer == CHANGES else 'stopped'}.")
-        return
-    facts, report = local.preview(repo, project, scope)
-    local.update_notices(project, facts, report)
-    gate = report.gate(scope.only[0])
-    if not gate or gate.id != signed:
-        output.say(f"{CHANGED} Your yes is for {signed[:12]}, and does not count for what is there now.")
+def _report_approval(asking: _Asking, signed_id: str) -> None:
+    destination = destinations.find(asking.repo, asking.scope, asking.options.push_to)
+    facts, report = destination.preview(asking.project)
+    if not destination.branch and destination.repo == asking.repo:
+        local.update_notices(asking.project, facts, report)
+    gate = report.gate(asking.scope.only[0])
+    if not gate or gate.id != signed_id:
+        output.say(f"{CHANGED} Your yes is for {signed_id[:12]}, and does not count for what is there now.")
     elif gate.approval.status == OPEN:
         output.say(local.approval_line(gate))
     else:

@@ -10,7 +10,7 @@ from agentgate_hooks.approvals.statement import APPROVE, STOP
 from agentgate_hooks.cli import output
 from agentgate_hooks.cli.screen import dialogue, diff
 from agentgate_hooks.cli.screen.contents import Allowance
-from agentgate_hooks.cli.screen.gate_question import Options, Question
+from agentgate_hooks.cli.screen.dialogue import Options, Question
 from agentgate_hooks.cli.screen.ink import Ink
 from agentgate_hooks.cli.screen.page import Choice, Page
 from agentgate_hooks.git import history, trees

@@ -7,7 +7,7 @@ import json
 from agentgate_hooks import inbox, messages, policy, record
 from agentgate_hooks.cli import output
 from agentgate_hooks.cli.screen import dialogue
-from agentgate_hooks.cli.screen.gate_question import Options, Question
+from agentgate_hooks.cli.screen.dialogue import Options, Question
 from agentgate_hooks.cli.screen.ink import Ink
 from agentgate_hooks.cli.screen.page import Choice, Page
 from agentgate_hooks.inbox import Inbox, Request, permissions
