@@ -16,7 +16,7 @@ POLICY = "people: {ana: {github: ana-gh}}\ngates: {code: {paths: ['*.c'], approv
 REQUESTS = """
 import sys, urllib3
 pool = urllib3.PoolManager()
-for path in ("reviews", "timeline"):
+for path in ("pulls", "reviews", "timeline"):
     pool.request("GET", f"{sys.argv[1]}/{path}")
 pool.request("POST", sys.argv[1], json={})
 """
@@ -27,7 +27,8 @@ class _Api(BaseHTTPRequestHandler):
         self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.send_response(200)
         self.end_headers()
-        self.wfile.write(json.dumps(self.server.reviews if "reviews" in self.path else []).encode())
+        name = self.path.partition("?")[0].rpartition("/")[2]
+        self.wfile.write(json.dumps(self.server.lists.get(name, [])).encode())
 
     do_GET = do_POST = _answer
 
@@ -50,8 +51,9 @@ def _pull_request(bench, files, server):
     ).split()
     bench.settle(path)
     now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
-    server.reviews = [{"user": {"login": "ana-gh"}, "state": "APPROVED", "commit_id": head, "submitted_at": now}]
+    reviews = [{"user": {"login": "ana-gh"}, "state": "APPROVED", "commit_id": head, "submitted_at": now}]
     pull = {"number": 1, "user": {"login": "dev"}, "head": {"sha": head}, "base": {"sha": base, "ref": "main"}}
+    server.lists = {"reviews": reviews, "pulls": [pull]}
     (bench.folder / "event.json").write_text(json.dumps({"pull_request": pull}))
     return path, {
         "GITHUB_EVENT_NAME": "pull_request",
@@ -75,7 +77,7 @@ def _judging(bench, files, server):
         Command([python, "-c", ""], path),
     )
     peer = verify._replace(ms=verify.ms + fetch.ms + requests.ms - start.ms)
-    bench.ratio(f"ci, {files:,} files", ours, peer, "verify, one fetch and three requests", most=1)
+    bench.ratio(f"ci, {files:,} files", ours, peer, "verify, one fetch and four requests", most=1)
     bench.sh("git remote remove origin", path)
 
 

@@ -9,11 +9,14 @@ import click
 
 from agentgate_hooks import messages, policy, processes
 from agentgate_hooks.checks import running, spec, verdict
-from agentgate_hooks.checks.results import Result, objection
+from agentgate_hooks.checks.results import Result, latest, objection
+from agentgate_hooks.checks.session import CheckSpec
 from agentgate_hooks.cli import checking, output
-from agentgate_hooks.git.repo import find
+from agentgate_hooks.git.location import Location
+from agentgate_hooks.git.repo import Repo, find
 from agentgate_hooks.record import redaction
 from agentgate_hooks.state import State
+from agentgate_hooks.worktree import tree
 
 
 class _WithChecker(click.Command):
@@ -63,11 +66,12 @@ def command(
         way(name, verdict=exit_code and "exit-code", read_only=read_only, timeout=timeout)
         for name in _names(names, argv, rules)
     ]
-    for terms in every:
-        if terms.way.by in ("subagent", "external"):
-            how = f"Have your agent start its `{terms.way.checker}` subagent."
-            step = how if terms.way.checker else f"Report it with: {messages.command('begin', terms.name)}"
-            raise messages.Problem(f"The check {terms.name} has no command to run.", (), step)
+    # The verdict of a check without a command is made elsewhere, but it is signed here.
+    reported = {
+        terms.name: _reported_verdict(place, project, terms, to_sign=bool(key))
+        for terms in every
+        if terms.way.by in ("subagent", "external")
+    }
     launch = running.Launch(argv or (), os.getcwd() if argv else None)
     if as_json:
         launch = launch._replace(stdout=partial(running.echo, descriptor=2))
@@ -75,7 +79,7 @@ def command(
     processes.adopt_orphans()
     results: list[Result] = []
     for terms in every:
-        recorded = running.run(place, project, terms, launch)
+        recorded = reported.get(terms.name) or running.run(place, project, terms, launch)
         result = recorded._replace(way=recorded.way._replace(checker=line)) if argv else recorded
         results.append(result)  # the caller, who typed the arguments, is shown them
         if not as_json:
@@ -88,6 +92,18 @@ def command(
     elif skipped := every[len(results) :]:
         output.say(f"Not run: {', '.join(terms.name for terms in skipped)}")
     return result.exit_code
+
+
+def _reported_verdict(place: Repo | Location, project: State, terms: CheckSpec, *, to_sign: bool) -> Result:
+    """Return the recorded verdict on this tree for a check without a command, or say how to get one."""
+    tree_id = tree.working_tree(place, project).tree_id if to_sign and isinstance(place, Repo) else None
+    if tree_id and (result := latest(project, terms.name, tree_id)):
+        return result
+    step = f"Report it with: {messages.command('begin', terms.name)}"
+    if terms.way.checker:
+        step = f"Have your agent start its `{terms.way.checker}` subagent."
+    lacks = ", and no verdict on these files to sign" if to_sign else ""
+    raise messages.Problem(f"The check {terms.name} has no command to run{lacks}.", (), step)
 
 
 def _unusable(result: Result, rules: policy.Policy) -> list[str]:

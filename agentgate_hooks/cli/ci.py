@@ -5,56 +5,49 @@ import os
 import click
 
 from agentgate_hooks import messages
-from agentgate_hooks.ci.github import evaluation, event, hearing, publishing, reruns
-from agentgate_hooks.ci.github.client import Client
-from agentgate_hooks.ci.github.log import Log
-from agentgate_hooks.ci.github.outcome import Outcome
+from agentgate_hooks.ci import evaluation, publishing, pull_request, systems
+from agentgate_hooks.ci.outcome import Outcome
 from agentgate_hooks.cli import output
-from agentgate_hooks.git import repo as git
 
 
 @click.command("ci")
-@click.option("--base", default="", metavar="REV", help="A branch or a full commit id. Default: the event's base.")
+@click.option("--base", default="", metavar="REV", help="A branch or a full commit id. Default: the job's own base.")
 @click.option(
     "--run-checks",
-    type=click.Choice(hearing.RUN_CHECKS, case_sensitive=False),
-    default=hearing.ALWAYS,
+    type=click.Choice(pull_request.RUN_CHECKS, case_sensitive=False),
+    default=pull_request.ALWAYS,
     help="Run the gates' checks here: true (default), false, or approved (once nothing else is in the way).",
 )
 @click.option(
     "--rerun-unless",
-    type=click.Choice(reruns.RESULTS),
+    type=click.Choice(("success", "failure")),
     help="Judge nothing: run this commit's earlier runs again, unless they ended with this result.",
 )
+@click.option("--junit", metavar="FILE", help="Write a JUnit report. Outside GitHub: agentgate-junit.xml.")
+@click.option("--markdown", metavar="FILE", help="Write the summary. Outside GitHub: agentgate-summary.md.")
 @output.json_option
-def command(base: str, run_checks: str, rerun_unless: str | None, as_json: bool) -> int:
-    """Judge a GitHub Actions event, and report there.
+def command(
+    base: str, run_checks: str, rerun_unless: str | None, junit: str | None, markdown: str | None, as_json: bool
+) -> int:
+    """Judge the change in a CI job, and report there.
 
-    It judges the head against the tip of the base, takes reviews as approvals, and runs the checks without the token.
-    The token is read from GITHUB_TOKEN.
+    It judges the head against the tip of the base, and runs the checks without the job's token. GitHub Actions and
+    GitLab CI tell it the base; elsewhere, give --base. On GitHub, reviews count as approvals, read with GITHUB_TOKEN.
     """
-    log = Log(2 if as_json else 1)
+    job = systems.detect(os.environ)(dict(os.environ), 2 if as_json else 1, base, run_checks)
     if rerun_unless:
-        return _refresh(Client(event.read(os.environ)), rerun_unless, log, as_json)
-    client = None
+        done = job.restart_outdated(rerun_unless)
+        if as_json:
+            output.document({"ok": not done.warnings, **done._asdict()})
+        return messages.PASS
     try:
-        client = Client(event.read(os.environ))
-        outcome = evaluation.evaluate(git.require(), client, log, base, run_checks)
-    except Exception as error:  # it has to reach the summary and the outputs, and the log only as inert text
+        outcome = evaluation.evaluate(job)
+    except Exception as error:  # it has to reach the reports too, and the log only as escaped text
         if os.environ.get("AGENTGATE_DEBUG"):
             raise
         outcome = Outcome(problems=[messages.as_problem(error)])
-    publishing.publish(outcome, client, log)
+    default_junit, default_markdown = job.default_reports
+    publishing.publish(job, outcome, junit or default_junit, markdown or default_markdown)
     if as_json:
         output.document(outcome.to_json())
     return outcome.exit_code
-
-
-def _refresh(client: Client, result: str, log: Log, as_json: bool) -> int:
-    done = reruns.refresh(client, result)
-    log.say(f"Restarted {messages.count(len(done.restarted), 'earlier run')}.")
-    for warning in done.warnings:
-        log.command("warning", warning, title="agentgate")
-    if as_json:
-        output.document({"ok": not done.warnings, **done._asdict()})
-    return messages.PASS

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from agentgate_hooks import harness_specs, policy, state
@@ -13,12 +13,10 @@ from agentgate_hooks.gates.values import POLICY_GATE, STAGES
 from agentgate_hooks.git import tree_builder, trees
 from agentgate_hooks.git.base import Base
 from agentgate_hooks.git.repo import Repo
-from agentgate_hooks.git.trees import Changed
 from agentgate_hooks.messages import Problem
 from agentgate_hooks.policy import Check, Gate, Policy, patterns
 from agentgate_hooks.shell.executed import executed_files
 
-_WORKFLOW = re.compile(r"\.github/(workflows/[^/]+|actions/.+/action)\.ya?ml", re.I)
 _SUBAGENT_FOLDERS = "|".join(map(re.escape, harness_specs.SUBAGENT_FOLDERS))
 _SUBAGENT = rf"({_SUBAGENT_FOLDERS})/(.+/)?{{}}(\.agent)?\.(md|toml)"
 
@@ -72,7 +70,7 @@ def policy_gate(rules: Policy) -> Gate:
 
 
 def rule_files(repo: Repo, book: LoadedPolicy) -> Callable[[str], bool]:
-    """A test for the policy and the checkers' own files. The built-in gate covers these, and the `workflows`."""
+    """A test for the policy and the checkers' own files. The built-in gate covers these, and `pipelines`."""
     checks = list(book.policy.checks.values())
     named = {policy.PATH, *(path for check in checks for path in _named(check, book.policy))}
     if book.source:
@@ -105,10 +103,3 @@ def _behind_links(repo: Repo, source: str, paths: Iterable[str]) -> set[str]:
     """The files that these paths lead to, where they are, or pass through, symbolic links."""
     routes = trees.follow_links(repo, source, paths).values()
     return {path for route in routes for path in route[1:] if not f"{path}/".startswith("../")}
-
-
-def workflows(repo: Repo, files: Sequence[Changed]) -> set[str]:
-    """The changed workflows that run agentgate, or used to."""
-    sides = [(path, side.oid) for path, old, new in files if _WORKFLOW.fullmatch(path) for side in (old, new) if side]
-    texts = repo.objects(oid for _, oid in sides)
-    return {path for path, oid in sides if b"agentgate" in texts.get(oid, b"").lower()}

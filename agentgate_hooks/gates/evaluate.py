@@ -84,7 +84,10 @@ def _approval_step(subject: GateTarget, facts: Facts, said: answers.Answers) -> 
         return f"{able} could approve this, which is too few. List another on the base: {enroll}"
     if not said.rejections and eligible and all(person.github and not person.keys for person in eligible):
         logins = ", ".join(str(person.github) for person in eligible)
-        return f"Have the pull request approved on GitHub, where the Action counts the reviews of {logins}."
+        step = f"Have the pull request approved on GitHub, where the Action counts the reviews of {logins}."
+        if len(eligible) == subject.gate.approvals:
+            step += " Nobody can review their own, so someone else must open it."
+        return step
     if any(no.answer == statement.CHANGES for no in said.rejections):
         return f"Make the changes, then ask again: {messages.command('request', *words, '--wait')}"
     if stop := next((no for no in said.rejections if no.answer == statement.STOP), None):

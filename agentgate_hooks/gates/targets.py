@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from agentgate_hooks import policy
 from agentgate_hooks.approvals import evidence, ids, statement
-from agentgate_hooks.gates import base_policy
+from agentgate_hooks.gates import base_policy, pipelines
 from agentgate_hooks.gates.base_policy import LoadedPolicy
 from agentgate_hooks.gates.change import Change
 from agentgate_hooks.gates.facts import GateTarget
@@ -47,10 +47,10 @@ def find(
     found = []
     # A pass is worth no more than the checker that gave it, so a gate with checks is never judged without this one.
     if book.source and (not scope.only or any(gate.checks or gate.name == POLICY_GATE for gate in gates)):
-        workflows = base_policy.workflows(change.repo, [*change.files, *change.uncovered])
+        pipeline_files = pipelines.running_agentgate(change.repo, [*change.files, *change.uncovered])
         own = _of_paths(
             base_policy.policy_gate(book.policy),
-            lambda path: path in workflows or tests[POLICY_GATE](path),
+            lambda path: path in pipeline_files or tests[POLICY_GATE](path),
             change,
             scope,
         )

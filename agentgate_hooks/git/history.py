@@ -74,6 +74,17 @@ def reachable(repo: Repo, tips: Iterable[str], excluding: Iterable[str] = ()) ->
     return repo.text("rev-list", "--stdin", stdin=os.fsencode(asked)).split() if asked else []
 
 
+def first_parent_line(repo: Repo, tip: str, base: str) -> list[str]:
+    """Return `tip` and its first parents, down to and including the first one that `base` reaches."""
+    rows = repo.text("rev-list", "--first-parent", "--parents", tip, f"^{base}", "--").splitlines()
+    return [tip, *(row.split()[1] for row in rows if " " in row)]
+
+
+def subject(repo: Repo, commit: str) -> str:
+    """Return the first line of a commit's message."""
+    return repo.text("log", "-1", "--format=%s", commit, "--")
+
+
 def next_author(repo: Repo) -> str:
     """Return `Name <address>` as a commit made now would have it, or an empty string if git knows nobody."""
     name, bracket, _ = repo.text("var", "GIT_AUTHOR_IDENT", ok=(0, 128)).rpartition(">")

@@ -18,11 +18,11 @@ _CLONE_URL = re.compile(rf"(?:https|ssh)://(?:[^/@]+@)?github\.com/({_REPOSITORY
 _COMMIT = re.compile("[0-9a-f]{40}")
 
 
-class _Text(Template):
+class _Template(Template):
     delimiter = "%"
 
 
-_TEXT = _Text("""\
+_TEXT = _Template("""\
 # Make the job `agentgate` a required check. Give it no `if`: GitHub counts a skipped job as a pass.
 name: agentgate
 
@@ -55,7 +55,7 @@ jobs:
           # The change's code runs only once it has its approvals. With `true`, reviewers see the verdicts first.
           run-checks: approved
 
-  # GitHub keeps each earlier result for a commit, so those that a review has overtaken are run again.
+  # GitHub keeps each earlier result for a commit, so those that a review has made outdated are run again.
   # This job holds the only write permission, and runs none of the change's code.
   refresh:
     name: refresh earlier runs
@@ -74,7 +74,7 @@ jobs:
 
 
 def text(base_branch: str, action: str | None) -> str:
-    """`action` is `owner/repo@ref`. Without one: where this copy was installed from, or else the placeholder."""
+    """Return the workflow. `action` is `owner/repo@ref`; by default, where this copy was installed from."""
     pattern = re.sub(r"[+!]", r"\\\g<0>", base_branch)  # a branch filter is a pattern
     literal = base_branch.replace("'", "''")
     base = f"${{{{ github.event_name == 'push' && '{literal}' || '' }}}}"
@@ -83,7 +83,7 @@ def text(base_branch: str, action: str | None) -> str:
 
 
 def advice(action: str | None) -> list[str]:
-    """What the user still has to do, once `text` is written."""
+    """Return what the user still has to do once the workflow is written."""
     reference, lines = _reference(action), []
     if reference == PLACEHOLDER:
         lines.append(

@@ -88,6 +88,7 @@ def test_an_edited_checker_needs_an_approval_even_when_one_gate_is_asked_about(c
         ("{run: make, criteria: docs/criteria.md}", "docs/criteria.md"),
         ("{subagent: checker}", ".claude/agents/checker.md"),
         ("{run: make}", ".github/workflows/gate.yml"),
+        ("{run: make}", "ci/Jenkinsfile"),
     ],
 )
 def test_the_rules_themselves_are_gated(repo, ana, check, path):

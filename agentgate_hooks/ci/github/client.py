@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import unquote, urljoin, urlsplit
 
 from agentgate_hooks import __version__
-from agentgate_hooks.ci.github.event import MALFORMED, Run
+from agentgate_hooks.ci.github.event import MALFORMED, Run, read_pull
+from agentgate_hooks.ci.targets import PullRequest
 from agentgate_hooks.messages import FAIL, Problem
 
 if TYPE_CHECKING:
@@ -23,16 +24,16 @@ MAX_PAGES = 100
 _NEXT = re.compile(r'<([^>]+)>\s*;\s*rel="?next\b')
 
 
-class Patience(NamedTuple):
+class RetryLimit(NamedTuple):
     tries: int
     seconds: float
-    """For all the waits of one request."""
+    """The total time to wait between the tries of one request."""
 
 
-READING, WRITING, ANONYMOUS = Patience(4, 90), Patience(3, 15), Patience(1, 0)
+READING, WRITING, ANONYMOUS = RetryLimit(4, 90), RetryLimit(3, 15), RetryLimit(1, 0)
 
 
-class Failed(Problem):
+class RequestFailed(Problem):
     """GitHub gave no usable answer."""
 
     def __init__(self, what: str, why: str, status: int = 0, *, refused: bool = False) -> None:
@@ -45,18 +46,18 @@ class Failed(Problem):
 
 class _Reply(NamedTuple):
     status: int
-    """0 where there was none."""
+    """0 if the server did not answer."""
     headers: Mapping[str, str]
     body: bytes
 
 
 @contextmanager
 def expecting(what: str) -> Iterator[None]:
-    """A reply of the wrong shape is a failed read."""
+    """Turn the errors that a reply of the wrong shape causes into RequestFailed."""
     try:
         yield
     except MALFORMED as error:
-        raise Failed(f"Reading {what}", f"the reply makes no sense ({type(error).__name__}: {error})") from None
+        raise RequestFailed(f"Reading {what}", f"the reply makes no sense ({type(error).__name__}: {error})") from None
 
 
 class Client:
@@ -68,19 +69,33 @@ class Client:
     def get(self, path: str) -> Any:
         return self._request("GET", self._address(path))[0]
 
-    def every(self, path: str, key: str | None = None) -> list[Any]:
-        """All pages of a list, which may be under `key`."""
+    def get_all(self, path: str, key: str | None = None) -> list[Any]:
+        """Return the rows of every page of a list, which may be under `key`."""
         address, rows = self._address(f"{path}{'&' if '?' in path else '?'}per_page=100"), []
         for _ in range(MAX_PAGES):
             page, reply = self._request("GET", address)
             listed = page.get(key) if key and isinstance(page, dict) else page
             if not isinstance(listed, list):
-                raise Failed(f"GET {path}", "the reply is not a list")
+                raise RequestFailed(f"GET {path}", "the reply is not a list")
             rows += listed
             if not (more := _NEXT.search(reply.headers.get("link", ""))):
                 return rows
             address = urljoin(address, more[1])
-        raise Failed(f"GET {path}", f"it has more than {MAX_PAGES} pages")
+        raise RequestFailed(f"GET {path}", f"it has more than {MAX_PAGES} pages")
+
+    def pull_request(self, number: int) -> tuple[PullRequest, str]:
+        """Return a pull request and its status: `open`, `merged` or `closed`."""
+        with expecting(f"pull request #{number}"):
+            return _with_status(self.get(f"pulls/{number}"))
+
+    def pull_requests_of(self, commit: str) -> list[tuple[PullRequest, str]]:
+        """Return the pull requests that GitHub associates with a commit, each with its status."""
+        with expecting("the commit's pull requests"):
+            return [_with_status(row) for row in self.get_all(f"commits/{commit}/pulls")]
+
+    def can_do_without(self, failure: RequestFailed) -> bool:
+        """Whether GitHub has no answer for this job at all, so that a re-run would not get one either."""
+        return failure.status == 404 or not self.run.token
 
     def send(self, method: str, path: str, body: object = None) -> Any:
         return self._request(method, self._address(path), body, WRITING)[0]
@@ -91,7 +106,9 @@ class Client:
     def _address(self, path: str) -> str:
         return f"{self.run.api}/repos/{self.run.repository}/{path}"
 
-    def _request(self, method: str, address: str, body: object = None, limit: Patience = READING) -> tuple[Any, _Reply]:
+    def _request(
+        self, method: str, address: str, body: object = None, limit: RetryLimit = READING
+    ) -> tuple[Any, _Reply]:
         what = f"{method} {urlsplit(address).path}"
         tries, left = limit if self.run.token else ANONYMOUS
         for attempt in range(tries):
@@ -100,22 +117,24 @@ class Client:
                 try:
                     return json.loads(reply.body or b"null"), reply
                 except ValueError:
-                    raise Failed(what, "the reply is not JSON") from None
+                    raise RequestFailed(what, "the reply is not JSON") from None
             wait = _wait(reply, attempt)
             if wait is None or wait > left or attempt + 1 == tries:
                 break
             left -= wait
             self.sleep(wait)
         later = f"; try again in {wait:,.0f} s" if wait and _is_limited(reply) else ""
-        raise Failed(what, _said(reply) + later, reply.status, refused=wait is None and reply.status in (401, 403, 404))
+        raise RequestFailed(
+            what, _error_text(reply) + later, reply.status, refused=wait is None and reply.status in (401, 403, 404)
+        )
 
     def _follow(self, what: str, method: str, address: str, body: object) -> _Reply:
-        """A renamed repository answers with a redirect."""
+        """Make a request and follow its redirects, which a renamed repository gives."""
         if not self.run.api:
-            raise Failed(what, "GITHUB_API_URL is not set")
+            raise RequestFailed(what, "GITHUB_API_URL is not set")
         for _ in range(4):
             if urlsplit(address)[:2] != urlsplit(self.run.api)[:2]:
-                raise Failed(what, "the reply points away from GITHUB_API_URL")
+                raise RequestFailed(what, "the reply points away from GITHUB_API_URL")
             reply = self._once(method, address, body)
             if reply.status not in (301, 302, 307, 308):
                 break
@@ -151,6 +170,10 @@ class Client:
         return urllib3.ProxyManager(proxy, proxy_headers=headers, **options)
 
 
+def _with_status(row: Mapping[str, Any]) -> tuple[PullRequest, str]:
+    return read_pull(row), "merged" if row.get("merged_at") else str(row.get("state", "open"))
+
+
 def _proxy(address: str) -> str | None:
     place = urlsplit(address)
     is_local = place.hostname in ("localhost", "127.0.0.1", "::1")
@@ -163,12 +186,12 @@ def _proxy(address: str) -> str | None:
 
 
 def _is_limited(reply: _Reply) -> bool:
-    told = "retry-after" in reply.headers or reply.headers.get("x-ratelimit-remaining") == "0"
-    return reply.status == 429 or (reply.status == 403 and (told or b"rate limit" in reply.body.lower()))
+    has_headers = "retry-after" in reply.headers or reply.headers.get("x-ratelimit-remaining") == "0"
+    return reply.status == 429 or (reply.status == 403 and (has_headers or b"rate limit" in reply.body.lower()))
 
 
 def _wait(reply: _Reply, attempt: int) -> float | None:
-    """How long until another try could succeed; None if none could."""
+    """Return the seconds until another try could succeed, or None if none could."""
     if not (_is_limited(reply) or reply.status == 0 or reply.status >= 500):
         return None
     after, reset = reply.headers.get("retry-after", ""), reply.headers.get("x-ratelimit-reset", "")
@@ -179,7 +202,7 @@ def _wait(reply: _Reply, attempt: int) -> float | None:
     return (60 if _is_limited(reply) else 0.5) * 2.0**attempt
 
 
-def _said(reply: _Reply) -> str:
+def _error_text(reply: _Reply) -> str:
     try:
         text = str(json.loads(reply.body)["message"])
     except MALFORMED:

@@ -3,41 +3,19 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from agentgate_hooks import messages
+from agentgate_hooks.ci.origin import COMMIT_ID
+from agentgate_hooks.ci.targets import PullRequest
 
-TARGET, REVIEW, QUEUE, PUSH = "pull_request_target", "pull_request_review", "merge_group", "push"
-OF_PULLS = ("pull_request", REVIEW, TARGET)
+PULL_TARGET, REVIEW, QUEUE, PUSH = "pull_request_target", "pull_request_review", "merge_group", "push"
+PULL_EVENTS = ("pull_request", REVIEW, PULL_TARGET)
+DEPENDABOT = "dependabot[bot]"
 TOKEN_VARIABLES = ("AGENTGATE_TOKEN", "GITHUB_TOKEN", "GH_TOKEN")
-COMMIT = re.compile("[0-9a-f]{40}|[0-9a-f]{64}")
 MALFORMED = (LookupError, TypeError, ValueError, AttributeError)
 """What reading JSON of the wrong shape raises."""
-
-
-class Pull(NamedTuple):
-    number: int
-    author: str
-    head: str
-    branch: str
-    """The one that it would be merged into."""
-    is_fork: bool
-
-    @property
-    def lacks_secrets(self) -> bool:
-        return self.is_fork or self.author == "dependabot[bot]"
-
-    @staticmethod
-    def of(given: Mapping[str, Any], repository: str = "") -> Pull:
-        """From an event or a reply. The head's `repo` is null once a fork is deleted."""
-        head, base = given["head"], given["base"]
-        own, target = ((side.get("repo") or {}).get("full_name") for side in (head, base))
-        target = target or repository
-        is_fork = bool(own and target and own.lower() != target.lower()) or head.get("repo", {}) is None
-        author = (given.get("user") or {}).get("login", "")
-        return Pull(int(given["number"]), str(author), _commit(head["sha"]), str(base.get("ref", "")), is_fork)
 
 
 class Event(NamedTuple):
@@ -53,7 +31,7 @@ class Event(NamedTuple):
     before: str = ""
     """Where the head was before this event's push."""
     time: str = ""
-    pull: Pull | None = None
+    pull: PullRequest | None = None
 
 
 class Run(NamedTuple):
@@ -66,6 +44,9 @@ class Run(NamedTuple):
     id: str
     is_rerun: bool
     started_by: str
+    """Who started this attempt."""
+    actor: str = ""
+    """Who caused the event."""
 
 
 def read(variables: Mapping[str, str]) -> Run:
@@ -73,7 +54,7 @@ def read(variables: Mapping[str, str]) -> Run:
     if not name or not path:
         headline = "This is not a GitHub Actions job: GITHUB_EVENT_NAME or GITHUB_EVENT_PATH is not set."
         raise messages.Problem(headline, (), f"On your own machine, run: {messages.command('verify')}")
-    if name not in (*OF_PULLS, QUEUE, PUSH):
+    if name not in (*PULL_EVENTS, QUEUE, PUSH):
         step = f"Run this job on pull_request, {REVIEW}, {QUEUE} and {PUSH}."
         raise messages.Problem(f"The event {name} brings no change to judge.", (), step)
     try:
@@ -95,28 +76,47 @@ def read(variables: Mapping[str, str]) -> Run:
         id=variables.get("GITHUB_RUN_ID", ""),
         is_rerun=variables.get("GITHUB_RUN_ATTEMPT", "1") != "1",
         started_by=variables.get("GITHUB_TRIGGERING_ACTOR", ""),
+        actor=variables.get("GITHUB_ACTOR", ""),
     )
 
 
 def _event(name: str, payload: Mapping[str, Any], repository: str) -> Event:
     if name == PUSH:
         default = payload.get("repository", {}).get("default_branch", "")
-        return Event(name, _or_none(payload["after"]), default, "", str(payload["ref"]), _or_none(payload["before"]))
+        return Event(
+            name,
+            _optional_commit(payload["after"]),
+            default,
+            "",
+            str(payload["ref"]),
+            _optional_commit(payload["before"]),
+        )
     if name == QUEUE:
         group = payload["merge_group"]
         branch = group["base_ref"].removeprefix("refs/heads/")
         return Event(name, _commit(group["head_sha"]), branch, _commit(group["base_sha"]), str(group["head_ref"]))
     given = {"number": payload.get("number"), **payload["pull_request"]}
-    pull = Pull.of(given, repository)
-    base, before = _or_none(given["base"].get("sha")), _or_none(payload.get("before"))
+    pull = read_pull(given, repository)
+    base, before = _optional_commit(given["base"].get("sha")), _optional_commit(payload.get("before"))
     return Event(name, pull.head, pull.branch, base, "", before, given.get("updated_at") or "", pull)
 
 
+def read_pull(given: Mapping[str, Any], repository: str = "") -> PullRequest:
+    """Read a pull request from an event or a reply."""
+    head, base = given["head"], given["base"]
+    source, destination = ((side.get("repo") or {}).get("full_name") for side in (head, base))
+    destination = destination or repository
+    is_deleted_fork = head.get("repo", {}) is None
+    is_fork = is_deleted_fork or bool(source and destination and source.lower() != destination.lower())
+    author = (given.get("user") or {}).get("login", "")
+    return PullRequest(int(given["number"]), str(author), _commit(head["sha"]), str(base.get("ref", "")), is_fork)
+
+
 def _commit(text: str) -> str:
-    if not COMMIT.fullmatch(text):
+    if not COMMIT_ID.fullmatch(text):
         raise ValueError(f"{text!r} is not a commit id")
     return text
 
 
-def _or_none(text: str | None) -> str:
+def _optional_commit(text: str | None) -> str:
     return _commit(text) if text and text.strip("0") else ""

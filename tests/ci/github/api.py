@@ -8,9 +8,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from agentgate_hooks.ci.github.origin import basic
+from agentgate_hooks.ci.credentials import Token
 
 TOKEN = "ghs_made_up_for_these_tests"
+BASIC = Token(TOKEN, "x-access-token").basic
 REPOSITORY = "shop/till"
 PREFIX = f"/repos/{REPOSITORY}/"
 
@@ -38,6 +39,7 @@ class Api:
 
     def __init__(self):
         self.data, self.faults, self.requests = {}, {}, []
+        self.basic = BASIC
         self.writable, self.editor, self.git_root = True, None, None
         self.server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self.server.api = self
@@ -90,7 +92,7 @@ class _Handler(BaseHTTPRequestHandler):
     do_GET = do_POST = do_PATCH = _serve
 
     def _git(self, address, data):
-        if self.headers.get_all("Authorization") != [f"basic {basic(TOKEN)}"]:
+        if self.headers.get_all("Authorization") != [f"basic {self.server.api.basic}"]:
             return Reply(403)
         variables = {
             "GIT_PROJECT_ROOT": str(self.server.api.git_root),

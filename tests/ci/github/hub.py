@@ -7,12 +7,14 @@ import time
 from typing import NamedTuple
 
 from agentgate_hooks import record
-from agentgate_hooks.ci.github.confinement import RUNNER_FILES
+from agentgate_hooks.ci.github.job import GitHubJob
 from tests.ci.github.api import REPOSITORY, TOKEN
 from tests.project import Project
 
+RUNNER_FILES = GitHubJob.file_variables
 PEOPLE = "people: {ana: {github: ana-gh}, bo: {github: bo-gh}}\n"
 PAYMENTS = "gates: {payments: {paths: [pay/], approvals: 1}}\n"
+NEEDS_SUBAGENT = "checks: {audit: {subagent: checker}}\ngates: {code: {paths: ['**'], checks: [audit]}}\n"
 PAY = "mkdir -p pay; echo 'rate = 2' >> pay/tax.py"
 
 
@@ -58,6 +60,7 @@ class Job(NamedTuple):
 class Hub:
     def __init__(self, dev, api, folder):
         self.dev, self.api, self.folder, self.jobs = dev, api, folder, 0
+        self.pulls = {}
         self.origin = folder / "origin.git"
         dev.sh(f"git init -q --bare --template= -b main {self.origin}; git remote add origin {self.origin}")
         api.git_root = folder
@@ -76,12 +79,12 @@ class Hub:
         self.dev.sh("git push -q origin main; git checkout -q -")
         return commit
 
-    def pull(self, number=1, author="dev-gh", fork=False):
+    def pull(self, number=1, author="dev-gh", fork=False, base="main"):
         """Push the branch as a pull request, with its test merge."""
-        head, base = self.dev.sh(f"""
-            merge=$(git commit-tree -p main -p HEAD -m merge $(git merge-tree --write-tree main HEAD))
-            git push -qf origin main HEAD:refs/pull/{number}/head $merge:refs/pull/{number}/merge
-            git rev-parse HEAD main
+        head, base_commit = self.dev.sh(f"""
+            merge=$(git commit-tree -p {base} -p HEAD -m merge $(git merge-tree --write-tree {base} HEAD))
+            git push -qf origin {base} HEAD:refs/pull/{number}/head $merge:refs/pull/{number}/merge
+            git rev-parse HEAD {base}
         """).split()
         self.api.data[f"pulls/{number}"] = pull = {
             "number": number,
@@ -89,8 +92,10 @@ class Hub:
             "user": {"login": author},
             "updated_at": ago(0),
             "head": {"sha": head, "repo": {"full_name": "guest/till" if fork else REPOSITORY}},
-            "base": {"sha": base, "ref": "main", "repo": {"full_name": REPOSITORY}},
+            "base": {"sha": base_commit, "ref": base, "repo": {"full_name": REPOSITORY}},
         }
+        self.pulls[number] = pull
+        self.api.data[f"commits/{head}/pulls"] = [one for one in self.pulls.values() if one["head"]["sha"] == head]
         self.api.data.setdefault(f"pulls/{number}/reviews", [])
         self.api.data.setdefault(f"issues/{number}/timeline", [{"event": "committed"}])
         return pull

@@ -2,9 +2,11 @@ import json
 
 import pytest
 
+from tests import people
 from tests.ci.github.api import BROKEN
-from tests.ci.github.hub import PAY, checked
+from tests.ci.github.hub import NEEDS_SUBAGENT, PAY, checked
 
+BOT = "dependabot[bot]"
 NEEDS_KEY = checked('test -n "$MODEL_KEY" && echo pass', "verdict: text")
 
 
@@ -143,24 +145,45 @@ def test_on_a_fork_an_approval_never_overrules_a_fail_or_stands_in_for_tests(hub
 
 
 def test_a_subagents_check_needs_a_signed_verdict(hub):
-    hub.govern("checks: {audit: {subagent: checker}}\ngates: {code: {paths: ['**'], checks: [audit]}}")
+    hub.govern(NEEDS_SUBAGENT)
     hub.commit(PAY)
     hub.review()
     job = hub.ci()
-    assert job.code == 1 and "agentgate end TOKEN --sign KEY" in job.summary
+    assert job.code == 1 and "agentgate check audit --sign KEY" in job.summary
+
+
+def dependabots_commit(hub):
+    signed = {"committer": {"login": "web-flow"}, "commit": {"verification": {"verified": True}}}
+    return {"sha": hub.commit(PAY), "author": {"login": BOT}, **signed}
+
+
+@pytest.mark.parametrize("rules", [NEEDS_KEY, NEEDS_SUBAGENT])
+def test_an_approval_stands_in_on_dependabots_branch_only_while_the_work_is_all_its_own(hub, rules):
+    ana = people.Person("ana")
+    hub.govern(rules, f"people:\n  {ana.entry}\n")
+    hub.api.data["pulls/1/commits"] = [dependabots_commit(hub)]
+    ana.approve(hub.dev, "code")
+    hub.commit()
+    assert hub.ci(pull=hub.pull(author=BOT), env={"GITHUB_ACTOR": BOT}).code == 0
+
+    foreign = hub.commit(PAY)
+    hub.review()
+    job = hub.ci(pull=hub.pull(author=BOT), env={"GITHUB_ACTOR": BOT})
+    assert job.code == 1 and f"does not verify the commit {foreign[:12]}" in job.summary
+
+
+def test_on_dependabots_branch_nothing_stands_in_for_a_check_that_had_its_secrets(hub):
+    hub.govern(NEEDS_KEY)
+    hub.api.data["pulls/1/commits"] = [dependabots_commit(hub)]
+    hub.review()
+    assert hub.ci(pull=hub.pull(author=BOT), env={"GITHUB_ACTOR": "dev-gh"}).statuses == {"code": "failed"}
 
 
 def test_dependabot_is_excepted_only_while_github_verifies_every_commit_as_its_own(hub):
-    bot = "dependabot[bot]"
-    hub.govern(checked("false", gate=f"except_authors: ['{bot}']"))
-    sound = {
-        "author": {"login": bot},
-        "committer": {"login": "web-flow"},
-        "commit": {"verification": {"verified": True}},
-    }
-    first, last = ({**sound, "sha": hub.commit(PAY)} for _ in range(2))
+    hub.govern(checked("false", gate=f"except_authors: ['{BOT}']"))
+    first, last = dependabots_commit(hub), dependabots_commit(hub)
 
-    def status(*commits, author=bot):
+    def status(*commits, author=BOT):
         hub.api.data["pulls/1/commits"] = list(commits)
         return hub.ci(pull=hub.pull(author=author)).statuses["code"]
 

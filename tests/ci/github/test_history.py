@@ -1,9 +1,9 @@
 import pytest
 
-from agentgate_hooks.ci.github.origin import basic
 from tests import people
-from tests.ci.github.api import TOKEN
+from tests.ci.github.api import BASIC
 from tests.ci.github.hub import PAY, PAYMENTS, checked
+from tests.project import Project
 
 MANY = """
 branch=$(git symbolic-ref HEAD)
@@ -104,10 +104,39 @@ def test_a_private_repository_is_fetched_with_the_token_which_is_never_stored(hu
     pull, workspace = hub.pull(), hub.checkout()
     workspace.sh(f"git remote set-url origin {hub.api.url}/origin.git")
     if persisted:
-        workspace.sh(f"git config http.{hub.api.url}/.extraheader 'AUTHORIZATION: basic {basic(TOKEN)}'")
+        workspace.sh(f"git config http.{hub.api.url}/.extraheader 'AUTHORIZATION: basic {BASIC}'")
     settings = workspace.read(".git/config")
     assert hub.ci(pull=pull, workspace=workspace).code == 0
     assert workspace.read(".git/config") == settings
+
+
+@pytest.mark.parametrize("omitted", ["blob:none", "tree:0"])
+def test_a_private_sparse_checkout_gets_its_missing_files_with_the_token(hub, omitted):
+    hub.govern(checked("grep -q 2 src/app.py", gate="approvals: 1"))
+    hub.commit(f"{PAY}; echo 'limit = 2' > src/app.py")
+    hub.review()
+    hub.on_main("echo more >> README; git mv .gitignore src")
+    pull, workspace = hub.pull(), Project(hub.folder / "sparse" / "workspace")
+    workspace.sh(f"""
+        git -C {hub.origin} config uploadpack.allowFilter true
+        signed_in() {{ git -c 'http.extraheader=AUTHORIZATION: basic {BASIC}' "$@"; }}
+        git init -q --template=; git remote add origin {hub.api.url}/origin.git; git sparse-checkout set src
+        signed_in fetch -q --depth=1 --filter={omitted} origin refs/pull/1/merge; signed_in checkout -q FETCH_HEAD
+    """)
+    assert workspace.attempt("git show HEAD:.agentgate/policy.yaml").code != 0
+    job = hub.ci(pull=pull, workspace=workspace)
+    assert job.statuses == {"code": "open"} and "could not" not in job.log, job.log
+
+
+def test_in_a_container_the_workspace_is_trusted_though_another_user_owns_it(hub):
+    hub.govern(checked("git status"))
+    hub.commit(PAY)
+    pull, workspace = hub.pull(), hub.checkout()
+    workspace.sh(f"git remote set-url origin {hub.api.url}/origin.git")
+    foreign = {"GIT_TEST_ASSUME_DIFFERENT_OWNER": "1", "GITHUB_WORKSPACE": str(workspace.path / "src")}
+    assert "dubious ownership" in hub.ci(pull=pull, workspace=workspace, env=foreign).log
+    foreign["GITHUB_WORKSPACE"] = str(workspace.path.parent)
+    assert hub.ci(pull=pull, workspace=workspace, env=foreign).statuses == {"code": "open"}
 
 
 def test_history_that_cannot_be_fetched_is_a_failure_unless_the_checkout_brought_it(hub):

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from agentgate_hooks.ci.github import log
+from agentgate_hooks.ci import log
 from tests.ci.github import description
 from tests.ci.github.api import BROKEN, PREFIX, Request
 from tests.ci.github.hub import PAY, PAYMENTS, checked

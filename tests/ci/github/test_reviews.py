@@ -11,6 +11,10 @@ def hub(hub):
     return hub
 
 
+def asked_for_reviews(hub):
+    return any(request.path.endswith(("/reviews", "/timeline")) for request in hub.api.sent("GET"))
+
+
 def rewrite(hub, minutes, event="head_ref_force_pushed"):
     hub.api.data["issues/1/timeline"] = [{"event": event, "created_at": ago(minutes)}]
 
@@ -148,7 +152,7 @@ def test_reviews_are_read_only_where_one_could_count(hub):
     hub.govern(checked("true"))
     hub.commit(PAY)
     hub.api.faults["pulls/1/reviews"] = REFUSED
-    assert hub.ci().code == 0 and hub.api.sent("GET") == []
+    assert hub.ci().code == 0 and not asked_for_reviews(hub)
 
     job = hub.ci(pull=hub.pull(fork=True))
     assert job.code == 1 and "pull-requests: read" in job.summary
@@ -201,4 +205,4 @@ def test_a_change_that_touches_no_gate_asks_for_no_reviews(hub):
     hub.commit("git rm -rq pay; echo more >> README")
     job = hub.ci()
     assert job.code == 0 and "Nothing to enforce" in job.summary and "Nothing to enforce" in job.log
-    assert hub.api.sent("GET") == []
+    assert not asked_for_reviews(hub)

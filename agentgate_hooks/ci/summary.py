@@ -1,4 +1,4 @@
-"""The page that a reviewer reads. It is HTML with no blank line inside a block, so none of it is read as Markdown."""
+"""The Markdown summary. It is HTML with no blank line inside a block, so no quoted text is read as Markdown."""
 
 from __future__ import annotations
 
@@ -9,24 +9,24 @@ from collections.abc import Iterable, Iterator, Sequence
 from agentgate_hooks import messages
 from agentgate_hooks.checks import verdict
 from agentgate_hooks.checks.results import Result
-from agentgate_hooks.ci.github import steps
-from agentgate_hooks.ci.github.outcome import Outcome, Row
+from agentgate_hooks.ci import next_steps
+from agentgate_hooks.ci.outcome import Outcome, Row
 from agentgate_hooks.gates import values
 from agentgate_hooks.gates.values import OPEN, Answer, CheckResult
 
 GOOD, BAD, WAITING, NOTED = "✅", "❌", "⏳", "⚠️"
-_LONGEST_TEXT = 600
-_CUT = "<p><b>This summary was too long for GitHub and is cut here.</b> The job's log has every gate.</p>"
-_HOW = {values.SUPPLIED: "run here", values.SIGNED: "signed", values.REVIEW: "GitHub review"}
+MAX_BYTES = 2**20 - 1024
+_MAX_TEXT = 600
+_CUT = "<p><b>This summary was too long and is cut here.</b> The job's log has every gate.</p>"
 
 
-def render(outcome: Outcome, most_bytes: int) -> str:
-    """Lists are shortened until it fits, and each cut is announced."""
-    for most in (200, 20, 3):
-        blocks = list(_blocks(outcome, most))
-        if len((page := "\n\n".join(blocks) + "\n").encode()) <= most_bytes:
+def render(outcome: Outcome, max_bytes: int = MAX_BYTES) -> str:
+    """Return the summary, with its lists shortened until it fits. Each cut is announced."""
+    for limit in (200, 20, 3):
+        blocks = list(_blocks(outcome, limit))
+        if len((page := "\n\n".join(blocks) + "\n").encode()) <= max_bytes:
             return page
-    kept, room = [], most_bytes - len(_CUT) - 1
+    kept, room = [], max_bytes - len(_CUT) - 1
     for block in blocks:
         if (room := room - len(block.encode()) - 2) < 0:
             break
@@ -35,8 +35,9 @@ def render(outcome: Outcome, most_bytes: int) -> str:
 
 
 def _plain(text: str) -> str:
+    """Return the text escaped, so that it makes no markup, link or mention."""
     text = messages.printable(text)
-    text = text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}… (cut)"
+    text = text if len(text) <= _MAX_TEXT else f"{text[:_MAX_TEXT]}… (cut)"
     return re.sub(r"[`\[\]|@]", lambda mark: f"&#{ord(mark[0])};", html.escape(text, quote=False))
 
 
@@ -45,7 +46,8 @@ def _code(text: str) -> str:
 
 
 def _prose(text: str) -> str:
-    return re.sub("&#96;(.+?)&#96;", r"<code>\1</code>", _plain(steps.portable(text)))
+    """Return one of our own sentences, with its backticks turned into code tags."""
+    return re.sub("&#96;(.+?)&#96;", r"<code>\1</code>", _plain(next_steps.portable(text)))
 
 
 def _list(items: Iterable[str], tag: str = "ul") -> str:
@@ -53,31 +55,31 @@ def _list(items: Iterable[str], tag: str = "ul") -> str:
     return inside and f"<{tag}>{inside}</{tag}>"
 
 
-def _files(title: str, paths: Sequence[str], most: int) -> list[str]:
-    rest = f" and {len(paths) - most:,} more" if len(paths) > most else ""
-    return [f"{title}: {', '.join(map(_code, paths[:most]))}{rest}"] if paths else []
+def _files(title: str, paths: Sequence[str], limit: int) -> list[str]:
+    rest = f" and {len(paths) - limit:,} more" if len(paths) > limit else ""
+    return [f"{title}: {', '.join(map(_code, paths[:limit]))}{rest}"] if paths else []
 
 
-def _blocks(outcome: Outcome, most: int) -> Iterator[str]:
+def _blocks(outcome: Outcome, limit: int) -> Iterator[str]:
     rows = outcome.rows
     mark = BAD if not outcome.ok else GOOD if rows else NOTED
     yield f"<h2>{mark} agentgate: {_prose(outcome.headline)}</h2>"
     for problem in outcome.problems:
-        facts = _list(map(_code, messages.truncate(problem.facts, most)))
+        facts = _list(map(_code, messages.truncate(problem.facts, limit)))
         yield f"<p><b>{_prose(problem.headline)}</b></p>{facts}<p><b>Next:</b> {_prose(problem.next_step)}</p>"
     if rows:
-        shown = max(most, 30)
+        shown = max(limit, 30)
         rest = f'<tr><td colspan="3">and {len(rows) - shown:,} more</td></tr>' if len(rows) > shown else ""
         head = "<tr><th>Gate</th><th>Status</th><th>Why</th></tr>"
         yield f"<table>{head}{''.join(map(_overview, rows[:shown]))}{rest}</table>"
-    yield from (_section(row, most) for row in rows)
+    yield from (_section(row, limit) for row in rows)
     if outcome.advice:
-        yield f"<h3>Advice</h3>{_list(map(_prose, messages.truncate(outcome.advice, most)))}"
-    for hearing, report in outcome.rulings:
-        base = hearing.case.facts.change.base
+        yield f"<h3>Advice</h3>{_list(map(_prose, messages.truncate(outcome.advice, limit)))}"
+    for state, report in outcome.results:
+        base = state.target.facts.change.base
         against = f" against {_code(base.commit[:12])}" if base else ""
         rules = "the base's policy" if report.verified else "its own policy" if report.has_policy else "no policy"
-        yield f"<p><sub>Judged {_code(hearing.case.head[:12])}{against}, by {rules}.</sub></p>"
+        yield f"<p><sub>Judged {_code(state.target.head[:12])}{against}, by {rules}.</sub></p>"
 
 
 def _overview(row: Row) -> str:
@@ -87,61 +89,64 @@ def _overview(row: Row) -> str:
     return f"<tr><td><b>{_plain(row.label)}</b></td><td>{status}</td><td>{_prose(gate.reason)}</td></tr>"
 
 
-def _section(row: Row, most: int) -> str:
+def _section(row: Row, limit: int) -> str:
     gate = row.gate
-    items = [_check(check, most) for check in gate.checks]
-    items += [_answer(GOOD, "approved", yes) for yes in gate.approvals]
-    items += [_answer(BAD, f"answered {_code(no.answer)}", no) for no in gate.rejections]
+    items = [_check(check, limit) for check in gate.checks]
+    items += [_answer(GOOD, "approved", yes, row) for yes in gate.approvals]
+    items += [_answer(BAD, f"answered {_code(no.answer)}", no, row) for no in gate.rejections]
     if gate.approval.status != OPEN and not gate.rejections:
-        differing = _files("Files concerned", gate.approval.files, most)
+        differing = _files("Files concerned", gate.approval.files, limit)
         items.append(f"{BAD} {_prose(gate.approval.reason)}{_list(differing)}")
-    items += _files(f"{messages.count(len(gate.files), 'file')} changed", gate.files, min(most, 20))
+    items += _files(f"{messages.count(len(gate.files), 'file')} changed", gate.files, min(limit, 20))
     items.append(f"Change id: {_code(gate.id)}")
     if not gate.blocks:
         opened = " open" if gate.flags else ""
         return f"<details{opened}><summary>{GOOD} <b>{_plain(row.label)}</b></summary>{_list(items)}</details>"
-    todo = "<br>".join(map(_prose, steps.to_open(gate, row.hearing)))
+    todo = "<br>".join(map(_prose, next_steps.to_open(gate, row.state)))
     return f"<h3>{BAD} {_plain(row.label)}</h3><blockquote><b>Next:</b> {todo}</blockquote>{_list(items)}"
 
 
-def _answer(mark: str, verb: str, answer: Answer) -> str:
-    about = ", ".join([_HOW.get(answer.how, answer.how), *answer.flags])
+def _answer(mark: str, verb: str, answer: Answer, row: Row) -> str:
+    how = f"{row.state.settings.reviews_on} review" if answer.how == values.REVIEW else answer.how
+    about = ", ".join([how, *answer.flags])
     until = f", good until {_plain(answer.expires)}" if answer.expires else ""
     note = f": <i>{_plain(answer.note)}</i>" if answer.note else ""
     return f"{mark} <b>{_plain(answer.by)}</b> {verb} at {_plain(answer.time)} ({_plain(about)}){until}{note}"
 
 
-def _check(check: CheckResult, most: int) -> str:
+def _check(check: CheckResult, limit: int) -> str:
     name, result = f"Check <b>{_plain(check.name)}</b>", check.verdict
-    details = _list(_details(result, most)) if result else ""
+    details = _list(_details(result, limit)) if result else ""
     if check.how in (values.WAIVED, values.STOOD_IN):
         return f"{NOTED} Check {_prose(check.finding.reason)}{details}"
     if not result:
         if not check.reached:
             return f"{WAITING} {name}: not run, as an earlier one has not passed"
-        return f"{WAITING} {name}: {_prose(check.finding.reason)}{_list(_files('Files', check.finding.files, most))}"
-    how = _HOW.get(check.how, check.how) + (f" by {check.by}" if check.how == values.SIGNED else "")
+        return f"{WAITING} {name}: {_prose(check.finding.reason)}{_list(_files('Files', check.finding.files, limit))}"
+    how = f"signed by {check.by}" if check.how == values.SIGNED else "run here"
     is_open = check.finding.status == OPEN
-    why = "" if is_open else check.finding.reason if result.outcome == verdict.PASS else result.reason
-    said = f"{_plain(result.outcome)} ({_plain(', '.join([how, *check.flags]))}){why and ': '}{_prose(why)}"
+    said = f"{_plain(result.outcome)} ({_plain(', '.join([how, *check.flags]))})"
+    why = check.finding.reason if result.outcome == verdict.PASS else result.reason
+    if why and not is_open:
+        said += f": {_prose(why)}"
     return f"{GOOD if is_open else BAD} {name}: {said}{details}"
 
 
-def _details(result: Result, most: int) -> Iterator[str]:
+def _details(result: Result, limit: int) -> Iterator[str]:
     criteria = result.criteria
-    if len(criteria) > most:
+    if len(criteria) > limit:
         criteria = sorted(criteria, key=lambda criterion: criterion.status == verdict.MET)
-    for number, text, status, note in criteria[:most]:
+    for number, text, status, note in criteria[:limit]:
         aside = f" <i>({_plain(note)})</i>" if text and note and status != verdict.MET and note != text else ""
         line = _plain(f"{f'{number}. ' if number else ''}{status}: {text or note}")
         yield f"{GOOD if status == verdict.MET else BAD} {line}{aside}"
-    if len(criteria) > most:
-        yield f"and {len(criteria) - most:,} more criteria"
-    yield from _files("The checker changed", [f"{path} ({how})" for path, how in result.changed], most)
-    yield from _files("It made", result.made, most)
-    yield from _files("It changed, as <code>may_change</code> allows", result.allowed, most)
-    yield from _files("It rewrote with the same bytes", result.rewritten, most)
+    if len(criteria) > limit:
+        yield f"and {len(criteria) - limit:,} more criteria"
+    yield from _files("The checker changed", [f"{path} ({how})" for path, how in result.changed], limit)
+    yield from _files("It made", result.made, limit)
+    yield from _files("It changed, as <code>may_change</code> allows", result.allowed, limit)
+    yield from _files("It rewrote with the same bytes", result.rewritten, limit)
     if not result.changed:
-        yield from map(_code, messages.truncate(result.facts, most))
+        yield from map(_code, messages.truncate(result.facts, limit))
     if result.partial:
         yield "There were too many untracked files, so only tracked ones were compared."

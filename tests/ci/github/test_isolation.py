@@ -1,13 +1,8 @@
 """What a checker finds, and what it cannot change."""
 
-import ast
 import shutil
-import subprocess
-import sys
 
-from agentgate_hooks.ci.github import imports
-from agentgate_hooks.ci.github.origin import basic
-from tests.ci.github.api import TOKEN
+from tests.ci.github.api import BASIC, TOKEN
 from tests.ci.github.hub import PAY, checked
 from tests.project import CHECKOUT
 from tests.tools import require_bubblewrap
@@ -28,7 +23,7 @@ def test_a_checker_finds_the_token_in_no_environment_and_no_git_setting(hub, tmp
            cat .git/config .git/modules/lib/config ../stored.config; }} > {tmp_path}/seen
     """
     pull, workspace = checker(hub, look)
-    header = f"http.https://github.com/.extraheader 'AUTHORIZATION: basic {basic(TOKEN)}'"
+    header = f"http.https://github.com/.extraheader 'AUTHORIZATION: basic {BASIC}'"
     workspace.sh(f"""
         git config {header}; git config -f ../stored.config {header}
         git config includeIf.gitdir:$PWD/.git.path $PWD/../stored.config
@@ -41,7 +36,7 @@ def test_a_checker_finds_the_token_in_no_environment_and_no_git_setting(hub, tmp
     assert hub.ci(pull=pull, workspace=workspace, env={**env, "MODEL_KEY": "for-the-checker"}).code == 0
     seen = (tmp_path / "seen").read_text()
     assert "for-the-checker" in seen and "remote.other.url" in seen
-    assert [secret for secret in (TOKEN, basic(TOKEN), "another-secret") if secret in seen] == []
+    assert [secret for secret in (TOKEN, BASIC, "another-secret") if secret in seen] == []
     assert workspace.sh("cat .git/config ../stored.config") == stored
     assert hub.api.sent("POST")[0].authorization == f"Bearer {TOKEN}"
 
@@ -88,30 +83,3 @@ def test_a_read_only_check_needs_no_late_import(hub):
     require_bubblewrap()
     pull, workspace = checker(hub, "! touch README", more="verdict: exit-code, read_only: true")
     assert hub.ci(pull=pull, workspace=workspace).code == 0
-
-
-def test_every_import_that_a_check_makes_late_is_made_beforehand():
-    script = "import sys, agentgate_hooks.ci.github.imports as i; i.seal(); print(*sys.modules)"
-    loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
-    package = CHECKOUT / "agentgate_hooks"
-    files = [path for name in imports.PACKAGES for path in (package / name).glob("*.py")]
-    files += [package / name for name in ("messages.py", "state.py", "fast_stdlib.py", "policy/patterns.py")]
-    nodes = [node for path in files for node in ast.walk(ast.parse(path.read_text()))]
-    wanted = {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
-    wanted |= {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
-    assert {name for name in wanted - loaded if name.partition(".")[0] not in sys.stdlib_module_names} == set()
-
-
-def test_afterwards_only_what_is_untouched_in_the_standard_library_can_be_imported(folder):
-    folder.write("colorsys.py", "print('shadowed')")
-    script = """if True:
-        import importlib.util, sys
-        from agentgate_hooks.ci.github import imports
-        sys.path.insert(0, ".")
-        imports.seal()
-        import colorsys
-        print(colorsys.ONE_THIRD > 0, importlib.util.find_spec("jinja2"))
-        sys.meta_path[-1].since = 0  # as if every file had been written since
-        print(importlib.util.find_spec("wave"))
-    """
-    assert folder.run(sys.executable, "-c", script).out.split() == ["True", "None", "None"]

@@ -1,4 +1,4 @@
-"""Notes on the files concerned."""
+"""The annotations that GitHub shows beside the changed files."""
 
 from __future__ import annotations
 
@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from itertools import chain, zip_longest
 from typing import NamedTuple
 
-from agentgate_hooks.ci.github import steps
-from agentgate_hooks.ci.github.outcome import Outcome, Row
+from agentgate_hooks import messages
+from agentgate_hooks.ci import next_steps
+from agentgate_hooks.ci.outcome import Outcome, Row
 from agentgate_hooks.gates import values
 
 LEVELS = ERROR, WARNING, NOTICE = "error", "warning", "notice"
-_LONGEST = 2000
+_MAX_MESSAGE = 2000
 
 
 class Annotation(NamedTuple):
@@ -21,24 +22,27 @@ class Annotation(NamedTuple):
     path: str = ""
 
 
-def of(outcome: Outcome) -> list[Annotation]:
-    """The gates take turns, so that each has its say among the few that GitHub shows."""
-    found = [Annotation(ERROR, "agentgate", str(problem).removeprefix("error: ")) for problem in outcome.problems]
+def collect(outcome: Outcome) -> list[Annotation]:
+    """Return the annotations with the gates taking turns, so that each is among the few that GitHub shows."""
+    found = []
+    for problem in outcome.problems:
+        lines = [problem.headline, *(f"  {fact}" for fact in problem.facts), *problem.next_step.splitlines()]
+        found.append(Annotation(ERROR, "agentgate", "\n".join(map(messages.printable, lines))))
     found += filter(None, chain.from_iterable(zip_longest(*map(_of_gate, outcome.rows))))
-    if any(report.has_policy and not report.verified for _, report in outcome.rulings):
+    if any(report.has_policy and not report.verified for _, report in outcome.results):
         message = "The base has no policy yet, so the change was judged by its own."
         found.append(Annotation(WARNING, "agentgate: unverified", message))
-    texts = {message: steps.portable(message)[:_LONGEST] for message in {one.message for one in found}}
+    texts = {message: next_steps.portable(message)[:_MAX_MESSAGE] for message in {one.message for one in found}}
     return [one._replace(message=texts[one.message]) for one in dict.fromkeys(found)]
 
 
 def _of_gate(row: Row) -> Iterator[Annotation]:
     gate, title = row.gate, f"agentgate: {row.label}"
     if gate.blocks:
-        message = "\n".join([gate.reason[: _LONGEST // 2], *steps.to_open(gate, row.hearing)])
+        message = "\n".join([gate.reason[: _MAX_MESSAGE // 2], *next_steps.to_open(gate, row.state)])
         # A check that fails is about the whole tree, and a note on every changed file would bury the diff.
-        about = gate.at_fault or (gate.files if gate.approval.status != values.OPEN else ())
-        yield from (Annotation(ERROR, f"{title} ({gate.status})", message, path) for path in about or [""])
+        paths = gate.at_fault or (gate.files if gate.approval.status != values.OPEN else ())
+        yield from (Annotation(ERROR, f"{title} ({gate.status})", message, path) for path in paths or [""])
     for check in gate.checks:
         if check.how in (values.WAIVED, values.STOOD_IN):
             yield Annotation(WARNING, title, check.finding.reason)

@@ -1,0 +1,64 @@
+"""One job, step by step. All that git has to say about the change is in memory before any of its code runs."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+
+from agentgate_hooks import messages
+from agentgate_hooks.ci import first_agent, workspace
+from agentgate_hooks.ci.job import Job
+from agentgate_hooks.ci.origin import Origin
+from agentgate_hooks.ci.outcome import Outcome
+from agentgate_hooks.ci.pull_request import APPROVED, PullResult, PullState
+from agentgate_hooks.gates import local
+from agentgate_hooks.git import repo as git
+from agentgate_hooks.state import State
+
+
+def evaluate(job: Job) -> Outcome:
+    job.validate()
+    workspace.trust(job.variables.get(job.workspace_variable) or os.curdir)
+    repo = git.require()
+    # Even reading needs the token: a sparse or filtered clone fetches objects when they are first used.
+    with job.token.added_to(repo).batched() as signed_in:
+        origin = Origin(signed_in, job.is_rerun, job.fetch_step)
+        targets, settings = job.find_targets(origin), job.settings(signed_in)
+        readers = [job.review_reader(origin, target) for target in targets]
+        states = [PullState(target, settings, read()) for target, read in zip(targets, readers, strict=True)]
+        states = [first_agent.exempt(state) for state in states]
+    advice, problems = origin.advice, []
+    if _should_run_checks(states, settings.run_checks):
+        from agentgate_hooks.ci import needed_checks
+
+        try:
+            states = needed_checks.run(job, repo, states, advice)
+        except messages.Problem as problem:
+            problems.append(problem)
+        # Checks take minutes, and a review may have been given or dismissed meanwhile.
+        states = [state._replace(reviews=read()) for state, read in zip(states, readers, strict=True)]
+    problems += [_unread_reviews(state.reviews.failure) for state in states if state.reviews.failure]
+    results = [PullResult(state, state.judge()) for state in states]
+    for state, report in results:
+        local.record_report(State(repo), state.target.facts, report, "ci", head=state.target.head)
+        advice += [*report.advice, *state.reviews.advice, *_missing_secrets(state)]
+    return Outcome(results, list(dict.fromkeys(advice)), problems)
+
+
+def _should_run_checks(states: Sequence[PullState], run_checks: str) -> bool:
+    if run_checks == APPROVED and not all(state.lacks_only_checks() for state in states):
+        return False
+    return any(state.next_check() for state in states)
+
+
+def _unread_reviews(failure: messages.Problem) -> messages.Problem:
+    headline = "The reviews could not be read, and one of them may be a no."
+    return messages.Problem(headline, [failure.headline], failure.next_step, messages.FAIL)
+
+
+def _missing_secrets(state: PullState) -> list[str]:
+    return [
+        f"The check {name} is unchecked here, where there are no secrets: {result.reason}"
+        for name, result in state.results.items()
+        if name in state.replaceable_checks
+    ]

@@ -1,0 +1,40 @@
+"""Let the first agent be listed. Until the base lists one, nobody could sign the verdicts that this change needs."""
+
+from __future__ import annotations
+
+from agentgate_hooks import policy
+from agentgate_hooks.ci.pull_request import PullState
+from agentgate_hooks.gates import base_policy
+from agentgate_hooks.gates.facts import Facts
+from agentgate_hooks.messages import Problem
+from agentgate_hooks.policy import Gate, Policy
+
+
+def exempt(state: PullState) -> PullState:
+    """If the change does nothing but list the first agent, drop the checks that cannot run here. Approvals stay."""
+    facts = state.target.facts
+    dropped = [name for name in facts.checks if not state.can_run(facts.rules.checks[name])]
+    if not dropped or not _only_lists_first_agent(facts):
+        return state
+    subjects = []
+    for subject in facts.subjects:
+        checks = [name for name in subject.gate.checks if name not in dropped]
+        subjects.append(subject._replace(gate=Gate(**{**vars(subject.gate), "checks": checks})))
+    note = f"This change only lists the first agent, so it needs no signed verdict for {', '.join(dropped)}."
+    facts = facts._replace(subjects=subjects, advice=[*facts.advice, note])
+    return state._replace(target=state.target._replace(facts=facts))
+
+
+def is_listed(rules: Policy) -> bool:
+    """Whether the policy lists an agent that can sign."""
+    return any(agent.keys for agent in rules.agents.values())
+
+
+def _only_lists_first_agent(facts: Facts) -> bool:
+    if is_listed(facts.rules) or [file.path for file in facts.change.files] != [policy.PATH]:
+        return False
+    try:
+        changed = base_policy.of_change(facts.change).policy
+    except Problem:  # the built-in gate reports it
+        return False
+    return is_listed(changed) and Policy(**{**vars(changed), "agents": facts.rules.agents}) == facts.rules

@@ -1,0 +1,73 @@
+"""Find the changes that a GitHub event asks to have judged."""
+
+from __future__ import annotations
+
+from agentgate_hooks.ci import targets
+from agentgate_hooks.ci.github import authorship, merge_queue, same_head
+from agentgate_hooks.ci.github.client import Client
+from agentgate_hooks.ci.github.event import DEPENDABOT, PULL_TARGET, PUSH, QUEUE
+from agentgate_hooks.ci.origin import Origin
+from agentgate_hooks.ci.targets import PullRequest, Target
+from agentgate_hooks.gates.facts import Facts
+from agentgate_hooks.gates.values import Scope
+from agentgate_hooks.git.base import find_base
+from agentgate_hooks.messages import Problem
+
+
+def find(origin: Origin, client: Client, given_base: str) -> list[Target]:
+    """Return the targets of the event. `given_base` is the base that the workflow names, if any."""
+    event = client.run.event
+    if not event.head:
+        return []
+    branch = given_base or _base_branch(origin, client)
+    if event.name == PUSH and event.ref == f"refs/heads/{branch}":
+        origin.fetch_between(event.before or None, event.head)
+        if event.before and origin.is_ancestor(event.before, event.head):
+            return _segments(origin, client, branch, event.before)
+        return [Target(targets.read_push(origin, event.before, event.head))]
+    base = origin.base(branch, event.head, event.base if branch == event.branch else "")
+    if event.name == QUEUE:
+        return _segments(origin, client, event.branch, base.commit)
+    found = [_target(origin, client, targets.read_against(origin, event.head, base), event.pull)]
+    if event.pull:
+        for other in same_head.other_pulls(origin, client, event.pull):
+            facts = targets.read_against(origin, other.head, origin.base(given_base or other.branch, other.head))
+            found.append(_target(origin, client, facts, other))
+    return found
+
+
+def _base_branch(origin: Origin, client: Client) -> str:
+    event = client.run.event
+    if event.pull and client.run.is_rerun and client.run.token:
+        # A re-run is given its old event, and the pull request may have been pointed at another branch since.
+        return client.pull_request(event.pull.number)[0].branch
+    if event.branch or event.base:
+        return event.branch or event.base
+    if base := find_base(origin.repo):
+        return base.branch
+    raise Problem("The event does not say which branch is the base.", (), "Name it with the input `base`.")
+
+
+def _segments(origin: Origin, client: Client, branch: str, base: str) -> list[Target]:
+    return [
+        _target(origin, client, targets.read(origin, Scope(head=head, base=onto, rules=base)), pull)
+        for onto, head, pull in merge_queue.split(origin, client, branch, base)
+    ]
+
+
+def _target(origin: Origin, client: Client, facts: Facts, pull: PullRequest | None) -> Target:
+    if not pull:
+        return Target(facts)
+    run = client.run
+    found = authorship.verify(origin, client, facts, pull)
+    by_dependabot = pull.author == DEPENDABOT and found.made_all_work
+    # GitHub withholds secrets by who started the run, not by who opened the pull request. A queue has them.
+    is_restricted = pull.is_fork or (by_dependabot and run.actor in ("", DEPENDABOT))
+    return Target(
+        facts,
+        pull,
+        is_secondary=not run.event.pull or run.event.pull.number != pull.number,
+        verified_author=pull.author if found.made_all_commits else None,
+        allows_stand_in=pull.is_fork or by_dependabot or run.event.name == PULL_TARGET,
+        lacks_secrets=is_restricted and run.event.pull is not None,
+    )

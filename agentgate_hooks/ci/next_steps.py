@@ -1,0 +1,132 @@
+"""What opens a shut gate, for someone who reads it in CI, where a verdict on their own machine does not count."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+
+from agentgate_hooks import messages
+from agentgate_hooks.approvals import statement
+from agentgate_hooks.checks import reporting, verdict
+from agentgate_hooks.ci import first_agent
+from agentgate_hooks.ci.pull_request import PullState
+from agentgate_hooks.gates import answers, values
+from agentgate_hooks.gates.facts import GateTarget
+from agentgate_hooks.gates.values import OPEN, CheckResult, GateResult
+from agentgate_hooks.policy import Check, Signer
+
+_PUSH = "then commit the file that it writes and push"
+_program = cache(messages.command)
+
+
+def portable(text: str) -> str:
+    """Return the text with `agentgate` in place of the program's path on this runner."""
+    return text.replace(f"{_program()} ", "agentgate ")
+
+
+def to_open(gate: GateResult, state: PullState) -> list[str]:
+    """Return the steps that open a shut gate."""
+    subject = state.target.facts.subject(gate.name)
+    if not subject or subject.blocker:
+        return [line for line in gate.next_step.split("\n") if line]
+    steps = _for_approval(gate, subject, state) if gate.approval.status != OPEN else []
+    if shut := next((check for check in gate.checks if check.finding.status != OPEN), None):
+        steps += _for_check(shut, state)
+        is_replaceable = shut.name in state.replaceable_checks and not shut.verdict
+        if is_replaceable and (ways := _ways_to_approve(gate, subject, state)):
+            steps += [f"A person's approval can stand in for {shut.name} here.", *ways]
+    return list(dict.fromkeys(steps))
+
+
+def _for_approval(gate: GateResult, subject: GateTarget, state: PullState) -> list[str]:
+    if rejections := [no for no in gate.rejections if no.answer != statement.REVOKE]:
+        return [
+            f"Make the changes, then ask {no.by} to approve the pull request."
+            if no.how == values.REVIEW
+            else f"Only {no.by} can take that back, with `agentgate approve {gate.name}`; {_PUSH}."
+            for no in rejections
+        ]
+    steps = _ways_to_approve(gate, subject, state)
+    reviewers = _reviewers(_eligible(gate, subject, state), state)
+    if reviewers and not state.target.pull:
+        return [*steps, "A review counts only on a pull request, and these commits came by none."]
+    if steps:
+        return steps
+    options = " --github LOGIN" if state.settings.reviews_on else ""
+    return [
+        "Too few of the people in the base's policy can approve this here. "
+        f"Have one more run `agentgate enroll NAME{options}` on a new branch, and merge that first."
+    ]
+
+
+def _eligible(gate: GateResult, subject: GateTarget, state: PullState) -> list[Signer]:
+    """Return the people who have not approved yet, and whose approval would count."""
+    approved = {yes.by for yes in gate.approvals}
+    people = state.target.facts.rules.people.values()
+    return [person for person in people if person.name not in approved and not answers.why_ineligible(person, subject)]
+
+
+def _reviewers(people: Sequence[Signer], state: PullState) -> list[Signer]:
+    return [person for person in people if person.github and state.settings.reviews_on]
+
+
+def _ways_to_approve(gate: GateResult, subject: GateTarget, state: PullState) -> list[str]:
+    eligible, pull = _eligible(gate, subject, state), state.target.pull
+    signers = [person for person in eligible if person.keys]
+    reviewers = _reviewers(eligible, state) if pull else []
+    author = next((person for person in reviewers if pull and str(person.github).lower() == pull.author.lower()), None)
+    reviewers = [person for person in reviewers if person is not author]
+    ways = []
+    if reviewers:
+        ways.append(f"Ask {_any_of(reviewers)} to approve the pull request on {state.settings.reviews_on}.")
+    if reviewers and gate.approval.status == values.STALE:
+        ways.append(f"A review whose text quotes the change id, {gate.id}, also lasts through a force push.")
+    if signers:
+        run = f"to run `agentgate approve {gate.name}` on this branch, {_PUSH}."
+        ways.append(f"{'Or ask' if ways else 'Ask'} {_any_of(signers)} {run}")
+    others = {person.name for person in (*reviewers, *signers)}
+    if author and len(others) < max(1, gate.rule.approvals - len(gate.approvals)):
+        ways.append(
+            f"This needs {author.name}, who cannot review their own pull request. Close it, and have someone who is "
+            "not needed, such as a person whom it adds to the policy, open one from the same branch. Approve that one."
+        )
+    return ways
+
+
+def _any_of(people: Sequence[Signer]) -> str:
+    return " or ".join(messages.truncate([person.name for person in people], 8))
+
+
+def _for_check(found: CheckResult, state: PullState) -> list[str]:
+    facts, result = state.target.facts, found.verdict
+    check = facts.rules.checks[found.name]
+    locally = f"To try it on your machine: `agentgate check {check.name}`"
+    if check.waivable and facts.checks[check.name].waiver == "":
+        return [found.finding.next_step]
+    if result and found.how == values.SUPPLIED:
+        if result.outcome == verdict.VOID:
+            step = "Make the checker leave those files alone, name them in its `may_change`, or ignore build output"
+            return [f"{step} in .gitignore. {locally}"]
+        problem = reporting.refusal(result)
+        return [f"{problem.next_step if problem else 'Put that right and push.'} {locally}"]
+    if state.can_run(check) and check.name not in state.results:
+        return [f"The check {check.name} runs here once nothing else is in the way."]
+    steps = []
+    if not first_agent.is_listed(facts.rules):
+        steps.append(
+            "The base's policy lists no agent that could sign a verdict. "
+            "Run `agentgate enroll NAME --agent` on a new branch, and merge that alone first."
+        )
+    steps.append(f"With a listed agent's key, on this branch: {_how_to_sign(check)}, {_PUSH}.")
+    if check.run and not state.can_run(check):
+        steps.append(state.settings.enable_checks)
+    return steps
+
+
+def _how_to_sign(check: Check) -> str:
+    sign = f"run `agentgate check {check.name} --sign KEY`"
+    if check.subagent:
+        return f"have the subagent `{check.subagent}` check the work, {sign}"
+    if check.run:
+        return sign
+    return f"run `agentgate begin {check.name}`, its checker and `agentgate end TOKEN --verdict FILE --sign KEY`"

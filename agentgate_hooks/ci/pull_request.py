@@ -1,0 +1,102 @@
+"""Judge one target with the reviews and check results known so far, and pick the check to run next."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
+
+from agentgate_hooks.checks.results import Result
+from agentgate_hooks.checks.verdict import UNCHECKED
+from agentgate_hooks.ci.targets import Target
+from agentgate_hooks.gates import evaluate
+from agentgate_hooks.gates.values import OPEN, SIGNED, CheckResult, ExternalInputs, Report, Review
+from agentgate_hooks.messages import Problem
+from agentgate_hooks.policy import Check
+
+RUN_CHECKS = ALWAYS, NEVER, APPROVED = "true", "false", "approved"
+
+
+class JobSettings(NamedTuple):
+    head: str
+    """The commit on which checks run. In a merge queue it is not the target's own head."""
+    run_checks: str
+    enable_checks: str
+    """The next step for a check that `run_checks` keeps from running."""
+    reviews_on: str = ""
+    """The service whose reviews count as approvals, if any."""
+
+
+class Reviews(NamedTuple):
+    answers: Sequence[Review] = ()
+    advice: Sequence[str] = ()
+    failure: Problem | None = None
+    """Why the reviews could not be read. One of them may be a no."""
+
+
+class PullState(NamedTuple):
+    target: Target
+    settings: JobSettings
+    reviews: Reviews
+    results: Mapping[str, Result] = {}
+    """The checks that this job has run, by name."""
+
+    def can_run(self, check: Check) -> bool:
+        return bool(check.run) and self.settings.run_checks != NEVER
+
+    @property
+    def replaceable_checks(self) -> Collection[str]:
+        """The names of the checks for which an approval may stand in."""
+        if not self.target.allows_stand_in:
+            return ()
+        checks = self.target.facts.rules.checks.values()
+        return [check.name for check in checks if not self.can_run(check) or self._lacked_its_secret(check)]
+
+    def _lacked_its_secret(self, check: Check) -> bool:
+        """Whether it gave no verdict, as an agent without its key does. Tests always give one."""
+        result = self.results.get(check.name)
+        gave_no_verdict = result is not None and result.outcome == UNCHECKED and not result.facts
+        return gave_no_verdict and check.verdict != "exit-code" and self.target.lacks_secrets
+
+    def judge(self) -> Report:
+        facts, replaceable = self.target.facts, self.replaceable_checks
+        # A merge queue's commit contains this pull request, so its results count for the pull request's own tree.
+        results = [
+            result._replace(tree_id=facts.change.tree_id)
+            for name, result in self.results.items()
+            if name not in replaceable
+        ]
+        inputs = ExternalInputs(self.reviews.answers, results, replaceable, self.target.verified_author)
+        return evaluate.judge(facts, inputs, time.time())
+
+    def next_check(self) -> Check | None:
+        """Return the first check that is due, in each gate's order. None is due after one that does not pass."""
+        for gate in self.judge().gates:
+            for found in gate.checks:
+                if found.reached and self._is_due(found):
+                    return self.target.facts.rules.checks[found.name]
+        return None
+
+    def _is_due(self, found: CheckResult) -> bool:
+        check = self.target.facts.rules.checks[found.name]
+        if not self.can_run(check) or check.name in self.results:
+            return False
+        if found.finding.status != OPEN:
+            return True
+        # Tests that passed on the pull request alone can fail once it is combined with other work.
+        return self.target.head != self.settings.head and found.how == SIGNED and check.verdict == "exit-code"
+
+    def lacks_only_checks(self) -> bool:
+        """Whether running the checks that are due could open every gate."""
+        shut = [gate for gate in self.judge().gates if gate.blocks]
+        return not self.reviews.failure and all(
+            gate.checks and gate.approval.status == OPEN and all(map(self._may_pass, gate.checks)) for gate in shut
+        )
+
+    def _may_pass(self, found: CheckResult) -> bool:
+        return found.finding.status == OPEN or self._is_due(found)
+
+
+class PullResult(NamedTuple):
+    state: PullState
+    report: Report

@@ -1,0 +1,28 @@
+"""Where git's settings come from, and how to give it more without writing a file."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+
+from agentgate_hooks.git.repo import Repo
+
+
+def as_variables(settings: Sequence[tuple[str, str]]) -> dict[str, str]:
+    """Return the environment variables that add these settings to any that this process's environment holds."""
+    first = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
+    variables = {"GIT_CONFIG_COUNT": str(first + len(settings))}
+    for number, (key, value) in enumerate(settings, first):
+        variables[f"GIT_CONFIG_KEY_{number}"] = key
+        variables[f"GIT_CONFIG_VALUE_{number}"] = value
+    return variables
+
+
+def files(repo: Repo) -> dict[str, str]:
+    """Return the scope, such as `global` or `local`, of each file that git reads settings from, includes too."""
+    listing = repo.fields("config", "--list", "--show-scope", "--show-origin", "--name-only", "-z")
+    return {
+        os.path.join(repo.root, source.removeprefix("file:")): scope
+        for scope, source in zip(listing[::3], listing[1::3], strict=True)
+        if source.startswith("file:")
+    }
