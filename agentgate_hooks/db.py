@@ -34,6 +34,7 @@ class Database(NamedTuple):
         ):
             if not self.durable:
                 connection.execute("PRAGMA synchronous = OFF")
+            connection.execute("PRAGMA secure_delete = ON")  # what is deleted may be a secret
             connection.execute(self.table)
             connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
             yield connection

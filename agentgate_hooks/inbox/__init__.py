@@ -142,15 +142,12 @@ class Inbox:
         if self.project.is_sandboxed():
             with self._sandboxed_transaction() as rows:
                 yield rows
-            forget = "UPDATE requests SET details = '{}' WHERE status != ? AND instr(details, ?)"
-            rows.execute(forget, (WAITING, '"transient": true'))
         else:
             self.collect()
             with self._transaction() as rows:
                 _time_out(rows)
                 yield rows
-            forget = "UPDATE requests SET details = '{}' WHERE status != ? AND instr(details, ?)"
-            rows.execute(forget, (WAITING, '"transient": true'))
+                _erase_transient(rows)
 
     def _transaction(self) -> AbstractContextManager[sqlite3.Connection]:
         return _DATABASE.transaction(os.path.join(state.make_folder(self.project.folder), _FILE), write=True)
@@ -168,8 +165,6 @@ class Inbox:
             _time_out(rows)
             before = {request.id: request for request in _select(rows, "root = ?", self.root)}
             yield rows
-            forget = "UPDATE requests SET details = '{}' WHERE status != ? AND instr(details, ?)"
-            rows.execute(forget, (WAITING, '"transient": true'))
             changed = [request for request in _select(rows, "root = ?", self.root) if request != before.get(request.id)]
         for request in changed:
             if not sandboxed.is_accepted(request._asdict()):
@@ -198,6 +193,11 @@ class Inbox:
 
 def _time_out(rows: sqlite3.Connection) -> None:
     rows.execute("UPDATE requests SET status = ? WHERE status = ? AND deadline <= ?", (TIMED_OUT, WAITING, time.time()))
+
+
+def _erase_transient(rows: sqlite3.Connection) -> None:
+    erase = "UPDATE requests SET details = '{}' WHERE status != ? AND instr(details, ?)"
+    rows.execute(erase, (WAITING, '"transient": true'))
 
 
 def _oldest() -> float:

@@ -50,3 +50,11 @@ def test_a_damaged_inbox_says_what_to_do(repo):
     repo.write(".git/agentgate/inbox-1.sqlite", "not a database" * 100)
     with pytest.raises(Problem, match="The inbox cannot be used"):
         Inbox(repo.state).waiting()
+
+
+def test_transient_details_are_erased_once_a_request_is_settled(repo):
+    box = Inbox(repo.state)
+    request = box.ask("call", "npm", "ab", {"arguments": "hunter2", "transient": True})
+    assert box.get(request.id).details["arguments"] == "hunter2"
+    box.answer(request.id, "stop", "ana")
+    assert b"hunter2" not in (repo.path / ".git/agentgate/inbox-1.sqlite").read_bytes()
