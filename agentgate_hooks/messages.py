@@ -5,6 +5,7 @@ Every hook call loads this module, so it imports nothing that the interpreter ha
 
 from __future__ import annotations
 
+import errno
 import os
 import sys
 
@@ -14,6 +15,13 @@ if TYPE_CHECKING:
 
 PASS, FAIL, USAGE, UNCHECKED, VOID = range(5)
 ADVICE_END = "(advice only: the command continued)"
+_MAX_SHOWN_PATH = 300
+_STEP_FOR_ERRNO: dict[int | None, str] = {
+    errno.EROFS: "If this is an agent's sandbox, run the command outside the sandbox. Otherwise make that writable.",
+    errno.EPERM: "If this is an agent's sandbox, run the command outside the sandbox. Otherwise check its owner.",
+    errno.ENAMETOOLONG: "Shorten that path, or have git ignore its folder, then try again.",
+    errno.ENOSPC: "Free some space, then try again.",
+}
 
 
 class Problem(Exception):
@@ -28,12 +36,19 @@ class Problem(Exception):
 
 
 def as_problem(error: BaseException) -> Problem:
-    """Any exception as a user should see it. Whatever was being judged stays unchecked."""
+    """Return any exception as a user should see it. Whatever was being judged stays unchecked."""
     if isinstance(error, Problem):
         return error
     if isinstance(error, OSError):
-        where = f": {os.fsdecode(error.filename)}" if isinstance(error.filename, (str, bytes)) else ""
-        return Problem(f"{error.strerror or error}{where}", (), "Put that right, then try again.", UNCHECKED)
+        headline = str(error.strerror or error)
+        if isinstance(error.filename, (str, bytes)):
+            path = os.fsdecode(error.filename)
+            headline += f": {path}" if len(path) <= _MAX_SHOWN_PATH else f": {path[:_MAX_SHOWN_PATH]}..."
+        return Problem(headline, (), _STEP_FOR_ERRNO.get(error.errno, "Put that right, then try again."), UNCHECKED)
+    if isinstance(error, MemoryError):
+        return Problem(
+            "agentgate ran out of memory, so nothing was decided.", (), "Free some, then try again.", UNCHECKED
+        )
     return Problem(
         "agentgate met a fault of its own, so nothing was decided.",
         [f"{type(error).__name__}: {error}"],
@@ -43,19 +58,21 @@ def as_problem(error: BaseException) -> Problem:
 
 
 def refusal(headline: str, facts: Iterable[str] = (), next_step: str = "") -> str:
-    """One `error:` line, the facts, then the next step, which alone may have several lines."""
+    """Format an error: one `error:` line, the facts, then the next step. Only that may have several lines."""
     lines = [f"error: {headline}", *(f"  {fact}" for fact in facts)]
-    return "\n".join(map(printable, lines + (next_step.split("\n") if next_step else [])))
+    if next_step:
+        lines += next_step.split("\n")
+    return "\n".join(map(printable, lines))
 
 
 def advice(lines: Iterable[str]) -> str:
-    """A block of advice, or nothing when there are no lines."""
+    """Format a block of advice. With no lines it is empty."""
     block = [f"advice: {printable(line)}" for line in lines]
     return "\n".join([*block, ADVICE_END]) if block else ""
 
 
 def printable(text: str) -> str:
-    """Text as one inert line: control and direction characters and undecodable bytes are shown escaped."""
+    """Return text as one line that is safe in a terminal, with control characters and undecodable bytes escaped."""
     if text.isprintable():
         return text
     return "".join(char if char.isprintable() else _escaped(char) for char in text)
@@ -67,23 +84,25 @@ def _escaped(char: str) -> str:
     return char.encode("unicode_escape").decode()
 
 
-def truncate(names: Sequence[str], most: int = 20) -> list[str]:
-    """The first names, and a last line that announces the cut."""
-    return list(names) if len(names) <= most else [*names[:most], f"... and {len(names) - most:,} more"]
+def truncate(names: Sequence[str], limit: int = 20) -> list[str]:
+    """Return the first names, and a last line that says how many were left out."""
+    return list(names) if len(names) <= limit else [*names[:limit], f"... and {len(names) - limit:,} more"]
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
+    """Return a number with its noun, such as `1 file` or `2,000 files`."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def command(*arguments: str) -> str:
-    """An agentgate command line that the reader can paste into their own shell."""
+    """Return an agentgate command line that the reader can paste into their own shell."""
     import shlex
 
     return shlex.join([*_program(), *arguments])
 
 
 def _program() -> list[str]:
+    """Return the shortest words that start agentgate in the user's shell."""
     folders = os.get_exec_path()
     if os.environ.get("PRE_COMMIT"):  # its private environment is on this PATH, but not on the user's
         private = os.path.realpath(os.path.join(sys.prefix, "bin"))

@@ -61,13 +61,13 @@ def agentgate() -> None:
     """
 
 
-def run(arguments: list[str], ahead: object = None) -> int:
-    """Run a command, whose return value is its exit code. `ahead` is work already begun for it."""
+def run(arguments: list[str], status_scan: object = None) -> int:
+    """Run a command and return its exit code. `status_scan` is a scan that was already started for it."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        return int(agentgate.main(arguments, "agentgate", standalone_mode=False, obj=ahead) or 0)
+        return int(agentgate.main(arguments, "agentgate", standalone_mode=False, obj=status_scan) or 0)
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message(), err=True)
         return messages.USAGE
@@ -82,6 +82,7 @@ def run(arguments: list[str], ahead: object = None) -> int:
             raise
         problem = messages.as_problem(error)
     output.refuse(problem)
-    if "--json" in arguments[: arguments.index("--") if "--" in arguments else None]:
+    own_arguments = arguments[: arguments.index("--")] if "--" in arguments else arguments
+    if "--json" in own_arguments:
         output.document({"ok": False, "error": problem.headline, "facts": problem.facts})
     return problem.code

@@ -20,12 +20,12 @@ def _echo(text: str, *, err: bool = False) -> None:
 
 
 def document(value: object) -> None:
-    """The one document of a `--json` run."""
+    """Print the one JSON document of a `--json` run."""
     _echo(json.dumps(value, indent=2))
 
 
 def say(line: str, *, lead: str = "", colour: str | None = None, err: bool = False) -> None:
-    """One line, made inert, after a first word that a terminal shows in colour."""
+    """Print one line with its control characters escaped. `lead` is a first word, which a terminal shows in colour."""
     if lead and colour and not os.environ.get("NO_COLOR"):
         lead = click.style(lead, fg=colour, bold=True)
     _echo(lead + messages.printable(line), err=err)

@@ -19,9 +19,13 @@ class Disk:
         self._folders = {"": True}
 
     def is_folder(self, path: str) -> bool:
-        if path not in self._folders:
-            status = self._lstat(path)
-            self._folders[path] = status is not None and stat.S_ISDIR(status.st_mode)
+        unknown, folder = [], path
+        while folder not in self._folders:
+            unknown.append(folder)
+            folder = folder.rpartition("/")[0]
+        for folder in reversed(unknown):  # parents first, so that no depth of folders needs recursion
+            status = self._lstat(folder)
+            self._folders[folder] = status is not None and stat.S_ISDIR(status.st_mode)
         return self._folders[path]
 
     def _lstat(self, path: str) -> os.stat_result | None:

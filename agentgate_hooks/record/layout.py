@@ -1,4 +1,4 @@
-"""The record's files: numbered segments of sealed lines, a head that notes the last entry, and pointers by key."""
+"""The record's files: numbered segments of hashed lines, a head that names the last entry, and an index by key."""
 
 from __future__ import annotations
 
@@ -35,13 +35,13 @@ class Head:
 
 
 def seal(body: bytes) -> tuple[bytes, str]:
-    """A JSON object as a line that ends with the hash of all before it, and that hash."""
+    """Return a JSON object as a line that ends with the hash of the rest, and that hash."""
     digest = fast_stdlib.sha256(body)
     return body[:-1] + _SEAL % digest.encode(), digest
 
 
 def unseal(line: bytes) -> dict[str, Any] | None:
-    """The entry on a line, or None if the line is not as it was written."""
+    """Return the entry on a line, or None if its hash does not match."""
     if seal(line[:-_SEAL_BYTES] + b"}")[0] != line:
         return None
     try:
@@ -60,5 +60,6 @@ def segments(folder: str) -> list[int]:
 
 
 def pointers(folder: str, key: str) -> str:
+    """Return the file that lists where the entries with this key are."""
     digest = fast_stdlib.sha256(os.fsencode(key))
     return os.path.join(folder, "keys", digest[:2], digest[2:32])

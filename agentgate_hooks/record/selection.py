@@ -22,24 +22,25 @@ class Selection(NamedTuple):
     until: str = ""
     """Both as the record writes times, which sort as text; both inclusive."""
 
-    def admits(self, entry: Entry) -> bool:
-        """A damaged entry could have been any, so no filter hides one."""
+    def matches(self, entry: Entry) -> bool:
+        """Return whether an entry passes the filters. A damaged entry could have been any, so it always does."""
         return entry["kind"] == DAMAGED or (
             (not self.kinds or entry["kind"] in self.kinds)
             and self.since <= entry["time"] <= (self.until or "~")
-            and (self.item is None or self._of_item(entry))
-            and (self.gate is None or self._of_gate(entry, self.gate))
+            and (self.item is None or self._is_about_item(entry))
+            and (self.gate is None or self._is_about_gate(entry, self.gate))
         )
 
-    def _of_item(self, entry: Entry) -> bool:
+    def _is_about_item(self, entry: Entry) -> bool:
         return str(entry["item"]) == str(self.item) if "item" in entry else entry.get("id") in self.item_ids
 
-    def _of_gate(self, entry: Entry, gate: str) -> bool:
+    def _is_about_gate(self, entry: Entry, gate: str) -> bool:
         if entry["kind"] == "verdict":
             return entry["asked"].removeprefix("check ") in self.gate_checks
         return str(entry.get("gate", "")).lower() == gate.lower()
 
-    def spoken(self) -> str:
+    def describe(self) -> str:
+        """Return the filters in words, or "" if there are none."""
         parts = {"item": self.item, "gate": self.gate, "kind": " or ".join(self.kinds)}
         parts |= {"since": self.since, "until": self.until}
         return ", ".join(f"{name} {value}" for name, value in parts.items() if value)

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from agentgate_hooks import record
-from agentgate_hooks.cli.report import markdown, overview, sheet
+from agentgate_hooks.cli.report import csv as csv_report
+from agentgate_hooks.cli.report import markdown, overview
 from tests.tools import tool
 
 HOSTILE = (
@@ -171,11 +172,11 @@ def test_what_github_would_link_is_code(text):
 @given(st.sampled_from(HOSTILE) | st.text('=+-@;," \t\r\na1'), st.sampled_from(",;"))
 def test_no_cell_is_a_formula_whichever_separator_a_spreadsheet_expects(text, separator):
     entry = {"n": 1, "time": "", **dict.fromkeys(("kind", "asked", "answer", "by", "reason"), text)}
-    rows = list(csv.reader(io.StringIO("".join(sheet.render([entry]))), delimiter=separator))
+    rows = list(csv.reader(io.StringIO("".join(csv_report.render([entry]))), delimiter=separator))
     assert not [cell for row in rows for cell in row if cell.lstrip().startswith(("=", "+", "-", "@"))]
 
 
 def test_a_long_timeline_keeps_the_newest_and_announces_the_cut():
     entries = [{"n": n, "time": "", "kind": "gate", "asked": "a", "answer": "open", "by": "ana"} for n in range(9)]
-    seen = overview.Overview(entries, everything=False, most=2)
+    seen = overview.Overview(entries, everything=False, max_rows=2)
     assert [row.number for row in seen.timeline] == ["7", "8"] and "7 older rows not shown" in seen.omissions[0]

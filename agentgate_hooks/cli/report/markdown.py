@@ -12,34 +12,36 @@ _HASH = re.compile(r"\b(?:[0-9a-f]{7,}|GH-[0-9]+)\b", re.I)
 
 
 def literal(text: str) -> str:
-    """Escapes do not stop GitHub from linking an address, a name or a hash; a code span does."""
+    """Return text that stays text. Escapes do not stop GitHub from linking an address or a hash; a code span does."""
     if _PLAIN.fullmatch(text) and not _HASH.search(text):
         return text
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
     # Parsers differ on a backslash before an escaped bar, and some would end the cell there.
-    barless = re.sub(r"\\(?=\|)", r"\\ ", text).replace("|", "\\|")
-    return f"{fence} {barless} {fence}" if text.strip("` ") != text or text[-1] == "\\" else f"{fence}{barless}{fence}"
+    escaped = re.sub(r"\\(?=\|)", r"\\ ", text).replace("|", "\\|")
+    return f"{fence} {escaped} {fence}" if text.strip("` ") != text or text[-1] == "\\" else f"{fence}{escaped}{fence}"
 
 
 def render(heading: Heading, overview: Overview) -> Iterator[str]:
     yield f"# Who decided what in {literal(heading.project)}\n\n"
     only = f" Only: {literal(heading.filters)}." if heading.filters else ""
-    yield f"From agentgate's record, at {heading.made}. All times are UTC.{only}\n\n{heading.soundness}\n"
-    yield from (f"\n- {literal(fault)}\n" for fault in heading.chain.faults)
+    yield f"From agentgate's record, at {heading.made}. All times are UTC.{only}\n\n{heading.chain_status}\n"
+    yield from (f"\n- {literal(error)}\n" for error in heading.chain.faults)
     deciders = [[one.name, ROLES.get(one.role, one.role), one.answers] for one in overview.deciders]
     yield from _table("Who answered", ("Who", "Which is", "Answers, and how often"), _literal(deciders))
     yield from _table("Items", ("Item", "Work", "Last moved to", "By", "When"), _literal(overview.items))
     timeline = [
         [
             *map(literal, (row.number, row.time, row.item, row.question)),
-            f"**{literal(row.said.strip())}**" if row.said.strip() else "",
+            f"**{literal(row.answer_text.strip())}**" if row.answer_text.strip() else "",
             literal(f"{row.by} ({row.role})" if row.role and row.role not in row.by else row.by),
             "; ".join(map(literal, row.details)),
         ]
         for row in overview.timeline
     ]
     yield from _table("Timeline", ("Entry", "Time", "Item", "Asked", "Answer", "By", "Details"), timeline)
-    yield from (f"\n{line}\n" for line in [*overview.omissions, *([] if timeline else ["No entries."])])
+    yield from (f"\n{line}\n" for line in overview.omissions)
+    if not timeline:
+        yield "\nNo entries.\n"
 
 
 def _literal(table: Iterable[Sequence[str]]) -> list[list[str]]:

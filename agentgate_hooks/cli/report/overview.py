@@ -32,22 +32,22 @@ class Heading(NamedTuple):
     chain: Verified
 
     @property
-    def soundness(self) -> str:
+    def chain_status(self) -> str:
         if self.chain.faults:
             return "The record is not as it was written, so what follows may be wrong or incomplete."
         entries = messages.count(self.chain.entries, "entry", "entries")
         return f"The record's chain is whole: {entries}, ending in {self.chain.last_hash}."
 
 
-class Calls:
-    """Allowed tool calls in a row."""
+class AllowedCalls:
+    """Consecutive allowed tool calls, which the timeline shows as one row."""
 
     def __init__(self, entry: Entry) -> None:
         self.first, self.last, self.tools = entry, entry, Counter[str]()
 
     def row(self) -> Row:
-        often = self.tools.most_common()
-        names = ", ".join(messages.truncate([f"{name} ({times:,})" for name, times in often], 8))
+        counts = self.tools.most_common()
+        names = ", ".join(messages.truncate([f"{name} ({times:,})" for name, times in counts], 8))
         asked = messages.count(self.tools.total(), "tool call")
         span = self.first["n"] if self.first is self.last else f"{self.first['n']}-{self.last['n']}"
         common = {"n": span, "time": self.first["time"], "kind": "tool", "answer": "allowed", "by": self.first["by"]}
@@ -60,7 +60,7 @@ class Decider(NamedTuple):
     answers: str
 
 
-class Standing(NamedTuple):
+class ItemStatus(NamedTuple):
     number: str
     title: str
     state: str
@@ -69,53 +69,55 @@ class Standing(NamedTuple):
 
 
 class Overview:
-    def __init__(self, entries: Iterable[Entry], *, everything: bool, most: int = MAX_ROWS) -> None:
-        self._timeline: deque[Row | Calls] = deque(maxlen=most)
+    def __init__(self, entries: Iterable[Entry], *, everything: bool, max_rows: int = MAX_ROWS) -> None:
+        self._timeline: deque[Row | AllowedCalls] = deque(maxlen=max_rows)
         self._answers: dict[tuple[str, str], Counter[str]] = {}
-        self._items: dict[str, Standing] = {}
+        self._items: dict[str, ItemStatus] = {}
         self._item_of: dict[str, str] = {}
         self.total = self.routine = 0
         for entry in entries:
             if not everything and rows.is_routine(entry):
                 self.routine += 1
-                self._link(rows.of(entry))
+                self._with_item(rows.of(entry))
             elif not everything and rows.is_allowed_call(entry):
                 self._fold(entry)
             else:
                 self._add(entry)
 
     def _fold(self, entry: Entry) -> None:
-        if not (self._timeline and isinstance(calls := self._timeline[-1], Calls)):
-            self._timeline.append(calls := Calls(entry))
+        if not (self._timeline and isinstance(calls := self._timeline[-1], AllowedCalls)):
+            self._timeline.append(calls := AllowedCalls(entry))
             self.total += 1
         calls.last = entry
         calls.tools[entry["asked"]] += 1
 
-    def _link(self, row: Row) -> Row:
-        """A person's answer names a hash, and the item that asked for it is known from earlier entries."""
+    def _with_item(self, row: Row) -> Row:
+        """Fill in the row's item. A person's answer names only a hash, which an earlier entry tied to an item."""
         if row.item and row.id:
             self._item_of[row.id] = row.item
         return row._replace(item=row.item or self._item_of.get(row.id, ""))
 
     def _add(self, entry: Entry) -> None:
-        self._timeline.append(row := self._link(rows.of(entry)))
+        self._timeline.append(row := self._with_item(rows.of(entry)))
         self.total += 1
         # A gate's entry, and an item's note of an approval, repeat an answer that has an entry of its own.
         repeats = row.role == "person" and (row.kind == "gate" or (row.kind == "item" and row.gate))
         decides = row.kind not in (DAMAGED, "step") and row.answer not in ("asked", "started") and not repeats
         if decides and (len(self._answers) < _MAX_LISTED or (row.role, row.by) in self._answers):
-            self._answers.setdefault((row.role, row.by), Counter())[
-                "added" if "text" in entry.get("set", ()) else row.said
-            ] += 1
+            answer = "added" if "text" in entry.get("set", ()) else row.answer_text
+            self._answers.setdefault((row.role, row.by), Counter())[answer] += 1
         if row.kind == "item" and (state := entry.get("set", {}).get("state")):
-            known = self._items.get(row.item)
-            title = known.title if known else row.asked[5:] if row.asked.startswith("add: ") else ""
+            title = ""
+            if row.item in self._items:
+                title = self._items[row.item].title
+            elif "text" in entry["set"]:  # the entry that added the item
+                title = row.asked.removeprefix("add: ")
             state = f"{state} (forced)" if row.answer == "forced" else state
-            self._items[row.item] = Standing(row.item, title, messages.printable(state), row.by, row.time)
+            self._items[row.item] = ItemStatus(row.item, title, messages.printable(state), row.by, row.time)
 
     @property
     def timeline(self) -> list[Row]:
-        return [one.row() if isinstance(one, Calls) else one for one in self._timeline]
+        return [one.row() if isinstance(one, AllowedCalls) else one for one in self._timeline]
 
     @property
     def deciders(self) -> list[Decider]:
@@ -128,12 +130,12 @@ class Overview:
         ]
 
     @property
-    def items(self) -> list[Standing]:
+    def items(self) -> list[ItemStatus]:
         return list(self._items.values())
 
     @property
     def omissions(self) -> list[str]:
-        """What the timeline leaves out."""
+        """Sentences that say what the timeline leaves out."""
         cut = self.total - len(self._timeline)
         older = f"{messages.count(cut, 'older row')} not shown: narrow it with filters, or use --format csv."
         routine = f"{messages.count(self.routine, 'routine entry', 'routine entries')} not shown: --all shows them."

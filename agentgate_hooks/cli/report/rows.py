@@ -1,4 +1,4 @@
-"""An entry as a reader needs it: what was asked, the answer, and who gave it. All text leaves here inert."""
+"""An entry as a reader needs it: what was asked, the answer, and who gave it. Control characters are escaped."""
 
 from __future__ import annotations
 
@@ -43,15 +43,18 @@ class Row(NamedTuple):
 
     @property
     def tone(self) -> str:
-        return NO if self.kind == DAMAGED else "" if self.kind == "step" else _TONES.get(self.answer, "")
+        """YES or NO where the answer is one, for the row's colour."""
+        if self.kind == DAMAGED:
+            return NO
+        return "" if self.kind == "step" else _TONES.get(self.answer, "")
 
     @property
     def question(self) -> str:
-        """With a hash cut to the length that people quote."""
+        """What was asked, with its hash shortened."""
         return self.asked.replace(self.id, self.id[:12]) if self.id else self.asked
 
     @property
-    def said(self) -> str:
+    def answer_text(self) -> str:
         if (self.kind, self.role) == ("step", "checker"):  # its verdict has a row of its own
             return "cost noted"
         return _WORDS.get(self.answer, self.answer)
@@ -61,7 +64,7 @@ def of(entry: Entry) -> Row:
     texts = ["" if value is None else str(value) for value in map(entry.get, _TEXTS)]
     if len(whole := "".join(texts)) > _MAX_TEXT or not (whole.isascii() and whole.isprintable()):
         texts = [_cut(text) for text in texts]
-    details = [_cut(line) for told in _details(entry) for line in str(told).split("\n") if line.strip()]
+    details = [_cut(line) for detail in _details(entry) for line in str(detail).split("\n") if line.strip()]
     if len(details) > _MAX_DETAILS:
         details[_MAX_DETAILS:] = [f"... and {len(details) - _MAX_DETAILS:,} more lines"]
     return Row._make((*texts[:-2], _role(entry), texts[-2], details, texts[-1]))
@@ -76,13 +79,15 @@ def _cut(text: str) -> str:
 def _role(entry: Entry) -> str:
     if entry["by"] in _ROLE_OF_NAME:
         return _ROLE_OF_NAME[entry["by"]]
+    if entry.get("sandboxed") and entry["kind"] not in ("check", "verdict"):
+        return "agent"  # whatever name it gave
     if "role" in entry:
         return _cut(str(entry["role"]))
     return "agent" if entry["by"] == entry.get("agent") else _ROLE_OF_KIND.get(entry["kind"], "")
 
 
 def _details(entry: Entry) -> Iterator[object]:
-    """Only fields that are known to be fit for others' eyes: a tool call's arguments may hold secrets."""
+    """Yield the fields that are known to be safe to share. A tool call's arguments may hold secrets."""
     if "moved_from" in entry:
         yield f"moved from {entry['moved_from']} to {entry['moved_to']}"
     result = entry.get("result") or {}
@@ -92,6 +97,8 @@ def _details(entry: Entry) -> Iterator[object]:
         yield f"{one['number']}. {one['status']}: {one['text'] or one['note']}{aside}"
     yield from (f"{change['path']}: {change['how']}" for change in result.get("changed", ()))
     yield from (f"flagged: {flag}" for flag in entry.get("flags", ()))
+    if entry.get("sandboxed"):
+        yield "reported from an agent's sandbox"
     if entry.get("late"):
         yield "this answer came late"
     if entry.get("holds") is False:
@@ -106,7 +113,7 @@ def is_allowed_call(entry: Entry) -> bool:
 
 
 def is_routine(entry: Entry) -> bool:
-    """That something began, or what a neighbouring entry tells anyway."""
+    """Return whether an entry only says that something began, or repeats a neighbouring entry."""
     if entry["kind"] == "gate":
         return bool(entry["asked"].startswith("request r-"))
     if entry["kind"] == "step":
