@@ -22,7 +22,7 @@ def evaluate(job: Job) -> Outcome:
     repo = git.require()
     # Even reading needs the token: a sparse or filtered clone fetches objects when they are first used.
     with job.token.added_to(repo).batched() as signed_in:
-        origin = Origin(signed_in, job.is_rerun, job.fetch_step)
+        origin = Origin(signed_in, job.is_current, job.fetch_step)
         targets, settings = job.find_targets(origin), job.settings(signed_in)
         readers = [job.review_reader(origin, target) for target in targets]
         states = [PullState(target, settings, read()) for target, read in zip(targets, readers, strict=True)]

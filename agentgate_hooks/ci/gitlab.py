@@ -34,9 +34,8 @@ class GitLabJob(Job):
         server = self.variables.get("CI_SERVER_URL", "").rstrip("/")
         return Token(self.variables.get("CI_JOB_TOKEN", ""), "gitlab-ci-token", server)
 
-    @property
-    def is_rerun(self) -> bool:
-        return True  # no variable tells a retry from a first attempt, and runners reuse their clones
+    def is_current(self, repo: Repo, tracking_ref: str) -> bool:
+        return False  # a runner reuses its clone, and updates only the pipeline's own ref
 
     def head(self, repo: Repo) -> str:
         if self.variables.get("CI_MERGE_REQUEST_EVENT_TYPE") == "merged_result":

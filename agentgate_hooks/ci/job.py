@@ -58,10 +58,9 @@ class Job:
     def token(self) -> Token:
         return Token()
 
-    @property
-    def is_rerun(self) -> bool:
-        """Whether the checkout may be as old as an earlier attempt of this job."""
-        return False
+    def is_current(self, repo: Repo, tracking_ref: str) -> bool:
+        """Whether the base as the checkout brought it may be used, should fetching it fail."""
+        return True
 
     def head(self, repo: Repo) -> str:
         """Return the commit on which the checks run."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from agentgate_hooks.git import fetch, history
 from agentgate_hooks.git.base import Base, find_base
@@ -22,8 +22,8 @@ def branch_name(ref: str) -> str:
 class Origin:
     """A checkout and its remote. `repo` carries the job's token, so it must not be used once a check has started."""
 
-    def __init__(self, repo: Repo, is_rerun: bool, fetch_step: str) -> None:
-        self.repo, self.is_rerun, self.fetch_step = repo, is_rerun, fetch_step
+    def __init__(self, repo: Repo, is_current: Callable[[Repo, str], bool], fetch_step: str) -> None:
+        self.repo, self.is_current, self.fetch_step = repo, is_current, fetch_step
         self.advice: list[str] = []
 
     def base(self, name: str, head: str, last_seen: str = "") -> Base:
@@ -51,10 +51,9 @@ class Origin:
 
     def _as_checked_out(self, branch: str, tracking: str, last_seen: str) -> Base | None:
         """Return the base as the checkout brought it a moment ago, unless that may be out of date."""
-        tracked = self.repo.commit(tracking)
-        # A re-run's shallow checkout brings only what the first attempt saw.
-        if self.is_rerun and (not tracked or history.is_shallow(self.repo)):
+        if not self.is_current(self.repo, tracking):
             return None
+        tracked = self.repo.commit(tracking)
         if tracked and (not last_seen or self.is_ancestor(last_seen, tracked)):
             return Base(tracking, tracked)
         if last_seen:

@@ -1,5 +1,6 @@
 """GitLab CI, and any system that names the base."""
 
+import re
 from xml.etree import ElementTree
 
 import pytest
@@ -7,14 +8,16 @@ import pytest
 from agentgate_hooks.ci.credentials import Token
 from tests import people
 from tests.ci.github.hub import PAY, PAYMENTS, checked
+from tests.project import CHECKOUT
+from tests.tools import tool
 
 JOB_TOKEN = "glcbt-made-up-for-these-tests"
 
 
-def gitlab(hub, ref, **variables):
+def gitlab(hub, ref, prepare="", **variables):
     """Run a job in a shallow clone of a private project. Return how it ended, and its workspace."""
     workspace = hub.checkout(ref)
-    workspace.sh(f"git remote set-url origin {hub.api.url}/origin.git")
+    workspace.sh(f"{prepare}\ngit remote set-url origin {hub.api.url}/origin.git")
     hub.api.basic = Token(JOB_TOKEN, "gitlab-ci-token").basic
     env = {
         "GITLAB_CI": "true",
@@ -89,6 +92,19 @@ def test_a_pipeline_in_a_fork_never_passes(hub):
     hub.commit(PAY)
     ran, workspace = merge_request(hub, CI_PROJECT_ID="8")
     assert ran.code == 1 and junit(workspace) == {"evaluation": "error"}
+
+
+def test_a_base_left_in_a_runners_clone_is_not_used_when_the_fetch_fails(hub):
+    hub.govern("gates: {}")
+    hub.commit(PAY)
+    ran, _ = merge_request(hub, prepare="git fetch -q --unshallow origin main refs/pull/1/head", CI_JOB_TOKEN="expired")
+    assert ran.code == 1 and "The base main could not be fetched" in ran.out
+
+
+def test_the_documented_job_agrees_with_gitlabs_schema(folder):
+    folder.write("job.yml", re.search(r"```yaml\n(.+?)```", (CHECKOUT / "docs/ci.md").read_text(), re.S)[1])
+    ran = folder.run(tool("check-jsonschema"), "--builtin-schema", "vendor.gitlab-ci", "job.yml")
+    assert ran.code == 0, ran.text
 
 
 def test_a_push_to_the_base_is_judged_by_the_policy_from_before_it(hub):

@@ -18,6 +18,7 @@ from agentgate_hooks.ci.origin import Origin
 from agentgate_hooks.ci.outcome import Outcome
 from agentgate_hooks.ci.pull_request import NEVER, JobSettings, Reviews
 from agentgate_hooks.ci.targets import Target
+from agentgate_hooks.git import history
 from agentgate_hooks.git.repo import Repo
 
 _RUNNER_FOLDER = "_runner_file_commands"
@@ -51,9 +52,9 @@ class GitHubJob(Job):
     def token(self) -> Token:
         return Token(self.client.run.token, "x-access-token", self.client.run.server)
 
-    @property
-    def is_rerun(self) -> bool:
-        return self.client.run.is_rerun
+    def is_current(self, repo: Repo, tracking_ref: str) -> bool:
+        # A re-run's shallow checkout brings only what the first attempt saw.
+        return not self.client.run.is_rerun or (not history.is_shallow(repo) and bool(repo.commit(tracking_ref)))
 
     def head(self, repo: Repo) -> str:
         return self.client.run.event.head

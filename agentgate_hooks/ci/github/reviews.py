@@ -48,10 +48,10 @@ class ReviewReader:
         gates = (subject.gate for subject in self.facts.subjects)
         self._gates = [gate.name for gate in gates if gate.approvals or (gate.checks and target.allows_stand_in)]
         self._change_ids = {pull.head: self._change_ids_of(self.facts)}
-        self._pushed, self._is_first = self._triggering_force_push(), True
+        self._force_push, self._is_first_reading = self._triggering_force_push(), True
 
     def read(self) -> Reviews:
-        is_first, self._is_first = self._is_first, False
+        is_first, self._is_first_reading = self._is_first_reading, False
         if not self._gates or not any(person.github for person in self.facts.rules.people.values()):
             return Reviews()
         try:
@@ -62,7 +62,7 @@ class ReviewReader:
             return Reviews(advice=[f"This job has no token, so no review counts, for or against. {failure.headline}"])
         if is_first:
             self._load_change_ids({review.commit for review in latest if review.state == _APPROVED})
-        rewrites, gates = _Rewrites(self.client, self.pull, self._pushed), self._change_ids[self.pull.head].items()
+        rewrites, gates = _Rewrites(self.client, self.pull, self._force_push), self._change_ids[self.pull.head].items()
         answers: list[Review] = []
         advice: list[str] = []
         for review in latest:
@@ -104,10 +104,8 @@ class ReviewReader:
         """Work out the gates' change ids at those of these commits that belong to the pull request."""
         own = commits & {commit.oid for commit in self.facts.change.commits}
         for commit in own - set(self._change_ids):
-            scope = self.facts.scope._replace(head=commit)
-            self._change_ids[commit] = self._change_ids_of(
-                collect.gather(self.origin.repo, State(self.origin.repo), scope)
-            )
+            facts = collect.gather(self.origin.repo, State(self.origin.repo), self.facts.scope._replace(head=commit))
+            self._change_ids[commit] = self._change_ids_of(facts)
 
     def _change_ids_of(self, facts: Facts) -> dict[str, str]:
         return {subject.gate.name: subject.id for subject in facts.subjects if subject.gate.name in self._gates}

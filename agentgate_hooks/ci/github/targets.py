@@ -62,12 +62,14 @@ def _target(origin: Origin, client: Client, facts: Facts, pull: PullRequest | No
     found = authorship.verify(origin, client, facts, pull)
     by_dependabot = pull.author == DEPENDABOT and found.made_all_work
     # GitHub withholds secrets by who started the run, not by who opened the pull request. A queue has them.
-    is_restricted = pull.is_fork or (by_dependabot and run.actor in ("", DEPENDABOT))
+    lacks_secrets = False
+    if run.event.pull:
+        lacks_secrets = run.event.pull.is_fork or (by_dependabot and run.actor in ("", DEPENDABOT))
     return Target(
         facts,
         pull,
         is_secondary=not run.event.pull or run.event.pull.number != pull.number,
         verified_author=pull.author if found.made_all_commits else None,
         allows_stand_in=pull.is_fork or by_dependabot or run.event.name == PULL_TARGET,
-        lacks_secrets=is_restricted and run.event.pull is not None,
+        lacks_secrets=lacks_secrets,
     )

@@ -44,6 +44,18 @@ def test_a_subagents_check_passes_once_an_agent_is_listed_and_signs_its_verdict(
     assert hub.dev.agentgate("check", "audit", "--sign", robot.key).code == 2
 
 
+def test_an_external_check_passes_once_its_verdict_is_signed(hub, tmp_path):
+    robot = people.Person("robot")
+    hub.govern(NEEDS_SUBAGENT.replace("subagent: checker", "external: true"), f"agents: {{{robot.entry}}}\n")
+    hub.commit(PAY)
+    assert "agentgate end TOKEN --verdict FILE --sign KEY" in hub.ci().summary
+    token = hub.dev.agentgate("begin", "audit").out.strip()
+    (tmp_path / "verdict").write_text("pass")
+    assert hub.dev.agentgate("end", token, "--verdict", tmp_path / "verdict", "--sign", robot.key).code == 0
+    hub.commit()
+    assert hub.ci().statuses == {"code": "open"}
+
+
 def test_listing_the_first_agent_carries_no_other_change_past_a_check(hub):
     listing = f"echo 'agents: {{{people.Person('robot').entry}}}' >> .agentgate/policy.yaml"
     hub.govern(NEEDS_SUBAGENT)
