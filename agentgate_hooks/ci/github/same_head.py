@@ -22,17 +22,11 @@ def other_pulls(origin: Origin, client: Client, own: PullRequest) -> list[PullRe
     if own.number not in listed:
         for number in _numbers_from_git(origin, client, own.head, failure) - {own.number, *listed}:
             listed[number] = client.pull_request(number)
-    others = [
+    return [
         pull
         for number, (pull, status) in sorted(listed.items())
         if number != own.number and pull.head == own.head and status == "open"
     ]
-    origin.advice += [
-        f"#{pull.number} has the same head and would show this result, so it is judged too. "
-        "If it is not meant to be merged, close it and re-run this job."
-        for pull in others
-    ]
-    return others
 
 
 def _numbers_from_git(origin: Origin, client: Client, head: str, failure: RequestFailed | None) -> set[int]:

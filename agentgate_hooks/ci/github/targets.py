@@ -30,10 +30,23 @@ def find(origin: Origin, client: Client, given_base: str) -> list[Target]:
         return _segments(origin, client, event.branch, base.commit)
     found = [_target(origin, client, targets.read_against(origin, event.head, base), event.pull)]
     if event.pull:
-        for other in same_head.other_pulls(origin, client, event.pull):
-            facts = targets.read_against(origin, other.head, origin.base(given_base or other.branch, other.head))
-            found.append(_target(origin, client, facts, other))
+        others = same_head.other_pulls(origin, client, event.pull)
+        found += [_other_pull(origin, client, pull, given_base) for pull in others]
     return found
+
+
+def _other_pull(origin: Origin, client: Client, pull: PullRequest, given_base: str) -> Target:
+    why = (
+        f"#{pull.number} has the same head and would show this result, so it is judged too. "
+        "If it is not meant to be merged, close it and re-run this job."
+    )
+    try:
+        facts = targets.read_against(origin, pull.head, origin.base(given_base or pull.branch, pull.head))
+    except Problem as problem:
+        problem.facts.append(why)
+        raise
+    origin.advice.append(why)
+    return _target(origin, client, facts, pull)
 
 
 def _base_branch(origin: Origin, client: Client) -> str:

@@ -40,6 +40,12 @@ def test_each_base_gets_its_own_check_of_a_shared_name(hub):
     assert [gate["status"] for gate in job.gates] == ["failed", "open"] and "fail (run here)" in job.summary
 
 
+def test_an_error_in_the_others_base_says_why_that_was_read(hub):
+    first, _ = two_pulls(hub, lax="gatse: {}")
+    job = hub.ci(pull=first)
+    assert job.code == 2 and "#2 has the same head" in job.summary
+
+
 def test_git_finds_the_other_where_the_api_does_not(hub):
     _, second = two_pulls(hub)
     path = f"commits/{second['head']['sha']}/pulls"
