@@ -130,7 +130,7 @@ def combine(decisions: Iterable[Decision]) -> Decision:
         total = Decision(
             ask=total.ask or decision.ask,
             pending=total.pending + decision.pending,
-            advice=total.advice + decision.advice,
+            advice=list(dict.fromkeys(total.advice + decision.advice)),
             notes=total.notes + decision.notes,
         )
     return total

@@ -18,7 +18,7 @@ KINDS = ("variable_assignment", "variable_assignments", "declaration_command", "
 
 
 def assignment(node: Node, expander: Expander) -> tuple[str, str]:
-    """The name and the value of one `NAME=VALUE`."""
+    """Return the name and the value of one `NAME=VALUE`."""
     name, value = text_of(node.children[0]), expander.value(node.child_by_field_name("value"))
     if "[" in name or node.children[1].type == "+=":
         return name.partition("[")[0], UNKNOWN

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from agentgate_hooks.shell.commands import EITHER, FAILS, LEAVES, SUCCEEDS, UNKNOWN
-from agentgate_hooks.shell.scope import SEPARATOR, Scope
+from agentgate_hooks.shell.scope import GLOB_OPTIONS, SEPARATOR, Scope
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ _STACK = "pushd stack"
 
 
 def effect(words: list[str], scope: Scope, made: Collection[str], no_writes_yet: bool) -> Effect | None:
-    """What a builtin does. `made` has the folders that the line makes; `settled` says that it has changed no others."""
+    """Return what a builtin does; None for another command. `made` has the folders that the line has made so far."""
     name, rest = words[0], words[1:]
     if name in ("cd", "pushd", "popd"):
         return _move(name, rest, scope, made, no_writes_yet)
@@ -37,6 +37,8 @@ def _move(name: str, words: list[str], scope: Scope, made: Collection[str], no_w
     named = [word for word in words if word == "-" or not word.startswith("-")]
     stack = scope.variables.get(_STACK, "")
     target = named[0] if named else scope.value("HOME") if name == "cd" else UNKNOWN
+    if len(named) > 1:  # zsh's `cd OLD NEW` edits the current folder's path
+        target = UNKNOWN
     if name == "popd":
         target, _, stack = (stack or UNKNOWN).partition(SEPARATOR)
     elif name == "pushd":
@@ -48,7 +50,8 @@ def _move(name: str, words: list[str], scope: Scope, made: Collection[str], no_w
     there = [UNKNOWN not in path and (path in made or os.path.isdir(path)) for path in folders]
     if all(there):
         return SUCCEEDS, after, None
-    return FAILS if no_writes_yet and not any(there) and UNKNOWN not in "".join(folders) else EITHER, after, scope
+    surely_missing = no_writes_yet and not any(there) and UNKNOWN not in "".join(folders)
+    return FAILS if surely_missing else EITHER, after, scope
 
 
 def _set(words: list[str], scope: Scope) -> Scope:
@@ -59,6 +62,12 @@ def _set(words: list[str], scope: Scope) -> Scope:
         if word == "errexit" or (word[:1] in "-+" and "e" in word):
             scope = scope.setting({STOPS_ON_ERROR: "yes" if (before if word == "errexit" else word)[0] == "-" else ""})
     return scope
+
+
+def _shell_options(words: list[str], scope: Scope) -> Scope:
+    options = [word.lower().replace("_", "") for word in words]
+    changes_globs = any("glob" in option and option not in ("nullglob", "failglob") for option in options)
+    return scope.setting({GLOB_OPTIONS: UNKNOWN}) if changes_globs else scope
 
 
 def _shift(words: list[str], scope: Scope) -> Scope:
@@ -75,5 +84,6 @@ def _read(words: list[str], scope: Scope) -> Scope:
 _CHANGES: dict[str, Callable[[list[str], Scope], Scope]] = {
     "set": _set,
     "shift": _shift,
+    **dict.fromkeys(("shopt", "setopt", "unsetopt"), _shell_options),
     **dict.fromkeys(("read", "mapfile", "readarray", "getopts"), _read),
 }

@@ -43,7 +43,7 @@ class Command:
         self.transparent = False
         """It does nothing but start other commands, which are listed too."""
         self.guessed = False
-        """The net found it: it may be only text."""
+        """It was found by searching text that could not be read, so it may be no command at all."""
 
     @property
     def name(self) -> str:
@@ -74,12 +74,12 @@ Step = Command | When | Block | str
 
 
 def perhaps(steps: list[Step]) -> list[Step]:
-    """Steps that may or may not run, and whose status says nothing about them."""
+    """Wrap steps that may or may not run, and after which the status is not known."""
     return [EITHER, When([Block(steps)], []), EITHER]
 
 
 class Launch:
-    """What a command starts in its turn: a program, or shell text with its arguments."""
+    """What another command starts: a program, or shell text with its arguments."""
 
     def __init__(
         self,
@@ -96,7 +96,7 @@ class Launch:
 
 
 def is_agentgate(command: Command) -> bool:
-    """Under any of its names, such as `agentgate-hooks@1.0` for uvx or `agentgate_hooks` for python -m."""
+    """Whether it is agentgate under any name, such as `agentgate-hooks@1.0` for uvx or `agentgate_hooks` for -m."""
     name = command.name.partition("@")[0].partition("=")[0].removesuffix(".__main__")
     return name in ("agentgate", "agentgate-hooks", "agentgate_hooks") or "agentgate_hooks/__main__" in "".join(
         command.words[:1]
@@ -104,12 +104,12 @@ def is_agentgate(command: Command) -> bool:
 
 
 def program_name(word: str) -> str:
-    # Lower case, since macOS finds `Git` too.
-    return word.rpartition("/")[2].lower().removesuffix(".exe")
+    # Lower case, since macOS finds `Git` too. To zsh, `=git` is git's path.
+    return word.rpartition("/")[2].removeprefix("=").lower().removesuffix(".exe")
 
 
 def resolve(folder: str, word: str) -> str:
-    """The path that a word names. As for the system, `..` after a symbolic link leads from the link's target."""
+    """Return the path that a word names. `..` after a symbolic link starts from the link's target."""
     path = os.path.join(folder, word)
     if UNKNOWN in path:
         return path

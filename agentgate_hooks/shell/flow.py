@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
     from agentgate_hooks.shell.commands import Command, Step
+    from agentgate_hooks.shell.dialect import Dialect
     from agentgate_hooks.shell.words import Expander
 
     Ends = tuple[Scope | None, Scope | None]
@@ -28,7 +29,8 @@ MAX_ROUNDS = 100
 class Flow(ABC):
     """Each method adds steps to `out`. What a single command means is left to the Reader."""
 
-    def __init__(self) -> None:
+    def __init__(self, dialect: Dialect) -> None:
+        self.dialect = dialect
         self.commands: list[Command] = []
         self.functions: dict[str, Node] = {}
         self.repeating = self.testing = 0
@@ -56,7 +58,7 @@ class Flow(ABC):
         return ends
 
     def maybe_run(self, nodes: Sequence[Node], scope: Scope, streams: Streams, out: list[Step]) -> Scope:
-        """Statements that may not run, or not in time. Gives what holds either way."""
+        """Read statements that may not run, or may run in the background. Return the scope that is true either way."""
         steps: list[Step] = []
         ends = self.sequence(nodes, scope, streams, steps)
         out += perhaps(steps)
@@ -96,9 +98,12 @@ class Flow(ABC):
             for stage in pipeline.stages:
                 since, block = len(self.commands), Block([])
                 piped.outputs = streams.outputs if stage is pipeline.stages[-1] else []
-                self.stage(stage, scope, piped, block.steps)
+                last = self.stage(stage, scope, piped, block.steps)
                 out.append(block)
                 piped = Streams(self.output(since), self.commands[first:])
+            # zsh runs the last stage in the shell itself, and not in a subshell.
+            if _changes_known_values(scope, merged(*last) or scope) and self.dialect.is_zsh():
+                ends = last
         if pipeline.negated:
             out.append(When([FAILS], [SUCCEEDS]))
             return ends[1], ends[0]
@@ -125,13 +130,15 @@ class Flow(ABC):
         return scope, scope
 
     def test(self, node: Node, expander: Expander) -> str:
-        """The status of any other statement. It is known for `[ -z "..." ]` and `[ -n "..." ]` of a known text."""
+        """Return any other statement's status. It is known for `[ -z "..." ]` and `[ -n "..." ]` of known text."""
         parts = node.named_children[0].children if node.type == "test_command" and node.named_children else []
         if len(parts) != 2 or text_of(parts[0]) not in ("-z", "-n") or parts[1].type != "string":
             expander.value(node)
             return EITHER
         value = expander.value(parts[1])
-        return EITHER if UNKNOWN in value else SUCCEEDS if bool(value) == (text_of(parts[0]) == "-n") else FAILS
+        if UNKNOWN in value:
+            return EITHER
+        return SUCCEEDS if bool(value) == (text_of(parts[0]) == "-n") else FAILS
 
     def condition(self, nodes: list[Node], scope: Scope, streams: Streams, out: list[Step]) -> Ends:
         kinds = [node.type for node in nodes]
@@ -172,3 +179,7 @@ class Flow(ABC):
             after = self.maybe_run(nodes, after, streams, out)
         self.repeating -= 1
         return after
+
+
+def _changes_known_values(before: Scope, after: Scope) -> bool:
+    return before.folders != after.folders or any(after.value(name) != old for name, old in before.variables.items())

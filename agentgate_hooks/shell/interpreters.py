@@ -80,7 +80,7 @@ def _folder(between: list[str], values: list[str]) -> str | None:
 
 
 def _listed(values: list[str], after: list[str]) -> list[str]:
-    """The words of an argument list that starts at the first value. What is no literal is not known."""
+    """Return the words of an argument list that starts at the first value. All but literals are unknown."""
     words = []
     for value, gap in zip(values, after, strict=True):
         words.append(value)
@@ -93,7 +93,7 @@ def _listed(values: list[str], after: list[str]) -> list[str]:
 
 
 def written(command: Command) -> list[str]:
-    """The files that a one-line program plainly writes or removes by name."""
+    """Return the files that a one-line program plainly writes or removes by name."""
     if not re.fullmatch(_NAMES, command.name):
         return []
     code = "\n".join([*command.words[1:], command.stdin or ""])

@@ -49,7 +49,7 @@ def _printf(form: str, values: list[str]) -> str:
 
 
 def _temporary(command: Command) -> str:
-    """A name like the one that mktemp would choose. All that matters is where it is, and that it is new."""
+    """Return a name like the one that mktemp would choose. Only its folder matters, and that it is new."""
     options, names = split_options(command.words[1:], "-p")
     folder = options.get("-p") or options.get("--tmpdir")
     if not folder:

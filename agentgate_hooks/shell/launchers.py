@@ -11,7 +11,9 @@ if TYPE_CHECKING:
 SHELLS = frozenset(("sh", "bash", "zsh", "dash", "ksh", "ash", "fish", "pwsh", "powershell"))
 # Each wrapper's options that take a value, and how many more words come before the command.
 WRAPPERS = {
-    **dict.fromkeys(("builtin", "command", "nohup", "setsid", "unbuffer", "busybox", "chronic", "noglob"), ("", 0)),
+    **dict.fromkeys(("builtin", "command", "nohup", "setsid", "unbuffer", "busybox", "chronic"), ("", 0)),
+    **dict.fromkeys(("noglob", "nocorrect"), ("", 0)),
+    "repeat": ("", 1),
     **dict.fromkeys(("{", "!", "do", "then", "else", "coproc"), ("", 0)),
     "exec": ("-a", 0),
     "time": ("-f -o --format --output", 0),
@@ -45,7 +47,7 @@ def is_launcher(name: str) -> bool:
 
 
 def launches(command: Command, written: Mapping[str, str]) -> list[Launch]:
-    """What a command starts. `written` has the text of the files that the line itself wrote."""
+    """Return what a command starts. `written` has the text of the files that the line itself wrote."""
     if command.name in SHELLS:
         return _shell(command, written)
     if command.name in WRAPPERS:

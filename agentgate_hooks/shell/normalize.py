@@ -1,7 +1,8 @@
-"""Write the forms that tree-sitter-bash misreads in another way, which means the same to bash.
+"""Rewrite the forms that tree-sitter-bash misreads into others that mean the same.
 
 Comments and line continuations go, a backslash becomes quotes, backticks become `$( )`, and a here-document or
-here-string becomes a quoted word after `<` on the descriptor TEXT_INPUT.
+here-string becomes a quoted word after `<` on the descriptor TEXT_INPUT. When a line is read as zsh, its own forms
+become bash's, or unknown text.
 """
 
 from __future__ import annotations
@@ -9,24 +10,36 @@ from __future__ import annotations
 import re
 
 from agentgate_hooks.shell.commands import MAX_NESTING, Unreadable
+from agentgate_hooks.shell.dialect import Dialect
 
 TEXT_INPUT = "9999"
 MAX_WORDS = 30_000
 TOO_DEEP = f"it nests more than {MAX_NESTING} deep"
+
+HOLE = "\ue000\ue001"
+"""How UNKNOWN is spelled in text that is parsed, as the argument of `sh -c` is."""
+ZSH_GLOB = "\ue000\ue002"
+"""Replaces a part of a glob that only zsh knows: `(a|b)`, `<1-9>`, or the qualifier in `*(.)`."""
 
 _IN_CODE = re.compile(
     r"""\\.|\$'(?:[^'\\]|\\.)*'|'[^']*'|\$?"|\$[({]|<<<|<<-?|[`#()}\n]|(?<= )-(?= +\{)|(?<![^\s;&|(])\{(?=\w+,)""",
     re.DOTALL,
 )
 _IN_QUOTES = re.compile(r"""\\.|\$[({]|[`"]""", re.DOTALL)
+_ZSH_VARIABLE = r"(?P<variable>\$[=~^]+\w+|\$[A-Za-z_]\w*(?:\[[^]$`\n]{0,99}\]|:[aAehlqQrtu]))"
+_ZSH_GLOB = r"(?P<glob>(?<=[^\s$<>=;&|(){`])\([^()$`\n]{1,200}\)|(?<=[^\s;&|(] )\([^\s()|$`]*\|[^\s()$`]*\)|<\d*-\d*>)"
+_ZSH_OPERATOR = r"(?P<operator>(?:&>>?|>>?&?)[!|]|>>&|(?<![&|])&[!|]|(?<= )=(?=\())"
+_ZSH_IN_CODE = re.compile(f"{_ZSH_VARIABLE}|{_ZSH_GLOB}|{_ZSH_OPERATOR}|{_IN_CODE.pattern}", re.DOTALL)
+_ZSH_IN_QUOTES = re.compile(f"{_ZSH_VARIABLE}|{_IN_QUOTES.pattern}", re.DOTALL)
+_ZSH_OPERATORS = {">>&": "&>>", "=": "<"}
 # The tree drops a lone dash before a brace, and takes a brace that starts a command's name for a group.
-_OTHERWISE = {"<<<": f" {TEXT_INPUT}<", "-": "'-'", "{": "''{"}
+_REPLACEMENTS = {"<<<": f" {TEXT_INPUT}<", "-": "'-'", "{": "''{"}
 _DELIMITER = re.compile(r"""[ \t]*((?:'[^'\n]*'|"[^"\n]*"|\\.|[^\s;&|<>()'"\\])+)""")
 _BACKTICKS = re.compile(r"((?:[^`\\]|\\.)*)`", re.DOTALL)
 
 
-def normalize(text: str, depth: int = 0) -> str:
-    normalizer = _Normalizer(text, depth)
+def normalize(text: str, dialect: Dialect, depth: int = 0) -> str:
+    normalizer = _Normalizer(text, dialect, depth)
     normalizer.code("")
     return "".join(normalizer.out)
 
@@ -35,30 +48,52 @@ def quoted(text: str) -> str:
     return "'" + text.replace("'", "'\"'\"'") + "'"
 
 
+def _for_bash(found: re.Match[str]) -> str:
+    """Return what stands for one of zsh's own forms."""
+    if found.lastgroup == "operator":
+        return _ZSH_OPERATORS.get(found[0], found[0].rstrip("!|"))
+    return ZSH_GLOB if found.lastgroup == "glob" else HOLE
+
+
 class _Normalizer:
-    def __init__(self, text: str, depth: int) -> None:
+    def __init__(self, text: str, dialect: Dialect, depth: int) -> None:
+        self.dialect = dialect
         self.text, self.at, self.depth, self.words = text, 0, depth, 0
         self.out: list[str] = []
         self.subshells: set[int] = set()
         self.pending: list[tuple[int, str, bool]] = []
 
-    def take(self, pattern: re.Pattern[str]) -> str:
-        """Copy the text before the next token, and give the token."""
-        found = pattern.search(self.text, self.at)
+    def take(self, pattern: re.Pattern[str], with_zsh: re.Pattern[str] | None) -> str:
+        """Copy the text before the next token, and return the token. zsh's own forms are translated on the way."""
+        while True:
+            found = (with_zsh or pattern).search(self.text, self.at)
+            if not (found and found.lastgroup):
+                break
+            if not self.dialect.is_zsh():
+                found = pattern.search(self.text, self.at)
+                break
+            self.copy_until(found.start(), pattern is _IN_CODE)
+            self.out.append(_for_bash(found))
+            self.at = found.end()
         start, end = found.span() if found else (len(self.text), len(self.text))
-        self.words += 1 + (sum(self.text.count(char, self.at, start) for char in " ;&|") if pattern is _IN_CODE else 0)
-        if self.words > MAX_WORDS:
-            raise Unreadable(f"it has more than about {MAX_WORDS:,} words outside quotes")
-        if start > self.at:
-            self.out.append(self.text[self.at : start])
+        self.copy_until(start, pattern is _IN_CODE)
         self.at = end
         return self.text[start:end]
+
+    def copy_until(self, end: int, unquoted: bool) -> None:
+        text = self.text[self.at : end]
+        self.words += 1 + (sum(map(text.count, " ;&|")) if unquoted else 0)
+        if self.words > MAX_WORDS:
+            raise Unreadable(f"it has more than about {MAX_WORDS:,} words outside quotes")
+        if text:
+            self.out.append(text)
 
     def code(self, closer: str, arithmetic: bool = False) -> None:
         self.depth += 1
         if self.depth > MAX_NESTING:
             raise Unreadable(TOO_DEEP)
-        while (token := self.take(_IN_CODE)) and token != closer:
+        with_zsh = None if arithmetic or closer == "}" else _ZSH_IN_CODE
+        while (token := self.take(_IN_CODE, with_zsh)) and token != closer:
             if (closer == "}" and token[0] in "#(<") or (arithmetic and token[0] in "<#"):
                 self.out.append(token)
             elif token == "(":
@@ -91,11 +126,13 @@ class _Normalizer:
         elif token == "#" and self.starts_word():
             end = self.text.find("\n", self.at)
             self.at = len(self.text) if end < 0 else end
-        elif token in _OTHERWISE:
-            self.out.append(_OTHERWISE[token])
+        elif token in _REPLACEMENTS:
+            self.out.append(_REPLACEMENTS[token])
         elif token in ("<<", "<<-") and (found := _DELIMITER.match(self.text, self.at)):
             self.pending.append((len(self.out), found[1], token == "<<-"))
-            self.out.append(token + found[0])  # stays if the end is missing, and the net then takes over
+            self.out.append(
+                token + found[0]
+            )  # stays if the end is missing, and the text is then searched for git commands
             self.at = found.end()
         else:
             self.out.append(token)
@@ -108,7 +145,7 @@ class _Normalizer:
 
     def string(self, closer: str) -> None:
         self.out.append('"')
-        while (token := self.take(_IN_QUOTES)) and token != closer:
+        while (token := self.take(_IN_QUOTES, _ZSH_IN_QUOTES)) and token != closer:
             if token[0] == "\\":
                 self.out.append("" if token[1] == "\n" else '\\\\\\"' if token[1] == '"' and not closer else token)
             elif token == '"':
@@ -125,7 +162,7 @@ class _Normalizer:
             self.pending = outer
         elif found := _BACKTICKS.match(self.text, self.at):
             inner = re.sub(rf"\\([`$\\{quote}])", r"\1", found[1])
-            self.out += ["$( ", normalize(inner, self.depth) if inner.strip() else ":", "\n)"]
+            self.out += ["$( ", normalize(inner, self.dialect, self.depth) if inner.strip() else ":", "\n)"]
             self.at = found.end()
         else:
             self.out.append(token)
@@ -143,7 +180,7 @@ class _Normalizer:
             body = re.sub(r"(?m)^\t+", "", body) if strips else body
             body = body.removesuffix("\n")  # a here-string gets it back
             if delimiter == word:
-                inner = _Normalizer(body, self.depth)
+                inner = _Normalizer(body, self.dialect, self.depth)
                 inner.string("")
                 spelled = "".join(inner.out)
             else:  # one token however many quotes it holds

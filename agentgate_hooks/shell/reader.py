@@ -18,14 +18,15 @@ from agentgate_hooks.shell.commands import (
     When,
     perhaps,
 )
+from agentgate_hooks.shell.dialect import Dialect
 from agentgate_hooks.shell.flow import Flow
 from agentgate_hooks.shell.known_output import printed
-from agentgate_hooks.shell.normalize import TOO_DEEP, quoted
+from agentgate_hooks.shell.normalize import HOLE, TOO_DEEP, quoted
 from agentgate_hooks.shell.programs import READ_ONLY
 from agentgate_hooks.shell.redirects import Streams
 from agentgate_hooks.shell.scope import Scope, merged
 from agentgate_hooks.shell.syntax import Stage, parse, text_of
-from agentgate_hooks.shell.words import HOLE, Expander
+from agentgate_hooks.shell.words import Expander
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,13 +48,16 @@ class Reader(Flow):
     """A program whose name is unknown counts as git if one of these follows it."""
 
     def __init__(self, text: str, folder: str, deadline: float) -> None:
-        super().__init__()
+        super().__init__(Dialect(zsh=False))
+        self.outer_dialect = self.dialect
+        """That of the line itself. `dialect` is another inside `bash -c`."""
         self.text, self.folder, self.deadline = text, folder, deadline
         self.final_folder = folder
         self.steps: list[Step] = []
         self.guesses: list[Step] = []
-        """What the net caught. Where in the line each would run is not known."""
+        """Commands found by searching text that could not be read. When each would run is not known."""
         self.written: dict[str, str] = {}
+        """The text of each file that the line has written so far."""
         self.made: set[str] = set()
         self.aliases: dict[str, str] = {}
         self.active: list[str | Node] = []
@@ -64,10 +68,14 @@ class Reader(Flow):
 
     @classmethod
     def readings(cls, text: str, folder: str, deadline: float, exact: Command | None = None) -> Iterator[Self]:
-        """Yield each way in which a line may be meant. A rule must hold for all of them."""
-        line = cls(text, folder, deadline)
-        line.read(exact)
-        yield line
+        """Yield the line as bash reads it and, if zsh reads it otherwise, as zsh does. A rule must hold for both."""
+        for zsh in (False, True):
+            line = cls(text, folder, deadline)
+            line.dialect = line.outer_dialect = Dialect(zsh=zsh)
+            line.read(exact)
+            yield line
+            if not line.dialect.mattered:
+                return
 
     def read(self, exact: Command | None = None) -> None:
         """Fill `steps` and `commands` from the text, or from a command whose arguments are already known exactly."""
@@ -95,23 +103,25 @@ class Reader(Flow):
         return printed(command, self.written)
 
     def makes(self, command: Command) -> list[str]:
-        """The folders that a command creates."""
+        """Return the folders that a command creates."""
         if command.name == "mktemp":
             return [self.stdout[command]]
         return [command.path(word) for word in command.words[1:]] if command.name == "mkdir" else []
 
     def output(self, since: int) -> str:
+        """Return what the commands from this position on print, if there is only one."""
         own = [command for command in self.commands[since:] if not command.transparent]
         return self.stdout.get(own[0], UNKNOWN) if len(own) == 1 else UNKNOWN
 
     def script(self, text: str, scope: Scope, streams: Streams, out: list[Step]) -> Ends:
-        root = parse(text.replace(UNKNOWN, HOLE))
+        root = parse(text.replace(UNKNOWN, HOLE), self.dialect)
         for node in [root] if root.type == "ERROR" else root.children if root.has_error else ():
             if node.has_error:
                 self.guess(text_of(node) + text_of(node.next_sibling or node), scope)
         return self.sequence(root.children, scope, streams, out)
 
     def guess(self, text: str, scope: Scope) -> None:
+        """Take whatever looks like a git or agentgate command in unreadable text for one."""
         self.add([UNKNOWN], scope.folder, {}, Streams())  # so that no allow rule covers the whole line
         for words in unparsed.mentions(text):
             since, streams = len(self.commands), Streams(UNKNOWN)
@@ -133,9 +143,10 @@ class Reader(Flow):
             self.written[name := f"/dev/fd/{len(self.written) + 63}"] = self.output(since)
             return name
 
-        return Expander(scope, substitute)
+        return Expander(scope, self.dialect, substitute)
 
     def descend(self) -> None:
+        """Go one level deeper, within the limits of nesting and time."""
         self.depth += 1
         if self.depth > MAX_NESTING:
             raise Unreadable(TOO_DEEP)
@@ -207,6 +218,8 @@ class Reader(Flow):
         words = command.words
         if words[0] in ("builtin", "command", "time") and words[1:2] in (["cd"], ["pushd"], ["eval"]):
             words = words[1:]
+        if words[0] == "chdir" and self.dialect.is_zsh():
+            words = ["cd", *words[1:]]
         name, rest = words[0], words[1:]
         if name == "eval":
             command.transparent = True
@@ -238,6 +251,7 @@ class Reader(Flow):
             self.start(launch, command, streams, out)
 
     def record_effects(self, command: Command) -> None:
+        """Remember what a command prints, and the folders and files that it makes, for later commands."""
         self.stdout[command] = stdout = self.printed(command)
         self.no_writes_yet &= command.name in READ_ONLY
         for path in self.makes(command):
@@ -259,7 +273,11 @@ class Reader(Flow):
         else:
             inner = streams.copy()
             inner.stdin = None if inner.stdin and inner.stdin in launch.script else inner.stdin
+            around = self.dialect
+            if parent.name in launchers.SHELLS:
+                self.dialect = self.outer_dialect if parent.name == "zsh" else Dialect(zsh=False)
             self.script(launch.script, scope.with_arguments(launch.words), inner, steps)
+            self.dialect = around
         self.depth -= 1
         self.repeating -= launch.repeats
         out += [Block(steps)] if launch.sure else perhaps(steps)

@@ -31,7 +31,7 @@ class Streams:
         return other
 
     def redirect(self, node: Node, expander: Expander, written: Mapping[str, str]) -> list[Node]:
-        """Note a redirection, and give back the arguments that the tree took for part of it."""
+        """Add a redirection, and return the arguments that the tree took for part of it."""
         operator = next((child.type for child in node.children if not child.is_named), "")
         targets = node.children_by_field_name("destination")
         if not targets or operator.endswith("-"):

@@ -13,13 +13,15 @@ if TYPE_CHECKING:
 
 SEPARATOR = "\ud8ff"
 """Separates the members of an array, and of `$@`."""
+GLOB_OPTIONS = "glob options"
+"""Set among the variables once the line has changed how globs match."""
 _SAME_FOR_THE_AGENT = ("HOME", "TMPDIR", "USER", "AGENTGATE_STATE_DIR", "AGENTGATE_VERDICT", *PROJECT_VARIABLES)
 """Variables whose value in the hook is also their value in the agent's shell."""
 _MAX_FOLDERS = 8
 
 
 class Scope:
-    """Never changed in place. Where two ways through a line meet, it holds every folder that either may be in."""
+    """Never changed in place. After a branch, it holds every folder that the shell may be in."""
 
     def __init__(
         self, folders: tuple[str, ...], variables: Mapping[str, str] = {}, exported: frozenset[str] = frozenset()
@@ -49,7 +51,7 @@ class Scope:
         return Scope(folders, {**self.variables, "OLDPWD": self.folder}, self.exported)
 
     def with_arguments(self, arguments: list[str]) -> Scope:
-        """The scope with new positional parameters."""
+        """Return the scope with new positional parameters."""
         known = not any(UNKNOWN in word for word in arguments)  # an unknown word may be any number of words
         numbered = {str(n): "" if known else UNKNOWN for n in range(1, 10)}
         numbered.update((str(n), word) for n, word in enumerate(arguments, 1))
@@ -57,7 +59,7 @@ class Scope:
 
 
 def merged(*scopes: Scope | None) -> Scope | None:
-    """What holds whichever way was taken. None stands for a way that ends before this point."""
+    """Return what is true whichever branch was taken. None stands for a branch that ends before this point."""
     live = [scope for scope in scopes if scope]
     if len(live) < 2 or all(scope is live[0] for scope in live):
         return live[0] if live else None

@@ -1,4 +1,4 @@
-"""Parse with tree-sitter-bash, and put right what it gets wrong about line ends and precedence."""
+"""Parse with tree-sitter-bash, and correct what it gets wrong about line ends and precedence."""
 
 from __future__ import annotations
 
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
     from tree_sitter import Node, Parser
 
+    from agentgate_hooks.shell.dialect import Dialect
+
 _ON_ONE_LINE = frozenset(("command", "file_redirect", "redirected_statement", "declaration_command", "unset_command"))
 # The parser wants UTF-8, and its scanner looks code points up in a table of 256, so a large one can crash the process.
 # Each byte beyond ASCII therefore travels through it as two Latin-1 letters, one for each hexadecimal digit.
@@ -27,7 +29,10 @@ _CHAINS = frozenset(("list", "pipeline", "redirected_statement", "negated_comman
 
 
 def _binding(package: str) -> Any:
-    """A package's compiled part alone: the two __init__ files take longer to import than a whole hook call."""
+    """Return a package's private compiled module: the two __init__ files take longer to import than a hook call.
+
+    If it has moved, the package itself is imported.
+    """
     name = f"{package}._binding"
     if name not in sys.modules:
         outer = PathFinder.find_spec(package)
@@ -45,10 +50,10 @@ _PARSER: Parser = _binding("tree_sitter").Parser(
 )
 
 
-def parse(text: str) -> Node:
+def parse(text: str, dialect: Dialect) -> Node:
     if len(text) > MAX_TEXT:
         raise Unreadable(f"it is longer than {MAX_TEXT // 2**20} MB")
-    source = _encoded(normalize(text) + "\n")
+    source = _encoded(normalize(text, dialect) + "\n")
     root = _PARSER.parse(source).root_node
     # After some pipelines the next line is taken for more arguments.
     if ends := sorted(_swallowed_line_ends(root, source)):
@@ -105,7 +110,7 @@ class Pipeline:
 
 
 def pipelines(statement: Node) -> list[Pipeline]:
-    """A statement as bash groups it. The tree's own grouping of `|`, `&&` and `>` cannot be trusted, only its order."""
+    """Regroup a statement as bash does. Of the tree's `|`, `&&` and `>`, only the order can be trusted."""
     found, waiting = [Pipeline("")], [statement]
     while waiting:
         node, last = waiting.pop(), found[-1]

@@ -1,4 +1,4 @@
-"""The net: a `git` word that is explained neither as a command nor as inert text is taken for a command."""
+"""Guess at text that the reader cannot follow: a `git` word that is not clearly inert is taken for a command."""
 
 from __future__ import annotations
 
@@ -6,8 +6,8 @@ import re
 from collections.abc import Collection
 
 from agentgate_hooks.shell.commands import UNKNOWN, Command, Launch, Unreadable, is_agentgate, program_name
+from agentgate_hooks.shell.normalize import HOLE, ZSH_GLOB
 from agentgate_hooks.shell.programs import INERT
-from agentgate_hooks.shell.words import HOLE
 
 MAX_MENTIONS = 200
 _MENTION = r"(?<![\w.-])(?=((?:git|agentgate)[ \t-][^;&|\n`)]{0,2000}))"
@@ -15,8 +15,8 @@ _PROSE_OPTIONS = r"-[mbtdkp]|--(?:message|body|title|text|description|comment|no
 
 
 def mentions(text: str) -> list[list[str]]:
-    """The words of everything in a text that looks like a git or agentgate command."""
-    bare = re.sub(r"""\\\n|['"\\]""", "", text.replace(HOLE, "$"))
+    """Return the words of everything in a text that looks like a git or agentgate command."""
+    bare = re.sub(r"""\\\n|['"\\]""", "", text.replace(HOLE, "$").replace(ZSH_GLOB, "$"))
     found = []
     for line in dict.fromkeys(match[1] for match in re.finditer(_MENTION, bare)):
         words = re.sub(r"\d*[<>]+\s*\S*", " ", line).split()
@@ -27,7 +27,7 @@ def mentions(text: str) -> list[list[str]]:
 
 
 def launches(command: Command, risky_subcommands: Collection[str]) -> list[Launch]:
-    """What a program that the reader does not know may start."""
+    """Return what a program that the reader does not know may start."""
     words = command.words
     if command.name in INERT:
         return []
