@@ -1,7 +1,8 @@
 """JSON and hashes from the standard library's C modules, without the Python ones around them.
 
 `json` (through `re`) and `hashlib` (through OpenSSL) take longer to import than all the rest of a hook call.
-The results are theirs, and they take over wherever a C module is missing or has changed, or input is malformed.
+The results are the same. The public modules take over if a private one is missing or has changed,
+and for malformed input.
 """
 
 from __future__ import annotations
@@ -30,7 +31,7 @@ class _Decoding:
 
 
 def hasher(name: str, start: bytes, size: int) -> Any:
-    """As hashlib.new, for about `size` bytes in all. OpenSSL is faster, once there is enough to pay for loading it."""
+    """Return what hashlib.new would, for about `size` bytes. For many bytes, OpenSSL is worth its import."""
     module = None if size > 2**20 or "hashlib" in sys.modules else _c_module(_HASHES[name])
     return getattr(module or __import__("hashlib"), name)(start)
 
@@ -52,7 +53,7 @@ def loads(text: str) -> Any:
 
 
 def dumps(value: object, *, sort_keys: bool = False) -> str:
-    """Compact, and in ASCII."""
+    """Return compact JSON, in ASCII."""
     try:
         encode = _json.make_encoder({}, None, _json.encode_basestring_ascii, None, ":", ",", sort_keys, False, True)
         return "".join(encode(value, 0))
