@@ -69,10 +69,12 @@ def _read(file: str) -> tuple[str, bytes]:
 def read(repo: Repo, oids: Iterable[str], contents: Mapping[str, bytes] = {}) -> dict[str, Signed | str]:
     """Return each object as a signed statement, its signature not yet checked, or the reason why it is none."""
     wanted = set(oids)
-    stored = repo.objects(sorted(wanted - contents.keys()))
+    sizes = {oid: found.size for oid, found in repo.lookup(sorted(wanted - contents.keys())).items()}
+    stored = repo.objects(oid for oid, size in sizes.items() if size <= statement.MAX_BYTES)
     found: dict[str, Signed | str] = {}
     for oid in wanted:
         try:
+            statement.require_size(sizes.get(oid, 0))
             found[oid] = statement.parse(contents[oid] if oid in contents else stored.get(oid, b""))
         except ValueError as error:
             found[oid] = str(error)

@@ -102,10 +102,15 @@ def sign(statement: Statement, key_file: str) -> Signed:
     return Signed(statement, signatures.sign(statement.canonical(), key_file, use_agent=keys.may_use_agent(key_file)))
 
 
+def require_size(size: int) -> None:
+    """Raise ValueError for a file that is too large to be evidence."""
+    if size > MAX_BYTES:
+        raise ValueError(f"it is larger than {MAX_BYTES >> 20} MB")
+
+
 def parse(data: bytes) -> Signed:
     """Parse an evidence file, without verifying its signature. Raises ValueError, with words for the user."""
-    if len(data) > MAX_BYTES:
-        raise ValueError("it is larger than 4 MB")
+    require_size(len(data))
     try:
         envelope = json.loads(data, object_pairs_hook=_without_repeats, parse_constant=_finite, parse_float=_finite)
     except (json.JSONDecodeError, UnicodeError, RecursionError):

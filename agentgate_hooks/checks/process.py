@@ -18,7 +18,6 @@ GRACE = 3.0
 """Seconds between asking a command to stop and killing it."""
 _FAMILY = "AGENTGATE_FAMILY"
 _FORWARDED = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
-adopt_orphans = processes.adopt_orphans
 
 
 class Ended(NamedTuple):

@@ -35,7 +35,7 @@ def _report(board: Board, item: Item, as_json: bool) -> int:
     if as_json:
         output.document({"ok": True, **item_report.to_json(board, item)})
     else:
-        item_report.line(board, item)
+        item_report.print_line(board, item)
     return PASS
 
 
@@ -50,7 +50,7 @@ def _list(as_json: bool) -> int:
         output.document({"items": [item_report.to_json(board, item) for item in items], "paused": paused})
         return PASS
     for item in items:
-        item_report.line(board, item)
+        item_report.print_line(board, item)
     if paused:
         output.say(f"The queue is paused: {queue.MAX_UNFINISHED} items in a row went to a person.")
     if not items:
@@ -73,12 +73,12 @@ def _show(number: int, step: int | None, as_json: bool) -> int:
         decided = decisions.lines(decisions.entries(board.project, number))
         output.document({**item_report.to_json(board, item), "steps": steps, "decisions": decided})
     else:
-        item_report.page(board, item)
+        item_report.print_details(board, item)
     return PASS
 
 
 def _show_step(board: Board, item: Item, step: int, as_json: bool) -> None:
-    entry, files = recording.as_it_was(board, item, step)
+    entry, files = recording.read_verified(board, item, step)
     texts = {part: data.decode(errors="surrogateescape") for part, data in files.items()}
     folder = recording.Recording.of(board, item, step).folder
     if as_json:
@@ -101,7 +101,7 @@ def _show_step(board: Board, item: Item, step: int, as_json: bool) -> None:
 def _move(number: int, state: str, reason: str, as_json: bool) -> int:
     """Move an item to todo, in-progress, in-review or needs-person."""
     board = Board(git.require())
-    moving.refuse_steps(board)
+    moving.refuse_inside_step(board)
     return _report(board, moving.move(board, board.get(number), state, reason), as_json)
 
 

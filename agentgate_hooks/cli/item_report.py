@@ -10,7 +10,7 @@ import click
 from agentgate_hooks import messages
 from agentgate_hooks.checks.criteria import numbered
 from agentgate_hooks.cli import output
-from agentgate_hooks.items import decisions, proof, recording, worktree
+from agentgate_hooks.items import completion, decisions, recording, worktree
 from agentgate_hooks.items.board import Board
 from agentgate_hooks.items.model import DONE, NEEDS_PERSON, Item
 from agentgate_hooks.items.usage import dollars
@@ -25,7 +25,7 @@ _OF_A_STEP = ("step", "asked", "answer", "by", "began", "time", "model", "cost",
 def to_json(board: Board, item: Item) -> dict[str, Any]:
     return {
         **{field: getattr(item, field) for field in _PLAIN},
-        "forced": proof.is_forced(item),
+        "forced": completion.is_forced(item),
         "branch": item.branch if item.worktree else None,
         "base": item.base or None,
         "worktree": item.worktree if os.path.isdir(item.worktree) else None,
@@ -39,20 +39,20 @@ def step_json(entry: Entry) -> dict[str, Any]:
 
 
 def caveat(board: Board, item: Item) -> str:
-    """Done is said of one commit."""
+    """Return a warning if the branch has moved past the commit that is done."""
     if not (item.proof and item.worktree) or worktree.tip(board.repo, item) in (None, item.proof["commit"]):
         return ""
     return f"{item.branch} has moved since, and done does not cover that"
 
 
-def line(board: Board, item: Item) -> None:
-    aside = caveat(board, item) or ("" if item.state == DONE and not proof.is_forced(item) else item.reason)
+def print_line(board: Board, item: Item) -> None:
+    aside = caveat(board, item) or ("" if item.state == DONE and not completion.is_forced(item) else item.reason)
     first = aside.partition("\n")[0]
     lead = f"{item.number:>4}  {item.state:<12}"
     output.say(f"  {item.title}" + (f"  ({first})" if first else ""), lead=lead, colour=_COLOURS.get(item.state))
 
 
-def ending(board: Board, item: Item, *, err: bool) -> None:
+def print_outcome(board: Board, item: Item, *, err: bool) -> None:
     if item.state == NEEDS_PERSON:
         first, *facts = item.reason.split("\n")
         facts += [f"its work is in {item.worktree}"] if os.path.isdir(item.worktree) else []
@@ -74,7 +74,7 @@ def _effort(item: Item) -> str:
     )
 
 
-def page(board: Board, item: Item) -> None:
+def print_details(board: Board, item: Item) -> None:
     steps = recording.steps(board, item)
     sections = {
         "Text": item.text,

@@ -42,7 +42,7 @@ def command(
     if base == "":
         raise click.UsageError("--base needs a revision, and it is empty.")
     board, advice = Board(git.require()), list[str]()
-    moving.refuse_steps(board)
+    moving.refuse_inside_step(board)
     settings = Settings(partial(output.say, err=as_json), partial(_advise, advice), base)
     settings = settings._replace(timeout=timeout or settings.timeout)
     if verbose:
@@ -57,7 +57,7 @@ def command(
             [queue.run_one(board, number, from_step, settings)] if number else queue.run_all(board, settings)
         ):
             outcomes.append(outcome)
-            item_report.ending(board, outcome.item, err=as_json)
+            item_report.print_outcome(board, outcome.item, err=as_json)
     except queue.Paused as problem:
         paused = True
         output.refuse(problem)

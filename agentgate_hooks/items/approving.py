@@ -20,14 +20,14 @@ from agentgate_hooks.items.model import Actor
 from agentgate_hooks.policy.durations import format_duration
 
 
-def heed_noes(job: Job, gates: Sequence[GateResult], *, of_plan: bool = False) -> bool:
-    """Act on a person's no, or on their silence, and say whether there was one."""
+def act_on_rejections(job: Job, gates: Sequence[GateResult], *, of_plan: bool = False) -> bool:
+    """Act on a person's rejection, or on a timed-out request. Return whether there was one."""
     rejected = [gate for gate in gates if gate.approval.status == REJECTED]
     for answer in (STOP, REVOKE, CHANGES):
         for gate, no in [(one, no) for one in rejected for no in one.rejections if no.answer == answer]:
             mark = f"{gate.id} {no.by} {no.answer}"
             if answer != REVOKE or mark not in job.item.heard:  # once a person has moved it on, it is asked again
-                _heed(job, gate, no, mark, of_plan)
+                _act_on(job, gate, no, mark, of_plan)
                 return True
     for gate in rejected:
         if not gate.rejections and job.item.asking == gate.id:
@@ -37,7 +37,7 @@ def heed_noes(job: Job, gates: Sequence[GateResult], *, of_plan: bool = False) -
     return False
 
 
-def _heed(job: Job, gate: GateResult, no: Answer, mark: str, of_plan: bool) -> None:
+def _act_on(job: Job, gate: GateResult, no: Answer, mark: str, of_plan: bool) -> None:
     item, by, said = job.item, Actor(no.by, "person") if no.by else POLICY, f"{gate.name}: {answers.no_line(no)}"
     about: dict[str, Any] = {"gate": gate.name, "id": gate.id}
     is_new = mark not in item.heard
@@ -52,7 +52,7 @@ def _heed(job: Job, gate: GateResult, no: Answer, mark: str, of_plan: bool) -> N
     elif of_plan:
         again = {"criteria": None, "plan_gates": [], "feedback": [said], "output": 0, "heard": heard, "asking": ""}
         job.decide("the plan", "sent back", by, again, reason=said, **about)
-        job.tell(f"the plan is sent back: {said}")
+        job.say(f"the plan is sent back: {said}")
     elif is_new:  # a person's note always reaches the builder; the gate bounds these rounds
         granted = max(item.granted + 1, item.tries + 1 - job.rules.items.tries)
         job.send_back([said], by, heard=heard, granted=granted, **about)
@@ -61,49 +61,49 @@ def _heed(job: Job, gate: GateResult, no: Answer, mark: str, of_plan: bool) -> N
     moving.withdraw_requests(job.item)
 
 
-def obtain(job: Job, facts: Facts, gates: Sequence[GateResult]) -> bool:
-    """Whether these gates have their approvals. If not, ask and wait; the caller then looks again."""
-    lacking = [gate for gate in gates if gate.approval.status != OPEN]
-    if not lacking:
+def ensure_approved(job: Job, facts: Facts, gates: Sequence[GateResult]) -> bool:
+    """Return whether these gates have their approvals. If not, ask and wait; the caller then looks again."""
+    missing = [gate for gate in gates if gate.approval.status != OPEN]
+    if not missing:
         for gate in gates:
-            _note(job, gate)
+            _record_approval(job, gate)
         return True
-    first = lacking[0]
-    for gate in lacking:
-        if fault := _unanswerable(facts, gate):
-            job.hand_over(f"{gate.name} {fault}", gate.approval.next_step, gate=gate.name, id=gate.id)
+    first = missing[0]
+    for gate in missing:
+        if error := _why_unanswerable(facts, gate):
+            job.hand_over(f"{gate.name} {error}", gate.approval.next_step, gate=gate.name, id=gate.id)
             return False
-    subjects = [subject for gate in lacking if (subject := facts.subject(gate.name))]
+    targets = [target for gate in missing if (target := facts.subject(gate.name))]
     summary = f"Item {job.item.number}: {job.item.text}\n\n{numbered(job.item.criteria or ())}".strip()
     details = {
         "commits_answer": True,
         "by": f"the run of item {job.item.number}",
         "summary": summary[: approval_requests.MAX_SUMMARY],
     }
-    clock = (
-        "for as long as it takes" if facts.rules.mode == "attended" else f"for {format_duration(first.rule.timeout)}"
-    )
+    clock = f"for {format_duration(first.rule.timeout)}"
+    if facts.rules.mode == "attended":
+        clock = "for as long as it takes"
     waiting = f"waits {clock}: {first.name} {first.approval.reason}; a person runs: {messages.command('approve')}"
     changes = {"asking": first.id, "reason": waiting}
     job.decide(f"approval of {first.name}", "asked", POLICY, changes, gate=first.name, id=first.id, routine=True)
-    requests = [approval_requests.ask(job.project, facts, subject, details) for subject in subjects]
-    job.tell(waiting)
+    requests = [approval_requests.ask(job.project, facts, target, details) for target in targets]
+    job.say(waiting)
     request, now = approval_requests.wait(job.work, job.project, requests[0])
     if request.status == inbox.TIMED_OUT:  # also where the work changed meanwhile, or a late yes is there by now
         about = {"gate": first.name, "id": (now or first).id}
         job.hand_over(f"{first.name} was not approved: {record.NOBODY}", by=NOBODY, **about)
         moving.withdraw_requests(job.item)
-    else:  # raises Moved if that is why the wait ended
-        job.remember(f"approval of {first.name}", request.status, asking="", reason="")
+    else:  # raises ChangedMeanwhile if that is why the wait ended
+        job.save_progress(f"approval of {first.name}", request.status, asking="", reason="")
     return False
 
 
-def _unanswerable(facts: Facts, gate: GateResult) -> str:
-    subject = facts.subject(gate.name)
-    if not subject or not approval_requests.is_answerable(subject, gate):
+def _why_unanswerable(facts: Facts, gate: GateResult) -> str:
+    target = facts.subject(gate.name)
+    if not target or not approval_requests.is_answerable(target, gate):
         return f"cannot be approved: {gate.approval.reason}"
     able = [
-        person for person in facts.rules.people.values() if person.keys and not answers.why_ineligible(person, subject)
+        person for person in facts.rules.people.values() if person.keys and not answers.why_ineligible(person, target)
     ]
     if len(able) < gate.rule.approvals:
         people = messages.count(len(able), "listed person", "listed people")
@@ -111,11 +111,11 @@ def _unanswerable(facts: Facts, gate: GateResult) -> str:
     return ""
 
 
-def _note(job: Job, gate: GateResult) -> None:
+def _record_approval(job: Job, gate: GateResult) -> None:
     automatic = values.AUTOMATIC in gate.flags
     line, known = local.approval_line(gate), job.item.approved.get(gate.name)
     if line and line != known:
         by = UNATTENDED if automatic else Actor(" and ".join(yes.by for yes in gate.approvals), "person")
         changes = {"approved": {**job.item.approved, gate.name: line}}
         job.decide(f"approval of {gate.name}", "approved", by, changes, reason=line, gate=gate.name, id=gate.id)
-        job.tell(line)
+        job.say(line)

@@ -1,4 +1,4 @@
-"""The store of items. Every change is in the record first, and a row counts only as the record sealed it."""
+"""The store of items. Every change is in the record first, and a row counts only if its digest is there."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from typing import Any
 from agentgate_hooks import db, messages, state
 from agentgate_hooks.git import refs
 from agentgate_hooks.git.repo import Repo
-from agentgate_hooks.items import decisions, model, proof
+from agentgate_hooks.items import completion, decisions, model
 from agentgate_hooks.items.model import DONE, NEEDS_PERSON, Actor, Item
 from agentgate_hooks.messages import FAIL, Problem
 from agentgate_hooks.record import reading
@@ -27,7 +27,7 @@ _BRANCHES = "refs/heads/agentgate/"
 _MAX_NUMBER = 10**9
 
 
-class Moved(Problem):
+class ChangedMeanwhile(Problem):
     """Someone else changed the item since it was read."""
 
     def __init__(self, now: Item) -> None:
@@ -38,7 +38,7 @@ class Moved(Problem):
 class Board:
     def __init__(self, repo: Repo) -> None:
         self.repo, self.project = repo, state.State(repo)
-        self._proofs = proof.Examiner(repo, self.project)
+        self._verifier = completion.Verifier(repo, self.project)
 
     def folder(self, item: Item, *names: str) -> str:
         return self.project.shared("items", item.name, *names)
@@ -46,7 +46,7 @@ class Board:
     def all(self) -> list[Item]:
         with self._open() as rows:
             stored = {number: self._stored(rows, number) for number in self._numbers(rows)}
-        return [item for number, row in stored.items() if (item := self._shown(number, *row)[0])]
+        return [item for number, row in stored.items() if (item := self._reconcile(number, *row)[0])]
 
     def get(self, number: int) -> Item:
         with self._open() as rows:
@@ -73,18 +73,18 @@ class Board:
     def change(
         self, item: Item, asked: str, answer: str, by: Actor, changes: Mapping[str, Any], **details: object
     ) -> Item:
-        """Record a decision and its changes as one entry. Raises Moved unless the item is still as given."""
+        """Record a decision and its changes as one entry. Raises ChangedMeanwhile unless the item is still as given."""
         with self._open(write=True) as rows:
-            now, sealed = self._required(item.number, *self._stored(rows, item.number))
-            if _seal(now) != _seal(item):
-                raise Moved(now)
+            now, recorded = self._required(item.number, *self._stored(rows, item.number))
+            if _digest(now) != _digest(item):
+                raise ChangedMeanwhile(now)
             new = item._replace(**changes, revision=item.revision + 1)
             if new.state != DONE:
                 new = new._replace(proof=None)
             if new.state != item.state:
                 self._require_move(item, new)
                 details.update(moved_from=item.state, moved_to=new.state)
-            self._write(rows, sealed, new, asked, answer, by, details)
+            self._write(rows, recorded, new, asked, answer, by, details)
         decisions.write(self.project, new, self.folder(new))
         return new
 
@@ -94,12 +94,12 @@ class Board:
             rows.execute("UPDATE items SET unrecorded = 1 WHERE number = ?", (number,))
 
     def _require_move(self, old: Item, new: Item) -> None:
-        if not model.may_move(old.state, new.state, forced=proof.is_forced(new)):
+        if not model.may_move(old.state, new.state, forced=completion.is_forced(new)):
             step = f"From {old.state} it can move to: {', '.join(model.MOVES[old.state])}."
             raise Problem(f"Item {old.number} cannot move from {old.state} to {new.state}.", (), step, FAIL)
-        if new.state == DONE and (fault := self._proofs.fault(new)):
+        if new.state == DONE and (error := self._verifier.error(new)):
             step = f"Let it earn that: {messages.command('run', str(old.number))}"
-            raise Problem(f"Item {old.number} is not done: {fault}.", (), step, FAIL)
+            raise Problem(f"Item {old.number} is not done: {error}.", (), step, FAIL)
 
     def _write(
         self,
@@ -112,7 +112,7 @@ class Board:
         details: dict[str, Any],
     ) -> None:
         changed = {key: value for key, value in new._asdict().items() if not old or getattr(old, key) != value}
-        decisions.append(self.project, new, "item", asked, answer, by, **details, set=changed, seal=_seal(new))
+        decisions.append(self.project, new, "item", asked, answer, by, **details, set=changed, seal=_digest(new))
         rows.execute("REPLACE INTO items VALUES (?, ?, 0)", (new.number, json.dumps(new._asdict())))
 
     def _numbers(self, rows: sqlite3.Connection) -> list[int]:
@@ -129,38 +129,38 @@ class Board:
             return None, unrecorded
 
     def _required(self, number: int, stored: Item | None, unrecorded: bool) -> tuple[Item, Item | None]:
-        shown, sealed = self._shown(number, stored, unrecorded)
+        shown, recorded = self._reconcile(number, stored, unrecorded)
         if not shown:
             raise Problem(f"There is no item {number}.", (), f"List them: {messages.command('item', 'list')}")
-        return shown, sealed
+        return shown, recorded
 
-    def _shown(self, number: int, stored: Item | None, unrecorded: bool) -> tuple[Item | None, Item | None]:
-        """The item as it counts, and as the record has it."""
-        sealed = self._sealed(number, stored)
-        if not sealed:
-            return _salvaged(number, stored), None
-        if stored and isinstance(stored.revision, int) and stored.revision > sealed.revision:
-            return _for_a_person(sealed, "the store knows of later changes than the record does"), sealed
-        if sealed.state == DONE and (fault := self._proofs.fault(sealed)):
-            return _for_a_person(sealed, f"it was marked as done, but {fault}"), sealed
-        if unrecorded and sealed.is_active:
-            return _for_a_person(sealed, "the record could not be written"), sealed
-        return sealed, sealed
+    def _reconcile(self, number: int, stored: Item | None, unrecorded: bool) -> tuple[Item | None, Item | None]:
+        """Return the item to show, which may need a person, and the item as the record has it."""
+        recorded = self._from_record(number, stored)
+        if not recorded:
+            return _unverified(number, stored), None
+        if stored and isinstance(stored.revision, int) and stored.revision > recorded.revision:
+            return _needing_person(recorded, "the store knows of later changes than the record does"), recorded
+        if recorded.state == DONE and (error := self._verifier.error(recorded)):
+            return _needing_person(recorded, f"it was marked as done, but {error}"), recorded
+        if unrecorded and recorded.is_active:
+            return _needing_person(recorded, "the record could not be written"), recorded
+        return recorded, recorded
 
-    def _sealed(self, number: int, stored: Item | None) -> Item | None:
-        """The row if the latest entry seals it. After a crash or an edit, the item is put together from its entries."""
+    def _from_record(self, number: int, stored: Item | None) -> Item | None:
+        """Return the row if the latest entry has its digest. Otherwise, rebuild the item from its entries."""
         fields: dict[str, Any] = {}
-        seal = ""
+        digest = ""
         for entry in reading.lookup(self.project, decisions.key(number)):
             if entry["kind"] == reading.DAMAGED:
                 return None
-            seal = seal or entry.get("seal", "")
-            if stored and _seal(stored) == seal:
+            digest = digest or entry.get("seal", "")
+            if stored and _digest(stored) == digest:
                 return stored
             fields = {**entry.get("set", {}), **fields}
             if fields.keys() == set(Item._fields):
                 item = Item(**fields)
-                return item if _seal(item) == seal else None
+                return item if _digest(item) == digest else None
         return None
 
     def _open(self, *, write: bool = False) -> AbstractContextManager[sqlite3.Connection]:
@@ -170,21 +170,21 @@ class Board:
         return _DATABASE.transaction(path if write or os.path.exists(path) else ":memory:", write=write)
 
 
-def _seal(item: Item) -> str:
+def _digest(item: Item) -> str:
     return hashlib.sha256(json.dumps(item._asdict(), sort_keys=True).encode()).hexdigest()
 
 
-def _salvaged(number: int, stored: Item | None) -> Item | None:
-    """Of a row that nothing vouches for, only what leads back to the work is kept."""
+def _unverified(number: int, stored: Item | None) -> Item | None:
+    """Return an item for a row that the record does not confirm. Only what leads back to the work is kept."""
     if not stored or not (isinstance(stored.text, str) and stored.text.strip()):
         return None
     uid = stored.uid if isinstance(stored.uid, str) and stored.uid.isalnum() else f"{number:032}"
     item = Item(number, uid, stored.text, steps=stored.steps if isinstance(stored.steps, int) else 0)
     if isinstance(stored.worktree, str) and os.path.basename(stored.worktree) == item.name:
         item = item._replace(worktree=stored.worktree)
-    return _for_a_person(item, f"the record does not bear out what the store says of it ({stored.state})")
+    return _needing_person(item, f"the record does not bear out what the store says of it ({stored.state})")
 
 
-def _for_a_person(item: Item, reason: str) -> Item:
+def _needing_person(item: Item, reason: str) -> Item:
     step = f"Look into it ({messages.command('log', '--verify')}), then move the item to todo or in-review."
     return item._replace(state=NEEDS_PERSON, reason=reason, next_step=step, proof=None)

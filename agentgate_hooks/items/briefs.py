@@ -1,4 +1,4 @@
-"""What each step is told, in words. A checker's brief is made of the item's text and the criteria alone."""
+"""The prompt of each step. A checker's brief is made of the item's text and the criteria alone."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from agentgate_hooks.checks.criteria import numbered
 from agentgate_hooks.items.job import Job
 from agentgate_hooks.items.recording import Recording
 
-NOBODY_THERE = (
+_UNATTENDED = (
     "This run is unattended: nobody is there to answer. Ask no questions. Where you have to choose, "
     "choose, and say in your output what you chose and why."
 )
@@ -45,10 +45,11 @@ def check(job: Job, criteria: Sequence[str], start: str) -> str:
         f"Check the work in the current folder: what differs from commit {start}, with any untracked files. "
         "Change no file. Answer with `pass` or `fail` on the first line"
     )
-    task += ", then a line for each criterion: `1. met`, `1. not met: why` or `1. could not check: why`." * bool(
-        criteria
-    )
-    return _brief(job, task if criteria else f"{task}, then your reasons.", ("Criteria", numbered(criteria)))
+    if criteria:
+        task += ", then a line for each criterion: `1. met`, `1. not met: why` or `1. could not check: why`."
+    else:
+        task += ", then your reasons."
+    return _brief(job, task, ("Criteria", numbered(criteria)))
 
 
 def lead(job: Job) -> str:
@@ -74,6 +75,8 @@ def feedback(job: Job) -> str:
 
 
 def _brief(job: Job, task: str, *sections: tuple[str, str]) -> str:
-    parts = [f"# Item {job.item.number}", job.item.text, "## Your part", task, NOBODY_THERE * job.unattended]
+    parts = [f"# Item {job.item.number}", job.item.text, "## Your part", task]
+    if job.unattended:
+        parts.append(_UNATTENDED)
     parts += [f"## {title}\n\n{text.rstrip()}" for title, text in sections if text]
-    return "\n\n".join(filter(None, parts)) + "\n"
+    return "\n\n".join(parts) + "\n"

@@ -22,25 +22,26 @@ def limit(job: Job) -> float | None:
     return job.rules.items.budget or (UNATTENDED_DEFAULT if job.unattended else None)
 
 
-def left(job: Job) -> float | None:
-    most = limit(job)
-    return None if most is None else max(0.01, most - job.item.spent + job.item.budget_start)
+def remaining(job: Job) -> float | None:
+    maximum = limit(job)
+    return None if maximum is None else max(0.01, maximum - job.item.spent + job.item.budget_start)
 
 
-def reached(spent: float, most: float | None) -> int:
-    """The highest of the three percentages that has been reached, or 0."""
-    percent = round(100 * spent / most, 6) if most else 0
+def reached(spent: float, maximum: float | None) -> int:
+    """Return the highest of the three percentages that has been reached, or 0."""
+    percent = round(100 * spent / maximum, 6) if maximum else 0
     return max((step for step in (ADVISE, ASK, STOP) if percent >= step), default=0)
 
 
 def allows_more(job: Job) -> bool:
-    """Whether another costly step may start. If not, the item has gone to a person."""
-    item, most = job.item, limit(job)
-    step = reached(spent := item.spent - item.budget_start, most)
-    if not most or (step != STOP and step <= item.budget_step):
+    """Return whether another costly step may start. If not, the item has gone to a person."""
+    item, maximum = job.item, limit(job)
+    step = reached(spent := item.spent - item.budget_start, maximum)
+    if not maximum or (step != STOP and step <= item.budget_step):
         return True
-    standing = f"{dollars(spent)} of its budget of {dollars(most)} is spent"
-    standing += f", and {messages.count(item.uncounted, 'step')} went uncounted" if item.uncounted else ""
+    standing = f"{dollars(spent)} of its budget of {dollars(maximum)} is spent"
+    if item.uncounted:
+        standing += f", and {messages.count(item.uncounted, 'step')} went uncounted"
     if step == STOP:
         job.hand_over(standing)
     elif step == ADVISE:
@@ -55,7 +56,7 @@ def _ask(job: Job, standing: str) -> None:
     asked, item = f"go on past {ASK}% of the budget", job.item
     if job.unattended:
         job.decide(asked, "yes, automatically", UNATTENDED, {"budget_step": ASK}, reason=standing)
-        job.tell(f"{standing}; going on, as nobody is there to ask")
+        job.say(f"{standing}; going on, as nobody is there to ask")
         return
     box, waiting = inbox.Inbox(job.project), f"waits for a yes to {asked}; a person runs: {messages.command('approve')}"
     digest = hashlib.sha256(f"{item.uid} {item.spent} {item.budget_start}".encode()).hexdigest()
@@ -63,11 +64,11 @@ def _ask(job: Job, standing: str) -> None:
     # An answer that was given while no run was there to take it still stands.
     if not (request and item.asking == digest == request.digest and request.status != inbox.WITHDRAWN):
         job.decide(asked, "asked", POLICY, {"asking": digest, "reason": waiting}, reason=standing)
-        patience = min((gate.timeout for gate in job.rules.gates.values()), default=Gate.timeout)
-        deadline = None if job.rules.mode == "attended" else time.time() + patience
+        timeout = min((gate.timeout for gate in job.rules.gates.values()), default=Gate.timeout)
+        deadline = None if job.rules.mode == "attended" else time.time() + timeout
         details = {"text": item.title, "standing": standing, "last": item.feedback[0] if item.feedback else ""}
         request = box.ask(KIND, f"item {item.number}", digest, details, deadline)
-    job.tell(f"{standing}; it {waiting}")
+    job.say(f"{standing}; it {waiting}")
     *_, request = box.watch(request.id)
     if request.status == APPROVE:
         job.decide(asked, "yes", Actor(request.by, "person"), {"budget_step": ASK, "asking": "", "reason": ""})

@@ -31,13 +31,13 @@ def append(
     keys: Sequence[str] = (),
     **details: Any,
 ) -> None:
-    """Whatever `record.required` says: done rests on these entries."""
+    """Add an entry. It is required whatever `record.required` says, as the board is rebuilt from these."""
     own = {"role": by.role, "item": item.number, **details}
     record.append(project, kind, asked=asked, answer=answer, by=by.name, keys=[key(item.number), *keys], **own)
 
 
 def entries(project: state.State, number: int) -> list[Entry]:
-    """Oldest first."""
+    """Return an item's entries, oldest first."""
     return list(reading.lookup(project, key(number)))[::-1]
 
 
@@ -53,7 +53,7 @@ def lines(found: Sequence[Entry]) -> list[str]:
 
 
 def write(project: state.State, item: Item, folder: str) -> None:
-    """Written whole each time, so that a crash leaves no line out for long. Nothing reads it back."""
+    """Write an item's decisions as plain text. It is rewritten whole each time, and nothing reads it back."""
     heading = [f"Decisions on item {item.number} (format 1)", *map(messages.printable, item.text.splitlines()), ""]
     with suppress(OSError):
         text = "".join(f"{line}\n" for line in (*heading, *lines(entries(project, item.number))))

@@ -1,4 +1,4 @@
-"""A person's signed word that an item is done, whatever its gates say."""
+"""Mark an item as done on a person's signature, whatever its gates say."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from agentgate_hooks import messages, record
 from agentgate_hooks.approvals import statement
 from agentgate_hooks.gates import base_policy, signing
 from agentgate_hooks.git.base import find_base
-from agentgate_hooks.items import moving, proof, worktree
+from agentgate_hooks.items import completion, moving, worktree
 from agentgate_hooks.items.board import Board
 from agentgate_hooks.items.model import DONE, Actor, Item
 from agentgate_hooks.messages import FAIL, Problem
@@ -26,7 +26,7 @@ class Force(NamedTuple):
 
     @property
     def id(self) -> str:
-        return proof.force_id(self.item, self.item.revision + 1, self.commit)
+        return completion.force_id(self.item, self.item.revision + 1, self.commit)
 
 
 def prepare(board: Board, item: Item, reason: str, key_file: str | None) -> Force:
@@ -35,8 +35,8 @@ def prepare(board: Board, item: Item, reason: str, key_file: str | None) -> Forc
         raise Problem(f"Item {item.number} is done already.", (), step, FAIL)
     if not (reason := moving.checked_reason(reason)):
         raise Problem("A force needs a reason.", (), "Give it with --reason.")
-    book = base_policy.of_base(board.repo, base := find_base(board.repo), None)
-    person, *others = signing.people_here(book.policy if book else Policy(), key_file)
+    loaded = base_policy.of_base(board.repo, base := find_base(board.repo), None)
+    person, *others = signing.people_here(loaded.policy if loaded else Policy(), key_file)
     if others:
         raise Problem("Several people's keys are on this machine.", (), "Name yours with --key.")
     return Force(item, worktree.tip(board.repo, item), base.commit if base else "", person, reason)
@@ -44,10 +44,12 @@ def prepare(board: Board, item: Item, reason: str, key_file: str | None) -> Forc
 
 def sign(board: Board, force: Force) -> Item:
     item, name = force.item, force.person.signer.name
-    said = statement.Statement(proof.FORCE, f"item-{item.number}", force.id, name, proof.FORCE, record.timestamp())
-    signed = statement.sign(said._replace(note=force.reason, base=force.base), force.person.key.file)
+    unsigned = statement.Statement(
+        completion.FORCE, f"item-{item.number}", force.id, name, completion.FORCE, record.timestamp()
+    )
+    signed = statement.sign(unsigned._replace(note=force.reason, base=force.base), force.person.key.file)
     changes = {"state": DONE, "reason": f"forced by {name}: {force.reason}", "next_step": "", "asking": ""}
-    proved = {**changes, "proof": proof.forced(signed, force.commit)}
-    done = board.change(item, "force to done", "forced", Actor(name, "person"), proved, reason=force.reason)
+    proof = {**changes, "proof": completion.of_force(signed, force.commit)}
+    done = board.change(item, "force to done", "forced", Actor(name, "person"), proof, reason=force.reason)
     moving.withdraw_requests(done)
     return done

@@ -11,7 +11,7 @@ from agentgate_hooks.gates import formatting, local
 from agentgate_hooks.gates.facts import Facts
 from agentgate_hooks.gates.values import Report
 from agentgate_hooks.git import commits
-from agentgate_hooks.items import approving, endings, model, proof, steps, worktree
+from agentgate_hooks.items import approving, completion, model, steps, worktree
 from agentgate_hooks.items.decisions import POLICY
 from agentgate_hooks.items.job import Job
 from agentgate_hooks.policy import Check
@@ -25,46 +25,48 @@ def integrate(job: Job, facts: Facts, report: Report, commit: str) -> None:
         step = "Give the policy a gate over these files, or `items.integrate`."
         job.hand_over("nothing checked this work: no gate asks anything of it, and there is no `integrate`", step)
         return
-    job.tell(f"integrating: a trial merge onto {base.ref}")
+    job.say(f"integrating: a trial merge onto {base.ref}")
     merged, conflicts = commits.merge(job.work, base.commit, commit)
     if not merged:
         step = f"Merge it and resolve them: git merge {base.ref}"
         job.send_back([f"the work conflicts with {base.ref}", *messages.truncate(conflicts), step])
     elif not command:
         _finish(job, facts, commit, None)
-    elif result := _passes(job, facts, command, commits.create(job.work, merged, [base.commit, commit], "Trial")):
+    elif result := _run_integrate(
+        job, facts, command, commits.create(job.work, merged, [base.commit, commit], "Trial")
+    ):
         _finish(job, facts, commit, result.tree_id)
 
 
-def _passes(job: Job, facts: Facts, command: str, merge: str) -> Result | None:
+def _run_integrate(job: Job, facts: Facts, command: str, merge: str) -> Result | None:
     may_change = [pattern for check in facts.rules.checks.values() for pattern in check.may_change]
     own = {"run": command, "verdict": "exit-code", "timeout": job.settings.timeout, "may_change": may_change}
-    terms = session.CheckSpec.of(Check(name=proof.integration_name(job.item), **own))
-    with worktree.trial(job.board.repo, job.item, merge) as place:
-        number, result = steps.check(job, model.INTEGRATE, place, tree.tree_id(job.work, job.project, merge), terms, "")
+    spec = session.CheckSpec.of(Check(name=completion.integration_name(job.item), **own))
+    with worktree.trial_checkout(job.board.repo, job.item, merge) as place:
+        number, result = steps.check(job, model.INTEGRATE, place, tree.tree_id(job.work, job.project, merge), spec, "")
     if result.outcome == verdict.PASS:
         return result
     # Its checkout is gone, so there is nothing to undo.
     step = "Make `items.integrate` leave the project's files alone."
-    if not endings.is_final(job, result._replace(next_step=step, snapshot=None)):
+    if not job.hand_over_if_final(result._replace(next_step=step, snapshot=None)):
         job.send_back([f"merged onto {job.base.ref}, the work fails `{command}`: {result.reason}"], output=number)
     return None
 
 
 def _finish(job: Job, before: Facts, commit: str, integrated: str | None) -> None:
     """Judge once more, on the commit itself: an approval may have expired or been taken back meanwhile."""
-    facts, report = job.look(before.scope._replace(head=commit, answers_on_disk=True))
+    facts, report = job.preview(before.scope._replace(head=commit, answers_on_disk=True))
     local.record_report(job.project, facts, report, "done", item=job.item.number)
-    if approving.heed_noes(job, report.gates):
+    if approving.act_on_rejections(job, report.gates):
         return
     if problem := formatting.refusal(report.gates, "it is not done"):
         job.hand_over(problem.headline.rstrip("."), facts=problem.facts)
         return
     assert before.change.base
     merged = f"merges cleanly onto {before.change.base.ref}"
-    grounds = [*map(formatting.summary, report.gates), f"{merged}, and passes `integrate`" if integrated else merged]
-    proved = proof.earned(report, commit, before.change.base.commit, integrated)
-    changes = {"state": model.DONE, "reason": "\n".join(grounds), "proof": proved, "ended": time.time_ns()}
+    reasons = [*map(formatting.summary, report.gates), f"{merged}, and passes `integrate`" if integrated else merged]
+    proof = completion.of_gates(report, commit, before.change.base.commit, integrated)
+    changes = {"state": model.DONE, "reason": "\n".join(reasons), "proof": proof, "ended": time.time_ns()}
     job.decide("is it done", model.DONE, POLICY, changes, reason=changes["reason"], commit=commit)
     for line in report.advice:
         job.advise(line)

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 from agentgate_hooks import messages, state
 from agentgate_hooks.approvals import consent
+from agentgate_hooks.checks import verdict
+from agentgate_hooks.checks.results import Result
 from agentgate_hooks.gates import local
 from agentgate_hooks.gates.facts import Facts
 from agentgate_hooks.gates.values import Report, Scope
@@ -17,14 +19,16 @@ from agentgate_hooks.items.board import Board
 from agentgate_hooks.items.decisions import POLICY
 from agentgate_hooks.items.model import IN_PROGRESS, NEEDS_PERSON, NEW_REVIEW, Actor, Item
 from agentgate_hooks.policy import Policy
+from agentgate_hooks.worktree import tree
 
 _MAX_LINES, _MAX_LINE = 100, 2500
+_NOT_STARTED = ("could not be started", "command could not be run")
 
 
 class Settings(NamedTuple):
     """What the caller of a run chooses."""
 
-    tell: Callable[[str], object]
+    say: Callable[[str], object]
     """Takes each line of progress."""
     advise: Callable[[str], object]
     base: str | None = None
@@ -45,32 +49,32 @@ class Job:
         self.code = messages.FAIL
         """The exit code, should the item go to a person."""
         self.pending: dict[str, Any] = {}
-        """What the end of a step changes. It is stored with the decision that follows, so no crash can part them."""
+        """What the end of a step changes. It is stored together with the next decision, so a crash loses neither."""
 
     @property
     def base_name(self) -> str:
-        """A name that means the same in every worktree, as HEAD does not."""
+        """The base's ref or commit, which unlike HEAD means the same in every worktree."""
         return self.base.ref if self.base.ref.startswith("refs/") else self.base.commit
 
     @property
     def tries_allowed(self) -> int:
         return self.rules.items.tries + self.item.granted
 
-    def tell(self, line: str) -> None:
-        self.settings.tell(f"item {self.item.number}: {line}")
+    def say(self, line: str) -> None:
+        self.settings.say(f"item {self.item.number}: {line}")
 
     def advise(self, line: str) -> None:
         self.settings.advise(f"item {self.item.number}: {line}")
 
-    def look(self, scope: Scope | None = None) -> tuple[Facts, Report]:
+    def preview(self, scope: Scope | None = None) -> tuple[Facts, Report]:
         return local.preview(self.work, self.project, (scope or Scope())._replace(base=self.base_name))
 
     def decide(self, asked: str, answer: str, by: Actor, changes: dict[str, Any], **details: object) -> None:
         self.item = self.board.change(self.item, asked, answer, by, {**self.pending, **changes}, **details)
         self.pending = {}
 
-    def remember(self, asked: str, answer: str, **changes: Any) -> None:
-        """Store progress that decides nothing."""
+    def save_progress(self, asked: str, answer: str, **changes: Any) -> None:
+        """Store progress. It is left out of the list of decisions."""
         self.decide(asked, answer, POLICY, changes, routine=True)
 
     def hand_over(
@@ -78,32 +82,55 @@ class Job:
     ) -> None:
         """Send the item to a person. `more` holds changes to the item, and the `gate` and `id` at issue."""
         move = ("item", "move", str(self.item.number))
-        onward = [
+        moves = [
             f"For fresh tries: {messages.command(*move, 'todo', '--reason', 'NOTE')}",
             f"To review it again as it is: {messages.command(*move, 'in-review')}",
         ]
-        told, details = "\n".join(_bounded([reason, *facts])), _about_gate(more)
-        steps = "\n".join(filter(None, [next_step, *onward]))
-        changes = {"state": NEEDS_PERSON, "reason": told, "next_step": steps, "ended": time.time_ns(), **more}
-        self.decide("what next", "left to a person", by, changes, reason=told, **details)
+        lines, details = "\n".join(_truncated([reason, *facts])), _pop_gate_details(more)
+        steps = "\n".join(filter(None, [next_step, *moves]))
+        changes = {"state": NEEDS_PERSON, "reason": lines, "next_step": steps, "ended": time.time_ns(), **more}
+        self.decide("what next", "left to a person", by, changes, reason=lines, **details)
+
+    def hand_over_if_final(self, result: Result, **more: Any) -> bool:
+        """Send the item to a person if no further try should follow a check's result. Return whether it went."""
+        if result.outcome == verdict.VOID:
+            step = f"In {self.work.root}:\n{result.next_step}" if result.snapshot else result.next_step
+            self.hand_over_void(f"{result.name} is void. {result.reason}", step, result.facts, **more)
+        elif _did_not_run(result):
+            self.code = messages.UNCHECKED
+            self.hand_over(f"{result.name} did not run: {result.reason}", facts=result.facts, **more)
+        return not self.item.is_active
+
+    def hand_over_void(self, reason: str, next_step: str, files: Sequence[str], **more: Any) -> None:
+        """Send the item to a person because a checker changed files. The edit stays, so its tree id is noted."""
+        left = tree.working_tree(self.work, self.project, unlimited=True).tree_id
+        self.code = messages.VOID
+        self.hand_over(reason, next_step, facts=files, tampered="" if left == self.item.tree else left, **more)
 
     def send_back(self, feedback: Sequence[str], by: Actor = POLICY, *, output: int = 0, **more: Any) -> None:
-        """End a try that came to nothing. The item is `stuck` if it has no try left, or if `more` says so."""
-        item, details, told = self.item._replace(**self.pending), _about_gate(more), _bounded(feedback)
-        changes = {**NEW_REVIEW, "feedback": told, "output": output, "reason": told[0], **more}
-        changes["setbacks"] = [*item.setbacks, told[0]][-20:]
+        """End a try that failed. The item is `stuck` if it has no try left, or if `more` says so."""
+        item, details, lines = self.item._replace(**self.pending), _pop_gate_details(more), _truncated(feedback)
+        changes = {**NEW_REVIEW, "feedback": lines, "output": output, "reason": lines[0], **more}
+        changes["setbacks"] = [*item.setbacks, lines[0]][-20:]
         after = item._replace(**changes)
         changes["stuck"] = after.stuck or after.tries >= self.rules.items.tries + after.granted
         if not changes["stuck"]:
             changes["state"] = IN_PROGRESS
         answer = "not accepted" if changes["stuck"] else "sent back"
-        self.decide(f"try {after.tries}", answer, by, changes, reason="\n".join(told), **details)
-        self.tell(f"{answer}: {told[0]}")
+        self.decide(f"try {after.tries}", answer, by, changes, reason="\n".join(lines), **details)
+        self.say(f"{answer}: {lines[0]}")
 
 
-def _about_gate(more: dict[str, Any]) -> dict[str, Any]:
+def _did_not_run(result: Result) -> bool:
+    """Whether a result is `unchecked` for a cause that no try of the builder's would remove."""
+    if result.outcome != verdict.UNCHECKED:
+        return False
+    return not result.tree_id or any(cause in result.reason for cause in _NOT_STARTED)
+
+
+def _pop_gate_details(more: dict[str, Any]) -> dict[str, Any]:
     return {key: more.pop(key) for key in ("gate", "id") if key in more}
 
 
-def _bounded(lines: Sequence[str]) -> list[str]:
+def _truncated(lines: Sequence[str]) -> list[str]:
     return [line[:_MAX_LINE] for line in messages.truncate([line for line in lines if line], _MAX_LINES)]

@@ -6,7 +6,7 @@ import shlex
 
 from agentgate_hooks import messages, record, state
 from agentgate_hooks.items import building, planning, recovery, review, worktree
-from agentgate_hooks.items.board import Moved
+from agentgate_hooks.items.board import ChangedMeanwhile
 from agentgate_hooks.items.decisions import POLICY, UNATTENDED
 from agentgate_hooks.items.job import Job
 from agentgate_hooks.items.model import DONE, IN_PROGRESS, IN_REVIEW, TODO
@@ -14,7 +14,7 @@ from agentgate_hooks.items.steps import Interrupted
 
 
 def work_on(job: Job) -> None:
-    """The caller holds the item's claim. Raises Interrupted, Moved and record.Unwritable."""
+    """The caller holds the item's claim. Raises Interrupted, ChangedMeanwhile and record.Unwritable."""
     try:
         _open(job)
         cut_short = recovery.recover(job)
@@ -22,16 +22,16 @@ def work_on(job: Job) -> None:
         worktree.resume(job.work, job.item)
         while job.item.is_active:
             _advance(job, cut_short)
-    except (Interrupted, Moved, record.Unwritable):
+    except (Interrupted, ChangedMeanwhile, record.Unwritable):
         raise
     except (messages.Problem, OSError) as error:
-        _give_up(job, messages.as_problem(error))
+        _hand_over_error(job, messages.as_problem(error))
     if job.item.state == DONE and not worktree.release(job.board.repo, job.work, _unfinished(job)):
         remove = f"git worktree remove --force {shlex.quote(job.work.root)}"
-        job.tell(f"its worktree is kept, as it holds ignored or untracked files; to remove it: {remove}")
+        job.say(f"its worktree is kept, as it holds ignored or untracked files; to remove it: {remove}")
 
 
-def _give_up(job: Job, problem: messages.Problem) -> None:
+def _hand_over_error(job: Job, problem: messages.Problem) -> None:
     job.code = max(messages.FAIL, problem.code)
     try:
         job.hand_over(problem.headline.rstrip("."), problem.next_step, facts=problem.facts)
@@ -47,13 +47,13 @@ def _open(job: Job) -> None:
     item, repo = job.item, job.board.repo
     if not item.worktree:
         worktree.require_new_branch(repo, item)
-    where = {"worktree": item.worktree or worktree.place_for(repo, item), "base": job.base_name}
+    where = {"worktree": item.worktree or worktree.path_for(repo, item), "base": job.base_name}
     if item.state == TODO:
-        job.tell(item.title)
+        job.say(item.title)
         by = UNATTENDED if job.unattended else POLICY
         job.decide("start", "started", by, {**where, "state": IN_PROGRESS, "reason": ""}, reason=f"on {job.base.ref}")
     elif (item.worktree, item.base) != tuple(where.values()):
-        job.remember("base", job.base_name, **where)
+        job.save_progress("base", job.base_name, **where)
     job.work = worktree.open_for(repo, job.item, job.base.commit, _unfinished(job))
     job.project = state.State(job.work)
 
@@ -63,7 +63,7 @@ def _advance(job: Job, cut_short: bool) -> None:
     if item.criteria is None:
         planning.plan(job)
     elif item.plan_gates:
-        planning.have_approved(job)
+        planning.get_approval(job)
     elif item.stuck or (item.state == IN_PROGRESS and item.tries >= job.tries_allowed):
         building.escalate(job)
     elif item.state == IN_REVIEW:

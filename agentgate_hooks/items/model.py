@@ -25,6 +25,8 @@ class Actor(NamedTuple):
 
 
 class Item(NamedTuple):
+    """The field names are stored, in the board and in the record."""
+
     number: int
     uid: str
     """Tells it from an item of the same number in another clone."""
@@ -35,7 +37,7 @@ class Item(NamedTuple):
     """Why it is in this state, or what it waits for."""
     next_step: str = ""
     ended: int = 0
-    """When a run last brought it to an end, in nanoseconds."""
+    """When a run last left it done or needing a person, in nanoseconds."""
 
     base: str = ""
     worktree: str = ""
@@ -44,10 +46,10 @@ class Item(NamedTuple):
     plan_gates: Sequence[str] = ()
     """The gates whose approval of the plan is still to come."""
     unbuilt: str = ""
-    """The tree id before the first try."""
+    """The tree id before the first try. Work that still equals it has changed nothing."""
 
     tries: int = 0
-    """Those that have ended."""
+    """How many tries have ended."""
     granted: int = 0
     """Tries beyond the policy's, from a person or the lead."""
     feedback: Sequence[str] = ()
@@ -55,10 +57,11 @@ class Item(NamedTuple):
     output: int = 0
     """The recorded step whose output goes with the feedback."""
     setbacks: Sequence[str] = ()
-    """One line for each try that came to nothing."""
+    """One line for each try that failed."""
     stuck: bool = False
     """Another try alone would not help: the lead or a person decides."""
     led: bool = False
+    """The lead has been asked."""
 
     tree: str = ""
     """The tree id under review."""
@@ -73,12 +76,14 @@ class Item(NamedTuple):
     asking: str = ""
     """The id that a person has been asked about."""
     heard: Sequence[str] = ()
-    """The noes that have been acted on."""
+    """The rejections that have been acted on."""
     approved: Mapping[str, str] = {}
-    """The hand-on line of each gate."""
+    """For each approved gate, the line that says who approved and when."""
 
     spent: float = 0.0
+    """US dollars."""
     uncounted: int = 0
+    """How many steps reported no cost."""
     budget_start: float = 0.0
     """What had been spent when a person last gave it a fresh start."""
     budget_step: int = 0
@@ -88,7 +93,7 @@ class Item(NamedTuple):
     running: Mapping[str, Any] | None = None
     """The step that has begun, and whose end has not been acted on."""
     proof: Mapping[str, Any] | None = None
-    """What done rests on."""
+    """Why it is done: see `completion`."""
 
     @property
     def branch(self) -> str:
@@ -117,4 +122,4 @@ def may_move(old: str, new: str, *, forced: bool = False) -> bool:
 
 
 NEW_REVIEW: Mapping[str, Any] = {"tree": "", "passed": {}, "restarts": 0, "asking": "", "stuck": False}
-"""The changes with which every check is run, and every question put, anew."""
+"""The changes that make a review start again, with every check and every question."""

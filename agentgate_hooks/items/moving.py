@@ -14,17 +14,19 @@ from agentgate_hooks.items.model import DONE, IN_PROGRESS, IN_REVIEW, NEEDS_PERS
 from agentgate_hooks.messages import FAIL, Problem
 
 MAX_REASON = 2000
+_ROUTE_TO_BUILD = {NEEDS_PERSON: TODO, DONE: IN_REVIEW, IN_REVIEW: IN_PROGRESS}
+_ROUTE_TO_REVIEW = {NEEDS_PERSON: IN_REVIEW, DONE: IN_REVIEW, TODO: IN_PROGRESS, IN_PROGRESS: IN_REVIEW}
 
 
 def caller() -> Actor:
-    """Who seems to be at this shell. Only a signature proves it."""
+    """Return who seems to be at this shell. Only a signature proves it."""
     if agent := agent_env.agent():
         return Actor(agent[0], "agent")
     return Actor(state.user_name(), "person")
 
 
-def refuse_steps(board: Board) -> None:
-    """A step that moved its own item, or started a run of its own, would slip out of the bounds on tries and cost."""
+def refuse_inside_step(board: Board) -> None:
+    """Refuse inside a step: by moving its item or starting a run, it would escape the limits on tries and cost."""
     mark = os.environ.get(orphans.VARIABLE)
     if own := mark and next((item for item in board.all() if (item.running or {}).get("mark") == mark), None):
         step = "Do your part and exit: the run moves the item on."
@@ -57,14 +59,14 @@ def move(board: Board, item: Item, to: str, reason: str = "", **more: Any) -> It
 
 
 def _fresh_start(item: Item, to: str) -> dict[str, Any]:
-    """A person has looked. Work that is only reviewed again gets no more tries and no more money."""
+    """Return the changes for a person's move. Work that is only reviewed again gets no more tries or money."""
     seen = {"failed": [], "ended": 0}
-    anew = {"granted": item.tries, "led": False, "budget_start": item.spent, "budget_step": 0}
-    return {**seen, **anew} if to == TODO else seen
+    renewed = {"granted": item.tries, "led": False, "budget_start": item.spent, "budget_step": 0}
+    return {**seen, **renewed} if to == TODO else seen
 
 
 def withdraw_requests(item: Item) -> None:
-    """Nobody is to be asked about work that no longer waits, and a run that waits is to notice."""
+    """Withdraw the requests of an item's worktree, which also wakes a run that waits for one."""
     if item.worktree and (place := locate(item.worktree)).root == item.worktree and place.git_dir:
         box = inbox.Inbox(state.State(place))
         for request in box.waiting():
@@ -83,9 +85,9 @@ def rewind(board: Board, item: Item, step: str, tries: int) -> Item:
     if step == model.PLAN and item.criteria is not None:
         agent_env.refuse_agents("unlock an item's criteria", "Ask a person to plan it again.")
     kept = {"tree": item.tree, "passed": item.passed} if step in (model.APPROVE, model.INTEGRATE) else {}
-    while item.state not in ((TODO, IN_PROGRESS) if building else (IN_REVIEW,)):
-        forward = {NEEDS_PERSON: TODO, DONE: IN_REVIEW} if building else {NEEDS_PERSON: IN_REVIEW, DONE: IN_REVIEW}
-        item = move(board, item, forward.get(item.state, IN_REVIEW if item.state == IN_PROGRESS else IN_PROGRESS))
+    route = _ROUTE_TO_BUILD if building else _ROUTE_TO_REVIEW
+    while item.state in route:
+        item = move(board, item, route[item.state])
     changes: dict[str, Any] = {**NEW_REVIEW, **kept}
     if building and caller().role == "person":
         changes["granted"] = max(item.granted, item.tries + 1 - tries)

@@ -10,7 +10,7 @@ from agentgate_hooks import messages, policy, record, state
 from agentgate_hooks.gates import base_policy
 from agentgate_hooks.git.base import Base, find_base
 from agentgate_hooks.items import decisions, loop, moving
-from agentgate_hooks.items.board import Board, Moved
+from agentgate_hooks.items.board import Board, ChangedMeanwhile
 from agentgate_hooks.items.job import Job, Settings
 from agentgate_hooks.items.model import DONE, NEEDS_PERSON, TODO, Item
 from agentgate_hooks.messages import FAIL, PASS, Problem
@@ -35,18 +35,18 @@ class Paused(Problem):
 
 
 def unfinished_streak(items: Sequence[Item]) -> list[Item]:
-    """The items that pause the queue, if it is paused. It stays so for later runs, which a timer may start."""
+    """Return the items that pause the queue, if any. It stays so for later runs, which a timer may start."""
     last = sorted((item for item in items if item.ended), key=lambda item: item.ended)[-MAX_UNFINISHED:]
     return last if [item.state for item in last] == [NEEDS_PERSON] * MAX_UNFINISHED else []
 
 
 def run_all(board: Board, settings: Settings) -> Iterator[Outcome]:
-    """Those that are under way, then the rest by number. An item added meanwhile is left for the next run."""
+    """Run the items that are under way, then the rest by number. An item added meanwhile is left for the next run."""
     waiting = sorted((item for item in board.all() if item.is_active), key=lambda item: item.state == TODO)
     for number in (item.number for item in waiting):
         with ExitStack() as held:
             if not _claim(board, number, held):
-                settings.tell(f"item {number}: another run has it")
+                settings.say(f"item {number}: another run has it")
             elif (item := board.get(number)).is_active:
                 if streak := unfinished_streak(board.all()):
                     paused = Paused(streak)
@@ -83,28 +83,28 @@ def _claim(board: Board, number: int, held: ExitStack) -> bool:
 
 
 def _rules(board: Board, item: Item, settings: Settings) -> tuple[Policy, Base]:
-    """From the base, as the gates' are: no builder can change how often it may try, or what it must pass."""
+    """Return the base and its policy. No builder can change those, so none can give itself tries or drop a check."""
     base = find_base(board.repo, settings.base or item.base or None)
     if not base:
         step = "Commit the policy on main, or name the base with --base or `git config agentgate.base`."
         raise Problem("There is no base for an item to start from.", (), step)
-    book = base_policy.of_base(board.repo, base, board.project.shared("base-policy.cache"))
-    if not (book and book.policy.items.build):
+    loaded = base_policy.of_base(board.repo, base, board.project.shared("base-policy.cache"))
+    if not (loaded and loaded.policy.items.build):
         step = f"Put `items: {{build: COMMAND}}` in {policy.PATH} on that branch, or name another with --base."
         raise Problem(f"{base.ref} has no policy with a command that builds items.", (), step)
     with suppress(Problem):  # a fault in this copy is for `check` and `doctor` to report
-        if policy.load(board.project).items != book.policy.items:
+        if policy.load(board.project).items != loaded.policy.items:
             settings.advise(f"`items` in this working tree differs from {base.ref}'s, which is the one used")
-    return book.policy, base
+    return loaded.policy, base
 
 
 def _run(board: Board, item: Item, settings: Settings) -> Outcome:
     job = Job(board, item, *_rules(board, item, settings), settings)
     try:
         loop.work_on(job)
-    except Moved:
+    except ChangedMeanwhile:
         job.item = board.get(item.number)
-        job.tell("someone else moved it, so this run leaves it")
+        job.say("someone else moved it, so this run leaves it")
     except record.Unwritable as problem:
         with suppress(Problem, OSError):
             board.note_unrecorded(item.number)

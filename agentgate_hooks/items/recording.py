@@ -12,10 +12,11 @@ from agentgate_hooks.items import decisions
 from agentgate_hooks.items.board import Board
 from agentgate_hooks.items.model import Item
 from agentgate_hooks.messages import FAIL, Problem
+from agentgate_hooks.record import redaction
 from agentgate_hooks.record.reading import Entry
 
 KIND = "step"
-TOLD, BRIEF, STDOUT, STDERR, ANSWER = PARTS = "told.json", "brief.md", "stdout", "stderr", "answer"
+INPUTS, BRIEF, STDOUT, STDERR, ANSWER = PARTS = "told.json", "brief.md", "stdout", "stderr", "answer"
 MAX_BYTES = 64 * 2**20
 _TAIL_BYTES, _TAIL_LINES = 8000, 60
 
@@ -34,7 +35,7 @@ class Recording(NamedTuple):
         return state.read(self.path(part)) or b""
 
     def sink(self, part: str) -> Callable[[bytes], None]:
-        """Each piece is on disk at once, so that a killed run leaves what had been printed."""
+        """Return a function that appends output to a file at once, so that a killed run leaves what was printed."""
         size = 0
 
         def keep(data: bytes) -> None:
@@ -47,23 +48,30 @@ class Recording(NamedTuple):
 
         return keep
 
+    def redact(self) -> None:
+        """Take secrets out of the output. That waits until the step has ended, as one may span two pieces."""
+        for part in (STDOUT, STDERR, ANSWER):
+            data = self.read(part)
+            if (redacted := redaction.redact_bytes(data)) != data:
+                state.write(self.path(part), redacted)
+
     def digests(self) -> dict[str, str]:
         return {part: hashlib.sha256(data).hexdigest() for part in PARTS if (data := self.read(part))}
 
     def tail(self) -> str:
-        """The end of what was printed, for the next try to learn from."""
+        """Return the end of the output, for the next try to learn from."""
         ends = [self.read(part)[-_TAIL_BYTES:].decode(errors="replace") for part in (STDOUT, STDERR, ANSWER)]
         return "\n".join(line for end in ends for line in end.strip().splitlines()[-_TAIL_LINES:])
 
 
 def steps(board: Board, item: Item) -> dict[int, Entry]:
-    """The entry of each step that has ended."""
+    """Return the record's entry for each step that has ended."""
     found = decisions.entries(board.project, item.number)
     return {entry["step"]: entry for entry in found if entry["kind"] == KIND and entry["uid"] == item.uid}
 
 
-def as_it_was(board: Board, item: Item, step: int) -> tuple[Entry | None, dict[str, bytes]]:
-    """A step's entry, or None if it has not ended, and its files. Raises if they have been changed since."""
+def read_verified(board: Board, item: Item, step: int) -> tuple[Entry | None, dict[str, bytes]]:
+    """Return a step's entry, or None if it has not ended, and its files. Raises if they have been changed since."""
     recording, entry = Recording.of(board, item, step), steps(board, item).get(step)
     if not entry and not os.path.isdir(recording.folder):
         listing = messages.command("item", "show", str(item.number))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from agentgate_hooks.checks import forbidden_files, results, verdict
 from agentgate_hooks.git import trees
-from agentgate_hooks.items import endings, model, orphans, review, steps, worktree
+from agentgate_hooks.items import model, orphans, review, steps, worktree
 from agentgate_hooks.items.decisions import POLICY
 from agentgate_hooks.items.job import Job
 from agentgate_hooks.policy import Check
@@ -13,26 +13,26 @@ from agentgate_hooks.worktree import outputs, tree
 
 
 def recover(job: Job) -> bool:
-    """Whether a step had been cut short. Its cost counts, but it uses up no try."""
+    """Close a step that was cut short, and return whether there was one. Its cost counts, but it uses up no try."""
     if not (about := job.item.running):
         return False
     orphans.kill(about["mark"])
     worktree.clear_trial(job.board.repo, job.item)
     steps.close(job, "cut short")
-    # A crash must not be a way round a verdict, nor round a void one that was yet to be reached.
+    # A crash must not erase a verdict, nor hide that the checker changed files.
     if "check" in about and job.item.tree:
         result = results.latest(job.project, about["check"], about["tree_id"])
         result = result if result and result.time >= about["time"] else None
-        if result and result.outcome == verdict.VOID and endings.is_final(job, result):
+        if result and result.outcome == verdict.VOID and job.hand_over_if_final(result):
             return True
         if result and result.outcome == verdict.FAIL and result.way.verdict != "exit-code":
-            job.pending["failed"] = [*job.item.failed, review.failure(result)]
+            job.pending["failed"] = [*job.item.failed, review.failure_key(result)]
         if about["name"] == model.CHECK and (changed := _changed_by(job, about["check"], about["tree_id"])):
             reason = f"files changed during {about['label']}, which was cut short"
-            endings.void(job, reason, f"Look at them in {job.work.root}.", changed)
+            job.hand_over_void(reason, f"Look at them in {job.work.root}.", changed)
             return True
     job.decide(f"{about['label']} was cut short", "carry on", POLICY, {})
-    job.tell(f"carrying on: {about['label']} was cut short")
+    job.say(f"carrying on: {about['label']} was cut short")
     return True
 
 

@@ -10,7 +10,7 @@ from agentgate_hooks.checks.results import Result
 from agentgate_hooks.gates import evaluate, formatting, local
 from agentgate_hooks.gates.facts import Facts
 from agentgate_hooks.gates.values import COMMIT, FAILED, OPEN, CheckResult, GateResult, Report, Scope
-from agentgate_hooks.items import approving, briefs, endings, integration, judges, model, steps, worktree
+from agentgate_hooks.items import approving, briefs, checker_files, integration, model, steps, worktree
 from agentgate_hooks.items.job import Job
 from agentgate_hooks.policy import Check
 
@@ -19,36 +19,36 @@ _MAX_RESTARTS = 3
 
 def review(job: Job) -> None:
     """Look at the gates, and do the one next thing."""
-    facts, report = _look(job)
+    facts, report = _preview(job)
     if not facts.change.files or report.tree_id == job.item.unbuilt:
         job.send_back([f"the builder changed nothing against {job.base.ref}"])
     elif report.tree_id == job.item.tampered:
         step = f"Undo it in {job.work.root}, or have the builder go on from it with fresh tries."
         job.hand_over("the work still holds what changed during a check, and no checker may pass its own edit", step)
-    elif blocked := [gate for gate in report.gates if _is_obstructed(facts, gate)]:
+    elif blocked := [gate for gate in report.gates if _is_blocked(facts, gate)]:
         _refuse(job, facts, report, blocked)
-    elif approving.heed_noes(job, report.gates):
+    elif approving.act_on_rejections(job, report.gates):
         return
     elif report.tree_id != job.item.tree:
-        _take_in(job, report)
+        _start_review(job, report)
     elif check := _next_check(job, facts, report):
         _check(job, facts, report, check)
-    elif approving.obtain(job, facts, report.gates) and judges.are_untouched(job, facts, report):
+    elif approving.ensure_approved(job, facts, report.gates) and checker_files.are_untouched(job, facts, report):
         integration.integrate(job, facts, report, _commit(job, report))
 
 
-def _look(job: Job) -> tuple[Facts, Report]:
-    """The item's criteria go to every checker that gives a written verdict, after any that are its own."""
+def _preview(job: Job) -> tuple[Facts, Report]:
+    """Judge the gates, with the item's criteria added to those of each checker that gives a written verdict."""
     written = {name: check for name, check in job.rules.checks.items() if check.run and check.verdict != "exit-code"}
     planned = list(job.item.criteria or ())
-    own = job.look()[0].checks if planned and any(check.criteria for check in written.values()) else {}
+    own = job.preview()[0].checks if planned and any(check.criteria for check in written.values()) else {}
     wanted = {name: [*(own[name].criteria if name in own else ()), *planned] for name in written if planned}
-    return job.look(Scope(criteria=wanted))
+    return job.preview(Scope(criteria=wanted))
 
 
-def _is_obstructed(facts: Facts, gate: GateResult) -> bool:
-    subject = facts.subject(gate.name)
-    return gate.name == evaluate.EVIDENCE_GATE or bool(subject and subject.blocker)
+def _is_blocked(facts: Facts, gate: GateResult) -> bool:
+    target = facts.subject(gate.name)
+    return gate.name == evaluate.EVIDENCE_GATE or bool(target and target.blocker)
 
 
 def _refuse(job: Job, facts: Facts, report: Report, gates: Sequence[GateResult]) -> None:
@@ -58,7 +58,7 @@ def _refuse(job: Job, facts: Facts, report: Report, gates: Sequence[GateResult])
     job.send_back([*problem.facts, *problem.next_step.splitlines()], gate=gates[0].name, id=gates[0].id)
 
 
-def _take_in(job: Job, report: Report) -> None:
+def _start_review(job: Job, report: Report) -> None:
     item = job.item
     if item.restarts >= _MAX_RESTARTS:
         step = "Stop whatever writes there. If a check's `may_change` file differs on every run, ignore it in git."
@@ -68,8 +68,8 @@ def _take_in(job: Job, report: Report) -> None:
     if not any(gate.status != OPEN and gate.rule.at == COMMIT for gate in report.gates):
         _commit(job, report)
     if item.tree:
-        job.tell("the work has changed, so its checks start again")
-    job.remember("review", "started", tree=report.tree_id, passed={}, restarts=item.restarts + bool(item.tree))
+        job.say("the work has changed, so its checks start again")
+    job.save_progress("review", "started", tree=report.tree_id, passed={}, restarts=item.restarts + bool(item.tree))
 
 
 def _commit(job: Job, report: Report) -> str:
@@ -80,7 +80,7 @@ def _commit(job: Job, report: Report) -> str:
 
 
 def _next_check(job: Job, facts: Facts, report: Report) -> CheckResult | None:
-    """A pass that this run did not see is not taken: the builder could have made it."""
+    """Return the next check to run. A pass that no run saw does not count: the builder could have made it."""
     for check in (check for gate in report.gates for check in gate.checks):
         unseen = facts.rules.checks[check.name].run and check.name not in job.item.passed
         if check.finding.status != OPEN or (unseen and not check.waiver):
@@ -88,50 +88,54 @@ def _next_check(job: Job, facts: Facts, report: Report) -> CheckResult | None:
     return None
 
 
-def _check(job: Job, facts: Facts, report: Report, standing: CheckResult) -> None:
-    rule = facts.rules.checks[standing.name]
+def _check(job: Job, facts: Facts, report: Report, check_result: CheckResult) -> None:
+    rule = facts.rules.checks[check_result.name]
     gate = next(gate for gate in report.gates if rule.name in gate.rule.checks)
     if rule.name in job.item.passed or not rule.run:
-        if standing.finding.status == FAILED and standing.verdict and standing.verdict.outcome != verdict.UNCHECKED:
-            _not_passed(job, rule, standing.verdict, 0, gate)
+        if (
+            check_result.finding.status == FAILED
+            and check_result.verdict
+            and check_result.verdict.outcome != verdict.UNCHECKED
+        ):
+            _handle_failure(job, rule, check_result.verdict, 0, gate)
         else:
-            where = f"In {job.work.root}: {standing.finding.next_step}"
-            job.hand_over(f"{gate.name}: {standing.finding.reason}", where, gate=gate.name, id=gate.id)
+            where = f"In {job.work.root}: {check_result.finding.next_step}"
+            job.hand_over(f"{gate.name}: {check_result.finding.reason}", where, gate=gate.name, id=gate.id)
         return
-    job.tell(f"checking: {rule.name}")
+    job.say(f"checking: {rule.name}")
     wanted = facts.checks[rule.name].criteria
     brief = briefs.check(job, wanted, facts.change.start)
     number, result = steps.check(job, model.CHECK, job.work, report.tree_id, session.CheckSpec.of(rule, wanted), brief)
     if result.outcome != verdict.PASS:
-        _not_passed(job, rule, result, number, gate)
-    elif failure(result) in job.item.failed:
-        said = [f"checkers disagree: {rule.name} passed the very work that it had failed", *job.item.feedback]
-        job.send_back(said, stuck=True, gate=gate.name, id=gate.id)
+        _handle_failure(job, rule, result, number, gate)
+    elif failure_key(result) in job.item.failed:
+        feedback = [f"checkers disagree: {rule.name} passed the very work that it had failed", *job.item.feedback]
+        job.send_back(feedback, stuck=True, gate=gate.name, id=gate.id)
     else:
         met = [criterion.text for criterion in result.criteria]
-        job.remember(f"check {rule.name}", result.outcome, passed={**job.item.passed, rule.name: met})
-        job.tell(f"{rule.name} passed")
+        job.save_progress(f"check {rule.name}", result.outcome, passed={**job.item.passed, rule.name: met})
+        job.say(f"{rule.name} passed")
 
 
-def failure(result: Result) -> str:
-    """How an item remembers that this checker failed this tree."""
+def failure_key(result: Result) -> str:
+    """Return the entry of `Item.failed` for this checker and tree."""
     return f"{result.name} {result.tree_id}"
 
 
-def _not_passed(job: Job, rule: Check, result: Result, number: int, gate: GateResult) -> None:
+def _handle_failure(job: Job, rule: Check, result: Result, number: int, gate: GateResult) -> None:
     item = job.item
     about: dict[str, Any] = {"gate": gate.name, "id": gate.id}
-    if endings.is_final(job, result, **about):
+    if job.hand_over_if_final(result, **about):
         return
     verb = "failed" if result.outcome == verdict.FAIL else "could not check the work"
-    said = [f"the check {rule.name} {verb}" + (f": {result.reason}" if result.reason else "")]
-    said += [*reporting.criteria_lines(result), *result.facts]
+    feedback = [f"the check {rule.name} {verb}" + (f": {result.reason}" if result.reason else "")]
+    feedback += [*reporting.criteria_lines(result), *result.facts]
     if result.outcome != verdict.FAIL or rule.verdict == "exit-code":  # an exit code may rightly turn on ignored files
-        job.send_back(said, output=number, **about)
+        job.send_back(feedback, output=number, **about)
         return
     unmet = {criterion.text for criterion in result.criteria if criterion.text and criterion.status == verdict.NOT_MET}
     others = [name for name, met in item.passed.items() if name != rule.name and unmet & set(met)]
     if others:
-        said.insert(0, f"checkers disagree: {others[0]} found a criterion met that {rule.name} did not")
-    failed = [*item.failed, failure(result)]
-    job.send_back(said, output=number, failed=failed, stuck=bool(others), **about)
+        feedback.insert(0, f"checkers disagree: {others[0]} found a criterion met that {rule.name} did not")
+    failed = [*item.failed, failure_key(result)]
+    job.send_back(feedback, output=number, failed=failed, stuck=bool(others), **about)

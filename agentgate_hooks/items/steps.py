@@ -8,7 +8,7 @@ import re
 import signal
 import subprocess
 import tempfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -27,7 +27,10 @@ from agentgate_hooks.items.recording import Recording
 from agentgate_hooks.policy.durations import format_duration
 
 AGENTS = {model.PLAN: "the planner", model.BUILD: "the builder", model.LEAD: "the lead"}
-_OURS = ("BRIEF", "CRITERIA", "FEEDBACK", "NOTE", "TRY", "BUDGET", "UNATTENDED", "APPROVED", "VERDICT")
+_STEP_VARIABLES = frozenset(
+    f"AGENTGATE_{name}"
+    for name in ("BRIEF", "CRITERIA", "FEEDBACK", "NOTE", "TRY", "BUDGET", "UNATTENDED", "APPROVED", "VERDICT")
+)
 """Not every step gets these, and none may inherit them."""
 _MAX_ANSWER = 2 * 2**20
 _COLOUR = re.compile(rb"\x1b\[[0-9;]*m")
@@ -39,29 +42,29 @@ class Interrupted(messages.Problem):
         super().__init__(f"The run was interrupted by {signal.Signals(number).name}.", (), step, 128 + number)
 
 
-class Ran(NamedTuple):
+class StepResult(NamedTuple):
     number: int
     by: Actor
-    fault: str
+    error: str
     """Empty if the command ended well."""
     could_start: bool
     answer: bytes
     """What it wrote to its answer file, or else what it printed."""
 
 
-class _Begun(NamedTuple):
+class _StartedStep(NamedTuple):
     number: int
     launch: running.Launch
     recording: Recording
 
 
-def command(job: Job, name: str, brief: str, files: Mapping[str, str], answer_in: str = "") -> Ran:
+def command(job: Job, name: str, brief: str, files: Mapping[str, str], answer_in: str = "") -> StepResult:
     """Run `plan`, `build` or `lead`. `files` are handed over by variable; `answer_in` names one that it may write."""
     line, by, timeout = getattr(job.rules.items, name), Actor(AGENTS[name], "agent"), job.settings.timeout
-    variables = {"AGENTGATE_TRY": str(job.item.tries + (name != model.LEAD))}
+    variables = {"AGENTGATE_TRY": str(job.item.tries if name == model.LEAD else job.item.tries + 1)}
     if job.item.approved:
         variables[approval_notice.VARIABLE] = "; ".join(job.item.approved.values())
-    if (left := budget.left(job)) is not None:
+    if (left := budget.remaining(job)) is not None:
         variables["AGENTGATE_BUDGET"] = f"{left:.2f}"
     about = {"name": name, "label": name, "command": line, "by": by, "costs": True}
     with _step(job, about, brief, files, variables) as (number, launch, kept):
@@ -77,32 +80,34 @@ def command(job: Job, name: str, brief: str, files: Mapping[str, str], answer_in
         )
         if written := state.read_start(environment.get(f"AGENTGATE_{answer_in}", ""), _MAX_ANSWER):
             state.write(kept.path(recording.ANSWER), written)
-        fault = f"was stopped after {format_duration(timeout)}" if ended.timed_out else _fault(ended.status)
-        close(job, "interrupted" if ended.interrupted else fault or "ended")
+        error = f"was stopped after {format_duration(timeout)}" if ended.timed_out else _exit_error(ended.status)
+        close(job, "interrupted" if ended.interrupted else error or "ended")
     if ended.interrupted:
         raise Interrupted(ended.interrupted)
     answer = _COLOUR.sub(
         b"", written if written.strip() else state.read_start(kept.path(recording.STDOUT), _MAX_ANSWER)
     )
-    return Ran(number, by, fault and f"{by.name} {fault}", ended.status not in (126, 127), answer)
+    return StepResult(number, by, error and f"{by.name} {error}", ended.status not in (126, 127), answer)
 
 
-def _fault(status: int) -> str:
+def _exit_error(status: int) -> str:
     if status in (126, 127):
         return f"could not be started (exit status {status})"
-    return "" if not status else f"was ended by signal {-status}" if status < 0 else f"exited with {status}"
+    if status < 0:
+        return f"was ended by signal {-status}"
+    return f"exited with {status}" if status else ""
 
 
-def check(job: Job, name: str, place: Repo, tree_id: str, terms: session.CheckSpec, brief: str) -> tuple[int, Result]:
+def check(job: Job, name: str, place: Repo, tree_id: str, spec: session.CheckSpec, brief: str) -> tuple[int, Result]:
     """Run a check of the policy, or the integration, as the step `name`."""
-    written = terms.way.verdict != "exit-code"
-    label = f"check {terms.name}" if name == model.CHECK else name
-    by = Actor(checker_name(terms.name, terms.way), "checker")
-    about = {"name": name, "label": label, "command": terms.way.checker, "by": by, "costs": written}
-    with _step(job, {**about, "check": terms.name, "tree_id": tree_id}, brief, {}, {}) as (number, launch, _):
+    written = spec.way.verdict != "exit-code"
+    label = f"check {spec.name}" if name == model.CHECK else name
+    by = Actor(checker_name(spec.name, spec.way), "checker")
+    about = {"name": name, "label": label, "command": spec.way.checker, "by": by, "costs": written}
+    with _step(job, {**about, "check": spec.name, "tree_id": tree_id}, brief, {}, {}) as (number, launch, _):
         # A test runner has no use for the brief, and could take it for input.
         launch = launch if written else launch._replace(stdin=subprocess.DEVNULL)
-        result = running.run(place, state.State(place), terms._replace(context={"item": job.item.number}), launch)
+        result = running.run(place, state.State(place), spec._replace(context={"item": job.item.number}), launch)
         close(job, result.outcome)
     if result.outcome == verdict.UNCHECKED and (found := re.search(r"interrupted by (SIG[A-Z]+)$", result.reason)):
         raise Interrupted(signal.Signals[found[1]])
@@ -112,38 +117,41 @@ def check(job: Job, name: str, place: Repo, tree_id: str, terms: session.CheckSp
 @contextmanager
 def _step(
     job: Job, about: Mapping[str, Any], brief: str, files: Mapping[str, str], variables: Mapping[str, str]
-) -> Iterator[_Begun]:
+) -> Iterator[_StartedStep]:
     number, mark = job.item.steps + 1, os.urandom(16).hex()
     while os.path.exists((kept := Recording.of(job.board, job.item, number)).folder):
         number += 1
     # In the temporary folder, where an agent's sandbox can write; one for each step, so a checker finds no feedback.
     exchange = os.path.join(tempfile.gettempdir(), f"agentgate-step-{mark}")
     started = {**about, "by": list(about["by"]), "mark": mark, "exchange": exchange, "time": record.timestamp()}
-    job.remember(about["label"], "started", steps=number, running=started, reason=f"{about['label']} is running")
+    job.save_progress(about["label"], "started", steps=number, running=started, reason=f"{about['label']} is running")
     os.mkdir(exchange, 0o700)
     given = {**_variables(job, about["name"], mark), **variables, "AGENTGATE_USAGE": os.path.join(exchange, "usage")}
     for name, text in {**files, "BRIEF": brief}.items():
         given[f"AGENTGATE_{name}"] = path = os.path.join(exchange, f"{name.lower()}.md")
         state.write(path, _encoded(text))
-    told = {"version": 1, "command": about["command"], "variables": given, "files": files}
-    state.write(kept.path(recording.TOLD), json.dumps(told, indent=2).encode() + b"\n")
+    inputs = {"version": 1, "command": about["command"], "variables": given, "files": files}
+    state.write(kept.path(recording.INPUTS), json.dumps(inputs, indent=2).encode() + b"\n")
     state.write(kept.path(recording.BRIEF), _encoded(brief))
-    inherited = {name: value for name, value in outside_environment().items() if name not in _names(_OURS)}
-    sinks = [_both(kept.sink(part), job.settings.echo) for part in (recording.STDOUT, recording.STDERR)]
+    inherited = {name: value for name, value in outside_environment().items() if name not in _STEP_VARIABLES}
+    sinks = [_tee(kept.sink(part), job.settings.echo) for part in (recording.STDOUT, recording.STDERR)]
     with open(given["AGENTGATE_BRIEF"], "rb") as stdin:
-        yield _Begun(number, running.Launch((), None, {**inherited, **given}, sinks[0], sinks[1], stdin.fileno()), kept)
-
-
-def _names(endings: Sequence[str]) -> list[str]:
-    return [f"AGENTGATE_{ending}" for ending in endings]
+        yield _StartedStep(
+            number, running.Launch((), None, {**inherited, **given}, sinks[0], sinks[1], stdin.fileno()), kept
+        )
 
 
 def _encoded(text: str) -> bytes:
     return text.encode(errors="backslashreplace")
 
 
-def _both(keep: Callable[[bytes], object], echo: Callable[[bytes], object] | None) -> Callable[[bytes], object]:
-    return (lambda data: (keep(data), echo(data))) if echo else keep
+def _tee(save: Callable[[bytes], object], echo: Callable[[bytes], object] | None) -> Callable[[bytes], object]:
+    def write(data: bytes) -> None:
+        save(data)
+        if echo:
+            echo(data)
+
+    return write
 
 
 def _variables(job: Job, name: str, mark: str) -> dict[str, str]:
@@ -172,8 +180,10 @@ def close(job: Job, outcome: str) -> None:
     item, about = job.item, job.item.running or {}
     if not (entry := recording.steps(job.board, item).get(item.steps)):
         used = usage.read(os.path.join(about["exchange"], "usage"))
-        uncounted = used.fault if about["costs"] or used != usage.NONE_WRITTEN else ""
-        files = Recording.of(job.board, item, item.steps).digests()
+        uncounted = used.error if about["costs"] or used != usage.NONE_WRITTEN else ""
+        saved = Recording.of(job.board, item, item.steps)
+        saved.redact()
+        files = saved.digests()
         entry = {"model": used.model, "cost": used.cost, "uncounted": uncounted, "files": files}
         own = {"step": item.steps, "uid": item.uid, "began": about["time"], "reason": _cost_line(entry), **entry}
         decisions.append(job.board.project, item, recording.KIND, about["label"], outcome, Actor(*about["by"]), **own)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 MAX_BYTES = 16 * 2**20
 _COST_KEYS = ("cost", "cost_usd", "total_cost_usd", "usd")
-_ASIDE = re.compile(r"^[ \t]*(?:#|//|```).*", re.M)
+_COMMENT = re.compile(r"^[ \t]*(?:#|//|```).*", re.M)
 _AMOUNT = re.compile(r"(?:us ?)?\$? ?([0-9]*\.?[0-9]+(?:e-?[0-9]{1,2})?) ?(?:usd|\$)?", re.I)
 _PAIR = re.compile(r"""(?:^|(?<=[\s,;]))([A-Za-z_-]+)[ \t]*[:=][ \t]*(.*?)(?=[\s,;]+[A-Za-z_-]+[ \t]*[:=]|$)""", re.M)
 
@@ -20,11 +20,11 @@ class Usage(NamedTuple):
     model: str = ""
     cost: float | None = None
     """US dollars: the sum of all that could be read."""
-    fault: str = ""
+    error: str = ""
     """Why some or all of the cost is uncounted."""
 
 
-NONE_WRITTEN = Usage(fault="the step reported no cost")
+NONE_WRITTEN = Usage(error="the step reported no cost")
 
 
 def read(path: str) -> Usage:
@@ -35,26 +35,26 @@ def read(path: str) -> Usage:
 
 
 def parse(data: bytes) -> Usage:
-    """JSON objects, one for each call of a model, or `key: value` lines. Their costs add up."""
+    """Parse JSON objects, one for each call of a model, or `key: value` lines. Their costs add up."""
     if len(data) > MAX_BYTES:
-        return Usage(fault=f"the usage file is larger than {MAX_BYTES >> 20} MB")
+        return Usage(error=f"the usage file is larger than {MAX_BYTES >> 20} MB")
     try:
-        text = _ASIDE.sub("", data.decode("utf-8-sig")).strip()
+        text = _COMMENT.sub("", data.decode("utf-8-sig")).strip()
     except UnicodeDecodeError:
-        return Usage(fault="the usage file is not UTF-8 text")
-    models, costs, fault = [], [], ""
+        return Usage(error="the usage file is not UTF-8 text")
+    models, costs, error = [], [], ""
     try:
         for report in _objects(text) if text.startswith(("{", "[")) else _pairs(text):
             fields = {key.strip().lower().replace("-", "_"): value for key, value in report.items()}
             models += _models(fields)
             if key := next((key for key in _COST_KEYS if key in fields), None):
                 costs.append(amount := _amount(fields[key]))
-                fault = f"`{str(fields[key])[:40]}` is not a cost such as 0.25" if amount is None else fault
-    except (ValueError, RecursionError) as error:
-        fault = f"the usage file is not valid JSON ({error})"
+                error = f"`{str(fields[key])[:40]}` is not a cost such as 0.25" if amount is None else error
+    except (ValueError, RecursionError) as cause:
+        error = f"the usage file is not valid JSON ({cause})"
     counted = [cost for cost in costs if cost is not None]
     model = ", ".join(dict.fromkeys(models))[:200]
-    return Usage(model, round(sum(counted), 9) if counted else None, fault or ("" if costs else NONE_WRITTEN.fault))
+    return Usage(model, round(sum(counted), 9) if counted else None, error or ("" if costs else NONE_WRITTEN.error))
 
 
 def _objects(text: str) -> Iterator[Mapping[str, Any]]:

@@ -20,8 +20,8 @@ from agentgate_hooks.worktree import tree
 from agentgate_hooks.worktree.build_output import output_folder
 
 
-def place_for(repo: Repo, item: Item) -> str:
-    """In the user's data folder: a cache may be cleared, and neither guard nor sandbox lets an agent write in .git."""
+def path_for(repo: Repo, item: Item) -> str:
+    """Return a path in the user's data folder. A cache may be cleared, and agents may not write in .git."""
     data = os.environ.get("XDG_DATA_HOME", "")
     folder = os.path.join(data if os.path.isabs(data) else os.path.expanduser("~/.local/share"), "agentgate", "items")
     # The home folder may itself be a repository.
@@ -43,7 +43,7 @@ def require_new_branch(repo: Repo, item: Item) -> None:
 
 
 def open_for(repo: Repo, item: Item, start: str, unfinished: str) -> Repo:
-    """The item's worktree, made or mended as need be. The file `unfinished` exists while it is half made or removed."""
+    """Return the item's worktree, made or repaired as needed. The file `unfinished` marks one that is half made."""
     if os.path.exists(unfinished) or not os.path.lexists(item.worktree):
         state.write(unfinished, b"")
         _remove(repo, item.worktree)
@@ -76,7 +76,7 @@ def _remove(repo: Repo, path: str) -> None:
 
 
 def commit(work: Repo, project: state.State, item: Item, tree_id: str, message: str) -> str:
-    """Put exactly the tree that was judged on the item's branch, with the evidence files, and give the tip."""
+    """Put exactly the tree that was judged on the item's branch, with the evidence files, and return the tip."""
     _require_free(work, item)
     parents = history.pending_parents(work)
     private = tree.private(work, project)
@@ -108,7 +108,7 @@ def _unlock_branch(repo: Repo, item: Item) -> None:
 
 
 def release(repo: Repo, work: Repo, unfinished: str) -> bool:
-    """Free the branch for checking out. The worktree goes too, unless it holds work that the branch does not."""
+    """Free the branch. Also remove the worktree, unless it holds uncommitted work; return whether it is gone."""
     in_use = os.path.join(repo.root, "").startswith(os.path.join(work.root, ""))
     changed, ignored = worktrees.uncommitted(work)
     extra = changed or [path for path in ignored if not output_folder(path)]
@@ -132,8 +132,8 @@ def resume(work: Repo, item: Item) -> None:
 
 
 @contextmanager
-def trial(repo: Repo, item: Item, merge: str) -> Iterator[Repo]:
-    """A fresh checkout of a trial merge, on no branch."""
+def trial_checkout(repo: Repo, item: Item, merge: str) -> Iterator[Repo]:
+    """Check a trial merge out in a temporary worktree, on no branch."""
     clear_trial(repo, item)
     try:
         path = f"{item.worktree}-trial"

@@ -80,7 +80,7 @@ class Shop:
 
     def run_here(self, number, from_step=None):
         """In this process, which is quicker."""
-        return queue.run_one(self.board, number, from_step, Settings(tell=len, advise=len)).item
+        return queue.run_one(self.board, number, from_step, Settings(say=len, advise=len)).item
 
     def run_until_killed(self, number, moment, from_step=None):
         """Have a run kill -9 itself, and say whether it got that far.

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agentgate_hooks.items import budget, judges, usage
+from agentgate_hooks.items import budget, usage
 
 
 @pytest.mark.parametrize(
@@ -25,30 +25,25 @@ def test_usage_is_read_as_steps_write_it(text):
 @pytest.mark.parametrize("cost", ["-1", "NaN", "Infinity", "1e999", "true", "null", '"0,25"', '"€1"', "[1]", "0.2 5"])
 def test_a_cost_that_cannot_be_read_is_uncounted(cost):
     read = usage.parse(f'{{"cost": {cost}}}'.encode())
-    assert read.cost is None and read.fault
+    assert read.cost is None and read.error
 
 
 @pytest.mark.parametrize("data", [b"", b"cost: 0,25", b'{"model": "m"}', "cost=1".encode("utf-16"), b"[" * 10**5])
 def test_other_files_are_uncounted_too(data):
-    assert usage.parse(data).cost is None and usage.parse(data).fault
+    assert usage.parse(data).cost is None and usage.parse(data).error
 
 
 def test_what_came_before_a_cut_off_line_still_counts():
     read = usage.parse(b'{"cost": 1}\n{"cost": 2')
-    assert read.cost == 1 and "not valid JSON" in read.fault
+    assert read.cost == 1 and "not valid JSON" in read.error
 
 
 @given(st.binary() | st.text('{}[]":=, \n-.019costmdel').map(str.encode))
 def test_no_file_gives_a_negative_cost_or_a_silent_zero(data):
     read = usage.parse(data)
-    assert read.fault if read.cost is None else read.cost >= 0
+    assert read.error if read.cost is None else read.cost >= 0
 
 
 @pytest.mark.parametrize(("spent", "step"), [(0.74, 0), (0.75, 75), (0.89, 75), (0.3 * 3, 90), (0.99, 90), (1, 100)])
 def test_the_steps_of_a_budget(spent, step):
     assert budget.reached(spent, 1) == step and budget.reached(spent, None) == 0
-
-
-def test_a_judge_is_what_a_command_executes_not_what_it_reads():
-    found = set(judges.programs("X=1 ./a.sh in.txt && bash -e 'b c.sh' | grep -q x src/app.py; python3 $PWD/d.py"))
-    assert found == {"a.sh", "b c.sh", "grep", "d.py"}

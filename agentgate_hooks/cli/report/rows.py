@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from agentgate_hooks import record
-from agentgate_hooks.cli.screen.ink import inert
+from agentgate_hooks.cli.screen.style import escape
 from agentgate_hooks.record.reading import DAMAGED, Entry
 
 YES, NO = "yes", "no"
@@ -73,7 +73,7 @@ def of(entry: Entry) -> Row:
 def _cut(text: str) -> str:
     if len(text) > _MAX_TEXT:
         text = f"{text[:_MAX_TEXT]}... ({len(text) - _MAX_TEXT:,} more characters)"
-    return text if text.isascii() and text.isprintable() else inert(text)
+    return text if text.isascii() and text.isprintable() else escape(text)
 
 
 def _role(entry: Entry) -> str:

@@ -11,10 +11,10 @@ import click
 
 from agentgate_hooks.approvals.statement import APPROVE
 from agentgate_hooks.cli.screen import page as pages
-from agentgate_hooks.cli.screen.ink import Ink
 from agentgate_hooks.cli.screen.page import Page
+from agentgate_hooks.cli.screen.style import Formatter
 
-TYPED, MAX_NOTE = 6, 2000
+ID_DIGITS, MAX_NOTE = 6, 2000
 
 
 class Options(NamedTuple):
@@ -35,16 +35,16 @@ class Reply(NamedTuple):
     note: str = ""
 
 
-def ask(page: Page, position: str, ink: Ink) -> Reply | None:
-    """None if the person leaves it for later. An answer can be typed under any screenful."""
-    lines, choices = pages.lines(page, position, ink), _choices(page, ink)
+def ask(page: Page, position: str, formatter: Formatter) -> Reply | None:
+    """Return the answer, or None if the person leaves it for later. An answer can be typed under any screenful."""
+    lines, choices = pages.lines(page, position, formatter), _choices(page, formatter)
     height = _height(len(choices) + 2) or len(lines)
     start, end = 0, min(height, len(lines))
     _print(lines[:end])
     while True:
-        _print([*_where(start, end, len(lines), ink), *choices])
+        _print([*_position_hint(start, end, len(lines), formatter), *choices])
         word, _, note = _read("> ").partition(" ")
-        if len(word := word.lower()) >= TYPED and page.id.startswith(word):
+        if len(word := word.lower()) >= ID_DIGITS and page.id.startswith(word):
             return Reply(APPROVE, note.strip())
         if word in ("q", "quit"):
             return None
@@ -52,15 +52,15 @@ def ask(page: Page, position: str, ink: Ink) -> Reply | None:
             note = note.strip() or (_read("What should change? ") if choice.needs_note else "")
             if note or not choice.needs_note:
                 return Reply(choice.answer, note)
-            _print(ink.words("Nothing was sent: asking for changes needs a note.", "warning"))
-        elif span := _turned(word, start, end, height, len(lines)):
+            _print(formatter.words("Nothing was sent: asking for changes needs a note.", "warning"))
+        elif span := _page_turn(word, start, end, height, len(lines)):
             start, end = span
             _print(lines[start:end])
         elif word:
-            _print(ink.words("That is not the start of the id, nor one of the choices.", "warning"))
+            _print(formatter.words("That is not the start of the id, nor one of the choices.", "warning"))
 
 
-def _turned(word: str, start: int, end: int, height: int, total: int) -> tuple[int, int] | None:
+def _page_turn(word: str, start: int, end: int, height: int, total: int) -> tuple[int, int] | None:
     if word == "b":
         start = max(0, start - height)
         return start, min(total, start + height)
@@ -70,22 +70,24 @@ def _turned(word: str, start: int, end: int, height: int, total: int) -> tuple[i
 
 
 def _height(reserved: int) -> int:
-    """Zero for no paging."""
+    """Return how many lines fit on a screenful, or zero for no paging."""
     rows = os.get_terminal_size(sys.stdout.fileno()).lines
     unpaged = os.environ.get("TERM", "dumb") == "dumb" or os.environ.get("PAGER") in ("", "cat")
     return 0 if unpaged or not rows else max(5, rows - reserved)
 
 
-def _where(start: int, end: int, total: int, ink: Ink) -> list[str]:
+def _position_hint(start: int, end: int, total: int, formatter: Formatter) -> list[str]:
     if end < total:
-        return ink.words(f"{total - end:,} more lines: Enter shows more, r all the rest, b goes back.", "warning")
-    return ink.words("That is all. b goes back.", "faint") if start else []
+        return formatter.words(f"{total - end:,} more lines: Enter shows more, r all the rest, b goes back.", "warning")
+    return formatter.words("That is all. b goes back.", "faint") if start else []
 
 
-def _choices(page: Page, ink: Ink) -> list[str]:
+def _choices(page: Page, formatter: Formatter) -> list[str]:
     others = ", ".join([*(f"{key} to {choice.label}" for key, choice in page.choices.items()), "q to leave it"])
-    warning = ink.words("Not all of this work is shown, but a yes covers all of it.", "warning") if page.cut else []
-    return [*warning, *ink.words(f"Type {page.id[:TYPED]} to approve, {others}.", "strong")]
+    warning = (
+        formatter.words("Not all of this work is shown, but a yes covers all of it.", "warning") if page.cut else []
+    )
+    return [*warning, *formatter.words(f"Type {page.id[:ID_DIGITS]} to approve, {others}.", "strong")]
 
 
 def _print(lines: list[str]) -> None:

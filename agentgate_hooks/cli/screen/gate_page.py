@@ -12,7 +12,7 @@ from agentgate_hooks import messages, policy, record
 from agentgate_hooks.approvals import ids, signers, statement
 from agentgate_hooks.approvals.statement import APPROVE, CHANGES, STOP, Statement
 from agentgate_hooks.cli.screen import contents, diff
-from agentgate_hooks.cli.screen.contents import Allowance
+from agentgate_hooks.cli.screen.contents import LineBudget
 from agentgate_hooks.cli.screen.page import Choice, Page
 from agentgate_hooks.gates import answers
 from agentgate_hooks.gates.facts import Facts, GateTarget
@@ -29,43 +29,45 @@ class WorkChanged(Exception):
 
 def make(
     facts: Facts,
-    subject: GateTarget,
+    target: GateTarget,
     gate: GateResult,
     person: Signer,
     asked: Mapping[str, Any],
     may_send_back: bool,
-    allowance: Allowance,
+    budget: LineBudget,
 ) -> Page:
-    """`asked` is the details of the request, if there is one."""
-    last = _last_yes(facts, subject, person)
+    """Return the page. `asked` is the details of the request, if there is one."""
+    last = _last_approval(facts, target, person)
     fields = [
-        *_action(facts, subject, asked),
-        ("Rule", _rule(subject.gate, facts), ""),
+        *_action(facts, target, asked),
+        ("Rule", _rule(target.gate, facts), ""),
         *_checks(gate),
-        *_answers(gate, subject, person),
+        *_answers(gate, target, person),
         (
             "Expires",
-            f"{record.timestamp(time.time() + subject.gate.expires)}, in {format_duration(subject.gate.expires)}",
+            f"{record.timestamp(time.time() + target.gate.expires)}, in {format_duration(target.gate.expires)}",
             "",
         ),
-        ("Id", subject.id, ""),
-        *_files(subject, last),
+        ("Id", target.id, ""),
+        *_files(target, last),
     ]
-    body = (_change if subject.kind == statement.CHANGE else _content)(facts, subject, last, allowance)
+    body = (_change if target.kind == statement.CHANGE else _content)(facts, target, last, budget)
     choices = {"c": Choice(CHANGES, "ask for changes", needs_note=True)} if may_send_back else {}
     choices["s"] = Choice(STOP, "stop")
-    title = f"{subject.gate.name}: {person.name}, do you approve?"
-    return Page(title, subject.id, fields, body, choices, asked.get("summary", ""), allowance.cut)
+    title = f"{target.gate.name}: {person.name}, do you approve?"
+    return Page(title, target.id, fields, body, choices, asked.get("summary", ""), budget.cut)
 
 
-def _action(facts: Facts, subject: GateTarget, asked: Mapping[str, Any]) -> Iterator[Field]:
+def _action(facts: Facts, target: GateTarget, asked: Mapping[str, Any]) -> Iterator[Field]:
     scope, base = facts.scope, facts.change.base
-    if subject.kind == statement.CONTENT:
-        yield "Action", f"run any command behind {subject.gate.name}, on exactly these files", ""
+    if target.kind == statement.CONTENT:
+        yield "Action", f"run any command behind {target.gate.name}, on exactly these files", ""
     else:
-        work = f"commit {facts.change.parents[0][:12]}" if scope.head else "what is staged" if scope.index_file else ""
-        target = f"into {base.ref}" if base else "as the first content of the base"
-        yield "Action", f"let this change ({work or 'the working tree'}) go {target}", ""
+        work = "what is staged" if scope.index_file else "the working tree"
+        if scope.head:
+            work = f"commit {facts.change.parents[0][:12]}"
+        where = f"into {base.ref}" if base else "as the first content of the base"
+        yield "Action", f"let this change ({work}) go {where}", ""
     if "command" in asked:
         yield "Command", f"{asked['command']}   (asked for in {asked.get('folder')})", "strong"
     yield "Project", facts.change.repo.root, ""
@@ -91,20 +93,20 @@ def _checks(gate: GateResult) -> Iterator[Field]:
             yield "", f"{number}. {criterion.status}: {criterion.text}", ""
 
 
-def _answers(gate: GateResult, subject: GateTarget, person: Signer) -> Iterator[Field]:
+def _answers(gate: GateResult, target: GateTarget, person: Signer) -> Iterator[Field]:
     if gate.approvals:
         yield "So far", answers.line(gate.approvals), ""
     for no in gate.rejections:
         yield "So far", answers.no_line(no), "warning"
-    if signers.took_part(person, subject.authors):
+    if signers.took_part(person, target.authors):
         yield "Flag", "this work is under your own name, so your yes is flagged self-approved", "warning"
 
 
-def _files(subject: GateTarget, last: Statement | None) -> Iterator[Field]:
-    differing = ids.differing(last.files, subject.files) if last else []
+def _files(target: GateTarget, last: Statement | None) -> Iterator[Field]:
+    differing = ids.differing(last.files, target.files) if last else []
     described = [
-        f"{path} ({diff.how(ids.changed(path, text))})" if subject.kind == statement.CHANGE else path
-        for path, text in subject.files.items()
+        f"{path} ({diff.describe(ids.changed(path, text))})" if target.kind == statement.CHANGE else path
+        for path, text in target.files.items()
     ]
     for at, line in enumerate(messages.truncate(described, 12)):
         yield "" if at else "Files", line, ""
@@ -113,48 +115,48 @@ def _files(subject: GateTarget, last: Statement | None) -> Iterator[Field]:
         yield "Since", f"your last yes, at {last.time}, this has changed: {names}", "warning" if differing else ""
 
 
-def _last_yes(facts: Facts, subject: GateTarget, person: Signer) -> Statement | None:
-    """Verified here, though it opens nothing: a forged one would tell the person what not to read."""
+def _last_approval(facts: Facts, target: GateTarget, person: Signer) -> Statement | None:
+    """Return this person's latest approval. It is verified, as a forged one would tell them what not to read."""
     own = [
         one.signed
-        for one in answers.about(subject, facts)
+        for one in answers.about(target, facts)
         if one.statement.answer == APPROVE and one.signed.signature.key in person.keys
     ]
     newest = sorted(own, key=lambda signed: (signed.statement.time, str(signed.statement.details)), reverse=True)
     return next((signed.statement for signed in newest if not signers.faults(facts.rules, [signed])[0]), None)
 
 
-def _change(facts: Facts, subject: GateTarget, last: Statement | None, allowance: Allowance) -> list[str]:
-    repo, ink = facts.change.repo, allowance.ink
-    whole = diff.lines(repo, [ids.changed(*file) for file in subject.files.items()], allowance)
+def _change(facts: Facts, target: GateTarget, last: Statement | None, budget: LineBudget) -> list[str]:
+    repo, formatter = facts.change.repo, budget.formatter
+    whole = diff.lines(repo, [ids.changed(*file) for file in target.files.items()], budget)
     # A yes that shares no file with this change was for other work, such as another branch's.
-    if not (last and last.files.keys() & subject.files.keys() and (edited := ids.since(last.files, subject.files))):
+    if not (last and last.files.keys() & target.files.keys() and (edited := ids.since(last.files, target.files))):
         return whole
-    since = diff.lines(repo, edited, Allowance(ink, allowance.full))
+    since = diff.lines(repo, edited, LineBudget(formatter, budget.full))
     return [
-        *ink.rule("Edits to the files that you last approved", "warning"),
+        *formatter.rule("Edits to the files that you last approved", "warning"),
         *since,
-        *ink.rule("The whole change", "warning"),
+        *formatter.rule("The whole change", "warning"),
         *whole,
     ]
 
 
-def _content(facts: Facts, subject: GateTarget, last: Statement | None, allowance: Allowance) -> list[str]:
+def _content(facts: Facts, target: GateTarget, last: Statement | None, budget: LineBudget) -> list[str]:
     from agentgate_hooks.cli.screen import documents
 
     shown = []
-    for name, description in subject.files.items():
+    for name, description in target.files.items():
         path = os.path.join(facts.change.repo.root, name)
         if description == ids.ABSENT:
-            shown += allowance.ink.rule(f"{name} (referenced, but missing)", "warning")
+            shown += budget.formatter.rule(f"{name} (referenced, but missing)", "warning")
         elif not os.path.isfile(path):
             raise WorkChanged
         elif (size := os.path.getsize(path)) > contents.MAX_BYTES:
-            shown += [*allowance.ink.rule(name), *allowance.omit(f"a file of {contents.size(size)}")]
+            shown += [*budget.formatter.rule(name), *budget.omit(f"a file of {contents.size(size)}")]
         else:
             with open(path, "rb") as file:
                 data = file.read()
             if not description.endswith(hashlib.sha256(data).hexdigest()):
                 raise WorkChanged
-            shown += documents.lines(name, data, allowance)
+            shown += documents.lines(name, data, budget)
     return shown

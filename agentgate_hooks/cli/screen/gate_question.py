@@ -12,9 +12,9 @@ from agentgate_hooks.approvals import evidence
 from agentgate_hooks.approvals.statement import APPROVE, CHANGES, STOP
 from agentgate_hooks.cli import output
 from agentgate_hooks.cli.screen import dialogue, gate_page
-from agentgate_hooks.cli.screen.contents import Allowance
+from agentgate_hooks.cli.screen.contents import LineBudget
 from agentgate_hooks.cli.screen.dialogue import Options, Question, Reply
-from agentgate_hooks.cli.screen.ink import Ink
+from agentgate_hooks.cli.screen.style import Formatter
 from agentgate_hooks.gates import answers, approval_requests, destinations, local, recorded_answers, signing
 from agentgate_hooks.gates.destinations import Destination
 from agentgate_hooks.gates.facts import Facts, GateTarget
@@ -121,10 +121,10 @@ def _approver(view: _GateView, options: Options) -> Person:
 def _show(asking: _Asking, view: _GateView, person: Person, position: str) -> Reply | None:
     facts, target, gate, destination = view
     rounds = recorded_answers.rounds(asking.project, gate.name, destination.line_of_work(asking.project))
-    ink, may_send_back = Ink.of_terminal(), rounds < recorded_answers.MAX_ROUNDS
+    formatter, may_send_back = Formatter.of_terminal(), rounds < recorded_answers.MAX_ROUNDS
     details = _request_details(asking, view)
     page = gate_page.make(
-        facts, target, gate, person.signer, details, may_send_back, Allowance(ink, asking.options.full)
+        facts, target, gate, person.signer, details, may_send_back, LineBudget(formatter, asking.options.full)
     )
     fields = list(page.fields)
     if rounds:
@@ -133,7 +133,7 @@ def _show(asking: _Asking, view: _GateView, person: Person, position: str) -> Re
     if destination.branch:
         pushed = f", and pushed to {destination.remote}" if destination.remote else ""
         fields.append(("Answer", f"will be committed to the branch {destination.branch}{pushed}", ""))
-    return dialogue.ask(page._replace(fields=fields), position, ink)
+    return dialogue.ask(page._replace(fields=fields), position, formatter)
 
 
 def _request_details(asking: _Asking, view: _GateView) -> dict[str, object]:

@@ -9,11 +9,11 @@ from agentgate_hooks import inbox, messages, record
 from agentgate_hooks.approvals.statement import APPROVE, STOP
 from agentgate_hooks.cli import output
 from agentgate_hooks.cli.screen import dialogue, diff
-from agentgate_hooks.cli.screen.contents import Allowance
+from agentgate_hooks.cli.screen.contents import LineBudget
 from agentgate_hooks.cli.screen.dialogue import Options, Question
-from agentgate_hooks.cli.screen.ink import Ink
 from agentgate_hooks.cli.screen.page import Choice, Page
-from agentgate_hooks.git import history, trees
+from agentgate_hooks.cli.screen.style import Formatter
+from agentgate_hooks.git import history, trees, worktrees
 from agentgate_hooks.git import repo as git
 from agentgate_hooks.inbox import Inbox, Request
 from agentgate_hooks.items import moving
@@ -24,11 +24,11 @@ from agentgate_hooks.worktree import tree
 
 
 def of_budget(project: State, request: Request, _options: Options) -> Question:
-    return partial(_put_budget, project, request)
+    return partial(_ask_budget, project, request)
 
 
-def _put_budget(project: State, request: Request, position: str) -> int:
-    """It opens no gate, so the answer is not signed."""
+def _ask_budget(project: State, request: Request, position: str) -> int:
+    """Ask whether to spend more. The answer opens no gate, so it is not signed."""
     details, person = request.details, moving.caller().name
     fields = [
         ("Item", details["text"], ""),
@@ -38,7 +38,7 @@ def _put_budget(project: State, request: Request, position: str) -> int:
         ("Where", project.root, ""),
     ]
     page = Page(f"{request.subject}: spend more on it?", request.digest, fields, [], {"s": Choice(STOP, "stop")})
-    if not (reply := dialogue.ask(page, position, Ink.of_terminal())):
+    if not (reply := dialogue.ask(page, position, Formatter.of_terminal())):
         output.say(f"{request.subject} is left unanswered.")
         return messages.FAIL
     settled = Inbox(project).answer(request.id, reply.answer, person, reply.note)
@@ -52,24 +52,29 @@ def _put_budget(project: State, request: Request, position: str) -> int:
 
 
 def confirm_force(board: Board, force: Force) -> bool:
-    item, allowance = force.item, Allowance(Ink.of_terminal(), full=False)
+    item, budget = force.item, LineBudget(Formatter.of_terminal(), full=False)
     fields = [
         ("Action", "Mark it as done without its gates or an integration. This opens no gate for a merge.", "warning"),
         ("Item", item.text, ""),
         ("State", ": ".join(filter(None, [item.state, item.reason.replace("\n", "; ")])), ""),
         ("Work", f"{item.branch} at {force.commit}" if force.commit else "none was committed", ""),
-        *([("Left out", f"uncommitted files in {item.worktree}", "warning")] if _has_more(item.worktree) else []),
+        *(
+            [("Left out", f"uncommitted files in {item.worktree}", "warning")]
+            if _has_uncommitted(item.worktree)
+            else []
+        ),
         ("Reason", force.reason, ""),
         ("Id", force.id, ""),
     ]
     starts = history.merge_bases(board.repo, force.base, [force.commit]) if force.commit and force.base else []
     files = trees.differences(board.repo, starts[0], force.commit) if starts and force.commit else []
-    body = diff.lines(tree.private(board.repo, board.project), files, allowance) if files else []
+    body = diff.lines(tree.private(board.repo, board.project), files, budget) if files else []
     title = f"item {item.number}: {force.person.signer.name}, do you force it to done?"
-    return bool(dialogue.ask(Page(title, force.id, fields, body, {}, cut=allowance.cut), "", allowance.ink))
+    return bool(dialogue.ask(Page(title, force.id, fields, body, {}, cut=budget.cut), "", budget.formatter))
 
 
-def _has_more(worktree: str) -> bool:
-    return os.path.exists(os.path.join(worktree or os.devnull, ".git")) and bool(
-        git.require(worktree).run("status", "--porcelain")
-    )
+def _has_uncommitted(worktree: str) -> bool:
+    if not (worktree and os.path.exists(os.path.join(worktree, ".git"))):
+        return False
+    changed, _ = worktrees.uncommitted(git.require(worktree))
+    return bool(changed)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from agentgate_hooks.cli.screen.ink import Ink
+from agentgate_hooks.cli.screen.style import Formatter
 
 
 class Choice(NamedTuple):
@@ -21,7 +21,7 @@ class Page(NamedTuple):
     fields: Sequence[tuple[str, str, str]]
     """Label, text and style."""
     body: Sequence[str]
-    """Lines that an Ink has made."""
+    """Lines that a Formatter has made."""
     choices: Mapping[str, Choice]
     """The other answers, by the letter to type."""
     summary: str = ""
@@ -29,11 +29,13 @@ class Page(NamedTuple):
     cut: bool = False
 
 
-def lines(page: Page, position: str, ink: Ink) -> list[str]:
-    shown = ink.rule(f"{page.title} ({position})" if position else page.title)
-    shown += [line for label, text, style in page.fields for line in ink.field(label, text, style)]
+def lines(page: Page, position: str, formatter: Formatter) -> list[str]:
+    shown = formatter.rule(f"{page.title} ({position})" if position else page.title)
+    shown += [line for label, text, style in page.fields for line in formatter.field(label, text, style)]
     shown += page.body
     if page.summary:
-        shown += ink.rule("The agent's own summary: its words, checked by nobody", "warning")
-        shown += [line for text in page.summary.split("\n") for line in ink.quoted("", " ", text.removesuffix("\r"))]
+        shown += formatter.rule("The agent's own summary: its words, checked by nobody", "warning")
+        shown += [
+            line for text in page.summary.split("\n") for line in formatter.quoted("", " ", text.removesuffix("\r"))
+        ]
     return [*shown, ""]

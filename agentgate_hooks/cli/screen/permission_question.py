@@ -8,8 +8,8 @@ from agentgate_hooks import inbox, messages, policy, record
 from agentgate_hooks.cli import output
 from agentgate_hooks.cli.screen import dialogue
 from agentgate_hooks.cli.screen.dialogue import Options, Question
-from agentgate_hooks.cli.screen.ink import Ink
 from agentgate_hooks.cli.screen.page import Choice, Page
+from agentgate_hooks.cli.screen.style import Formatter
 from agentgate_hooks.inbox import Inbox, Request, permissions
 from agentgate_hooks.state import State, user_name
 
@@ -18,16 +18,16 @@ _ANSWERS = {permissions.YES: "allowed once", permissions.ALWAYS: "allowed always
 
 
 def of_request(project: State, request: Request, _options: Options) -> Question:
-    return lambda position: _put(project, request, position)
+    return lambda position: _ask(project, request, position)
 
 
-def _page(request: Request, ink: Ink) -> Page:
+def _page(request: Request, formatter: Formatter) -> Page:
     call = request.details
-    body = ink.rule(f"The exact call: {call['tool']}")
+    body = formatter.rule(f"The exact call: {call['tool']}")
     for key, value in call["arguments"].items():
         text = value if isinstance(value, str) else json.dumps(value, indent=2, ensure_ascii=False)
-        body += ink.words(key, "faint")
-        body += [row for line in text.split("\n") for row in ink.quoted("", " ", line)]
+        body += formatter.words(key, "faint")
+        body += [row for line in text.split("\n") for row in formatter.quoted("", " ", line)]
     fields = [
         ("Agent", call["agent"], ""),
         ("Project", request.root, ""),
@@ -38,9 +38,9 @@ def _page(request: Request, ink: Ink) -> Page:
     return Page("Allow this call once?", request.digest, fields, body, _CHOICES, call["summary"])
 
 
-def _put(project: State, request: Request, position: str) -> int:
-    ink = Ink.of_terminal()
-    reply = dialogue.ask(_page(request, ink), position, ink)
+def _ask(project: State, request: Request, position: str) -> int:
+    formatter = Formatter.of_terminal()
+    reply = dialogue.ask(_page(request, formatter), position, formatter)
     if reply is None:
         output.say(f"{request.id} is left unanswered.")
         return messages.FAIL

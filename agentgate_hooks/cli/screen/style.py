@@ -1,4 +1,4 @@
-"""Lines for a terminal. All text passes through here and comes out inert, so only the screen itself can style it."""
+"""Lines for a terminal. All text passes through here and is escaped, so only the screen itself can style it."""
 
 from __future__ import annotations
 
@@ -22,30 +22,30 @@ _STYLES: dict[str, dict[str, Any]] = {
     "faint": {"dim": True},
 }
 # Python calls these printable, but they take no room: fillers and variation selectors, bar the one that emoji use.
-_UNSEEN = re.compile("[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u3164\ufe00-\ufe0e\uffa0\U000e0100-\U000e01ef]")
+_INVISIBLE = re.compile("[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u3164\ufe00-\ufe0e\uffa0\U000e0100-\U000e01ef]")
 _LABEL = 10
 
 
-def inert(text: str) -> str:
-    return _UNSEEN.sub(lambda found: found[0].encode("unicode_escape").decode(), messages.printable(text))
+def escape(text: str) -> str:
+    return _INVISIBLE.sub(lambda found: found[0].encode("unicode_escape").decode(), messages.printable(text))
 
 
-class Ink(NamedTuple):
+class Formatter(NamedTuple):
     width: int
     colour: bool
 
     @staticmethod
-    def of_terminal() -> Ink:
+    def of_terminal() -> Formatter:
         plain = os.environ.get("NO_COLOR") or os.environ.get("TERM", "dumb") == "dumb"
-        return Ink(max(40, os.get_terminal_size(sys.stdout.fileno()).columns or 80), not plain)
+        return Formatter(max(40, os.get_terminal_size(sys.stdout.fileno()).columns or 80), not plain)
 
     def paint(self, text: str, style: str) -> str:
         return click.style(text, **_STYLES[style]) if self.colour and style and text else text
 
     def words(self, text: str, style: str = "", indent: int = 0) -> list[str]:
-        """A sentence of the screen's own, wrapped between words."""
+        """Wrap one of our own sentences between words."""
         room = self.width - indent
-        wrapped = textwrap.wrap(inert(text), room, break_on_hyphens=False)
+        wrapped = textwrap.wrap(escape(text), room, break_on_hyphens=False)
         return [" " * indent + self.paint(part, style) for line in wrapped for part in chop_cells(line, room)]
 
     def field(self, label: str, text: str, style: str = "") -> list[str]:
@@ -53,15 +53,15 @@ class Ink(NamedTuple):
         return [self.paint(label.ljust(_LABEL), "faint") + first[_LABEL:], *rest]
 
     def rule(self, title: str, style: str = "strong") -> list[str]:
-        *upper, last = chop_cells(f"── {inert(title)} ", self.width)
+        *upper, last = chop_cells(f"── {escape(title)} ", self.width)
         return ["", *(self.paint(line, style) for line in upper), self.paint(last, style) + self._bar(last)]
 
     def _bar(self, after: str) -> str:
         return self.paint("─" * (self.width - cell_len(after)), "faint")
 
     def quoted(self, gutter: str, sign: str, text: str, style: str = "") -> list[str]:
-        """One line of someone's content. Each row stands behind the gutter, so none can pass for the screen's."""
-        room, text = self.width - len(gutter) - len(sign) - 2, inert(text.expandtabs(4))
+        """Wrap one line of someone's content. Each row starts with the gutter, so none can pass for our own."""
+        room, text = self.width - len(gutter) - len(sign) - 2, escape(text.expandtabs(4))
         first, *rest = [text] if cell_len(text) <= room else chop_cells(text, room)
         return [
             self.paint(f"{gutter} │", "faint") + self.paint(sign + first, style),

@@ -1,4 +1,4 @@
-"""What done rests on: open gates and an integration, or a person's signed force. Examined whenever it is shown."""
+"""The proof that an item is done: open gates and an integration, or a signed force. It is verified on every read."""
 
 from __future__ import annotations
 
@@ -25,17 +25,17 @@ FORCE = "force"
 
 
 def integration_name(item: Item) -> str:
-    """No check of a policy can have this name."""
+    """Return the name under which `integrate` is recorded. No check of a policy can have it."""
     return f"integration of item {item.number}"
 
 
-def earned(report: Report, commit: str, base: str, integrated: str | None) -> dict[str, Any]:
-    """`integrated` is the tree id that `integrate` passed on, where the policy has that command."""
+def of_gates(report: Report, commit: str, base: str, integrated: str | None) -> dict[str, Any]:
+    """Return the proof of a review. `integrated` is the tree id that the policy's `integrate` passed on, if any."""
     gates = [{"name": gate.name, "id": gate.id, "status": gate.status, "flags": gate.flags} for gate in report.gates]
     return {"commit": commit, "tree_id": report.tree_id, "base": base, "gates": gates, "integrated": integrated}
 
 
-def forced(signed: Signed, commit: str | None) -> dict[str, Any]:
+def of_force(signed: Signed, commit: str | None) -> dict[str, Any]:
     return {"commit": commit, FORCE: json.loads(signed.encode())}
 
 
@@ -44,29 +44,29 @@ def is_forced(item: Item) -> bool:
 
 
 def force_id(item: Item, revision: int, commit: str | None) -> str:
-    """What a force signs. With the revision in it, it cannot be used again once the item is reopened."""
+    """Return the hash that a force signs. It covers the revision, so it is void once the item is reopened."""
     named = ["agentgate force 1", item.number, item.uid, item.text, revision, commit]
     return hashlib.sha256(json.dumps(named).encode()).hexdigest()
 
 
-class Examiner:
+class Verifier:
     def __init__(self, repo: Repo, project: state.State) -> None:
         self.repo, self.project = repo, project
         self._rules: dict[str, Policy] = {}
-        self._faults: dict[bytes, str] = {}
+        self._errors: dict[bytes, str] = {}
 
-    def fault(self, item: Item) -> str:
-        """Why the item's proof does not hold; an empty string if it does."""
+    def error(self, item: Item) -> str:
+        """Return why the item's proof does not hold, or an empty string if it does."""
         if not item.proof:
             return "that takes every gate and an integration, or a person's signed force"
         try:
-            return self._force_fault(item, item.proof) if is_forced(item) else self._earned_fault(item, item.proof)
+            return self._force_error(item, item.proof) if is_forced(item) else self._gates_error(item, item.proof)
         except (KeyError, TypeError, ValueError):
             return "its proof cannot be read"
         except Problem as problem:
             return f"its proof cannot be examined: {problem.headline}"
 
-    def _earned_fault(self, item: Item, proof: Mapping[str, Any]) -> str:
+    def _gates_error(self, item: Item, proof: Mapping[str, Any]) -> str:
         if any(gate["status"] != OPEN for gate in proof["gates"]) or not (proof["gates"] or proof["integrated"]):
             return "its gates were not open"
         if proof["integrated"]:
@@ -75,24 +75,24 @@ class Examiner:
                 return "the record holds no pass of its integration"
         return ""
 
-    def _force_fault(self, item: Item, proof: Mapping[str, Any]) -> str:
+    def _force_error(self, item: Item, proof: Mapping[str, Any]) -> str:
         signed = statement.parse(json.dumps(proof[FORCE]).encode())
-        said, rules = signed.statement, self._rules_at(signed.statement.base)
-        if (said.kind, said.answer, said.hash) != (FORCE, FORCE, force_id(item, item.revision, proof["commit"])):
+        force, rules = signed.statement, self._rules_at(signed.statement.base)
+        if (force.kind, force.answer, force.hash) != (FORCE, FORCE, force_id(item, item.revision, proof["commit"])):
             return "its force was signed for something else"
         if not signers.owner(rules.people, signed.signature.key):
             return "its force is not signed by a listed person"
-        if (text := signed.encode()) not in self._faults:  # a run reads the whole board before each item
-            self._faults[text] = signers.faults(rules, [signed])[0]
-        return self._faults[text]
+        if (text := signed.encode()) not in self._errors:  # a run reads the whole board before each item
+            self._errors[text] = signers.faults(rules, [signed])[0]
+        return self._errors[text]
 
     def _rules_at(self, commit: str) -> Policy:
-        """The base's policy as it was then, so that a force outlasts its signer's place in the list."""
+        """Return the base's policy at a commit, so that a force still holds after its signer has left the list."""
         if commit not in self._rules:
             base = find_base(self.repo)
             known = commit and self.repo.commit(commit)
             if base and known and history.merge_bases(self.repo, commit, [base.commit]) == [commit]:
                 base = Base(base.ref, commit)
-            book = base_policy.of_base(self.repo, base, None)
-            self._rules[commit] = book.policy if book else Policy()
+            loaded = base_policy.of_base(self.repo, base, None)
+            self._rules[commit] = loaded.policy if loaded else Policy()
         return self._rules[commit]
