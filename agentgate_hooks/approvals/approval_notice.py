@@ -1,4 +1,7 @@
-"""The line that tells the next agent who approved. A hook call reads it: keep this module light."""
+"""Which approvals stood when the gates were last judged. A hook call reads this: keep it light.
+
+The content may have changed since, so judge the gates again before repeating a line to anyone.
+"""
 
 from __future__ import annotations
 
@@ -12,15 +15,17 @@ _FOLDER = "approved-1"
 
 
 def keep(project: state.State, gate: str, line: str, until: float) -> None:
-    state.write(project.local(_FOLDER, gate), os.fsencode(f"{until:.0f} {line}"))
+    if not project.is_sandboxed():
+        state.write(project.local(_FOLDER, gate), os.fsencode(f"{until:.0f} {line}"))
 
 
 def drop(project: state.State, gate: str) -> None:
-    state.remove(project.local(_FOLDER, gate))
+    if not project.is_sandboxed():
+        state.remove(project.local(_FOLDER, gate))
 
 
 def lines(project: state.State) -> list[str]:
-    """One line for each gate whose approval stood when it was last judged here, and has not expired."""
+    """Return one line for each gate whose approval stood when it was last judged here, and has not expired."""
     found = []
     for gate in state.names(project.local(_FOLDER)):
         until, _, line = os.fsdecode(state.read(project.local(_FOLDER, gate)) or b"").partition(" ")
@@ -30,4 +35,5 @@ def lines(project: state.State) -> list[str]:
 
 
 def clear(project: state.State) -> None:
-    state.remove(project.local(_FOLDER))
+    if not project.is_sandboxed():
+        state.remove(project.local(_FOLDER))

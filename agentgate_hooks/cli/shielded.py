@@ -2,61 +2,81 @@
 
 from __future__ import annotations
 
-import copy
 import os
 import shlex
 import sys
 
-from agentgate_hooks import guard, messages
+from agentgate_hooks import guard, messages, state
 from agentgate_hooks.guard.git_args.call import GitCall
-from agentgate_hooks.harness import TIMEOUT, dialects, events, handling
-from agentgate_hooks.shell.commands import Command
+from agentgate_hooks.harness import tool_calls
+from agentgate_hooks.harness.context import Clock, Context
+from agentgate_hooks.shell.commands import UNKNOWN, Command
 
-_PLACES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "SKIP", "PREK_SKIP", "HUSKY")
-# Other inherited settings may hold secrets, and the line is shown in a refusal.
-_SETTINGS = ("alias.", "core.hookspath", "clean.", "submodule.", "push.")
+_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "SKIP", "PREK_SKIP", "HUSKY")
+_SETTING_VARIABLES = ("GIT_CONFIG_COUNT", "GIT_CONFIG_KEY_", "GIT_CONFIG_VALUE_", "GIT_CONFIG_PARAMETERS")
+# Other inherited settings may hold secrets.
+_SHOWN_SETTINGS = ("alias.", "core.hookspath", "clean.", "submodule.", "push.")
 
 
 def main() -> int:
     common_dir, git, *arguments = sys.argv[1:]
-    # The guard's own questions must not come back here.
+    # The guard's own git commands must not come back here.
     os.environ["PATH"] = os.pathsep.join([os.path.dirname(git), *os.get_exec_path()])
     try:
         refusal = _refusal(common_dir, arguments)
     except Exception as error:
-        refusal = messages.as_problem(error) if guard.could_lose_work(shlex.join(["git", *arguments])) else None
+        from agentgate_hooks.guard import fallback
+
+        call = guard.ToolCall("Bash", ".", shlex.join(["git", *arguments]))
+        refusal = fallback.decide(call, None, messages.as_problem(error)).refusal
     if refusal:
         os.write(2, f"{refusal}\n".encode(errors="replace"))
     return messages.FAIL if refusal else messages.PASS
 
 
 def _refusal(common_dir: str, arguments: list[str]) -> messages.Problem | None:
-    call = GitCall(Command(["git", *arguments], os.getcwd(), os.environ))
-    if not f"{call.location.common_dir}/".startswith(f"{os.path.realpath(common_dir)}/"):  # submodules are inside
+    git = GitCall(Command(["git", *arguments], os.getcwd(), os.environ))
+    if not f"{git.location.common_dir}/".startswith(f"{os.path.realpath(common_dir)}/"):  # submodules are inside
         return None
-    text = _line(call, arguments)
-    if _sets_edits_aside(call):
+    text = _shown_line(git, arguments)
+    if _sets_edits_aside(git):
         from agentgate_hooks.guard import snapshot
 
-        snapshot.before(text, call.location.root)
+        snapshot.before(text, git.location.root)
         return None
-    dialect = copy.copy(dialects.BY_NAME["claude"])
-    dialect.name, dialect.title = "shield", "an agent under the shield"
-    payload = {"cwd": call.location.root, "tool_name": "Bash", "tool_input": {"command": text}}
-    return handling.handle(events.Event(dialect, "shield", "PreToolUse", payload), handling.Clock(TIMEOUT)).refusal
+    settings = {name: value for name, value in os.environ.items() if name.startswith(_SETTING_VARIABLES)}
+    command = Command(["git", *arguments], os.getcwd(), {**_variables(), **settings})
+    if _reads_input(git):
+        command.stdin = UNKNOWN
+    call = guard.ToolCall("Bash", git.location.root, text, exact=command)
+    context = Context(state.State(git.location), Clock(), "shield", "an agent under the shield")
+    decision = guard.judge(call, context.rules, context.clock.guard_deadline)
+    return tool_calls.enforce(context, call, {"command": text}, decision).refusal
 
 
-def _line(call: GitCall, arguments: list[str]) -> str:
-    """The call as shell text, spelled so that the way out in a refusal works from the project's root."""
-    inherited = GitCall(Command(["git"], call.folder, os.environ)).settings.items()
-    settings = [word for key, value in inherited if key.startswith(_SETTINGS) for word in ("-c", f"{key}={value}")]
-    words = ["git", *(["-C", os.getcwd()] if os.getcwd() != call.location.root else []), *settings, *arguments]
-    names = [name for name in os.environ if name in _PLACES or (name.endswith("_PATHSPECS") and name.isidentifier())]
-    reads_input = call.options.has("patch", "interactive", "stdin", "pathspec-from-file")
-    assignments = [f"{name}={shlex.quote(os.environ[name])}" for name in names]
-    return " ".join([*assignments, shlex.join(words), *["< /dev/stdin"] * reads_input])
+def _variables() -> dict[str, str]:
+    """Return the variables that change what a git command acts on, or whether its hooks run."""
+    names = [name for name in os.environ if name in _VARIABLES or (name.endswith("_PATHSPECS") and name.isidentifier())]
+    return {name: os.environ[name] for name in names}
 
 
-def _sets_edits_aside(call: GitCall) -> bool:
-    """How pre-commit and prek take unstaged edits out of the way. Anything that looks the same gets a snapshot too."""
-    return call.subcommand in ("checkout", "checkout-index") and call.settings.get("submodule.recurse") == "0"
+def _reads_input(git: GitCall) -> bool:
+    return git.options.has("patch", "interactive", "stdin", "pathspec-from-file")
+
+
+def _shown_line(git: GitCall, arguments: list[str]) -> str:
+    """Return the call as a person or a snapshot's command gives it, so that it works from the project's root."""
+    words = ["git"]
+    if os.getcwd() != git.location.root:
+        words += ["-C", os.getcwd()]
+    for key, value in GitCall(Command(["git"], git.folder, os.environ)).settings.items():
+        if key.startswith(_SHOWN_SETTINGS):
+            words += ["-c", f"{key}={value}"]
+    assignments = [f"{name}={shlex.quote(value)}" for name, value in _variables().items()]
+    line = " ".join([*assignments, shlex.join([*words, *arguments])])
+    return f"{line} < /dev/stdin" if _reads_input(git) else line
+
+
+def _sets_edits_aside(git: GitCall) -> bool:
+    """This is how pre-commit and prek take unstaged edits out of the way. A look-alike gets a snapshot too."""
+    return git.subcommand in ("checkout", "checkout-index") and git.settings.get("submodule.recurse") == "0"

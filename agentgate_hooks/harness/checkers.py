@@ -6,45 +6,59 @@ import json
 import os
 import time
 from contextlib import suppress
+from typing import Any, NamedTuple
 
 from agentgate_hooks import messages, record, state
 from agentgate_hooks.checks import criteria, reporting, results, session, spec, verdict
 from agentgate_hooks.checks.results import Result, RunMethod
 from agentgate_hooks.git.repo import find
 from agentgate_hooks.harness import subagents
-from agentgate_hooks.harness.handling import Hook
+from agentgate_hooks.harness.adapter import BY_ID, BY_SESSION
+from agentgate_hooks.harness.context import Hook
 from agentgate_hooks.harness.subagents import Subagent
 from agentgate_hooks.policy import Check
 
 _DAY = 24 * 3600
+_CLOCK_SLACK = 0.02
+"""Seconds by which a file's ctime may lag the clock."""
+
+
+class _Work(NamedTuple):
+    """What a checker did, as its stop event and the logged calls show it."""
+
+    answer: str
+    cut_short: str
+    """Why it ended, if it did not finish."""
+    calls: list[dict[str, Any]]
+    """Everyone's since its start; `own` marks the checker's."""
+    used_a_tool: bool
 
 
 def start(hook: Hook, name: str, checks: list[Check]) -> list[str]:
-    """Take the first fingerprint, unless it stands already. Gives what the checker is to be told."""
+    """Take the first fingerprint, unless it stands already. Return what the checker is to be told."""
     hook.clock.extend()
-    folder = subagents.folder_of(hook)
-    with _turn(hook):
-        known = subagents.load(folder)
-        if known and not hook.event.dialect.names_subagents and not known.running:  # the key of an earlier run
+    with _lock(hook):
+        known = subagents.load(subagents.folder_of(hook))
+        if known and hook.adapter.subagent_calls != BY_ID and not known.running:  # an earlier run under the same key
             forget(hook, known)
             known = None
         if known is None:
             state.prune(hook.project.shared("subagents"), _DAY)
-            about = {
-                "version": subagents.VERSION,
-                "name": name,
-                "session": hook.event.session,
-                "root": hook.project.root,
-            }
             until = time.time() + max((check.timeout for check in checks), default=_DAY)
-            known = Subagent(folder, {**about, "until": until, **_begin(hook, checks)})
-            state.write(known.file("about.json"), json.dumps(known.about).encode())
+            known = _create(hook, name=name, until=until, **_begin(hook, checks))
     return list(known.about["brief"])
 
 
-def _turn(hook: Hook) -> state.Lock:
+def _lock(hook: Hook) -> state.Lock:
     """A harness may deliver one event twice, side by side."""
     return state.Lock(hook.project.shared("subagents.lock"), wait=45)
+
+
+def _create(hook: Hook, **about: object) -> Subagent:
+    about.update(version=subagents.VERSION, session=hook.session, root=hook.project.root)
+    subagent = Subagent(subagents.folder_of(hook), about)
+    state.write(subagent.file(subagents.ABOUT), json.dumps(about).encode())
+    return subagent
 
 
 def _begin(hook: Hook, checks: list[Check]) -> dict[str, object]:
@@ -69,31 +83,46 @@ def _begin(hook: Hook, checks: list[Check]) -> dict[str, object]:
     return {"tokens": tokens, "failures": failures, "brief": brief if tokens else []}
 
 
-def stop(hook: Hook, checks: list[Check], answer: verdict.Verdict | str) -> list[Result]:
-    """Judge the checker's last message. A later stop judges again, against the same first fingerprint."""
+def stop(hook: Hook, checks: list[Check]) -> list[Result]:
+    """Judge the checker's answer. A later stop judges again, against the same first fingerprint."""
     hook.clock.extend()
-    with _turn(hook):
+    with _lock(hook):
         subagent = subagents.load(subagents.folder_of(hook))
         if subagent is None:
             why = "the checker's start was not seen, so there is no first fingerprint"
-            about = {"version": subagents.VERSION, "name": "", "session": hook.event.session, "root": hook.project.root}
             failures = {check.name: why for check in checks}
-            subagent = Subagent(
-                subagents.folder_of(hook), {**about, "until": 0, "tokens": {}, "failures": failures, "brief": []}
-            )
-            state.write(subagent.file("about.json"), json.dumps(subagent.about).encode())
+            subagent = _create(hook, name="", until=0, tokens={}, failures=failures, brief=[])
+        work = _work_of(hook, subagent)
         earlier = {result.name: result for result in results_of(subagent)}
-        found = [earlier.get(check.name) for check in checks]
-        judged = [_result(hook, subagent, *pair, answer) for pair in zip(checks, found, strict=True)]
+        judged = [_result(hook, subagent, check, earlier.get(check.name), work) for check in checks]
         if [result.outcome for result in judged] != [result.outcome for result in earlier.values()]:
-            state.remove(subagent.file("told"))
-        state.write(subagent.file("result.json"), json.dumps([result.to_json() for result in judged]).encode())
+            state.remove(subagent.file(subagents.REPORTED))
+        state.write(subagent.file(subagents.RESULT), json.dumps([result.to_json() for result in judged]).encode())
     return judged
 
 
-def _result(
-    hook: Hook, subagent: Subagent, check: Check, earlier: Result | None, answer: verdict.Verdict | str
-) -> Result:
+def _work_of(hook: Hook, subagent: Subagent) -> _Work:
+    answer, cut_short = hook.adapter.subagent_result(hook.event)
+    handed_back = state.read(subagent.file(subagents.HANDED_BACK))
+    # The closing remark matters only if it takes the answer back.
+    if handed_back is not None and verdict.from_text(answer, ()).outcome != verdict.FAIL:
+        answer = handed_back.decode()
+    calls, reported_count = subagent.calls(), hook.event.payload.get("tool_call_count")
+    if hook.adapter.subagent_calls == BY_SESSION and reported_count != 0:
+        own_session = hook.event.text("child_conversation_id") or _only_other_session(calls)
+        calls = [{**call, "own": call.get("session") == own_session} for call in calls]
+    # The harness's own count also covers tools that are not hooked.
+    used_a_tool = any(call["own"] for call in calls) or (isinstance(reported_count, int) and reported_count > 0)
+    return _Work(answer, cut_short, calls, used_a_tool)
+
+
+def _only_other_session(calls: list[dict[str, Any]]) -> str | None:
+    """Return the one session beside the parent's that made calls. Of several, none is known to be the checker's."""
+    sessions = {call["session"] for call in calls if call.get("session")}
+    return sessions.pop() if len(sessions) == 1 else None
+
+
+def _result(hook: Hook, subagent: Subagent, check: Check, earlier: Result | None, work: _Work) -> Result:
     if earlier and (earlier.outcome == verdict.VOID or check.name not in subagent.tokens):
         return earlier  # undoing an edit after being stopped does not bring the verdict back
     try:
@@ -101,11 +130,13 @@ def _result(
             raise messages.Problem(subagent.about["failures"].get(check.name, "the check was added after it began"))
         begun = session.resume(_project(hook, subagent), subagent.tokens[check.name], once=False)
         begun.pause()
-        calls = subagent.calls()
-        said = verdict.from_text(answer, begun.terms.criteria) if isinstance(answer, str) else answer
-        if said.outcome == verdict.PASS and not any(call["own"] for call in calls):
+        if work.cut_short:
+            said = verdict.unchecked(f"the checker did not finish ({work.cut_short})")
+        else:
+            said = verdict.from_text(work.answer, begun.terms.criteria)
+        if said.outcome == verdict.PASS and not work.used_a_tool:
             said = said._replace(outcome=verdict.UNCHECKED, reason="the checker said pass without one tool call")
-        return session.end(begun, said, suspects=_suspects(subagent), unless=earlier)
+        return session.end(begun, said, suspects=_suspects(subagent.root, work.calls), unless=earlier)
     except messages.Problem as problem:
         result = Result(check.name, verdict.UNCHECKED, problem.headline, None, RunMethod.of(check), record.timestamp())
         results.write(hook.project, result, required=False)
@@ -113,36 +144,34 @@ def _result(
 
 
 def _project(hook: Hook, subagent: Subagent) -> state.State:
-    """The worktree in which it began, wherever it has gone since."""
-    root = subagent.about["root"]
-    return hook.project if root == hook.project.root else state.State(find(root))
+    """Return the worktree in which it began, wherever it has gone since."""
+    return hook.project if subagent.root == hook.project.root else state.State(find(subagent.root))
 
 
-def _suspects(subagent: Subagent) -> session.Suspects:
-    """Who could have written a file, going by the calls."""
-    calls = subagent.calls()
+def _suspects(root: str, calls: list[dict[str, Any]]) -> session.Suspects:
+    """Return a function that lists who could have written a file, going by the calls. None is the checker."""
 
     def suspects(path: str) -> list[str | None]:
-        name = subagents.words(os.path.basename(path))
+        name = set(subagents.hashed_words(os.path.basename(path)))
         try:
-            changed = os.lstat(os.path.join(subagent.about["root"], path)).st_ctime + 0.02
+            changed = os.lstat(os.path.join(root, path)).st_ctime + _CLOCK_SLACK
         except OSError:
             changed = float("inf")
         able = [call for call in calls if call["time"] <= changed and (call["may_write"] or path in call["paths"])]
         # Whoever came before an edit tool that found the file as it was has not changed it.
         able = able[max((at for at, call in enumerate(able) if path in call.get("untouched", ())), default=0) :]
-        naming = [call for call in able if path in call["paths"] or set(name) <= set(call["words"])]
+        naming = [call for call in able if path in call["paths"] or name <= set(call["words"])]
         return [None if call["own"] else call["who"] for call in naming or able]
 
     return suspects
 
 
 def results_of(subagent: Subagent) -> list[Result]:
-    return [Result.from_json(stored) for stored in json.loads(state.read(subagent.file("result.json")) or b"[]")]
+    return list(map(Result.from_json, json.loads(state.read(subagent.file(subagents.RESULT)) or b"[]")))
 
 
-def discarded(found: list[Result]) -> str:
-    """What the parent must know of verdicts that cannot be used; nothing if all can."""
+def describe_discarded(found: list[Result]) -> str:
+    """Return what the parent must know of verdicts that cannot be used, or "" if all can."""
     problems = {str(problem): result for result in found if (problem := reporting.refusal(result))}
     return "\n".join(
         f"agentgate: the result of the check `{result.name}` is {result.outcome}, whatever the checker said.\n{text}"

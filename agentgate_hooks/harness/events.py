@@ -1,12 +1,13 @@
-"""One form for the events of all harnesses. They change often, so every field is optional and others are ignored."""
+"""One form for the events of all harnesses, and one for replies.
+
+Harnesses change often, so every field is optional and unknown ones are ignored.
+"""
 
 from __future__ import annotations
 
 import os
 
 from agentgate_hooks import fast_stdlib
-from agentgate_hooks.harness import tools
-from agentgate_hooks.messages import Problem
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,72 +15,97 @@ if TYPE_CHECKING:
     from typing import Any
 
     from agentgate_hooks.guard import ToolCall
-    from agentgate_hooks.harness.dialects import Dialect
+    from agentgate_hooks.messages import Problem
 
 SESSION_START, PROMPT, BEFORE_TOOL, AFTER_TOOL = "session-start", "prompt", "before-tool", "after-tool"
 SUBAGENT_START, SUBAGENT_STOP, STOP, OTHER = "subagent-start", "subagent-stop", "stop", "other"
-KINDS = {
+_KINDS = {
     "sessionstart": SESSION_START,
     **dict.fromkeys(("userpromptsubmit", "userpromptsubmitted", "beforeagent", "beforesubmitprompt"), PROMPT),
-    **dict.fromkeys(("pretooluse", "beforetool", "beforeshellexecution"), BEFORE_TOOL),
+    **dict.fromkeys(("pretooluse", "beforetool", "beforeshellexecution", "beforemcpexecution"), BEFORE_TOOL),
     **dict.fromkeys(("posttooluse", "aftertool"), AFTER_TOOL),
     "subagentstart": SUBAGENT_START,
     "subagentstop": SUBAGENT_STOP,
     **dict.fromkeys(("stop", "agentstop", "afteragent"), STOP),
 }
+_NAME_BY_KEY = {
+    **dict.fromkeys(("toolResult", "tool_result", "tool_response"), "postToolUse"),
+    **dict.fromkeys(("toolName", "tool_name", "tool_input", "command"), "preToolUse"),
+    "response": "subagentStop",
+    "stopReason": "agentStop",
+    "source": "sessionStart",
+    "prompt": "userPromptSubmitted",
+    "agentName": "subagentStart",
+}
+"""For an event that neither names itself nor is named by the hook's command. The first key that it has decides."""
 
 
 class Event:
-    def __init__(self, dialect: Dialect, configured: str, name: str, payload: dict[str, Any]) -> None:
-        self.dialect, self.payload = dialect, payload
-        self.name = self.text("hook_event_name") or name or _guessed_name(payload)
+    def __init__(self, payload: dict[str, Any], configured: str, name: str) -> None:
+        """`configured` and `name` are the harness and the event that the hook's command names."""
+        self.payload = payload
+        self.name = self.text("hook_event_name") or name or _guess_name(payload)
+        self.kind = kind_of(self.name)
         self.route = f"{configured} {self.name}"
         """The setting that delivered it. A harness may deliver one event through two."""
-        self.kind = KINDS.get(self.name.lower(), OTHER)
-        self.session = self.text("session_id", "sessionId", "conversation_id", "parent_conversation_id")
+        self.session = self.text("session_id", "sessionId", "conversation_id")
         self.agent_id = self.text("agent_id", "agentId", "subagent_id")
         self.agent_type = self.text("agent_type", "agentType", "agent_name", "agentName", "subagent_type")
         self.message = self.text("last_assistant_message", "response", "summary")
         self.call_id = self.text("tool_use_id")
-        self.response = payload.get("tool_response")
         self.tool = self.text("tool_name", "toolName") or ("Shell" if "command" in payload else "")
         self.arguments = _arguments(payload)
+        self.response = payload.get("tool_response")
         roots = payload.get("workspace_roots")
         self.cwd = self.text("cwd") or (str(roots[0]) if isinstance(roots, list) and roots else os.getcwd())
         self.call: ToolCall | None = None
-        if self.kind in (BEFORE_TOOL, AFTER_TOOL):
-            self.call = tools.call(self.tool, self.arguments, self.cwd, self.agent_type or None)
+        """The adapter sets it, for an event before or after a tool."""
 
     def text(self, *keys: str) -> str:
-        return tools.first_text(self.payload, *keys)
+        return first_text(self.payload, *keys)
 
 
 class Reply:
-    """What agentgate has to say. Each dialect delivers as much of it as its harness can take."""
+    """What agentgate has to say. Each adapter delivers as much of it as its harness can take. Add two with `+`."""
 
-    def __init__(self, refusal: Problem | None = None, advice: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        refusal: Problem | None = None,
+        *,
+        advice: Sequence[str] = (),
+        context: Sequence[str] = (),
+        replacement: str = "",
+        arguments: dict[str, Any] | None = None,
+    ) -> None:
         self.refusal = refusal
         self.advice = list(advice)
         """For the person."""
-        self.context: list[str] = []
+        self.context = list(context)
         """For the agent that goes on after this event."""
-        self.instead = ""
-        """What the parent should get in place of its checker's answer."""
-        self.arguments: dict[str, Any] | None = None
-        """The tool's arguments, where they should be others."""
+        self.replacement = replacement
+        """What the parent agent should get in place of its checker's answer."""
+        self.arguments = arguments
+        """The arguments that the tool should run with, if they are to be changed."""
+
+    def __add__(self, other: Reply) -> Reply:
+        return Reply(
+            self.refusal or other.refusal,
+            advice=self.advice + other.advice,
+            context=self.context + other.context,
+            replacement=self.replacement or other.replacement,
+            arguments=self.arguments or other.arguments,
+        )
 
 
-def read(dialect: Dialect, name: str, text: str) -> Event:
-    try:
-        payload = fast_stdlib.loads(text)
-    except (ValueError, RecursionError):
-        payload = None
-    if not isinstance(payload, dict):
-        raise Problem("Standard input is not a JSON object.")
-    event = Event(dialect.speaking(payload), dialect.name, name, payload)
-    if not event.name or (event.call and event.call.tool == "Bash" and event.call.command is None):
-        raise Problem("The event is in a form that agentgate does not know.")
-    return event
+def kind_of(name: str) -> str:
+    return _KINDS.get(name.lower(), OTHER)
+
+
+def first_text(values: object, *keys: str) -> str:
+    """Return the first non-empty string that a JSON object has at one of these keys, or else ""."""
+    if not isinstance(values, dict):
+        return ""
+    return next((value for key in keys if isinstance(value := values.get(key), str) and value), "")
 
 
 def _arguments(payload: dict[str, Any]) -> dict[str, Any]:
@@ -92,17 +118,5 @@ def _arguments(payload: dict[str, Any]) -> dict[str, Any]:
     return given if isinstance(given, dict) else {"command": given}
 
 
-def _guessed_name(payload: dict[str, Any]) -> str:
-    """Copilot names no event, and a setting that was written by hand may not name it either."""
-    keys = payload.keys()
-    if keys & {"toolResult", "tool_result", "tool_response"}:
-        return "postToolUse"
-    if keys & {"toolName", "tool_name", "tool_input", "command"}:
-        return "preToolUse"
-    if "response" in keys:
-        return "subagentStop"
-    if "stopReason" in keys:
-        return "agentStop"
-    if "source" in keys:
-        return "sessionStart"
-    return "userPromptSubmitted" if "prompt" in keys else "subagentStart" if "agentName" in keys else ""
+def _guess_name(payload: dict[str, Any]) -> str:
+    return next((name for key, name in _NAME_BY_KEY.items() if key in payload), "")

@@ -1,6 +1,6 @@
 """Running subagents, and who called which tool meanwhile. Every tool call comes here while one runs: keep it light.
 
-Each has a folder under `subagents/`: `about.json`, a line in `calls` for each call, and at its stop, `result.json`.
+Each has a folder under `subagents/`, with the files named below.
 """
 
 from __future__ import annotations
@@ -10,30 +10,39 @@ import time
 
 from agentgate_hooks import fast_stdlib, messages, state
 from agentgate_hooks.harness import tools
+from agentgate_hooks.harness.adapter import BY_ENCLOSING_CALL, BY_ID, BY_SESSION
+from agentgate_hooks.harness.events import first_text
+from agentgate_hooks.shell import read_only, rough
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from agentgate_hooks.guard import Decision, ToolCall
-    from agentgate_hooks.harness.handling import Hook
+    from agentgate_hooks.harness.context import Hook
 
 VERSION = 1
-_SEPARATORS = str.maketrans(dict.fromkeys("\"'`;&|()<>=,/", " "))
-
-_STEP_ENDS = str.maketrans(dict.fromkeys("&|\n", ";"))
-_READERS = (
-    *(f"{name} " for name in ("cat", "cd", "echo", "grep", "head", "ls", "nl", "pwd", "rg", "sleep", "tail", "wc")),
-    *(f"git {name} " for name in ("blame", "diff", "grep", "log", "show", "status")),
-)
+ABOUT = "about.json"
+CALLS = "calls"
+"""One line for each tool call since its start."""
+HANDED_BACK = "handed-back"
+"""The answer that it gave through a tool, where its last message is only a closing remark."""
+RESULT = "result.json"
+"""Written at its stop."""
+REPORTED = "told"
+"""Exists once the parent has been told of the result."""
+_MAX_WORDS = 500
 
 
 class Subagent:
     def __init__(self, folder: str, about: dict[str, Any]) -> None:
         self.folder, self.about = folder, about
         self.name: str = about["name"]
+        self.root: str = about["root"]
+        self.session: str = about["session"]
+        """Its parent's."""
         self.tokens: dict[str, str] = about["tokens"]
-        """Of each check that it is the checker of."""
+        """The token of each check that it has begun, by the check's name."""
 
     def file(self, name: str) -> str:
         return os.path.join(self.folder, name)
@@ -43,109 +52,136 @@ class Subagent:
 
     @property
     def running(self) -> bool:
-        return not self.has("result.json") and time.time() < self.about["until"]
+        return not self.has(RESULT) and time.time() < self.about["until"]
 
     def calls(self) -> list[dict[str, Any]]:
-        lines = (state.read(self.file("calls")) or b"").decode().split("\n")[:-1]
+        lines = (state.read(self.file(CALLS)) or b"").decode().split("\n")[:-1]
         return [fast_stdlib.loads(line) for line in lines]
 
 
-def folder_of(hook: Hook) -> str:
-    """Where the subagent that this event starts, stops or comes from is kept."""
-    event = hook.event
-    if event.dialect.names_subagents:
-        key = event.agent_id or f"{event.session} {event.agent_type}"
-    else:  # no id pairs its start with its stop
-        key = f"{event.session} {(event.call and event.call.subject) or event.agent_type}"
+def folder_for(hook: Hook, key: str) -> str:
     return hook.project.shared("subagents", state.short_name(key))
 
 
+def folder_of(hook: Hook) -> str:
+    """Return the folder of the subagent that this event starts, stops or comes from."""
+    event = hook.event
+    if hook.adapter.subagent_calls == BY_ID and event.agent_id:
+        return folder_for(hook, event.agent_id)
+    # No id is sure to pair its start with its stop.
+    return folder_for(hook, f"{event.session} {(event.call and event.call.subject) or event.agent_type}")
+
+
 def load(folder: str) -> Subagent | None:
-    data = state.read(os.path.join(folder, "about.json"))
+    data = state.read(os.path.join(folder, ABOUT))
     about = fast_stdlib.loads(data.decode()) if data else {}
     return Subagent(folder, about) if about.get("version") == VERSION else None
 
 
-def every(hook: Hook) -> list[Subagent]:
+def _load_all(hook: Hook) -> list[Subagent]:
     folders = (hook.project.shared("subagents", name) for name in state.names(hook.project.shared("subagents")))
     return [subagent for subagent in map(load, folders) if subagent]
 
 
-def _callers(hook: Hook) -> list[Subagent]:
-    """The subagents that this call may come from."""
+def of_session(hook: Hook) -> list[Subagent]:
+    return [subagent for subagent in _load_all(hook) if subagent.session == hook.session]
+
+
+def _possible_callers(hook: Hook) -> list[Subagent]:
     event = hook.event
-    if event.dialect.names_subagents:
-        return [own] if event.agent_id and (own := load(folder_of(hook))) else []
-    if event.call and event.call.tool == tools.AGENT:  # subagents start none of their own
-        return []
-    found = [subagent for subagent in every(hook) if subagent.running]
-    return [subagent for subagent in found if subagent.about["session"] == event.session]
+    if hook.adapter.subagent_calls == BY_ID and event.agent_id:
+        subagent = load(folder_of(hook))
+        return [subagent] if subagent else []
+    is_launch = event.call and event.call.tool == tools.AGENT  # subagents start none of their own
+    if hook.adapter.subagent_calls == BY_ENCLOSING_CALL and not is_launch:
+        return [subagent for subagent in of_session(hook) if subagent.running]
+    return []
 
 
-def name_caller(hook: Hook, call: ToolCall) -> None:
-    """Gemini CLI does not say that a call is a subagent's, but its parent waits while one runs."""
-    if hook.event.dialect.name == "gemini" and (callers := _callers(hook)):
-        call.profile = hook.event.agent_type = callers[-1].name
+def caller(hook: Hook) -> Subagent | None:
+    """Return the tracked subagent that makes this tool call, where the harness lets that be known."""
+    callers = _possible_callers(hook)
+    return callers[-1] if callers else None
 
 
-def objection(hook: Hook, call: ToolCall, decision: Decision) -> messages.Problem | None:
+def checker_refusal(subagent: Subagent, call: ToolCall, decision: Decision) -> messages.Problem | None:
     """A checker may make new files, but not edit the project's or commit."""
-    name = (call.profile or "").lower()
-    checker = next((caller for caller in _callers(hook) if caller.tokens and name == caller.name.lower()), None)
-    if checker is None:
+    if not subagent.tokens:
         return None
     step = "Change nothing. Say in your verdict what is wrong, and the builder will mend it."
-    if any(gated.stage == "commit" and gated.folder == checker.about["root"] for gated in decision.pending):
+    if any(pending.stage == "commit" and pending.folder == subagent.root for pending in decision.pending):
         return messages.Problem("A checker may not commit during its check.", (), step, messages.FAIL)
-    own = {path for made in checker.calls() if made["own"] for path in made["paths"]} if call.writes else set()
-    paths = _written(checker, call)
-    existing = [path for path in paths if path not in own and os.path.lexists(f"{checker.about['root']}/{path}")]
-    if existing:
+    if not (paths := _written_paths(subagent, call)):
+        return None
+    own = {path for earlier in subagent.calls() if earlier["own"] for path in earlier["paths"]}
+    if existing := [path for path in paths if path not in own and os.path.lexists(f"{subagent.root}/{path}")]:
         return messages.Problem("A checker may not edit the project's files.", existing, step, messages.FAIL)
     return None
 
 
-def _written(subagent: Subagent, call: ToolCall) -> list[str]:
-    root = os.path.join(subagent.about["root"], "")
-    real = map(os.path.realpath, call.paths if call.writes else ())
-    return [path.removeprefix(root) for path in real if path.startswith(root)]
+def log_call(hook: Hook, call: ToolCall) -> None:
+    """Keep what shows, at a checker's stop, whether it looked at anything and who changed a file."""
+    event = hook.event
+    callers = {subagent.folder for subagent in _possible_callers(hook)}
+    for subagent in _load_all(hook):
+        own = subagent.folder in callers
+        if not subagent.tokens:
+            continue
+        if own and event.tool == tools.HAND_BACK:
+            _keep_answer(subagent, first_text(event.arguments, "message"))
+        elif event.tool not in tools.BOOKKEEPING:
+            if own:  # it has gone back to work, so an earlier answer is not its last
+                state.remove(subagent.file(HANDED_BACK))
+            _append_call(hook, subagent, call, own)
 
 
-def words(text: str) -> list[str]:
-    """The names in a command, as digests: its text may hold secrets."""
-    return [state.short_name(word) for word in list(dict.fromkeys(text.translate(_SEPARATORS).split()))[:500]]
+def _keep_answer(subagent: Subagent, answer: str) -> None:
+    from agentgate_hooks.record import redaction
+
+    state.write(subagent.file(HANDED_BACK), redaction.redact(answer).encode(errors="replace"))
 
 
-def _may_write(call: ToolCall) -> bool:
-    """Whether a call could write files that it does not name as its target."""
-    if not call.command:
-        return not call.paths and call.tool not in ("Read", "Grep", "Glob", "WebFetch", "WebSearch")
-    if any(mark in call.command for mark in (">", "<(", "`", "$(", "--output")):
-        return True
-    steps = [" ".join(step.split()) for step in call.command.translate(_STEP_ENDS).split(";")]
-    return not all(f"{step} ".startswith(_READERS) for step in steps if step)
+def _append_call(hook: Hook, subagent: Subagent, call: ToolCall, own: bool) -> None:
+    event, paths = hook.event, _written_paths(subagent, call)
+    may_be_own = hook.adapter.subagent_calls == BY_SESSION and event.session != subagent.session
+    if not (own or may_be_own or paths or call.command):
+        return
+    entry = {
+        "own": own,
+        "session": event.session if may_be_own else "",
+        "who": f"the subagent {event.agent_type}" if event.agent_id else "the parent agent",
+        "time": time.time(),
+        "paths": paths,
+        "untouched": [path for path in paths if _is_untouched(subagent, path)],
+        "may_write": _may_write_unnamed_files(call),
+        "words": hashed_words(call.command or ""),
+    }
+    with open(subagent.file(CALLS), "ab", buffering=0) as file:
+        file.write(fast_stdlib.dumps(entry).encode() + b"\n")
+
+
+def hashed_words(text: str) -> list[str]:
+    """Return the names in a command as digests, since its text may hold secrets."""
+    return [state.short_name(word) for word in list(dict.fromkeys(rough.names_in(text, "/")))[:_MAX_WORDS]]
+
+
+def _written_paths(subagent: Subagent, call: ToolCall) -> list[str]:
+    """Return the files of the subagent's project that an edit tool names, from its root."""
+    if not call.writes:
+        return []
+    root = os.path.join(subagent.root, "")
+    return [path.removeprefix(root) for path in map(os.path.realpath, call.paths) if path.startswith(root)]
+
+
+def _may_write_unnamed_files(call: ToolCall) -> bool:
+    if call.command:
+        return not read_only.only_reads(call.command)
+    return not call.paths and call.tool not in (*tools.READING, "WebFetch", "WebSearch")
 
 
 def _is_untouched(subagent: Subagent, path: str) -> bool:
+    """Return whether a file is as it was when the subagent started."""
     try:
-        return os.lstat(f"{subagent.about['root']}/{path}").st_ctime <= os.stat(subagent.file("about.json")).st_ctime
+        return os.lstat(f"{subagent.root}/{path}").st_ctime <= os.stat(subagent.file(ABOUT)).st_ctime
     except OSError:
         return False
-
-
-def note(hook: Hook, call: ToolCall) -> None:
-    """Keep what tells, at the end, whether a checker looked at anything, and whose a change was."""
-    event = hook.event
-    callers = {caller.folder for caller in _callers(hook)}
-    for subagent in every(hook):
-        own, paths = subagent.folder in callers, _written(subagent, call)
-        if subagent.tokens and ((own and event.tool not in tools.BOOKKEEPING) or (not own and (paths or call.command))):
-            who = f"the subagent {event.agent_type}" if event.agent_id else "the parent agent"
-            entry = {"own": own, "who": who, "time": time.time(), "paths": paths, "may_write": _may_write(call)}
-            entry["untouched"] = [path for path in paths if _is_untouched(subagent, path)]
-            with open(subagent.file("calls"), "ab", buffering=0) as file:
-                file.write(fast_stdlib.dumps({**entry, "words": words(call.command or "")}).encode() + b"\n")
-    if call.tool == tools.AGENT:
-        from agentgate_hooks.harness import turns
-
-        turns.launch(hook, call)

@@ -1,67 +1,100 @@
-"""Each harness's tools under Claude Code's names, which the guard and the permission rules use."""
+"""Describe any harness's tool call under Claude Code's names, which the guard and the permission rules use."""
 
 from __future__ import annotations
 
 import os
 
 from agentgate_hooks.guard import ToolCall
+from agentgate_hooks.harness.events import Event, first_text
+from agentgate_hooks.harness_specs import HARNESSES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 AGENT = "Agent"
-BOOKKEEPING = ("complete_task", "report_intent", "TodoWrite", "write_todos", "update_plan", "update_topic")
+HAND_BACK = "SubagentHandback"
+BOOKKEEPING = (
+    HAND_BACK,
+    "complete_task",
+    "manage_todo_list",
+    "report_intent",
+    "TodoWrite",
+    "update_plan",
+    "update_topic",
+    "write_todos",
+)
 """Tools that neither look at the project nor act on anything."""
-_OTHER_NAMES = {
-    "Bash": "bash shell run_shell_command exec_command shell_command local_shell powershell monitor write_bash",
-    "Write": "write write_file create",
-    "Edit": "edit multiedit notebookedit replace str_replace_editor strreplace apply_patch delete",
-    "Read": "read read_file read_many_files view view_image",
-    "Grep": "grep grep_search search_file_content rg",
-    "Glob": "glob list_directory",
-    "WebFetch": "webfetch web_fetch",
-    "WebSearch": "websearch web_search google_web_search",
-    AGENT: "agent task spawn_agent invoke_agent",
-}
-_NAMES = {other: name for name, others in _OTHER_NAMES.items() for other in others.split()}
-_PATH_KEYS = ("file_path", "path", "notebook_path", "absolute_path", "dir_path", "paths", "include")
-_MAX_MATCHES = 1000
+WRITING = ("Write", "Edit")
+READING = ("Read", "Grep", "Glob")
+
+# One table for all, since harnesses run the hooks in each other's settings.
+_NAMES = {own: name for spec in HARNESSES for name, names in spec.tools.items() for own in names.split()}
+_PATH_KEYS = (
+    *("file_path", "filePath", "path", "notebook_path", "absolute_path"),
+    *("dir_path", "dirPath", "paths", "files", "include"),
+)
+_SUBJECT_KEYS = ("subagent_type", "agent_type", "agent_name", "agentName", "url", "query", "skill", "prompt")
+_MAX_GLOB_MATCHES = 1000
+_MAX_MCP_SPLITS = 20
 
 
-def first_text(values: dict[str, Any], *keys: str) -> str:
-    return next((value for key in keys if isinstance(value := values.get(key), str) and value), "")
-
-
-def call(name: str, arguments: dict[str, Any], cwd: str, profile: str | None) -> ToolCall:
-    tool = _NAMES.get(name.lower(), name or "Bash")
+def to_call(event: Event) -> ToolCall:
+    tool, arguments = _NAMES.get(event.tool.lower(), event.tool or "Bash"), event.arguments
     if tool == "Bash":
-        folder = os.path.join(cwd, first_text(arguments, "dir_path", "workdir", "working_directory") or "")
-        return ToolCall(tool, os.path.normpath(folder), _command(arguments), profile=profile)
-    if name == "str_replace_editor" and arguments.get("command") == "view":
+        folder = os.path.join(event.cwd, first_text(arguments, "dir_path", "workdir", "working_directory"))
+        return ToolCall(tool, os.path.normpath(folder), _command(arguments))
+    if event.tool == "str_replace_editor" and arguments.get("command") == "view":
         tool = "Read"
-    paths = []
-    if tool in ("Write", "Edit", "Read", "Grep", "Glob"):
-        given = [arguments.get(key) for key in _PATH_KEYS]
-        paths = [path for value in given for path in (value if isinstance(value, list) else [value])]
+    paths = _named_paths(arguments) if tool in WRITING + READING else []
     if tool == "Edit" and (patch := first_text(arguments, "command", "input", "patch")):
         from agentgate_hooks.guard.writes import patched
 
-        paths += (named := patched(patch))
-        tool = "Write" if named and len(named) == patch.count("*** Add File: ") else tool
-    if name == "read_many_files":
-        paths += _matches([path for path in paths if isinstance(path, str)], cwd)
-    absolute = [os.path.join(cwd, os.path.expanduser(path)) for path in paths if path and isinstance(path, str)]
-    subject = first_text(arguments, "subagent_type", "agent_type", "agent_name", "url", "query", "skill", "prompt")
-    return ToolCall(tool, cwd, None, absolute, tool in ("Write", "Edit"), subject or None, profile)
+        paths += (patched_paths := patched(patch))
+        if patched_paths and len(patched_paths) == patch.count("*** Add File: "):
+            tool = "Write"
+    if event.tool == "read_many_files":
+        paths += _glob(paths, event.cwd)
+    absolute = [os.path.join(event.cwd, os.path.expanduser(path)) for path in paths]
+    subject = " ".join(_strings(arguments.get("urls"))) or first_text(arguments, *_SUBJECT_KEYS)
+    return ToolCall(tool, event.cwd, paths=absolute, writes=tool in WRITING, subject=subject or None)
 
 
-def _matches(patterns: list[str], cwd: str) -> list[str]:
+def mcp_name(server: str, tool: str) -> str:
+    return f"mcp__{server}__{tool}"
+
+
+def possible_mcp_names(joined: str, separator: str) -> list[str]:
+    """Return each reading of `SERVER<separator>TOOL`: both parts may hold the separator too."""
+    parts = joined.split(separator, _MAX_MCP_SPLITS)
+    return [mcp_name(separator.join(parts[:at]), separator.join(parts[at:])) for at in range(1, len(parts))]
+
+
+def underscored_mcp_names(name: str) -> list[str]:
+    """Return each reading of `mcp_SERVER_TOOL`; none for any other name."""
+    if not name.startswith("mcp_") or name.startswith("mcp__"):
+        return []
+    return possible_mcp_names(name.removeprefix("mcp_"), "_")
+
+
+def _strings(value: object) -> list[str]:
+    values = value if isinstance(value, list) else [value]
+    return [text for text in values if text and isinstance(text, str)]
+
+
+def _named_paths(arguments: dict[str, Any]) -> list[str]:
+    paths = [path for key in _PATH_KEYS for path in _strings(arguments.get(key))]
+    if isinstance(edits := arguments.get("replacements"), list):
+        paths += _strings([first_text(edit, "filePath") for edit in edits])
+    return paths
+
+
+def _glob(patterns: list[str], cwd: str) -> list[str]:
     from glob import iglob
     from itertools import islice
 
     found = (path for pattern in patterns for path in iglob(pattern, root_dir=cwd, recursive=True))
-    return list(islice(found, _MAX_MATCHES))
+    return list(islice(found, _MAX_GLOB_MATCHES))
 
 
 def _command(arguments: dict[str, Any]) -> str | None:

@@ -24,7 +24,8 @@ class Agent:
         assert ran.code == 0
         assert '"allow"' not in ran.out
         self.said = ran.err
-        return json.loads(ran.out) if ran.out else None
+        assert ran.out or self.name != "cursor"
+        return json.loads(ran.out or "{}") or None
 
     def call(self, tool, arguments, **fields):
         """The reason for a refusal, or None."""
@@ -114,12 +115,13 @@ class CopilotReadingClaudesSettings(Agent):
 class Cursor(Agent):
     name = "cursor"
     shell_tool, edit_tool = "Shell", "Write"
-    checker = {}
+    checker = {"conversation_id": "child"}
 
     def payload(self, event, fields):
         name = event[0].lower() + event[1:]
         if fields.get("tool_name") == "Shell":
-            name, fields = "beforeShellExecution", {"cwd": fields["cwd"], "command": fields["tool_input"]["command"]}
+            del fields["tool_name"]
+            name, fields["command"] = "beforeShellExecution", fields.pop("tool_input")["command"]
         return {"conversation_id": "s", "cursor_version": "3", "hook_event_name": name, **fields}, []
 
     def reason(self, reply):
@@ -129,9 +131,22 @@ class Cursor(Agent):
     def start(self):
         return json.dumps(self.send("SubagentStart", subagent_id="a1", subagent_type="checker"))
 
-    def stop(self, message):
-        self.send("SubagentStop", subagent_type="checker", status="completed", summary=message)
+    def stop(self, message, **fields):
+        self.send("SubagentStop", subagent_type="checker", status="completed", summary=message, **fields)
         return json.dumps(self.send("PostToolUse", tool_name="Task", tool_input={}))
+
+
+class VSCode(Agent):
+    name = "copilot"
+    shell_tool, edit_tool, path_key = "run_in_terminal", "replace_string_in_file", "filePath"
+
+    def payload(self, event, fields):
+        common = {"session_id": "s", "timestamp": "t", "hook_event_name": event, "tool_use_id": "t1"}
+        return {**common, **fields}, [event[0].lower() + event[1:]]
+
+
+class VSCodeReadingClaudesSettings(VSCode):
+    name = "claude"
 
 
 KINDS = {kind.__name__: kind for kind in (Agent, Codex, Gemini, Copilot, CopilotReadingClaudesSettings, Cursor)}
@@ -150,6 +165,11 @@ def claude(repo):
 @pytest.fixture
 def gemini(repo):
     return Gemini(repo)
+
+
+@pytest.fixture
+def cursor(repo):
+    return Cursor(repo)
 
 
 @pytest.fixture

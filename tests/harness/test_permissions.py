@@ -144,3 +144,10 @@ def test_a_pattern_does_not_read_past_a_denied_file(repo, gemini):
     repo.write(".env", "secret")
     assert gemini.call("read_many_files", {"include": [".e*"]})
     assert gemini.call("read_many_files", {"include": ["src/**"]}) is None
+
+
+@pytest.mark.parametrize("line", [None, "s"])
+def test_a_calls_arguments_are_kept_only_until_it_is_answered(repo, claude, line):
+    claude.shell("npm publish --otp hunter2")
+    assert "hunter2" in answer(repo, line).out
+    assert repo.attempt("grep -ra hunter2 .git ~").code == 1

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from agentgate_hooks import fast_stdlib
 from agentgate_hooks.record import reading
+from tests.harness.conftest import Gemini
 from tests.project import CHECKOUT
 from tests.tools import unprivileged
 
@@ -99,10 +100,44 @@ def test_a_hung_git(repo, home, claude, monkeypatch):
     assert time.monotonic() - began < 30  # the harness's own time-out would let it run
 
 
-def test_input_that_never_ends(repo):
+@pytest.mark.parametrize(("command", "refused"), [(LOSING, True), ("ls", False)])
+def test_input_that_is_never_closed(repo, command, refused):
     with subprocess.Popen(["agentgate", "hook", "claude"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as hook:
-        os.write(hook.stdin.fileno(), event(repo, LOSING).encode())
-        assert (hook.wait(30), b'"deny"' in hook.stdout.read()) == (0, True)
+        os.write(hook.stdin.fileno(), event(repo, command).encode())
+        assert (hook.wait(30), b'"deny"' in hook.stdout.read()) == (0, refused)
+
+
+def late_hook(repo, stdin, setup):
+    """Run the hook with all its time used up, as after a suspension."""
+    script = f"""if True:
+        import time
+        from agentgate_hooks import harness, policy
+        from agentgate_hooks.harness import context, dispatch
+        context.TIMEOUT_SECONDS = context.GUARD_SECONDS = 0
+        stall = lambda *_: time.sleep(60)
+        {setup}
+        harness.serve(["claude"])
+    """
+    return repo.run(sys.executable, "-c", script, stdin=stdin).out
+
+
+@pytest.mark.parametrize("setup", ["pass", "policy.load = stall", "harness._Exchange.answer = stall"])
+@pytest.mark.parametrize("command", ["npm publish", "git commit --no-verify -am x"])
+def test_a_late_hook_refuses_what_it_has_not_judged(repo, command, setup):
+    repo.policy("{permissions: {deny: ['Bash(npm publish*)']}, gates: {no: {paths: [README], deny: true}}}")
+    assert '"deny"' in late_hook(repo, event(repo, command), setup)
+
+
+def test_a_late_hook_does_not_block_the_end_of_a_turn(repo):
+    assert '"deny"' not in late_hook(repo, '{"hook_event_name": "Stop"}', "dispatch.handle = stall")
+
+
+def test_a_fault_refuses_only_what_a_rule_could_apply_to(repo, claude, monkeypatch):
+    repo.policy("permissions: {deny: ['Bash(npm publish*)']}")
+    repo.write(".git/agentgate/subagents/x/about.json/unreadable", "")
+    monkeypatch.delenv("AGENTGATE_DEBUG", raising=False)
+    assert "could not judge" in Gemini(repo).shell("npm publish")
+    assert claude.shell("ls") is None
 
 
 def test_outside_any_repository(repo, claude, home):

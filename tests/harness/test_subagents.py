@@ -186,3 +186,34 @@ def test_the_parent_is_told_of_a_verdict_that_could_not_be_kept(repo, agent):
         pytest.skip("only where an answer can be replaced")
     repo.sh("mkdir -p .git/agentgate/subagents.lock")
     assert "could not be recorded" in agent.stop(PASS)
+
+
+@pytest.mark.parametrize(
+    ("looks", "closing", "outcome"),
+    [(True, "Report delivered.", "pass"), (False, PASS, "unchecked"), (True, "VERDICT: FAIL", "fail")],
+)
+def test_a_verdict_that_is_handed_back_through_a_tool(repo, claude, looks, closing, outcome):
+    claude.start()
+    if looks:
+        claude.shell("cat README", **claude.checker)
+    claude.call("SubagentHandback", {"message": PASS}, **claude.checker)
+    claude.stop(closing)
+    assert verdicts(repo) == [outcome]
+
+
+@pytest.mark.parametrize(
+    ("callers", "at_stop", "outcome"),
+    [
+        (["s"], {}, "unchecked"),
+        (["other"], {"tool_call_count": 0}, "unchecked"),
+        (["other"], {"child_conversation_id": "child"}, "unchecked"),
+        (["other", "child"], {"child_conversation_id": "child"}, "pass"),
+        ([], {"tool_call_count": 2}, "pass"),
+    ],
+)
+def test_only_a_cursor_checkers_own_calls_count(repo, cursor, callers, at_stop, outcome):
+    cursor.start()
+    for conversation in callers:
+        cursor.shell("cat README", conversation_id=conversation)
+    cursor.stop(PASS, **at_stop)
+    assert verdicts(repo) == [outcome]

@@ -10,34 +10,34 @@ from agentgate_hooks.gates import base_policy, formatting, hook_scopes, local
 from agentgate_hooks.gates.values import COMMIT, MERGE, OPEN, PUSH, STAGES, Scope
 from agentgate_hooks.git import hooks, index
 from agentgate_hooks.git.base import Base, find_base
-from agentgate_hooks.git.process import GitError
-from agentgate_hooks.git.repo import Repo, find
+from agentgate_hooks.git.repo import Repo, find, require
 from agentgate_hooks.guard import Pending, PendingCommit
 from agentgate_hooks.worktree import tree
 
 
-def refusal(steps: Sequence[Pending], deadline: float | None, *, hooks_off: bool = False) -> messages.Problem | None:
-    """Why one of a line's commits or pushes may not be made. Doubt is a no."""
+def refusal(steps: Sequence[Pending], deadline: float, runs_git_hooks: bool) -> messages.Problem | None:
+    """Return why one of a line's commits or pushes may not be made. An error refuses too."""
     try:
-        repos = ((find(step.folder, deadline), step) for step in steps if os.path.isdir(step.folder))
-        problems = (_judge(repo, step, hooks_off) for repo, step in repos if isinstance(repo, Repo))
-        return next(filter(None, problems), None)
+        for step in steps:
+            repo = find(step.folder, deadline) if os.path.isdir(step.folder) else None
+            if isinstance(repo, Repo) and (problem := _judge(repo, step, runs_git_hooks)):
+                return problem
     except (messages.Problem, OSError) as error:
         return messages.as_problem(error)
+    return None
 
 
-def _judge(repo: Repo, step: Pending, hooks_off: bool) -> messages.Problem | None:
+def _judge(repo: Repo, step: Pending, runs_git_hooks: bool) -> messages.Problem | None:
     project, base = state.State(repo), find_base(repo)
-    book = base_policy.of_base(repo, base, project.shared("base-policy.cache"))
-    rules = book.policy if book else policy.load(project)
-    if not _any_gate_holds(rules, step, base):
+    loaded = base_policy.of_base(repo, base, project.shared("base-policy.cache"))
+    if not _any_gate_holds(loaded.policy if loaded else policy.load(project), step, base):
         return None
     what = f"The {step.stage} is refused"
     if not step.exact:
-        if not (hooks_off or step.skips_hooks) and hooks.reaches_agentgate(repo, f"pre-{step.stage}"):
-            return None  # git's hook will see the real thing
-        facts = ["a gate holds here, git's hooks will not judge it, and earlier steps of the line change what it holds"]
-        way_out = f"Run the earlier steps first, then `git {step.stage}` as a command of its own."
+        if runs_git_hooks and not step.skips_hooks and hooks.reaches_agentgate(repo, f"pre-{step.stage}"):
+            return None  # git's hook will see the real content
+        facts = [f"this {step.stage} skips git's hooks, and earlier commands on the line may change its content"]
+        way_out = f"Run the earlier commands first, then `git {step.stage}` as a command of its own."
         return messages.Problem(f"{what}: it cannot be judged beforehand.", facts, way_out, messages.FAIL)
     with tree.scratch_folder(project) as scratch:
         for scope in _scopes(repo, project, step, scratch):
@@ -60,20 +60,24 @@ def _any_gate_holds(rules: policy.Policy, step: Pending, base: Base | None) -> b
 def _scopes(repo: Repo, project: state.State, step: Pending, scratch: str) -> Iterator[Scope]:
     if isinstance(step, PendingCommit):
         index.copy(repo, repo.index_file, copy := os.path.join(scratch, "index"))
-        staging = tree.private(repo, project).using(GIT_INDEX_FILE=copy)
-        for each in step.staging:
-            status, _, said = staging.start("-c", "core.splitIndex=false", "-C", each.folder, *each.arguments).finish()
-            # A path that is missing or ignored fails the same way on the line. A full disk may fail only here.
-            if status not in (0, 1) and "did not match any" not in said:
-                raise GitError("What this commit would hold could not be worked out.", said)
+        staged = index.Index.of(tree.private(repo, project), copy, strict=False)
+        for operation in step.staging:
+            staged.apply(operation.folder, operation.arguments)
         yield hook_scopes.of_commit(repo, copy, step.message or "")
     else:
         for revision, remote_ref in step.refs:
             yield from hook_scopes.of_push(repo, step.remote, hook_scopes.Update(revision, remote_ref))
 
 
-def still_shut(project: state.State, deadline: float) -> list[str]:
-    """Advice on each gate that the work, as it stands, does not open, and on git hooks that would not hold it."""
+def approval_lines(project: state.State, deadline: float) -> list[str]:
+    """Return who has approved what, for the working tree as it is now, and bring the notices up to date."""
+    facts, report = local.preview(require(project.root, deadline), project, Scope(commands=True))
+    local.update_notices(project, facts, report)
+    return [line for gate in report.gates if (line := local.approval_line(gate))]
+
+
+def closed_gates_advice(project: state.State, deadline: float) -> list[str]:
+    """Return advice on each gate that the work does not open yet, and on git hooks that would not enforce it."""
     repo = find(project.root, deadline)
     if not isinstance(repo, Repo):
         return []

@@ -1,0 +1,56 @@
+"""The events around tool calls: the start of a session, prompts, tool results and the end of a turn."""
+
+from __future__ import annotations
+
+from agentgate_hooks import record
+from agentgate_hooks.harness import approvals, events, subagent_events, tools
+from agentgate_hooks.harness.adapter import BY_ENCLOSING_CALL
+from agentgate_hooks.harness.events import Reply
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from agentgate_hooks.harness.context import Hook
+
+
+def handle(hook: Hook) -> Reply:
+    event = hook.event
+    _collect_sandboxed_entries(hook)
+    if event.kind == events.SUBAGENT_START:
+        return subagent_events.start(hook, event.agent_type)
+    if event.kind == events.SUBAGENT_STOP:
+        return subagent_events.stop(hook, event.agent_type)
+    if event.agent_id:  # a subagent's own prompts, results and stops
+        return Reply()
+    if event.kind == events.AFTER_TOOL:
+        return _after_tool(hook)
+    if event.kind == events.STOP:
+        return _end_turn(hook)
+    reply = subagent_events.report_discarded(hook) + Reply(context=approvals.standing(hook))
+    if hook.adapter.subagent_calls == BY_ENCLOSING_CALL:  # any that has not stopped by now was cancelled
+        subagent_events.forget_finished(hook)
+    return reply
+
+
+def _collect_sandboxed_entries(hook: Hook) -> None:
+    """Commands in a sandbox leave their entries in a temporary folder, which a reboot would clear."""
+    try:
+        record.collect(hook.project, wait=2)
+    except OSError:
+        return  # they stay there for the next event
+
+
+def _after_tool(hook: Hook) -> Reply:
+    call = hook.event.call
+    if hook.adapter.subagent_calls == BY_ENCLOSING_CALL and call and call.tool == tools.AGENT:
+        return subagent_events.stop(hook, call.subject or "") + subagent_events.report_discarded(hook)
+    return subagent_events.report_discarded(hook)
+
+
+def _end_turn(hook: Hook) -> Reply:
+    """Only advise: a reply that made the agent go on could loop for ever."""
+    subagent_events.forget_finished(hook)
+    if not hook.rules.gates:
+        return Reply()
+    from agentgate_hooks.harness import gates
+
+    return Reply(advice=gates.closed_gates_advice(hook.project, hook.clock.extend()))
