@@ -12,6 +12,7 @@ from agentgate_hooks.messages import UNCHECKED, Problem
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
     from typing import Protocol
 
     class Located(Protocol):
@@ -53,6 +54,14 @@ class State:
     def local(self, *names: str) -> str:
         """Return a path that belongs to this worktree alone."""
         return os.path.join(self.folder, "worktrees", self.worktree, *names)
+
+    def hide_from_git(self) -> None:
+        """Keep `git clean` and `git add` away from a state folder that was moved into the working tree."""
+        if not os.environ.get("AGENTGATE_STATE_DIR") or os.path.lexists(self.shared(".gitignore")):
+            return
+        folder = os.path.realpath(self.folder)
+        if folder.startswith(f"{self.root}/") and os.path.basename(folder) != ".agentgate":  # that holds the policy
+            write(self.shared(".gitignore"), b"*\n")
 
     def writable(self) -> State:
         """Return where to put scratch files and caches: this state, or its outbox if the folder takes no writes."""
@@ -150,12 +159,12 @@ def make_folder(path: str) -> str:
     return path
 
 
-def write(path: str, data: bytes, mode: int = 0o600) -> None:
+def write(path: str, data: bytes | Iterable[bytes], mode: int = 0o600) -> None:
     """Replace a file in one step, so that a crash or a full disk leaves the old content or the new."""
     draft = os.path.join(make_folder(os.path.dirname(path)), f"{_DRAFT}{os.urandom(6).hex()}.tmp")
     try:
         with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
-            file.write(data)
+            file.writelines([data] if isinstance(data, bytes) else data)
         os.replace(draft, path)
     except BaseException as error:
         remove(draft)
@@ -283,13 +292,13 @@ def prune(folder: str, seconds: float = KEEP_SECONDS) -> None:
 
 
 class Lock:
-    """An exclusive lock on a file, which the system releases if its holder is killed.
+    """A lock on a file, exclusive unless `shared`, which the system releases if its holder is killed.
 
     Entering raises TimeoutError after `wait` seconds, and gives the file's descriptor.
     """
 
-    def __init__(self, path: str, wait: float = 10) -> None:
-        self.path, self.wait = path, wait
+    def __init__(self, path: str, wait: float = 10, *, shared: bool = False) -> None:
+        self.path, self.wait, self.shared = path, wait, shared
 
     def __enter__(self) -> int:
         import fcntl
@@ -299,7 +308,7 @@ class Lock:
         deadline = time.monotonic() + self.wait
         while True:
             try:
-                fcntl.flock(self.descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                fcntl.flock(self.descriptor, (fcntl.LOCK_SH if self.shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
                 return self.descriptor
             except BlockingIOError:
                 if time.monotonic() >= deadline:

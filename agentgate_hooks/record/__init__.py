@@ -79,6 +79,7 @@ def timestamp(seconds: float | None = None) -> str:
 def _write(project: state.State, entry: Entry, wait: float) -> Entry:
     try:
         with state.Lock(project.shared("record", "head"), wait) as head:
+            project.hide_from_git()
             _collect(project, head)  # first, because they happened first
             return _append(project.shared("record"), head, entry)
     except OSError:
