@@ -19,43 +19,47 @@ class Running(NamedTuple):
     """Whether this process was started by that check's checker."""
 
 
-def announce(project: state.State, identity: str, name: str, timeout: float, process: int | None) -> None:
-    """It counts as running until the timeout, and no longer than `process` lives."""
+def announce(project: state.State, check_id: str, name: str, timeout: float, process: int | None) -> None:
+    """Mark a check as running until its timeout, and no longer than `process` lives."""
     running = {"name": name, "until": time.time() + timeout, "process": process}
-    state.write(_path(project, identity), json.dumps(running).encode())
+    state.write(_path(project, check_id), json.dumps(running).encode())
 
 
-def withdraw(project: state.State, identity: str) -> None:
-    state.remove(_path(project, identity))
+def withdraw(project: state.State, check_id: str) -> None:
+    state.remove(_path(project, check_id))
 
 
 def active(project: state.State) -> list[Running]:
-    mine = os.environ.get(TOKEN_VARIABLE, "").split()
+    """Return the checks that are running in this worktree."""
+    own = os.environ.get(TOKEN_VARIABLE, "").split()
     return [
-        Running(running["name"], identity in mine)
-        for identity, running in _announced(project).items()
-        if time.time() < running["until"] and _is_alive(running["process"])
+        Running(running["name"], check_id in own)
+        for check_id, running in _announced(project).items()
+        if time.time() < running["until"] and is_alive(running["process"])
     ]
 
 
 def clear_abandoned(project: state.State) -> None:
-    """Remove the sessions of killed processes. A sandbox hides others' processes, so they must be overdue too."""
-    state.prune(project.local("checks"), _WEEK)
-    for identity, running in _announced(project).items():
-        if time.time() > running["until"] and not _is_alive(running["process"]):
-            state.remove(project.local("checks", identity))
+    """Remove the fingerprints of killed checks. A sandbox hides other processes, so they must be overdue too."""
+    state.prune(project.writable().local("checks"), _WEEK)
+    for check_id, running in _announced(project).items():
+        if time.time() > running["until"] and not is_alive(running["process"]):
+            state.remove(project.writable().local("checks", check_id))
 
 
-def _path(project: state.State, identity: str) -> str:
-    return project.local("checks", identity, "running.json")
+def _path(project: state.State, check_id: str) -> str:
+    return project.writable().local("checks", check_id, "running.json")
 
 
 def _announced(project: state.State) -> dict[str, dict[str, Any]]:
-    texts = {identity: state.read(_path(project, identity)) for identity in state.names(project.local("checks"))}
-    return {identity: json.loads(text) for identity, text in texts.items() if text}
+    texts = {
+        check_id: state.read(_path(project, check_id)) for check_id in state.names(project.writable().local("checks"))
+    }
+    return {check_id: json.loads(text) for check_id, text in texts.items() if text}
 
 
-def _is_alive(process: int | None) -> bool:
+def is_alive(process: int | None) -> bool:
+    """Return whether a process exists. None stands for a check that no process holds, and counts as alive."""
     try:
         if process:
             os.kill(process, 0)

@@ -1,33 +1,37 @@
-"""The state of every file when a check begins: a frozen index for clean files, and raw bytes for all the others."""
+"""The state of every file when a check begins: a frozen index for clean files, and copies of all the others."""
 
 from __future__ import annotations
 
 import os
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, NamedTuple
 
 from agentgate_hooks import state
 from agentgate_hooks.git import disk, tree_builder
 from agentgate_hooks.git.index import Index
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.git.trees import Entry
+from agentgate_hooks.store.draft import Draft, folder_permissions, permissions
 from agentgate_hooks.worktree.scan import Scan
 from agentgate_hooks.worktree.tree import object_format
 
 
 class SavedFile(NamedTuple):
+    """A file for which the index cannot vouch, as it was at the start."""
+
     mode: str
     oid: str
     size: int
     stamp: str
     settled: bool
-    """Old enough that any later write gives it another stamp."""
-    offset: int | None
-    """Where its bytes are in the fingerprint's copy. None: they are git's blob `oid`."""
+    """Whether it was old enough that any later write gives it another stamp."""
+    copied: bool
+    """Whether its bytes are among the check's copies. If not, they are git's blob `oid`."""
     tracked: bool
+    permissions: int
 
 
 class RepoFingerprint(NamedTuple):
-    """One repository or plain folder of the project."""
+    """One repository or plain folder of the project. `prefix` leads to it from the project's root."""
 
     prefix: str
     root: str
@@ -45,74 +49,84 @@ class RepoFingerprint(NamedTuple):
 
 
 class Fingerprint(NamedTuple):
-    parts: list[RepoFingerprint]
-    copy: str
+    repos: list[RepoFingerprint]
+    """The project itself, then those nested in it."""
     taken: int
     """The file system's clock, in nanoseconds, when the last file had been read."""
     partial: bool
-    """Over the limit: untracked files are not covered."""
+    """Whether untracked files are left out, because they were over the limit."""
+    folder_permissions: dict[str, int]
+    """Of the folders that lead to saved files."""
+    copies: str | None = None
+    """The folder in the store that holds the copies, if there are any."""
 
     @staticmethod
     def from_json(stored: list[Any]) -> Fingerprint:
-        """From what json.dumps makes of one."""
-        parts = [RepoFingerprint(*part) for part in stored[0]]
-        for at, part in enumerate(parts):
-            frozen: Any = part.frozen
-            parts[at] = part._replace(
-                frozen=frozen and Index(Repo(*frozen[0]), *frozen[1:]),
-                files={path: kept and SavedFile(*kept) for path, kept in part.files.items()},
-            )
-        return Fingerprint(parts, *stored[1:])
+        """Return a fingerprint from what json.dumps made of it."""
+        return Fingerprint([_repo_from_json(*repo) for repo in stored[0]], *stored[1:])
 
 
-def take(survey: Scan, folder: str, *, partial: bool) -> Fingerprint:
-    with open(copy := os.path.join(folder, "kept"), "wb") as file:
-        began = os.fstat(file.fileno()).st_ctime_ns
-        parts = [_part(part, file, began, partial) for part in survey.parts()]
-    state.write(clock := os.path.join(folder, "clock"), b"")
-    return Fingerprint(parts, copy, os.stat(clock).st_ctime_ns, partial)
+def _repo_from_json(prefix: str, root: str, frozen: Any, *rest: Any) -> RepoFingerprint:
+    repo = RepoFingerprint(prefix, root, frozen and Index(Repo(*frozen[0]), *frozen[1:]), *rest)
+    return repo._replace(files={path: saved and SavedFile(*saved) for path, saved in repo.files.items()})
 
 
-def _part(survey: Scan, copy: BinaryIO, began: int, partial: bool) -> RepoFingerprint:
-    look, kind = disk.Disk(survey.root), object_format(survey)
-    deleted = [path for path, entry in survey.staged.items() if entry is None and not look.status(path)]
-    entries = {
-        **dict.fromkeys(deleted if partial else deleted + survey.untracked),
-        **survey.racy,
-        **survey.maybe_modified,
-    }
-    files = {
-        path: _keep(look, path, entry, copy, kind, began)
+def take(scan: Scan, folder: str, copies: Draft, *, partial: bool) -> Fingerprint:
+    """Read the files for which the index cannot vouch, and add those that git lacks to `copies`."""
+    began = _file_system_clock(folder)
+    repos = [_of_repo(inner, copies, began, partial) for inner in scan.parts()]
+    files = {repo.prefix + path: saved for repo in repos for path, saved in repo.files.items() if saved}
+    folders = folder_permissions(scan.root, files)
+    listed = copies.folder(scan.root).saved
+    listed.files = {path: Entry(saved.mode, saved.oid) for path, saved in files.items() if saved.copied}
+    listed.permissions = {**folders, **{path: files[path].permissions for path in listed.files}}
+    return Fingerprint(repos, _file_system_clock(folder), partial, folders)
+
+
+def _file_system_clock(folder: str) -> int:
+    state.write(path := os.path.join(folder, "clock"), b"")
+    return os.stat(path).st_ctime_ns
+
+
+def _of_repo(scan: Scan, copies: Draft, began: int, partial: bool) -> RepoFingerprint:
+    files = disk.Disk(scan.root)
+    deleted = [path for path, entry in scan.staged.items() if entry is None and not files.status(path)]
+    entries = {**dict.fromkeys(deleted if partial else deleted + scan.untracked), **scan.racy, **scan.maybe_modified}
+    saved = {
+        path: _save(files, path, entry, copies, object_format(scan), began)
         for path, entry in entries.items()
-        if path not in survey.nested
+        if path not in scan.nested
     }
     return RepoFingerprint(
-        prefix=survey.prefix,
-        root=survey.root,
-        frozen=survey.frozen and survey.frozen._replace(repo=survey.frozen.repo._replace(batch=None)),
-        index_stamp=disk.stamp(os.stat(survey.frozen.path)) if survey.frozen else "",
-        head=survey.head,
-        head_tree=survey.head_tree,
-        files=files,
-        folders=list(tree_builder.parents([*survey.folders, *survey.untracked, *survey.nested])),
+        prefix=scan.prefix,
+        root=scan.root,
+        frozen=scan.frozen and scan.frozen._replace(repo=scan.frozen.repo._replace(batch=None)),
+        index_stamp=disk.stamp(os.stat(scan.frozen.path)) if scan.frozen else "",
+        head=scan.head,
+        head_tree=scan.head_tree,
+        files=saved,
+        folders=list(tree_builder.parents([*scan.folders, *scan.untracked, *scan.nested])),
     )
 
 
-def _keep(look: disk.Disk, path: str, entry: Entry | None, copy: BinaryIO, kind: str, began: int) -> SavedFile | None:
-    status = look.status(path)
+def _save(
+    files: disk.Disk, path: str, entry: Entry | None, copies: Draft, hash_name: str, began: int
+) -> SavedFile | None:
+    status = files.status(path)
     if status is None:
         return None
-    offset: int | None = None
-    oid = entry and look.oid(path, status, kind)
-    if not entry or oid != entry.oid:
-        offset = copy.tell()
-        oid = look.oid(path, status, kind, copy)
-    settled = status.st_ctime_ns < began - clock_tick(status.st_ctime_ns)
+    stamp = disk.stamp(status)
+    oid = copies.writer.unchanged(files.root + path, stamp, status.st_size, hash_name)
+    if oid is None and entry and files.oid(path, status, hash_name) == entry.oid:
+        oid = entry.oid
+    oid = oid or copies.writer.add(files.blob(path, status), hash_name)
     return SavedFile(
-        disk.mode(status), str(oid), status.st_size, disk.stamp(status), settled, offset, entry is not None
+        mode=disk.mode(status),
+        oid=oid,
+        size=status.st_size,
+        stamp=stamp,
+        settled=disk.is_settled(status.st_ctime_ns, began),
+        copied=entry is None or oid != entry.oid,
+        tracked=entry is not None,
+        permissions=permissions(status),
     )
-
-
-def clock_tick(moment: int) -> int:
-    """How long, in nanoseconds, the clock that gave this time may stand still. Some file systems count seconds."""
-    return 2 * 10**9 if moment % 10**9 == 0 else 2 * 10**7

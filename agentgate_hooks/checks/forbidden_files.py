@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator, Sequence
 
-from agentgate_hooks.checks.fingerprint import RepoFingerprint, clock_tick
-from agentgate_hooks.git.disk import Disk
+from agentgate_hooks.checks.fingerprint import RepoFingerprint
+from agentgate_hooks.git.disk import Disk, is_settled
 from agentgate_hooks.policy.patterns import matcher
 
 _MODULES = ("sitecustomize", "usercustomize", "pytest", "unittest")
@@ -29,19 +29,19 @@ LOADED_BY_RUNNERS = frozenset(
 
 
 def forbidden(patterns: Sequence[str] | None) -> Callable[[str], bool]:
-    """A test for the paths that a check's `forbid_new` names, or the default ones."""
+    """Return a test for the paths that a check's `forbid_new` names, or for the default ones."""
     if patterns is None:
         return lambda path: path.replace("/__init__.py", ".py").rpartition("/")[2].lower() in LOADED_BY_RUNNERS
     return matcher(patterns)
 
 
-def new_forbidden(part: RepoFingerprint, since: int, is_forbidden: Callable[[str], bool]) -> Iterator[str]:
-    """Forbidden names written since then into a folder that held project files. No ignore rule can hide one."""
-    now = Disk(part.root)
-    for folder in part.folders:
+def new_forbidden(repo: RepoFingerprint, since: int, is_forbidden: Callable[[str], bool]) -> Iterator[str]:
+    """Yield the forbidden files written since a time into folders that held project files, even ignored ones."""
+    files = Disk(repo.root)
+    for folder in repo.folders:
         try:
-            ctime = os.stat(full := f"{part.root}/{folder}").st_ctime_ns
-            if ctime < since - clock_tick(ctime):
+            ctime = os.stat(full := f"{repo.root}/{folder}").st_ctime_ns
+            if is_settled(ctime, since):
                 continue
             names = os.listdir(full)
             names += [f"{name}/__init__.py" for name in _MODULES if name in names]
@@ -49,7 +49,7 @@ def new_forbidden(part: RepoFingerprint, since: int, is_forbidden: Callable[[str
             yield from (
                 path
                 for path in paths
-                if is_forbidden(part.prefix + path) and (status := now.status(path)) and status.st_ctime_ns >= since
+                if is_forbidden(repo.prefix + path) and (status := files.status(path)) and status.st_ctime_ns >= since
             )
-        except (FileNotFoundError, NotADirectoryError):  # a folder that went is reported through its files
+        except (FileNotFoundError, NotADirectoryError):  # a removed folder is reported through its files
             continue

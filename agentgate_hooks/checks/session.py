@@ -7,11 +7,12 @@ import json
 import os
 import re
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from agentgate_hooks import messages, record, state
-from agentgate_hooks.checks import active, comparison, fingerprint, forbidden_files, results, verdict
+from agentgate_hooks.checks import active, comparison, copies, fingerprint, forbidden_files, results, verdict
+from agentgate_hooks.checks.comparison import Suspects as Suspects
 from agentgate_hooks.checks.results import Change, Result, RunMethod
 from agentgate_hooks.checks.watcher import Watch, processor_time
 from agentgate_hooks.git.location import Location
@@ -21,9 +22,7 @@ from agentgate_hooks.policy.durations import format_duration
 from agentgate_hooks.policy.patterns import matcher
 from agentgate_hooks.worktree import outputs, scan, tree
 
-_VERSION = 1
-Suspects = Callable[[str], Sequence[str | None]]
-"""Gives those who could have written a path, the latest last. None stands for the checker."""
+_VERSION = 2
 
 
 class CheckSpec(NamedTuple):
@@ -69,15 +68,17 @@ class Session(NamedTuple):
     def folder(self) -> str:
         return self.project.writable().local("checks", self.id)
 
-    def look(self, *, final: bool = False) -> comparison.Diff:
-        look = comparison.compare(self.fingerprint, forbidden_files.forbidden(self.terms.way.forbid_new), final=final)
+    def compare(self, *, final: bool = False) -> comparison.Diff:
+        diff = comparison.compare(self.fingerprint, forbidden_files.forbidden(self.terms.way.forbid_new), final=final)
         is_ours = scan.ours(self.project)
-        look.changed = {path: how for path, how in sorted(look.changed.items()) if not is_ours(path)}
-        look.new = [path for path in look.new if not is_ours(path)]
-        return look
+        diff.changed = {path: how for path, how in sorted(diff.changed.items()) if not is_ours(path)}
+        diff.new = [path for path in diff.new if not is_ours(path)]
+        return diff
 
     def watch(self) -> Watch:
-        return Watch(self.project.root, self.look, self.cost / 4)  # a look does about a quarter of the first scan
+        return Watch(
+            self.project.root, self.compare, self.cost / 4
+        )  # a comparison does about a quarter of the first scan
 
     def save(self) -> str:
         """Keep the session for another process to end. The token vouches for what is kept."""
@@ -90,6 +91,7 @@ class Session(NamedTuple):
         active.withdraw(self.project, self.id)
 
     def close(self) -> None:
+        copies.discard(self.project, self.fingerprint.copies)
         state.remove(self.folder)
 
 
@@ -108,12 +110,15 @@ def begin(place: Repo | Location, project: state.State, terms: CheckSpec, *, hel
     folder = project.writable().local("checks", identity)
     try:
         active.clear_abandoned(project)
-        active.announce(project, identity, terms.name, terms.timeout, os.getpid() if held else None)
+        copies.discard_overdue(project)
+        process = os.getpid() if held else None
+        active.announce(project, identity, terms.name, terms.timeout, process)
         surveyor = scan.Scanner(project, folder, to_compare=True, whole=terms.over_limit == "run")
-        with tree.batched(place, project) as place:
+        with tree.batched(place, project) as place, copies.start(project, terms.name) as draft:
             surveyed = surveyor.survey(place)
-            taken = fingerprint.take(surveyed, folder, partial=_is_partial(surveyed, terms))
+            taken = fingerprint.take(surveyed, folder, draft, partial=_is_partial(surveyed, terms))
             tree_id, dirty = tree.identify(surveyed, project, folder)
+            taken = taken._replace(copies=copies.publish(draft, terms.timeout, process))
     except BaseException as error:
         state.remove(folder)
         if not isinstance(error, (OSError, messages.Problem)):
@@ -145,7 +150,7 @@ def resume(project: state.State, token: str, *, once: bool) -> Session:
     path = project.writable().local("checks", identity, "session.json")
     data = state.read(path)
     try:
-        if data is None or _digest(data) != token[16:]:
+        if data is None or _digest(data) != token[16:] or not data.startswith(b"[%d," % _VERSION):
             raise FileNotFoundError
         if once:
             os.unlink(path)
@@ -178,10 +183,16 @@ def end(
         said = said._replace(
             outcome=verdict.UNCHECKED, reason=f"the checker took longer than {format_duration(terms.timeout)}"
         )
+    copies.mark(session.fingerprint.copies, needed=True)  # a subagent's check can end more than once
     try:
         result = _judged(session, said, seen, suspects)
-    except (OSError, messages.Problem) as error:
+    except (OSError, MemoryError, messages.Problem) as error:
         result = _undecided(terms, session.tree_id, messages.as_problem(error))
+        steps = [*copies.way_back(session.project, session.fingerprint.copies), result.next_step]
+        result = result._replace(next_step="\n".join(filter(None, steps)))
+    else:
+        unsaved = result.outcome == verdict.VOID and result.snapshot is None
+        copies.mark(session.fingerprint.copies, needed=unsaved)
     result = result.redacted(variables)
     if unless and (unless.outcome, unless.reason) == (result.outcome, result.reason):
         return unless
@@ -190,12 +201,12 @@ def end(
 
 
 def _judged(session: Session, said: verdict.Verdict, seen: Mapping[str, str], suspects: Suspects) -> Result:
-    look, terms = session.look(final=True), session.terms
-    found = {**{path: f"{how}, then put back" for path, how in seen.items()}, **look.changed}
+    diff, terms = session.compare(final=True), session.terms
+    found = {**{path: f"{how}, then put back" for path, how in seen.items()}, **diff.changed}
     is_allowed = matcher(terms.way.may_change if found else ())
     changed = [Change(path, how) for path, how in sorted(found.items()) if not is_allowed(path)]
-    changed += [Change(f"{prefix}HEAD", comparison.HEAD) for prefix in look.moved]
-    made = [path for path in look.new if not any(suspects(path))]  # what may be another's work is no output
+    changed += [Change(f"{prefix}HEAD", comparison.HEAD) for prefix in diff.moved]
+    made = [path for path in diff.new if not any(suspects(path))]  # what may be another's work is no output
     if made:
         outputs.remember(session.project, made)
     result = Result(
@@ -208,7 +219,7 @@ def _judged(session: Session, said: verdict.Verdict, seen: Mapping[str, str], su
         criteria=said.criteria,
         changed=changed,
         made=made,
-        rewritten=[path for path in look.rewritten if path not in found],
+        rewritten=[path for path in diff.rewritten if path not in found],
         allowed=[path for path in sorted(found) if is_allowed(path)],
         dirty_submodules=session.dirty_submodules,
         partial=session.fingerprint.partial,
@@ -217,4 +228,4 @@ def _judged(session: Session, said: verdict.Verdict, seen: Mapping[str, str], su
         return result
     from agentgate_hooks.checks import void
 
-    return void.discard(session.project, result, look, suspects)
+    return void.discard(session.project, result, diff, suspects)

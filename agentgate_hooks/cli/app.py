@@ -6,12 +6,16 @@ import io
 import os
 import signal
 import sys
+from contextlib import suppress
 from importlib import import_module
 
 import click
 
 from agentgate_hooks import __version__, messages
 from agentgate_hooks.cli import output
+from agentgate_hooks.git.location import locate
+from agentgate_hooks.state import State
+from agentgate_hooks.store import upkeep
 
 # Each command is the attribute `command` of the module named after it, loaded only when it is called.
 SECTIONS = {
@@ -59,6 +63,8 @@ def agentgate() -> None:
 
     Exit codes: 0 pass, 1 fail or refused, 2 wrong usage or policy, 3 unchecked, 4 void.
     """
+    with suppress(OSError):  # the current folder may be gone, which the command reports if it matters
+        upkeep.run_if_due(State(locate(".")))
 
 
 def run(arguments: list[str], status_scan: object = None) -> int:

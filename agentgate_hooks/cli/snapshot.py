@@ -6,11 +6,12 @@ import sys
 import click
 
 from agentgate_hooks import messages, record
+from agentgate_hooks.checks import copies
 from agentgate_hooks.cli import output
 from agentgate_hooks.git.repo import find, require
 from agentgate_hooks.guard import snapshot
 from agentgate_hooks.state import State
-from agentgate_hooks.store import snapshots
+from agentgate_hooks.store import snapshots, upkeep
 from agentgate_hooks.store.snapshots import Snapshot
 
 
@@ -24,10 +25,12 @@ def command(line: str | None, listing: bool, as_json: bool) -> int:
     The command is not run. With `-` it is read from standard input.
     """
     project = State(find())
+    upkeep.run(project)
     if listing:
         if line is not None:
             raise click.UsageError("--list takes no command.")
-        _list(snapshots.every(project), as_json)
+        found = [*snapshots.every(project), *copies.abandoned(project)]
+        _list(sorted(found, key=lambda one: one.holder.made(), reverse=True), as_json)
         return messages.PASS
     advice: list[str] = []
     if line is None:
@@ -42,9 +45,8 @@ def command(line: str | None, listing: bool, as_json: bool) -> int:
         output.say(f"Snapshot {taken.id} keeps {taken.summary()} for 30 days.")
         output.say(f"To bring that back: {messages.command('restore', taken.id)}")
     else:
-        output.say(
-            f"{'There is no uncommitted work' if line is None else 'It would lose nothing'}, so no snapshot was taken."
-        )
+        why = "There is no uncommitted work" if line is None else "It would lose nothing"
+        output.say(f"{why}, so no snapshot was taken.")
     output.advise(advice)
     return messages.PASS
 
@@ -53,21 +55,21 @@ def _list(found: list[Snapshot], as_json: bool) -> None:
     if as_json:
         output.document({"snapshots": [_described(snapshot) for snapshot in found]})
         return
-    for line in [f"{it.id}  {it.time}  {it.summary()}  ({it.reason[:80]})" for it in found] or [
-        "There are no snapshots."
-    ]:
-        output.say(line)
+    for one in found:
+        output.say(f"{one.id}  {one.time}  {one.summary()}  ({one.reason[:80]})")
+    if not found:
+        output.say("There are no snapshots.")
 
 
-def _described(snapshot: Snapshot) -> dict[str, object]:
-    parts = [
+def _described(taken: Snapshot) -> dict[str, object]:
+    worktrees = [
         {
-            "root": it.root,
-            "files": [*it.files],
-            "staged": [*it.staged],
-            "stash": dict(it.stashes),
-            "refs": dict(it.refs),
+            "root": saved.root,
+            "files": [*saved.files],
+            "staged": [*saved.staged],
+            "stash": dict(saved.stashes),
+            "refs": dict(saved.refs),
         }
-        for it in snapshot.parts
+        for saved in taken.worktrees
     ]
-    return {"id": snapshot.id, "time": snapshot.time, "reason": snapshot.reason, "worktrees": parts}
+    return {"id": taken.id, "time": taken.time, "reason": taken.reason, "worktrees": worktrees}

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
+from agentgate_hooks.git import blobs
 from agentgate_hooks.git.disk import Disk
 from agentgate_hooks.git.index import Index, Listing
 from agentgate_hooks.git.repo import Repo, is_true
 from agentgate_hooks.git.trees import Entry
 
+_MAX_LFS_POINTER = 1024
 MAX_MEASURED = 2000
 """Up to this many tracked files, all whose line ends git converts are found beforehand."""
 
@@ -49,8 +51,8 @@ def _attribute_rules(repo: Repo, paths: Iterable[str], config: Mapping[str, str]
 
 def _other_size(index: Index, entries: Mapping[str, Entry]) -> list[str]:
     stats = {path: stat for path, stat in index.stats().items() if stat.size and path in entries}
-    blobs = index.repo.lookup(entries[path].oid for path in stats)
-    sizes = {path: blob.size for path in stats if (blob := blobs.get(entries[path].oid))}
+    stored = index.repo.lookup(entries[path].oid for path in stats)
+    sizes = {path: blob.size for path in stats if (blob := stored.get(entries[path].oid))}
     return [path for path, size in sizes.items() if size < stats[path].size <= 2 * size]
 
 
@@ -69,20 +71,27 @@ def unconverted(index: Index, files: Mapping[str, os.stat_result]) -> list[str]:
     ]
 
 
-def lfs_digest(blob: bytes) -> str | None:
-    """The SHA-256 of the file for which a Git LFS pointer stands."""
-    found = re.match(rb"version https://git-lfs\S+\noid sha256:([0-9a-f]{64})\n", blob)
+def lfs_digest(blob: blobs.Blob) -> str | None:
+    """Return the SHA-256 of the file that a blob stands for, if it is a Git LFS pointer."""
+    text = blob.read() if blob.size <= _MAX_LFS_POINTER else b""
+    found = re.match(rb"version https://git-lfs\S+\noid sha256:([0-9a-f]{64})\n", text)
     return found[1].decode() if found else None
 
 
-def checked_out(repo: Repo, blob: bytes, size: int) -> bytes | None:
-    """The bytes that a clean file of this size held for this blob, where that can be known. No filter is run."""
-    if size in (0, len(blob) % 2**32):  # the index holds 32 bits of the size, and none for a file never checked out
+def checked_out(repo: Repo, blob: blobs.Blob, size: int) -> blobs.Blob | None:
+    """Return the bytes that a clean file of this size held for this blob, if that can be known. No filter is run."""
+    if size in (0, blob.size % 2**32):  # the index holds 32 bits of the size, and none for a file never checked out
         return blob
     if digest := lfs_digest(blob):
         path = os.path.join(repo.common_dir, "lfs", "objects", digest[:2], digest[2:4], digest)
         if os.path.isfile(path):
-            with open(path, "rb") as file:
-                return file.read()
-    with_crlf = blob.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n")
-    return with_crlf if len(with_crlf) == size else None
+            return blobs.in_file(path)
+    return blobs.Blob(size, lambda: _with_crlf(blob)) if sum(map(len, _with_crlf(blob))) == size else None
+
+
+def _with_crlf(blob: blobs.Blob) -> Iterator[bytes]:
+    after_cr = False
+    for chunk in blob.chunks():
+        converted = chunk.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n")
+        yield converted[1:] if after_cr and chunk.startswith(b"\n") else converted
+        after_cr = chunk.endswith(b"\r")

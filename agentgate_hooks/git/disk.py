@@ -5,9 +5,8 @@ from __future__ import annotations
 import os
 import stat
 from collections.abc import Iterator
-from typing import BinaryIO
 
-from agentgate_hooks import fast_stdlib
+from agentgate_hooks.git.blobs import Blob
 from agentgate_hooks.git.trees import EXECUTABLE, FILE, LINK
 
 
@@ -51,14 +50,13 @@ class Disk:
         finally:
             os.close(descriptor)
 
-    def oid(self, path: str, status: os.stat_result, object_format: str, copy: BinaryIO | None = None) -> str:
-        """The id that the file's raw bytes would have as a blob. They are also written to `copy`."""
-        digest = fast_stdlib.hasher(object_format, b"blob %d\0" % status.st_size, status.st_size)
-        for chunk in self.chunks(path, status):
-            digest.update(chunk)
-            if copy:
-                copy.write(chunk)
-        return str(digest.hexdigest())
+    def blob(self, path: str, status: os.stat_result) -> Blob:
+        """Return a file's raw bytes, or a link's target, to be read later."""
+        return Blob(status.st_size, lambda: self.chunks(path, status))
+
+    def oid(self, path: str, status: os.stat_result, object_format: str) -> str:
+        """Return the id that the file's raw bytes would have as a blob."""
+        return self.blob(path, status).oid(object_format)
 
     def walk(self, folder: str = "") -> Iterator[str]:
         """Every file and link under a folder (empty, or ending in a slash). A repository is one name with a slash."""
@@ -85,3 +83,9 @@ def mode(status: os.stat_result) -> str:
 def stamp(status: os.stat_result) -> str:
     """Differs after any write: no program can set a file's ctime."""
     return f"{status.st_ctime_ns} {status.st_mtime_ns} {status.st_size} {status.st_ino} {status.st_mode}"
+
+
+def is_settled(ctime: int, now: int) -> bool:
+    """Return whether the clock has moved on since a ctime, so that any write from `now` on gives another stamp."""
+    tick = 2 * 10**9 if ctime % 10**9 == 0 else 2 * 10**7  # some file systems count only seconds
+    return ctime < now - tick

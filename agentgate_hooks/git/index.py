@@ -167,6 +167,17 @@ class Index(NamedTuple):
         if status not in (0, 1) and "did not match any" not in errors:
             raise GitError("What this commit would hold could not be worked out.", errors)
 
+    def entries(self) -> dict[str, Entry]:
+        """Return every entry. Of a conflict, that is the last stage."""
+        rows = (row.split("\t", 1) for row in fields(self.start("ls-files", "--stage", "-z").output()))
+        return {path: Entry(*header.split(" ")[:2]) for header, path in rows}
+
+    def set_entries(self, entries: Mapping[str, Entry | None]) -> None:
+        """Stage these entries, and unstage the paths that have None. No file changes."""
+        absent = Entry("0", "0" * len(trees.empty_tree(self.repo.object_format)))
+        rows = [f"{' '.join(entry or absent)}\t{path}" for path, entry in entries.items()]
+        self.start("update-index", "-z", "--replace", "--index-info", stdin=joined(rows)).output()
+
     def stats(self, paths: Collection[str] = ()) -> dict[str, Stat]:
         """Return the file status that the index holds for at least these paths, or for all."""
         only = paths if len(paths) <= 100 else ()  # git matches every entry against every path

@@ -7,7 +7,7 @@ import os
 import select
 import subprocess
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from agentgate_hooks.messages import UNCHECKED, Problem
@@ -117,6 +117,24 @@ class GitProcess:
 
     def receive(self) -> bytes:
         """Wait for the next piece of output. Raises GitError if git ends instead."""
+        if data := self._read():
+            return data
+        raise self._failed()
+
+    def chunks(self) -> Iterator[bytes]:
+        """Yield the output piece by piece, however large it is. git must read all its input before it writes."""
+        try:
+            if self.process.stdin:
+                self.send(self.stdin or b"")
+                self.process.stdin.close()
+            yield from iter(self._read, b"")
+            if self.process.wait():
+                raise self._failed()
+        finally:
+            self.cancel()
+
+    def _read(self) -> bytes:
+        """Wait for the next piece of output, which is empty at the end."""
         assert self.process.stdout and self.process.stderr
         output, errors, poll = self.process.stdout.fileno(), self.process.stderr.fileno(), select.poll()
         poll.register(output, select.POLLIN)
@@ -126,10 +144,12 @@ class GitProcess:
             if not (ready := dict(poll.poll(None if left is None else min(left, 3600) * 1000))):
                 raise self._timed_out()
             if output in ready:
-                if data := os.read(output, 2**16):
-                    return data
-                raise GitError(f"git {self.name} failed.", os.fsdecode(self._errors + self.process.stderr.read()))
+                return os.read(output, 2**16)
             self._errors += os.read(errors, 2**16)
+
+    def _failed(self) -> GitError:
+        assert self.process.stderr
+        return GitError(f"git {self.name} failed.", os.fsdecode(self._errors + self.process.stderr.read()))
 
     def _seconds_left(self) -> float | None:
         return None if self.deadline is None else max(0, self.deadline - time.monotonic())

@@ -75,3 +75,8 @@ def branches_containing(repo: Repo, commit: str) -> list[str]:
     """Return the full names of the local branches, then the remote-tracking ones, that reach a commit."""
     unless_symbolic = "--format=%(if)%(symref)%(then)%(else)%(refname)%(end)"
     return repo.text("for-each-ref", unless_symbolic, "--contains", commit, HEADS, REMOTES).split()
+
+
+def stash_entries(repo: Repo) -> list[str]:
+    """Return the commit of each stash entry, newest first."""
+    return repo.text("rev-list", "-g", "refs/stash", "--").split() if tip(repo, "refs/stash") else []

@@ -6,7 +6,7 @@ import os
 from typing import NamedTuple
 
 from agentgate_hooks.git.process import GitProcess
-from agentgate_hooks.git.repo import Repo
+from agentgate_hooks.git.repo import Repo, require
 
 
 class Worktree(NamedTuple):
@@ -77,3 +77,17 @@ def reset_index(repo: Repo) -> None:
 def switch_files(repo: Repo, commit: str) -> None:
     """Take the index and the files from HEAD to a commit. Raises GitError rather than overwrite an edit."""
     repo.run("read-tree", "-m", "-u", "HEAD", commit)
+
+
+def fast_forward(repo: Repo, commit: str) -> bool:
+    """Move the current branch and its files forward to a commit. Return False rather than overwrite any file."""
+    return repo.start("merge", "-q", "--ff-only", "--no-overwrite-ignore", "--no-autostash", commit).finish()[0] == 0
+
+
+def refill_submodule(repo: Repo, path: str) -> None:
+    """Check an emptied submodule out again from its git folder, which still has its index. No file is overwritten."""
+    with open(os.path.join(path, ".git"), "wb") as file:
+        file.write(os.fsencode(f"gitdir: {os.path.relpath(repo.git_dir, path)}\n"))
+    repo.run("config", "core.worktree", os.path.relpath(path, repo.git_dir))
+    require(path).run("checkout-index", "-aqu", ok=(0, 1))
+    require(os.path.dirname(path)).start("--literal-pathspecs", "submodule", "-q", "init", "--", path).finish()

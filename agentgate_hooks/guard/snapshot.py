@@ -8,6 +8,7 @@ from contextlib import closing
 from agentgate_hooks import messages
 from agentgate_hooks.git.base import find_base
 from agentgate_hooks.git.location import locate
+from agentgate_hooks.git.trees import FILE, Entry
 from agentgate_hooks.guard.git_args.reader import GitReader
 from agentgate_hooks.guard.git_args.repositories import Repositories
 from agentgate_hooks.guard.loss import losses
@@ -16,7 +17,7 @@ from agentgate_hooks.guard.loss.repo_cache import RepoCache
 from agentgate_hooks.guard.loss.simulator import Simulator
 from agentgate_hooks.guard.loss.worktree import NEW, Worktree
 from agentgate_hooks.state import State
-from agentgate_hooks.store.draft import Draft, PartDraft
+from agentgate_hooks.store.draft import Draft, WorktreeDraft, reason_before
 from agentgate_hooks.store.snapshots import Snapshot
 
 MAX_IGNORED = 200 * 2**20
@@ -24,15 +25,16 @@ MAX_IGNORED = 200 * 2**20
 
 def before(text: str, folder: str) -> Snapshot | None:
     """Keep all that a line would take from its place, however it turns out. None if there is nothing."""
+    project = State(locate(folder))
     lines = list(GitReader.readings(text, folder, math.inf))
     with (
         closing(RepoCache(lines[0].repositories, folder)) as cache,
-        Draft(State(locate(folder)), f"before {text}") as draft,
+        Draft(project, reason_before(project, text)) as draft,
     ):
         sims = [sim for line in lines for sim in Simulator(line, cache).run()]
         found = [loss for sim in sims for loss in losses.find(cache, sim)]
         for real in dict.fromkeys(loss.worktree for loss in found):
-            own, part = [loss for loss in found if loss.worktree is real], _part(draft, cache, real)
+            own, kept = [loss for loss in found if loss.worktree is real], _start(draft, cache, real)
             checkouts = [sim.checkouts[real] for sim in sims if real in sim.checkouts]
             tracked = [path for path, content in real.committed.items() if content]
             # A deletion is no work, but putting everything back includes it.
@@ -40,9 +42,9 @@ def before(text: str, folder: str) -> Snapshot | None:
             unstaged = [
                 path for path in tracked if not real.staged.get(path, NEW) and any(it.staged(path) for it in checkouts)
             ]
-            _keep_files(part, real, [*deleted, *(loss.name for loss in own if loss.kind == losses.FILE)])
-            _keep_staged(part, real, [*unstaged, *(loss.name for loss in own if loss.kind == losses.STAGED)])
-            _keep_commits(part, cache, [loss for loss in own if loss.kind in (losses.STASHED, losses.COMMITS)])
+            kept.keep_files([*deleted, *(loss.name for loss in own if loss.kind == losses.FILE)])
+            _keep_staged(kept, real, [*unstaged, *(loss.name for loss in own if loss.kind == losses.STAGED)])
+            _keep_commits(kept, cache, [loss for loss in own if loss.kind in (losses.STASHED, losses.COMMITS)])
         return draft.finish() if found else None
 
 
@@ -63,41 +65,34 @@ def everything(folder: str) -> tuple[Snapshot | None, list[str]]:
             ]
             staged = [path for path, content in real.staged.items() if content != real.committed[path]]
             if files or staged:
-                _keep_files(part := _part(draft, cache, real), real, files + staged)
-                _keep_staged(part, real, staged)
-        return draft.finish() if draft.parts else None, advice
+                kept = _start(draft, cache, real)
+                kept.keep_files(files + staged)
+                _keep_staged(kept, real, staged)
+        return draft.finish() if draft.worktrees else None, advice
 
 
-def _part(draft: Draft, cache: RepoCache, real: Worktree) -> PartDraft:
-    return draft.part(real.repo, real.head, cache.head(real))
+def _start(draft: Draft, cache: RepoCache, real: Worktree) -> WorktreeDraft:
+    return draft.worktree(real.repo, real.head, cache.head(real))
 
 
-def _keep_files(part: PartDraft, real: Worktree, paths: list[str]) -> None:
-    for path in dict.fromkeys(paths):
-        part.keep_file(path)
-
-
-def _keep_staged(part: PartDraft, real: Worktree, paths: list[str]) -> None:
+def _keep_staged(kept: WorktreeDraft, real: Worktree, paths: list[str]) -> None:
     staged = {path: real.staged[path] for path in paths if real.staged[path] != NEW}
-    blobs = real.repo.objects(filter(None, staged.values()))
-    for path, oid in staged.items():
-        mode = real.modes.get(path, "100644")
-        part.keep_staged(path, (mode, blobs[oid]) if oid else None)
+    kept.keep_staged({path: Entry(real.modes.get(path, FILE), oid) if oid else None for path, oid in staged.items()})
 
 
-def _keep_commits(part: PartDraft, cache: RepoCache, found: list[Loss]) -> None:
+def _keep_commits(kept: WorktreeDraft, cache: RepoCache, found: list[Loss]) -> None:
     if not found:
         return
     real = found[0].worktree
     history = cache.history(real)
     dropped = {loss.content for loss in found if loss.kind == losses.STASHED}
-    part.stashes = [(entry.oid, entry.message) for entry in history.stash if entry.oid in dropped]
-    part.refs = list({(it.name, it.content) for it in found if it.name == "HEAD" or it.name.startswith("refs/")})
-    part.held = sorted({oid for loss in found for oid in [*loss.commits, *(content for _, content in loss.work)]})
+    kept.saved.stashes = [(entry.oid, entry.message) for entry in history.stash if entry.oid in dropped]
+    kept.saved.refs = list({(it.name, it.content) for it in found if it.name == "HEAD" or it.name.startswith("refs/")})
+    kept.saved.held = sorted({oid for loss in found for oid in [*loss.commits, *(content for _, content in loss.work)]})
     # Whatever the base does not have goes in: another branch may be gone too by the time this is restored.
     staying = set.intersection(*(loss.remaining_tips for loss in found))
     try:
         base = find_base(real.repo)
     except messages.Problem:
         base = None
-    part.keep_objects({loss.content for loss in found}, {base.commit} if base and base.commit in staying else staying)
+    kept.keep_commits({loss.content for loss in found}, {base.commit} if base and base.commit in staying else staying)

@@ -2,106 +2,151 @@
 
 from __future__ import annotations
 
-import json
 import os
-import stat
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack, suppress
+from functools import cached_property
 
-from agentgate_hooks import record, state
-from agentgate_hooks.git import disk
+from agentgate_hooks import fast_stdlib, policy, record, state
+from agentgate_hooks.git import blobs, disk, packs, tree_builder
 from agentgate_hooks.git.repo import Repo
-from agentgate_hooks.git.trees import Entry, object_id
+from agentgate_hooks.git.trees import Entry
 from agentgate_hooks.messages import UNCHECKED, Problem
-from agentgate_hooks.store import snapshots
-from agentgate_hooks.store.snapshots import Content, Snapshot
+from agentgate_hooks.store import locations, snapshots
+from agentgate_hooks.store.content import Holder, Writer
+from agentgate_hooks.store.snapshots import SavedWorktree, Snapshot
+
+_MAX_REASON = 500
 
 
-class Draft:
-    def __init__(self, project: state.State, reason: str) -> None:
-        self.project, self.reason = project, reason[:500]
-        self.id = os.urandom(4).hex()
-        self.folder = project.shared("snapshots", f".{self.id}")
-        self.parts: list[PartDraft] = []
+class Draft(ExitStack):
+    """A snapshot in the making. Use it in a `with` block, and call `finish` last: without that, nothing stays."""
 
-    def __enter__(self) -> Draft:
-        state.prune(self.project.shared("snapshots"))
-        return self
+    def __init__(self, project: state.State, reason: str, kind: str = locations.SNAPSHOTS) -> None:
+        super().__init__()
+        self.project, self.reason, self._kind = project, reason[:_MAX_REASON], kind
+        self.id, self.time = os.urandom(4).hex(), record.timestamp()
+        self.worktrees: list[SavedWorktree] = []
 
-    def __exit__(self, *_: object) -> None:
-        state.remove(self.folder)
+    @cached_property
+    def writer(self) -> Writer:
+        store, temporary = locations.writable(self.project), self._kind == locations.CHECKS
+        return self.enter_context(Writer(store, self._kind, snapshots.LIMITS, temporary=temporary))
 
-    def place(self, path: str) -> str:
-        """Relative where the state folder is inside the repository, so that a moved project restores its own."""
-        travels = os.path.isfile(os.path.join(os.path.dirname(self.project.folder), "HEAD"))
-        return os.path.relpath(path, self.project.folder) if travels else path
+    def folder(self, root: str) -> WorktreeDraft:
+        """Start on files that are restored without git."""
+        self.worktrees.append(SavedWorktree(root))
+        return WorktreeDraft(self, self.worktrees[-1], None)
 
-    def plain_part(self, root: str) -> PartDraft:
-        self.parts.append(PartDraft(self, root, None, {}))
-        return self.parts[-1]
+    def worktree(self, repo: Repo, head: str | None = None, commit: str | None = None) -> WorktreeDraft:
+        """Start on a worktree. With its `head` and `commit`, it can be checked out again if it is removed."""
+        saved = SavedWorktree(repo.root, repo.git_dir, repo.common_dir)
+        saved.head, saved.commit = head, commit
+        self.worktrees.append(saved)
+        return WorktreeDraft(self, saved, repo)
 
-    def part(self, repo: Repo, head: str | None = None, commit: str | None = None) -> PartDraft:
-        """`head` and `commit` are what it takes to bring back the worktree itself."""
-        places = {"git_dir": self.place(repo.git_dir), "common_dir": self.place(repo.common_dir)}
-        self.parts.append(PartDraft(self, repo.root, repo, {**places, "head": head, "commit": commit}))
-        return self.parts[-1]
+    def keep_blob(self, blob: blobs.Blob, oid: str) -> bool:
+        """Keep content whose id is known. Return False if the bytes turn out not to have that id."""
+        return self.writer.reuse(oid, blob.size) or self.writer.add(blob, blobs.format_of(oid)) == oid
 
-    def store(self, content: Content | None, object_format: str) -> Entry | None:
-        if content is None:
-            return None
-        entry = Entry(content[0], object_id("blob", content[1], object_format))
-        state.write(os.path.join(self.folder, "files", entry.oid), content[1])
-        return entry
+    def commit(self, made: float | None = None) -> Holder:
+        """Publish the snapshot without reading it back."""
+        anchor, store = locations.anchor(self.project), self.writer.store
+        parts = [saved.to_json(anchor) for saved in self.worktrees]
+        manifest = {"version": snapshots.VERSION, "time": self.time, "reason": self.reason, "parts": parts}
+        self.writer.write(snapshots.MANIFEST, [fast_stdlib.dumps(manifest).encode()])
+        holder = self.writer.commit(self.id, made)
+        parent, store_name = os.path.split(store.folder)
+        if self._kind == locations.SNAPSHOTS and parent == locations.user_stores():
+            with suppress(OSError):  # it is found without the link for as long as the project stays where it is
+                state.write(self.project.shared(locations.LINKS, self.id), store_name.encode())
+        return holder
 
     def finish(self) -> Snapshot:
-        about = {"version": snapshots.VERSION, "time": record.timestamp(), "reason": self.reason}
-        stored = {**about, "parts": [part.stored() for part in self.parts]}
-        state.write(os.path.join(self.folder, "snapshot.json"), json.dumps(stored).encode())
-        os.rename(self.folder, self.project.shared("snapshots", self.id))
-        return snapshots.load(self.project, self.id)
+        """Publish the snapshot, flushed to disk, and return it."""
+        return snapshots.read(self.project, self.commit())
 
 
-class PartDraft:
-    def __init__(self, draft: Draft, root: str, repo: Repo | None, about: dict[str, str | None]) -> None:
-        self._draft, self._repo, self._look = draft, repo, disk.Disk(root)
+class WorktreeDraft:
+    """Fills in what a draft takes from one worktree."""
+
+    def __init__(self, draft: Draft, saved: SavedWorktree, repo: Repo | None) -> None:
+        self._draft, self.saved, self._repo = draft, saved, repo
+        self._disk = disk.Disk(saved.root)
         self._format = repo.object_format if repo else "sha1"
-        self._about = {"root": draft.place(root), **about}
-        self.files: dict[str, Entry | None] = {}
-        self.staged: dict[str, Entry | None] = {}
-        self.permissions: dict[str, int] = {}
-        self.stamps: dict[str, str] = {}
-        self.stashes: list[tuple[str, str]] = []
-        self.refs: list[tuple[str, str]] = []
-        self.pack: str | None = None
-        self.held: list[str] = []
 
-    def stored(self) -> dict[str, object]:
-        return {**self._about, **{key: value for key, value in vars(self).items() if value and key[0] != "_"}}
+    def keep_files(self, paths: Iterable[str]) -> None:
+        """Keep these files as they are on disk, however large. A missing one is kept as absent."""
+        for path in dict.fromkeys(paths):
+            status = self._disk.status(path)
+            self.saved.files[path] = Entry(disk.mode(status), self._store(path, status)) if status else None
+            if status:
+                self.saved.permissions[path] = permissions(status)
+        self.saved.permissions.update(folder_permissions(self.saved.root, self.saved.files))
 
-    def keep_file(self, path: str) -> None:
-        """Keep what is on disk, however large."""
-        if not (status := self._look.status(path)):
-            self.files[path] = None
-            return
-        folder = state.make_folder(os.path.join(self._draft.folder, "files"))
-        with open(os.open(copy := f"{folder}/copy", os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
-            oid = self._look.oid(path, status, self._format, file)
-        after = self._look.status(path)
-        if not after or disk.stamp(after) != disk.stamp(status):
-            raise Problem(
-                "A file changed while it was being kept.", [path], "Stop what writes it, then try again.", UNCHECKED
-            )
-        os.replace(copy, os.path.join(folder, oid))
-        self.files[path], self.permissions[path] = Entry(disk.mode(status), oid), stat.S_IMODE(status.st_mode) & 0o777
-        if status.st_size > 2**20:  # smaller ones are cheap to read, and could change twice in one tick of the clock
-            self.stamps[disk.stamp(status)] = oid
+    def _store(self, path: str, status: os.stat_result) -> str:
+        writer, stamp, full_path = self._draft.writer, disk.stamp(status), self._disk.root + path
+        if oid := writer.unchanged(full_path, stamp, status.st_size, self._format):
+            return oid
+        settled = disk.is_settled(status.st_ctime_ns, time.time_ns())
+        oid = writer.add(self._disk.blob(path, status), self._format)
+        after = self._disk.status(path)
+        if not after or disk.stamp(after) != stamp:
+            step = "Stop what writes it, then try again."
+            raise Problem("A file changed while it was being kept.", [path], step, UNCHECKED)
+        if settled:
+            writer.remember(full_path, stamp, oid)
+        return oid
 
-    def keep_staged(self, path: str, content: Content | None) -> None:
-        self.staged[path] = self._draft.store(content, self._format)
-
-    def keep_objects(self, tips: Iterable[str], beyond: Iterable[str]) -> None:
-        """Keep these commits and all that they need, down to the commits in `beyond`."""
+    def keep_staged(self, entries: Mapping[str, Entry | None]) -> None:
+        """Keep these entries of the index. None stands for a path that it lacks."""
         assert self._repo
-        revisions = "".join([*(f"{tip}\n" for tip in tips), *(f"^{tip}\n" for tip in beyond)]).encode()
-        self.pack = f"{self._draft.parts.index(self)}.pack"
-        data = self._repo.run("pack-objects", "--revs", "--stdout", "-q", stdin=revisions)
-        state.write(os.path.join(self._draft.folder, self.pack), data)
+        with self._repo.batched() as repo:
+            contents = blobs.in_repo(repo, (entry.oid for entry in entries.values() if entry))
+            for path, entry in entries.items():
+                if entry and not (entry.oid in contents and self._draft.keep_blob(contents[entry.oid], entry.oid)):
+                    step = "Stage it again, or unstage it, then try again."
+                    raise Problem("git cannot read a staged version, so it cannot be kept.", [path], step, UNCHECKED)
+        self.saved.staged.update(entries)
+
+    def keep_commits(self, tips: Iterable[str], excluding: Iterable[str]) -> None:
+        """Keep all the objects that `tips` reach and `excluding` does not."""
+        assert self._repo
+        self.saved.pack = f"{self._draft.worktrees.index(self.saved)}.pack"
+        self._draft.writer.write(self.saved.pack, packs.pack(self._repo, tips, excluding))
+
+
+def copy(project: state.State, snapshot: Snapshot) -> None:
+    """Write a snapshot to the best writable store, with the same id and age. The original stays."""
+    with Draft(project, snapshot.reason) as draft:
+        draft.id, draft.time, draft.worktrees = snapshot.id, snapshot.time, snapshot.worktrees
+        for saved in snapshot.worktrees:
+            for path, entry in saved.contents():
+                if not draft.keep_blob(snapshot.blob(path, entry), entry.oid):
+                    raise snapshot.damaged(path)
+            if saved.pack:
+                draft.writer.write(saved.pack, blobs.in_file(snapshot.holder.file(saved.pack)).chunks())
+        draft.commit(min(snapshot.holder.made(), time.time()))
+
+
+def reason_before(project: state.State, command: str) -> str:
+    """Return the reason for a snapshot taken before a command. Arguments may hold secrets, so the policy decides."""
+    try:
+        allowed = policy.load(project).record.arguments
+    except (Problem, OSError):  # a broken policy must not stand between the user and a snapshot
+        allowed = False
+    return f"before {command}" if allowed else "before a command"
+
+
+def permissions(status: os.stat_result) -> int:
+    return status.st_mode & 0o777
+
+
+def folder_permissions(root: str, paths: Iterable[str]) -> dict[str, int]:
+    """Return the permissions of the existing folders that lead to these paths."""
+    files, found = disk.Disk(root), {}
+    for folder in filter(files.is_folder, tree_builder.parents(paths)):
+        with suppress(FileNotFoundError):
+            found[folder] = permissions(os.stat(files.root + folder))
+    return found

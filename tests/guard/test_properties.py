@@ -72,7 +72,7 @@ def test_what_passes_loses_nothing_and_a_snapshot_is_a_way_out(tmp_path):
         scenes.bash(f"{line}\ngit reflog expire --expire=now HEAD; git prune", work, check=False)
         if refused:
             restore.restore(State(locate(str(work))), taken)
-            kept = {path: files[path] for path, entry in taken.parts[0].files.items() if entry}
+            kept = {path: files[path] for path, entry in taken.worktrees[0].files.items() if entry}
             assert kept.items() <= scenes.files(work).items()
         assert before <= scenes.held(top)
 

@@ -6,7 +6,7 @@ import time
 import pytest
 
 from agentgate_hooks.guard.loss import recoverable
-from agentgate_hooks.store import snapshots
+from agentgate_hooks.store import locations, snapshots
 from tests.guard import scenes
 
 PRUNE = "git reflog expire --expire=now --all; git gc -q --prune=now"
@@ -118,7 +118,7 @@ def test_a_file_too_large_to_read_in_a_hook(repo, monkeypatch):
 def test_a_damaged_snapshot_changes_nothing(repo):
     repo.sh("echo a > README; echo b > src/app.py")
     identity = lose(repo, "git checkout .")
-    repo.sh(f"echo junk > .git/agentgate/snapshots/{identity}/files/$(echo b | git hash-object --stdin)")
+    repo.sh(f"echo junk > {locations.main(repo.state).folder}/content/$(echo b | git hash-object --stdin)")
     ran = repo.agentgate("restore", identity)
     assert (ran.code, repo.sh("git status --short")) == (3, "")
     assert repo.agentgate("restore", "../..").code == 2
