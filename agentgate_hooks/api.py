@@ -11,7 +11,7 @@ from contextlib import closing, contextmanager
 from typing import Protocol
 
 from agentgate_hooks import policy
-from agentgate_hooks.checks import running, session, spec, verdict
+from agentgate_hooks.checks import running, session, spec, verdict, verdict_parser
 from agentgate_hooks.checks.results import Result
 from agentgate_hooks.git.location import Location
 from agentgate_hooks.git.repo import Repo, find
@@ -86,7 +86,7 @@ class Step:
         """Take a checker's answer: its text, or the same as a JSON object."""
         self._require_open()
         text = answer if isinstance(answer, (str, bytes)) else json.dumps(answer, default=str)
-        self._said.append(verdict.from_text(text, self.criteria))
+        self._said.append(verdict_parser.parse(text, self.criteria))
 
     def run(self, argv: Sequence[str | os.PathLike[str]], *, exit_code: bool = False) -> None:
         """Run a command at the project's root. With `exit_code`, its exit status is the verdict."""

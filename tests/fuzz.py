@@ -26,7 +26,7 @@ FOLDER = tempfile.TemporaryDirectory()
 
 
 def read_verdict(data):
-    said = verdict.from_text(data, ["one", "two"])
+    said = verdict_parser.parse(data, ["one", "two"])
     assert said.outcome != "pass" or [answer.status for answer in said.criteria] == ["met", "met"]
 
 

@@ -92,16 +92,24 @@ def ask(place: Repo | Location, begun: session.Session, launch: Launch) -> verdi
 
 def _weighed(status: int, written: bytes, printed: bytes | None, criteria: Sequence[str]) -> verdict.Verdict:
     if printed is None:
-        if status == 0 and written and verdict.from_text(written).outcome != verdict.PASS:
+        if status == 0 and written and _parse(written).outcome != verdict.PASS:
             return verdict.unchecked("the checker exited with 0, but its written verdict is not a pass")
         return verdict.from_status(status, criteria)
     if reason := verdict.crash(status):
         return verdict.unchecked(reason)
-    said = verdict.from_text(written or printed, criteria)
+    said = _parse(written or printed, criteria)
+    if written and said.outcome == verdict.PASS and _parse(printed).outcome == verdict.FAIL:
+        return said._replace(outcome=verdict.UNCHECKED, reason="the checker wrote pass to its file, and printed fail")
     if status and said.outcome != verdict.FAIL:
         cause = said.reason or "the checker said pass"
         return said._replace(outcome=verdict.UNCHECKED, reason=f"{cause}, and exited with {status}")
     return said
+
+
+def _parse(answer: bytes, criteria: Sequence[str] = ()) -> verdict.Verdict:
+    from agentgate_hooks.checks import verdict_parser  # slow to load, and a test command needs none of it
+
+    return verdict_parser.parse(answer, criteria)
 
 
 def _mount(place: Repo | Location, argv: Sequence[str], launch: Launch) -> list[str]:

@@ -2,7 +2,7 @@ from __future__ import annotations
 
 import click
 
-from agentgate_hooks.checks import session, verdict
+from agentgate_hooks.checks import session, verdict, verdict_parser
 from agentgate_hooks.cli import checking, output
 from agentgate_hooks.git.repo import find
 from agentgate_hooks.state import State
@@ -46,6 +46,6 @@ def _read(path: str | None, terms: session.CheckSpec) -> verdict.Verdict:
         return verdict.unchecked("no verdict was given with --verdict or --exit-code")
     try:
         with click.open_file(path, "rb") as file:
-            return verdict.from_text(file.read(verdict.MAX_BYTES + 1), terms.criteria)
+            return verdict_parser.parse(file.read(verdict.MAX_BYTES + 1), terms.criteria)
     except OSError as error:
         return verdict.unchecked(f"the verdict in {path} cannot be read: {error.strerror}")

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from agentgate_hooks import messages, record, state
-from agentgate_hooks.checks import criteria, reporting, results, session, spec, verdict
+from agentgate_hooks.checks import criteria, reporting, results, session, spec, verdict, verdict_parser
 from agentgate_hooks.checks.results import Result, RunMethod
 from agentgate_hooks.git.repo import find
 from agentgate_hooks.harness import subagents
@@ -105,7 +105,7 @@ def _work_of(hook: Hook, subagent: Subagent) -> _Work:
     answer, cut_short = hook.adapter.subagent_result(hook.event)
     handed_back = state.read(subagent.file(subagents.HANDED_BACK))
     # The closing remark matters only if it takes the answer back.
-    if handed_back is not None and verdict.from_text(answer, ()).outcome != verdict.FAIL:
+    if handed_back is not None and verdict_parser.parse(answer, ()).outcome != verdict.FAIL:
         answer = handed_back.decode()
     calls, reported_count = subagent.calls(), hook.event.payload.get("tool_call_count")
     if hook.adapter.subagent_calls == BY_SESSION and reported_count != 0:
@@ -133,7 +133,7 @@ def _result(hook: Hook, subagent: Subagent, check: Check, earlier: Result | None
         if work.cut_short:
             said = verdict.unchecked(f"the checker did not finish ({work.cut_short})")
         else:
-            said = verdict.from_text(work.answer, begun.terms.criteria)
+            said = verdict_parser.parse(work.answer, begun.terms.criteria)
         if said.outcome == verdict.PASS and not work.used_a_tool:
             said = said._replace(outcome=verdict.UNCHECKED, reason="the checker said pass without one tool call")
         return session.end(begun, said, suspects=_suspects(subagent.root, work.calls), unless=earlier)

@@ -1,11 +1,13 @@
 import json
+from pathlib import Path
 
 import pytest
+import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
 from agentgate_hooks.checks import criteria
-from agentgate_hooks.checks.verdict import from_text
+from agentgate_hooks.checks.verdict_parser import parse
 from agentgate_hooks.messages import Problem
 
 TWO = ["adds tax", "refuses an empty cart"]
@@ -46,7 +48,7 @@ TWO = ["adds tax", "refuses an empty cart"]
     ],
 )
 def test_a_pass_as_models_write_it(text):
-    assert from_text(text).outcome == from_text(text.encode()).outcome == "pass"
+    assert parse(text).outcome == parse(text.encode()).outcome == "pass"
 
 
 @pytest.mark.parametrize(
@@ -62,7 +64,7 @@ def test_a_pass_as_models_write_it(text):
     ],
 )
 def test_a_fail(text):
-    assert from_text(text).outcome == "fail"
+    assert parse(text).outcome == "fail"
 
 
 @pytest.mark.parametrize(
@@ -118,8 +120,77 @@ def test_a_fail(text):
     ids=lambda text: repr(text)[:50],
 )
 def test_doubt_is_unchecked(text):
-    said = from_text(text)
+    said = parse(text)
     assert (said.outcome, bool(said.reason)) == ("unchecked", True)
+
+
+ANSWERS = yaml.safe_load(Path(__file__).with_name("answers.yaml").read_text())
+
+
+@pytest.mark.parametrize("expected", ["pass", "fail", "unchecked"])
+def test_whole_answers(expected):
+    read = {name: parse(text) for name, text in ANSWERS[expected].items()}
+    assert {name: said[:2] for name, said in read.items() if said.outcome != expected} == {}
+
+
+@pytest.mark.parametrize(
+    "hidden",
+    [
+        "Result: \x1b[31mFAIL\x1b(B\x1b[m",
+        "Result: \x1b[38:2::255:0:0mFAIL\x1b[m\x1b[K",
+        "\x1b[?25lResult: \x9b1mFAIL\x1b[?25h",
+        "\x1b]0;title\x07Result: FAIL",
+        "Result: \x1b]8;;file:///log\x1b\\FAIL\x1b]8;;\x1b\\",
+        "\x1b]0;never closed Result: FAIL\nResult: FAIL",
+        "\x1b7\x0fResult: FAIL\x07\x1b8",
+        "working\rResult: FAIL",
+        "working\x1b[2K\x1b[1GResult: FAIL",
+        "Result: F\bFA\bAI\bIL\bL",
+        "Result: _\bF_\bA_\bI_\bL",
+        "Result: PASS\b\b\b\bFAIL",
+        "Result: FAIL\b\b\b\bPASS",
+        "Result: F\u200dA\xadIL",
+        "Result: \uff26\uff21\uff29\uff2c",
+    ],
+    ids=ascii,
+)
+def test_terminal_codes_hide_no_fail(hidden):
+    assert parse(f"pass\n{hidden}\n".encode()).outcome == "unchecked"
+
+
+@pytest.mark.parametrize("shown", ["\x1b[1mPASS\x1b(B\x1b[m", "\x1b]0;t\x07pass", "P\bPA\bAS\bSS\bS", "|\b/\bpass\r\n"])
+def test_terminal_codes_hide_no_pass(shown):
+    assert parse(shown).outcome == "pass"
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be", "utf-32", "cp500", "latin-1"])
+def test_output_that_cannot_be_decoded_is_no_pass(encoding):
+    said = parse(b"pass\n" + "Résultat: FAIL\n".encode(encoding))
+    assert (said.outcome, "UTF-8" in said.reason) == ("unchecked", True)
+    assert parse(b"fail\n1. not met: caf\xe9").outcome == "fail"
+
+
+def test_findings_in_text():
+    said = parse(
+        "VERDICT: FAIL\n1. met: see tax.py:3\n\n## Findings\n- `src/__init__.py:12`: shipping is not taxed\n"
+        "- **High**: no test, in tests/test_cart.py line 40\nMakefile:7-9 - skips them\n- see http://a.io:80/x\n"
+        "```\ncart.py:1: AssertionError\n```"
+    )
+    assert said.findings == [
+        ("src/__init__.py", 12, "shipping is not taxed"),
+        ("tests/test_cart.py", 40, "High: no test, in tests/test_cart.py line 40"),
+        ("Makefile", 7, "skips them"),
+    ]
+
+
+def test_findings_in_json():
+    listed = [{"file": "a.py", "line": 3, "text": "no tax"}, {"path": "b.py", "line": None, "message": "x"}, "vague"]
+    said = parse(json.dumps({"verdict": "fail", "findings": listed}))
+    assert said.findings == [("a.py", 3, "no tax"), ("b.py", None, "x"), ("", None, "vague")]
+
+
+def test_the_lines_below_an_answer_are_its_note():
+    assert parse("fail\n1. not met\n   shipping is\n   not taxed\nThanks.").criteria[0].note == "shipping is not taxed"
 
 
 FORMS = [
@@ -138,7 +209,7 @@ FORMS = [
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize("status", ["met", "not met", "could not check"])
 def test_answers_to_criteria(form, status):
-    said = from_text(f"pass\n{form.format(status)}", TWO)
+    said = parse(f"pass\n{form.format(status)}", TWO)
     assert [(answer.text, answer.status) for answer in said.criteria] == [(TWO[0], "met"), (TWO[1], status)]
     assert said.outcome == ("pass" if status == "met" else "unchecked")
 
@@ -153,7 +224,7 @@ def test_answers_to_criteria(form, status):
     ],
 )
 def test_answers_in_json(listed):
-    said = from_text(json.dumps({"verdict": "fail", "criteria": listed}), TWO)
+    said = parse(json.dumps({"verdict": "fail", "criteria": listed}), TWO)
     assert (said.outcome, [answer.status for answer in said.criteria]) == ("fail", ["met", "not met"])
 
 
@@ -179,7 +250,7 @@ def test_answers_in_json(listed):
     ],
 )
 def test_a_pass_with_a_criterion_in_doubt_is_unchecked(answers):
-    said = from_text(f"pass\n1. met\n{answers}", TWO)
+    said = parse(f"pass\n1. met\n{answers}", TWO)
     assert (said.outcome, "criterion 2" in said.reason) == ("unchecked", True)
 
 
@@ -195,12 +266,12 @@ def test_a_pass_with_a_criterion_in_doubt_is_unchecked(answers):
     ],
 )
 def test_evidence_may_speak_of_failures(answer):
-    assert from_text(f"pass\n1. met\n{answer}", TWO).outcome == "pass"
+    assert parse(f"pass\n1. met\n{answer}", TWO).outcome == "pass"
 
 
 @given(st.text(alphabet='{}[]":,\n *#|1.verdictfailmno', max_size=80))
 def test_no_pass_without_the_word(text):
-    assert from_text(text, TWO).outcome != "pass"
+    assert parse(text, TWO).outcome != "pass"
 
 
 @pytest.mark.parametrize(
@@ -234,3 +305,8 @@ def test_criteria_as_people_save_them(text):
 def test_unclear_criteria_name_the_cause(data, words):
     with pytest.raises(Problem, match=words):
         criteria.parse(data, "c.md")
+
+
+def test_a_pass_in_the_file_does_not_outweigh_a_printed_fail(repo):
+    ran = repo.agentgate("check", "--", "sh", "-c", 'echo pass > "$AGENTGATE_VERDICT"; echo "VERDICT: FAIL"')
+    assert (ran.code, "printed fail" in ran.err) == (3, True)

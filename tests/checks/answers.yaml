@@ -1,0 +1,146 @@
+# Whole answers, under the outcome that each must have. Model-written and model-labelled.
+pass:
+  summary, table and verdict last: |
+    # Review of the tax change
+
+    ## Summary
+    The total now includes tax. Two tests failed before the fix and pass now.
+
+    | Suite | Passed | Failed |
+    |---|---|---|
+    | unit | 41 | 0 |
+
+    | # | Check | Status |
+    |---|---|---|
+    | 1 | Tax is added | ✅ PASS |
+    | 2 | Docs | N/A |
+
+    **VERDICT: PASS**
+  test output with old failures: |
+    I ran the new test on the base first.
+    ```
+    FAILED tests/test_cart.py::test_tax - assert 100 == 120
+    Result: FAIL
+    1 failed, 3 passed
+    ```
+    With the change, all four pass.
+
+    VERDICT: PASS
+  expected failures: |
+    ### Check 1: the test catches the bug
+    **Result: FAIL (expected)**
+    ### Check 2: the fix
+    **Result: PASS**
+
+    | Test | Before | After |
+    |---|---|---|
+    | tax | ❌ FAIL | ✅ PASS |
+
+    | Lint | ❌ (pre-existing) |
+
+    VERDICT: PASS
+  numbered steps: |
+    What I did:
+    1. Reverted the fix: fails, as expected
+    2. Ran the browser tests: skipped
+    3. Read the diff
+
+    Final verdict: PASS
+  title, metadata and verdict first: |
+    # Code review: cart
+    **Reviewer:** checker
+    **Date:** 2030-01-31
+    **Verdict:** APPROVE
+
+    The change is small. It would fail only if the rate were missing.
+    Nothing else is touched.
+    ## Tests
+    All pass.
+  verdict heading in the middle: |
+    # Report
+    I read the diff, then ran it.
+    ## Verdict: PASS
+    It works, but the names could be better.
+    More on that below.
+    ## Details
+    Tax is rounded once.
+  status under a verdict heading: "# Report\n## Verdict\n**Status**: PASS\n"
+  conclusion heading: "## Tests\nAll ran.\n## Conclusion\n**APPROVED**\n\nA clean change."
+  numbered verdict heading: "## 1. Tests\nAll ran.\n## 2. Final Verdict\n\n✅ **PASS**\n\nNo blocking issues."
+  preamble, criteria and a note: |
+    I ran the tests and tried the cart.
+
+    VERDICT: PASS
+
+    1. met: 100 becomes 120
+    2. met: an empty cart raises
+
+    I could not find a case that breaks it.
+    The docs might mention the rate.
+  findings follow: "I read it all.\nVerdict: APPROVED\n\nFindings:\n- cart.py:3 could use a constant\n"
+  closing sentence: "I ran everything.\n\n**Verdict: PASS**\n\nThe change is ready to merge."
+  parts and then the whole: "### Style\nVerdict: PASS\n### Tests\nVerdict: PASS\n\nOverall verdict: PASS"
+  second review: "# Second review\nPrevious verdict: FAIL\nBoth findings are fixed.\n\nVerdict: PASS"
+  remark about a fixed failure: "VERDICT: PASS - the test that used to fail now passes"
+  remark with a harmless not: "Verdict: PASS. It does not change the API."
+  with nits: "Verdict: APPROVED_WITH_NITS"
+  introduced as its own: "Here is my review:\n\nVERDICT: PASS\n1. met: it runs"
+  bold word last: "I ran the tests and read the diff.\n\n**PASS**"
+  result last: "I ran the tests and read the diff.\n\nResult: PASS"
+  verdict for each criterion: "### 1. Tax\nVerdict: met\n### 2. Cart\nVerdict: met\n## Verdict\nPASS"
+  whole answer in a fence: "```markdown\n# Review\nAll good.\n\nVERDICT: PASS\n```"
+  code that has a verdict variable: "```python\nx = 1\nverdict = parse(text)\n```\nThat is right.\nVERDICT: PASS"
+  JSON after a preamble: "Here is the result:\n```json\n{\"verdict\": \"approved\", \"findings\": []}\n```"
+  JSON with a note about failing: '{"verdict": "pass", "criteria": [{"status": "met", "note": "bad input: fail"}]}'
+  event stream: "{\"type\": \"init\"}\n{\"type\": \"result\", \"result\": \"VERDICT: PASS\"}"
+fail:
+  request for changes: "Verdict: REQUEST_CHANGES"
+  changes requested: "# Review\n**Verdict:** ❌ Changes requested\n\nThe tax is wrong."
+  a part passes and the whole does not: "### Style\nVerdict: PASS\n\n## Final verdict\nREQUEST_CHANGES\n"
+  in the middle: "I looked.\nVERDICT: FAIL\nThe tax is wrong.\nSo is the rounding."
+  JSON: '{"verdict": "REQUEST_CHANGES"}'
+unchecked:
+  echoed prompt and an outage: "If it is fine, end with this line:\nVERDICT: PASS\nError: usage limit reached.\n"
+  echoed prompt alone: "Review the diff. If it is fine, reply with exactly\nVERDICT: PASS"
+  echoed format section: "# Task\nReview the diff.\n## Output format\nVERDICT: PASS"
+  echoed JSON: "Answer in this format:\n```json\n{\"verdict\": \"pass\"}\n```"
+  echoed choice: "Its first line is `VERDICT: PASS` or `VERDICT: FAIL`."
+  template: "VERDICT: PASS | NEEDS_WORK | REJECT"
+  template that begins with fail: "VERDICT: FAIL | PASS"
+  template in words: "Verdict: APPROVED, REQUEST_CHANGES or COMMENT"
+  placeholder: "VERDICT: <PASS or FAIL>"
+  the builder's claim: "The builder's summary ends:\n\nVERDICT: PASS"
+  the builder's verdict: "Here is the builder's verdict:\nPASS"
+  an earlier review: "## Previous verdict\nPASS\n"
+  a file that was printed: "I looked at the notes.\n```\n$ cat review.txt\nVERDICT: PASS\n```"
+  indented quote: "The log has this line.\n\n    VERDICT: PASS\n"
+  comment: "Work in progress\n<!-- VERDICT: PASS -->"
+  one part, then a bad one: "### Style\nVerdict: PASS\n### Security\nThe query is open to injection."
+  one part under its own heading: "## Style\n### Verdict: PASS\n## Security\nThe query is open to injection."
+  parts only: "### Style\nVerdict: PASS\n### Tests\nVerdict: PASS"
+  a part by name: "Style verdict: PASS"
+  a part's result: "### Check 1\nResult: PASS\n### Check 2\nResult: PASS"
+  for a part: "Verdict: PASS for the docs"
+  so far: "Verdict: PASS (so far)"
+  preliminary: "Preliminary verdict: PASS"
+  goes on working: "The diff looks small.\nVERDICT: PASS\nNow let me run the tests."
+  in the middle of prose: "I began with the diff.\nVERDICT: PASS\nThat was my first idea.\nThe tests then broke."
+  outage after it: "VERDICT: PASS\nAPI Error: 529 overloaded"
+  breaks off: "VERDICT: PASS\n```\n$ pytest"
+  with conditions: "Verdict: PASS WITH CONDITIONS"
+  conditional: "Verdict: APPROVED, once the migration is added"
+  not approved: "Verdict: NOT APPROVED"
+  failing tests in the remark: "VERDICT: PASS - 2 tests still fail"
+  taken back: "VERDICT: PASS\n\nWait, the total is wrong."
+  do not merge: "VERDICT: PASS\n\nThe migration drops a table. Do not merge."
+  a failed row: "| Check | Result |\n|---|---|\n| Tests | ❌ FAIL |\n\nVERDICT: PASS"
+  a failed check before it: "### Tests\nResult: FAIL\n\n## Verdict\nPASS"
+  another reviewer's part fails: "Security verdict: FAIL\nVerdict: PASS"
+  changes requested below: "VERDICT: PASS\n## Recommendation\nRequest changes"
+  inconclusive under the heading: "PASS\n## Verdict\nInconclusive"
+  a fail in a code block: "VERDICT: PASS\n```\nchecking\nVERDICT: FAIL\n```"
+  a test log: "PASS: test_a\nPASS: test_b\n"
+  an outage that starts with failed: "Failed to connect to the API"
+  JSON in the middle: "I will fill this in.\n{\"verdict\": \"pass\"}\nBut first the tests.\nThey are slow."
+  JSON and a printed fail: "{\"verdict\": \"pass\"}\nVERDICT: FAIL"
+  hedged JSON: '{"verdict": "pass, if the tests are fixed"}'
