@@ -102,6 +102,11 @@ def folders(project: state.State, topic: str) -> Iterator[Folder]:
                 yield folder
 
 
+def requests_topic(project: state.State) -> str:
+    """Return the inbox's topic. Each worktree has its own, so no message names a folder for `approve` to run git in."""
+    return f"requests-{project.worktree}"
+
+
 def post(project: state.State, topic: str, message: dict[str, Any]) -> None:
     """Leave a message for the outside. Messages of one topic keep their order."""
     data = fast_stdlib.dumps(message).encode()

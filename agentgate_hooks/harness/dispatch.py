@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from agentgate_hooks import guard, messages, state
+from agentgate_hooks import guard, messages, outbox, record, state
 from agentgate_hooks.harness import events, tool_calls, tools
 from agentgate_hooks.harness.context import Clock, Hook
 from agentgate_hooks.harness.events import Event, Reply
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 def handle(event: Event, adapter: Adapter, clock: Clock) -> Reply:
     hook = Hook(event, adapter, clock)
+    _collect_outbox(hook.project)
     if event.kind == events.BEFORE_TOOL and event.call:
         return _before_tool(hook, event.call)
     reply = Reply(advice=hook.policy_advice)
@@ -22,6 +23,18 @@ def handle(event: Event, adapter: Adapter, clock: Clock) -> Reply:
 
         reply += session_events.handle(hook)
     return reply
+
+
+def _collect_outbox(project: state.State) -> None:
+    """Commands in a sandbox leave their entries and requests in a temporary folder, which a reboot would clear."""
+    try:
+        record.collect(project, wait=2)
+        if any(outbox.peek(project, outbox.requests_topic(project))) and not project.is_sandboxed():
+            from agentgate_hooks.inbox import Inbox
+
+            Inbox(project).collect()
+    except (OSError, messages.Problem):
+        return  # they stay there for the next event
 
 
 def _before_tool(hook: Hook, call: guard.ToolCall) -> Reply:

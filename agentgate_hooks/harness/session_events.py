@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from agentgate_hooks import record
 from agentgate_hooks.harness import approvals, events, subagent_events, tools
 from agentgate_hooks.harness.adapter import BY_ENCLOSING_CALL
 from agentgate_hooks.harness.events import Reply
@@ -14,7 +13,6 @@ if TYPE_CHECKING:
 
 def handle(hook: Hook) -> Reply:
     event = hook.event
-    _collect_sandboxed_entries(hook)
     if event.kind == events.SUBAGENT_START:
         return subagent_events.start(hook, event.agent_type)
     if event.kind == events.SUBAGENT_STOP:
@@ -29,14 +27,6 @@ def handle(hook: Hook) -> Reply:
     if hook.adapter.subagent_calls == BY_ENCLOSING_CALL:  # any that has not stopped by now was cancelled
         subagent_events.forget_finished(hook)
     return reply
-
-
-def _collect_sandboxed_entries(hook: Hook) -> None:
-    """Commands in a sandbox leave their entries in a temporary folder, which a reboot would clear."""
-    try:
-        record.collect(hook.project, wait=2)
-    except OSError:
-        return  # they stay there for the next event
 
 
 def _after_tool(hook: Hook) -> Reply:

@@ -120,7 +120,7 @@ class Inbox:
 
     def collect(self) -> None:
         """Take over the requests that this worktree's sandboxed commands left in the outbox."""
-        for message in outbox.take(self.project, sandboxed.topic(self.project)):
+        for message in outbox.take(self.project, outbox.requests_topic(self.project)):
             if sandboxed.is_accepted(message) and message["status"] == WAITING:
                 projects.remember(self.project)
                 with self._transaction() as rows:
@@ -169,10 +169,10 @@ class Inbox:
         for request in changed:
             if not sandboxed.is_accepted(request._asdict()):
                 raise Problem(f"The request {request.id} cannot be changed here.", (), state.OUTSIDE_SANDBOX, UNCHECKED)
-            outbox.post(self.project, sandboxed.topic(self.project), request._asdict())
+            outbox.post(self.project, outbox.requests_topic(self.project), request._asdict())
 
     def _uncollected(self) -> list[dict[str, Any]]:
-        return list(filter(sandboxed.is_accepted, outbox.peek(self.project, sandboxed.topic(self.project))))
+        return list(filter(sandboxed.is_accepted, outbox.peek(self.project, outbox.requests_topic(self.project))))
 
     def _merge(self, rows: sqlite3.Connection, message: dict[str, Any]) -> None:
         """Add or update a request from the sandbox. One that is settled, or of another kind, stays as it is."""

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import Any
 
-from agentgate_hooks import state
-
 KIND = "gate"
 _FIELDS = {
     "id": str,
@@ -19,11 +17,6 @@ _FIELDS = {
 }
 _DETAILS = {"staged": bool, "kind": str, "by": str, "summary": str, "command": str, "folder": str}
 _REVISIONS = ("head", "base")
-
-
-def topic(project: state.State) -> str:
-    """Each worktree has its own, so a message cannot name a repository for `approve` to run git in."""
-    return f"requests-{project.worktree}"
 
 
 def is_accepted(request: dict[str, Any]) -> bool:
