@@ -3,3 +3,5 @@
 GIT_HOOKS = ("pre-commit", "pre-merge-commit", "commit-msg", "pre-push")
 BEGIN, END = "# >>> agentgate", "# <<< agentgate"
 """The lines around agentgate's part of a hook."""
+SKIPPING_VARIABLES = ("SKIP", "PREK_SKIP", "HUSKY", "HUSKY_SKIP_HOOKS", "LEFTHOOK", "GIT_CONFIG_GLOBAL", "PATH")
+"""A git command for which one of these is set may not run the hooks."""

@@ -96,7 +96,8 @@ def _named(check: Check, rules: Policy) -> Iterable[str]:
         )
     elif check.run:
         output = patterns.matcher(check.may_change, rules.translations)
-        yield from (path for path in executed_files(check.run) if not output(path))
+        files = executed_files(check.run, with_prompts=check.verdict == "text")
+        yield from (path for path in files if not output(path))
 
 
 def _behind_links(repo: Repo, source: str, paths: Iterable[str]) -> set[str]:

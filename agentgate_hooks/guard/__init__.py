@@ -47,21 +47,26 @@ def _judge_line(call: ToolCall, text: str, policy: Policy, deadline: float) -> D
     """Use the cheapest reading that is enough: the prefilter, then the fast split, then the parser."""
     if len(text) > MAX_TEXT:
         return Decision(_too_long())
-    may_break_a_rule = call.exact is not None or needs_reading(text, call.cwd, policy.guard.shared_tree)
-    if not may_break_a_rule and not policy.permissions:
-        return Decision()
-    from agentgate_hooks.shell import fast_split, read_only
-
-    if not may_break_a_rule or (call.exact is None and read_only.only_reads(text)):
+    if call.exact is None and not _may_break_a_rule(text, call.cwd, policy):
         if not policy.permissions:
             return Decision()
-        if (commands := fast_split.plain_commands(text, call.cwd)) is not None:
-            from agentgate_hooks.guard import permissions
+        from agentgate_hooks.guard import permissions
+        from agentgate_hooks.shell import fast_split
 
+        if (commands := fast_split.plain_commands(text, call.cwd)) is not None:
             return permissions.judge(policy.permissions, call, commands)
     from agentgate_hooks.guard import evaluate
 
     return evaluate.judge(call, text, policy, deadline)
+
+
+def _may_break_a_rule(text: str, folder: str, policy: Policy) -> bool:
+    """Whether any rule but a permission rule could apply to a line."""
+    if not needs_reading(text, folder, policy.guard.shared_tree):
+        return False
+    from agentgate_hooks.shell.read_only import only_reads
+
+    return not only_reads(text)
 
 
 def _too_long() -> messages.Problem:

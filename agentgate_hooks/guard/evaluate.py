@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from agentgate_hooks.guard import commits, human_only, permissions, push
+from agentgate_hooks.guard import commits, human_only, push
 from agentgate_hooks.guard.git_args import risks
 from agentgate_hooks.guard.git_args.reader import GitReader
 from agentgate_hooks.guard.model import Decision, ToolCall, combine
@@ -25,6 +25,8 @@ def judge(call: ToolCall, text: str, policy: Policy, deadline: float) -> Decisio
 def _each_rule(call: ToolCall, line: GitReader, policy: Policy) -> Iterator[Decision]:
     yield Decision(human_only.refusal(line))
     if policy.permissions:
+        from agentgate_hooks.guard import permissions
+
         yield permissions.judge(policy.permissions, call, line.commands)
     yield Decision(pending=commits.pending(line))
     yield push.judge(line)

@@ -12,14 +12,15 @@ from agentgate_hooks.git.location import locate
 from agentgate_hooks.guard import human_only, permissions, prefilter
 from agentgate_hooks.guard.model import Decision, Pending, PendingCommit, PendingPush, ToolCall
 from agentgate_hooks.guard.protected_paths import ProtectedPaths
+from agentgate_hooks.hook_specs import SKIPPING_VARIABLES
 from agentgate_hooks.messages import FAIL, Problem
 from agentgate_hooks.policy import Policy
 from agentgate_hooks.shell import MAX_TEXT, rough
+from agentgate_hooks.shell.commands import Unreadable
 from agentgate_hooks.shell.read_only import only_reads
 
 _TRY_AGAIN = "Try it again; if this repeats, run `agentgate doctor`."
-_SKIPS_HOOKS = ("--no-v", "core.hookspath", "skip", "prek_skip", "husky", "lefthook", "git_config", "path")
-"""The starts of words, in lower case, with which a line may turn git's hooks off."""
+_SKIPS_HOOKS = ("--no-v", "core.hookspath")
 
 
 def decide(call: ToolCall, policy: Policy | None, problem: Problem, *, hooks_off: bool = False) -> Decision:
@@ -51,7 +52,8 @@ def judge_unread(call: ToolCall, policy: Policy, problem: Problem) -> Decision:
         return _refuse(why, problem)
     root = locate(call.cwd).root
     pending: list[Pending] = [kind(root, skips_hooks=True, exact=False) for kind in _commits_and_pushes(call)]
-    return Decision(ask="default" if policy.permissions else None, pending=pending, advice=[_advice(problem)])
+    asks = policy.permissions and (isinstance(problem, Unreadable) or permissions.may_ask(policy.permissions, call))
+    return Decision(ask="default" if asks else None, pending=pending, advice=[_advice(problem)])
 
 
 def _load_policy(folder: str) -> Policy:
@@ -70,9 +72,8 @@ def _why_refused(call: ToolCall, policy: Policy) -> str | None:
     words = rough.words_of(text)
     if prefilter.could_lose_work(text):
         return "it may be one that loses work"
-    if call.writes and ProtectedPaths(call.cwd).refuse_writing(call.paths):
-        return "it may change agentgate's own files"
-    if ".agentgate" in " ".join(words) and not only_reads(text):
+    edits_own_file = call.writes and ProtectedPaths(call.cwd).refuse_writing(call.paths)
+    if edits_own_file or (".agentgate" in " ".join(words) and not only_reads(text)):
         return "it may change agentgate's own files"
     if "agentgate" in " ".join(words) and any({*name.split()} <= {*words} for name in human_only.COMMANDS):
         return "it may be one that only a person may run"
@@ -93,7 +94,9 @@ def _why_ungated(call: ToolCall, policy: Policy, hooks_off: bool) -> str | None:
         return None
     words = rough.words_of(call.command or "")
     short_options = "".join(word for word in words if word.startswith("-") and not word.startswith("--"))
-    if any(word.startswith(_SKIPS_HOOKS) for word in words) or (PendingCommit in kinds and "n" in short_options):
+    sets_variable = any(f"{name}=" in (call.command or "") for name in SKIPPING_VARIABLES)
+    has_option = any(word.startswith(_SKIPS_HOOKS) for word in words)
+    if sets_variable or has_option or (PendingCommit in kinds and "n" in short_options):
         return "it may commit or push without git's hooks"
     if policy.gates and (hooks_off or not ProtectedPaths(call.cwd).installed_hooks()):
         return "no git hook would apply the gates to it"

@@ -15,7 +15,7 @@ _RUN_THEIR_ARGUMENTS = names("bats coverage go jest mocha phpunit prove pytest r
 _READ_SCRIPTS = INERT | names("chmod git shellcheck shfmt")
 """These never run an argument, even one that is a script."""
 _PROGRAM_FILE_OPTIONS = {
-    **dict.fromkeys(("awk", "gawk", "sed", "grep", "egrep", "fgrep", "rg", "make", "just"), ("-f", "--file")),
+    **dict.fromkeys(("awk", "gawk", "sed", "grep", "egrep", "fgrep", "rg", "make", "just", "docker"), ("-f", "--file")),
     "jq": ("-f", "--from-file"),
     "java": ("-jar",),
 }
@@ -25,13 +25,16 @@ _CONFIG_OPTIONS = ("-c", "--config", *_LOADING_OPTIONS[1:])
 _FOLDER_OPTIONS = ("-C", "--directory", "--chdir", "--cwd")
 
 
-def executed_files(text: str) -> set[str]:
+def executed_files(text: str, *, with_prompts: bool = False) -> set[str]:
     """Return the paths, from the line's own folder, of programs, scripts, `-m` modules and sourced files.
 
     It errs towards more: some may not exist, and where it cannot tell what runs, every name in the line counts.
+    `with_prompts` adds the files that may be a model's instructions, which are as good as a script to a reviewer.
     """
     commands = list(_with_launched(fast_split.split(text, ""), 0))
     words = {_without_variable(word) for command in commands for word in _executed_by(command)}
+    if with_prompts:
+        words.update(_without_variable(word) for command in commands for word in _prompts(command))
     if any(UNKNOWN in word for word in words):
         words.update(_without_variable(word) for command in commands for word in [*command.words, *command.inputs])
         words.update(word.partition("/")[2] if word[0] == "$" else word for word in rough.names_in(text, ":"))
@@ -98,10 +101,12 @@ def _executed_by(command: Command) -> Iterator[str]:
     if "/" in program or UNKNOWN in program or program.endswith(_SCRIPTS):
         yield program
     yield from _option_values(arguments, _PROGRAM_FILE_OPTIONS.get(name, ()))
-    if module := _module(command):
-        path = module[0].replace(".", "/")
-        yield from (f"{path}.py", f"{path}/__main__.py")
-    elif _is_interpreter(name):
+    for module in _module(command)[:1] or launchers.option_values(arguments, ("-m",)):
+        if UNKNOWN not in module or _is_interpreter(name):
+            yield from (module.replace(".", "/") + end for end in (".py", "/__main__.py"))
+    if _module(command):
+        return
+    if _is_interpreter(name):
         yield from _scripts_of_interpreter(command)
     elif name in _RUN_THEIR_ARGUMENTS:
         files = (word.partition("::")[0].rpartition("=")[2] for word in arguments)
@@ -109,6 +114,15 @@ def _executed_by(command: Command) -> Iterator[str]:
     elif name not in _READ_SCRIPTS:
         yield from (word for word in _option_values(arguments, _CONFIG_OPTIONS) if word.endswith(_SCRIPTS))
         yield from filter(_looks_like_a_program, (word.rpartition("=")[2] for word in arguments))
+
+
+def _prompts(command: Command) -> list[str]:
+    """Return the files that a command passes on whole, or that are named as prompts are."""
+    arguments = [_without_variable(word.rpartition("=")[2]) for word in command.words[1:]]
+    if command.name == "cat":
+        return command.inputs + arguments
+    named = [name for word in arguments for name in (word, *rough.names_in(word, "@")) if UNKNOWN not in name]
+    return command.inputs + [name for name in named if name.endswith(".md") or "prompt" in name.lower()]
 
 
 def _looks_like_a_program(word: str) -> bool:
@@ -147,7 +161,7 @@ def _scripts_of_interpreter(command: Command) -> Iterator[str]:
 
 
 def _option_values(words: list[str], options: tuple[str, ...]) -> list[str]:
-    """Like `launchers.option_values`, but a one-letter option may also end a group, as in `-qf FILE`."""
+    """Return the values of these options, also where a one-letter one ends a group, as in `-qf FILE`."""
     letters = tuple(option[1] for option in options if len(option) == 2)
     ungrouped = [
         f"-{word[-1]}" if word[1:].isalpha() and word[0] == "-" and word.endswith(letters) else word for word in words

@@ -13,6 +13,7 @@ from agentgate_hooks.shell.rough import TO_NOWHERE
 MAX_LENGTH = 20_000
 """The parser is faster for a longer line."""
 _NEEDS_PARSER = frozenset("'\"$`\\(){}<>*?[]~#!&\r\0")
+_OPERATORS = dict.fromkeys(map(ord, "&|\n"), ";")
 _BEFORE_A_COMMAND = names("! { } if then elif else fi while until do done")
 _CHANGES_THE_READING = names("for case select function eval source . alias trap cd chdir pushd popd")
 
@@ -36,7 +37,8 @@ def plain_commands(text: str, folder: str) -> list[Command] | None:
         text = text.replace(f" {redirection} ", " ")
     if len(text) > MAX_LENGTH or not text.isascii() or not _NEEDS_PARSER.isdisjoint(text.replace("&&", ";")):
         return None
-    if not _BEFORE_A_COMMAND.isdisjoint(text.replace(";", " ").split()):
+    first_words = (part.split()[0] for part in text.translate(_OPERATORS).split(";") if part.strip())
+    if not _BEFORE_A_COMMAND.isdisjoint(first_words):
         return None
     commands = split(text, folder)
     return None if any(map(_may_start_others, commands)) else commands
@@ -145,7 +147,8 @@ class _Splitter:
             elif char == "\\" and (not in_quotes or self.peek() in '$`"\\\n'):
                 word += self.take().strip("\n")
             elif char == "`":
-                self.commands += split(self.take_until("`").replace("\\", UNKNOWN), self.folder)
+                inner = self.take_until("`")  # backslashes in it have rules of their own
+                self.commands += split(UNKNOWN if "\\" in inner else inner, self.folder)
                 word += UNKNOWN
             elif char == "$":
                 word += self.expansion(in_quotes)

@@ -21,16 +21,16 @@ HOLE = "\ue000\ue001"
 ZSH_GLOB = "\ue000\ue002"
 """Replaces a part of a glob that only zsh knows: `(a|b)`, `<1-9>`, or the qualifier in `*(.)`."""
 
-_IN_CODE = re.compile(
-    r"""\\.|\$'(?:[^'\\]|\\.)*'|'[^']*'|\$?"|\$[({]|<<<|<<-?|[`#()}\n]|(?<= )-(?= +\{)|(?<![^\s;&|(])\{(?=\w+,)""",
-    re.DOTALL,
+# These are compiled only when they are used, as few lines need them all.
+_IN_CODE = (
+    r"""\\.|\$'(?:[^'\\]|\\.)*'|'[^']*'|\$?"|\$[({]|<<<|<<-?|[`#()}\n]|(?<= )-(?= +\{)|(?<![^\s;&|(])\{(?=\w+,)"""
 )
-_IN_QUOTES = re.compile(r"""\\.|\$[({]|[`"]""", re.DOTALL)
+_IN_QUOTES = r"""\\.|\$[({]|[`"]"""
 _ZSH_VARIABLE = r"(?P<variable>\$[=~^]+\w+|\$[A-Za-z_]\w*(?:\[[^]$`\n]{0,99}\]|:[aAehlqQrtu]))"
 _ZSH_GLOB = r"(?P<glob>(?<=[^\s$<>=;&|(){`])\([^()$`\n]{1,200}\)|(?<=[^\s;&|(] )\([^\s()|$`]*\|[^\s()$`]*\)|<\d*-\d*>)"
 _ZSH_OPERATOR = r"(?P<operator>(?:&>>?|>>?&?)[!|]|>>&|(?<![&|])&[!|]|(?<= )=(?=\())"
-_ZSH_IN_CODE = re.compile(f"{_ZSH_VARIABLE}|{_ZSH_GLOB}|{_ZSH_OPERATOR}|{_IN_CODE.pattern}", re.DOTALL)
-_ZSH_IN_QUOTES = re.compile(f"{_ZSH_VARIABLE}|{_IN_QUOTES.pattern}", re.DOTALL)
+_ZSH_IN_CODE = f"{_ZSH_VARIABLE}|{_ZSH_GLOB}|{_ZSH_OPERATOR}|{_IN_CODE}"
+_ZSH_IN_QUOTES = f"{_ZSH_VARIABLE}|{_IN_QUOTES}"
 _ZSH_OPERATORS = {">>&": "&>>", "=": "<"}
 # The tree drops a lone dash before a brace, and takes a brace that starts a command's name for a group.
 _REPLACEMENTS = {"<<<": f" {TEXT_INPUT}<", "-": "'-'", "{": "''{"}
@@ -63,20 +63,20 @@ class _Normalizer:
         self.subshells: set[int] = set()
         self.pending: list[tuple[int, str, bool]] = []
 
-    def take(self, pattern: re.Pattern[str], with_zsh: re.Pattern[str] | None) -> str:
+    def take(self, pattern: str, with_zsh: str | None) -> str:
         """Copy the text before the next token, and return the token. zsh's own forms are translated on the way."""
         while True:
-            found = (with_zsh or pattern).search(self.text, self.at)
+            found = re.compile(with_zsh or pattern, re.DOTALL).search(self.text, self.at)
             if not (found and found.lastgroup):
                 break
             if not self.dialect.is_zsh():
-                found = pattern.search(self.text, self.at)
+                found = re.compile(pattern, re.DOTALL).search(self.text, self.at)
                 break
-            self.copy_until(found.start(), pattern is _IN_CODE)
+            self.copy_until(found.start(), pattern == _IN_CODE)
             self.out.append(_for_bash(found))
             self.at = found.end()
         start, end = found.span() if found else (len(self.text), len(self.text))
-        self.copy_until(start, pattern is _IN_CODE)
+        self.copy_until(start, pattern == _IN_CODE)
         self.at = end
         return self.text[start:end]
 

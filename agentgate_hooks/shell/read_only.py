@@ -64,7 +64,7 @@ def _program_only_reads(name: str, arguments: list[str]) -> bool:
         return all(_is_harmless_variable(word.partition("=")[0]) for word in arguments[: 1 if name == "for" else None])
     if name in READ_ONLY and name not in _WRITING_OPTIONS:
         return True
-    if any(word.startswith(UNKNOWN) and not word.startswith(f"{UNKNOWN}/") for word in arguments):  # may be an option
+    if any(map(_may_be_any_option, arguments)):
         return False
     if name in _WRITING_OPTIONS:
         return not _has_option(arguments, _WRITING_OPTIONS[name])
@@ -76,6 +76,10 @@ def _program_only_reads(name: str, arguments: list[str]) -> bool:
         program = next((word for word in arguments if word not in ("-0", "-r", "-n1", "-I{}")), "echo")
         return program in READ_ONLY and program not in _WRITING_OPTIONS
     return name in _TESTS and _TESTS[name](arguments)
+
+
+def _may_be_any_option(word: str) -> bool:
+    return word.lstrip("-").startswith(UNKNOWN) and not word.startswith(f"{UNKNOWN}/")
 
 
 def _has_option(arguments: list[str], options: tuple[str, ...]) -> bool:

@@ -82,6 +82,7 @@ def test_an_edited_checker_needs_an_approval_even_when_one_gate_is_asked_about(c
         ("{run: 'sh \"tools/my check.sh\"'}", "tools/my check.sh"),
         ("{run: 'lint --config=tools/real.sh'}", "tools/real.sh"),
         ("{run: 'python -m tools.check'}", "tools/check.py"),
+        ("{run: 'reviewer -p \"$(cat brief.txt)\"'}", "brief.txt"),
         ("{run: ./link.sh}", "tools/real.sh"),
         ("{run: bin/real.sh}", "tools/real.sh"),
         ("{run: make, uses: [prompts/]}", "prompts/deep/review.md"),

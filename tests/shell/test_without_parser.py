@@ -52,6 +52,8 @@ sed $flags p a
 sort -uo a a
 uniq a b
 find . -delete
+find . -$action
+echo `echo \`rm a\``
 rg --pre rm x
 awk '{print > "out"}' a
 awk 'BEGIN {system("rm a")}'
@@ -88,6 +90,7 @@ FILES = {"check.py", "app.py", "a.sh", "b.js", "requirements.txt", "tools/a.sh",
         ("python -Bm tools.check requirements.txt", "tools/check.py"),
         ("python -m coverage run check.py", "check.py"),
         ("pytest -q check.py::test_a", "check.py"),
+        ("$PYTHON -m tools.check", "tools/check.py"),
         ("uv run check.py", "check.py"),
         ("(cd tools; . ./run)", "tools/run"),
         ("env -C tools A=1 timeout 5 ./run", "tools/run"),
@@ -106,6 +109,12 @@ FILES = {"check.py", "app.py", "a.sh", "b.js", "requirements.txt", "tools/a.sh",
 )
 def test_executed_files(line, executed):
     assert executed_files(line) & FILES == {*executed.split()}
+
+
+def test_a_reviewers_prompt_counts_as_a_script():
+    for line in ("ask < a.md", "cat a.md | ask", "ask --system=a.md", "ask 'follow @a.md'", 'ask "$(cat "$PWD/a.md")"'):
+        assert "a.md" in executed_files(line, with_prompts=True) - executed_files(line), line
+    assert "requirements.txt" not in executed_files("pip install -r requirements.txt; ask", with_prompts=True)
 
 
 def test_they_load_no_parser(folder):
