@@ -23,6 +23,7 @@ class HarnessSpec:
         signs: tuple[str, ...],
         shell_variables: tuple[str, ...],
         tools: dict[str, str],
+        bookkeeping_tools: tuple[str, ...] = (),
         project_variable: str = "",
         other_settings: tuple[str, ...] = (),
         trust: str = "",
@@ -44,6 +45,8 @@ class HarnessSpec:
         """The variable that tells a hook the session's project. Without one, the hook's own folder does."""
         self.tools = tools
         """For each of Claude Code's tools, this harness's names for it: in lower case, separated by spaces."""
+        self.bookkeeping_tools = bookkeeping_tools
+        """Its tools that neither look at the project nor act on anything."""
         self.trust = trust
         """What the user must do before the hooks run."""
 
@@ -74,6 +77,7 @@ HARNESSES = (
             "WebSearch": "websearch",
             "Agent": "agent task",
         },
+        bookkeeping_tools=("SubagentHandback", "TodoWrite"),
     ),
     HarnessSpec(
         "codex",
@@ -91,6 +95,7 @@ HARNESSES = (
             "WebSearch": "web_search",
             "Agent": "spawn_agent",
         },
+        bookkeeping_tools=("update_plan",),
         trust="Codex skips these hooks without a word until you trust the project and approve each one under /hooks.",
     ),
     HarnessSpec(
@@ -114,6 +119,7 @@ HARNESSES = (
             "WebSearch": "google_web_search",
             "Agent": "invoke_agent",
         },
+        bookkeeping_tools=("complete_task", "update_topic", "write_todos"),
         trust="Gemini CLI needs you to trust the folder, and to accept the new agent `checker` when it next starts.",
     ),
     HarnessSpec(
@@ -137,6 +143,7 @@ HARNESSES = (
             "WebFetch": "web_fetch fetch_webpage",
             "Agent": "task runsubagent",
         },
+        bookkeeping_tools=("manage_todo_list", "report_intent"),
         trust="Copilot CLI skips these hooks without a word until you trust the folder: start it here and say yes.",
     ),
     HarnessSpec(

@@ -107,12 +107,12 @@ def _work_of(hook: Hook, subagent: Subagent) -> _Work:
     # The closing remark matters only if it takes the answer back.
     if handed_back is not None and verdict_parser.parse(answer, ()).outcome != verdict.FAIL:
         answer = handed_back.decode()
-    calls, reported_count = subagent.calls(), hook.event.payload.get("tool_call_count")
+    calls, reported_count = subagent.calls(), hook.event.subagent_call_count
     if hook.adapter.subagent_calls == BY_SESSION and reported_count != 0:
-        own_session = hook.event.text("child_conversation_id") or _only_other_session(calls)
+        own_session = hook.event.subagent_session or _only_other_session(calls)
         calls = [{**call, "own": call.get("session") == own_session} for call in calls]
     # The harness's own count also covers tools that are not hooked.
-    used_a_tool = any(call["own"] for call in calls) or (isinstance(reported_count, int) and reported_count > 0)
+    used_a_tool = any(call["own"] for call in calls) or (reported_count or 0) > 0
     return _Work(answer, cut_short, calls, used_a_tool)
 
 

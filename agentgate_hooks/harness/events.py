@@ -52,6 +52,10 @@ class Event:
         self.agent_id = self.text("agent_id", "agentId", "subagent_id")
         self.agent_type = self.text("agent_type", "agentType", "agent_name", "agentName", "subagent_type")
         self.message = self.text("last_assistant_message", "response", "summary")
+        self.subagent_session = self.text("child_conversation_id")
+        count = payload.get("tool_call_count")
+        self.subagent_call_count = count if isinstance(count, int) else None
+        """At a subagent's stop, some harnesses name its own session and count its tool calls."""
         self.call_id = self.text("tool_use_id")
         self.tool = self.text("tool_name", "toolName") or ("Shell" if "command" in payload else "")
         self.arguments = _arguments(payload)

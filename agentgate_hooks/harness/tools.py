@@ -14,17 +14,7 @@ if TYPE_CHECKING:
 
 AGENT = "Agent"
 HAND_BACK = "SubagentHandback"
-BOOKKEEPING = (
-    HAND_BACK,
-    "complete_task",
-    "manage_todo_list",
-    "report_intent",
-    "TodoWrite",
-    "update_plan",
-    "update_topic",
-    "write_todos",
-)
-"""Tools that neither look at the project nor act on anything."""
+BOOKKEEPING = frozenset(name for spec in HARNESSES for name in spec.bookkeeping_tools)
 WRITING = ("Write", "Edit")
 READING = ("Read", "Grep", "Glob")
 

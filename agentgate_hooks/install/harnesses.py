@@ -96,7 +96,7 @@ def with_hooks(text: str, harness: Harness) -> str:
         if not any(ours(listed)):
             text = json_text.add(text, listed, entry)
         elif matcher := _narrower_matcher(listed, harness.events[event]):
-            text = _replace_value(text, matcher, harness.events[event])
+            text = text[: matcher.start] + json.dumps(harness.events[event]) + text[matcher.end :]
     return text
 
 
@@ -107,11 +107,6 @@ def _narrower_matcher(event: Node, wanted: str) -> Node | None:
         if matcher and launcher.MARK in (command_of(entry.value) or "") and wanted.startswith(f"{matcher.value}|"):
             return matcher
     return None
-
-
-def _replace_value(text: str, node: Node, value: str) -> str:
-    member = text[node.start : node.end].replace(json.dumps(node.value), json.dumps(value))
-    return text[: node.start] + member + text[node.end :]
 
 
 def _container(text: str, path: list[str], kind: type) -> Node:

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from agentgate_hooks.install import harnesses
 from tests.harness.conftest import Agent, Codex, Copilot, Cursor, Gemini, VSCode, VSCodeReadingClaudesSettings
 
 
@@ -99,3 +100,10 @@ def test_leaving_a_worktree_may_not_discard_its_work(repo, claude, work):
     assert "notes" in refusal
     repo.sh(refusal.splitlines()[-1], cwd=inside)
     assert leave() is None
+
+
+def test_a_new_init_adds_cursors_web_tools_to_earlier_settings():
+    today = harnesses.with_hooks("", harnesses.BY_NAME["cursor"])
+    earlier = today.replace("|Fetch|WebSearch", "")
+    assert earlier != today
+    assert harnesses.with_hooks(earlier, harnesses.BY_NAME["cursor"]) == today
