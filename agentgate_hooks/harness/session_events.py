@@ -5,6 +5,7 @@ from __future__ import annotations
 from agentgate_hooks.harness import approvals, events, subagent_events, tools
 from agentgate_hooks.harness.adapter import BY_ENCLOSING_CALL
 from agentgate_hooks.harness.events import Reply
+from agentgate_hooks.store import upkeep
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 
 def handle(hook: Hook) -> Reply:
     event = hook.event
+    upkeep.run_if_due(hook.project)
     if event.kind == events.SUBAGENT_START:
         return subagent_events.start(hook, event.agent_type)
     if event.kind == events.SUBAGENT_STOP:
