@@ -14,13 +14,14 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["agentgate_hooks"]):
-    from agentgate_hooks import guard
     from agentgate_hooks.approvals import references, statement
     from agentgate_hooks.checks import criteria, verdict, verdict_parser  # noqa: F401
+    from agentgate_hooks.guard import prefilter
     from agentgate_hooks.guard.git_args.reader import GitReader
     from agentgate_hooks.install import harnesses, json_text
     from agentgate_hooks.messages import Problem
     from agentgate_hooks.policy.reader import compile_policy
+    from agentgate_hooks.shell import executed, read_only
 
 FOLDER = tempfile.TemporaryDirectory()
 
@@ -37,9 +38,11 @@ def read_criteria(data):
 
 
 def read_shell(data):
-    guard.could_lose_work(text := os.fsdecode(data))
+    prefilter.could_lose_work(text := os.fsdecode(data))
+    read_only.only_reads(text)
+    executed.executed_files(text, with_prompts=True)
     with suppress(Problem):
-        GitReader(text, FOLDER.name, time.monotonic() + 2).read()
+        list(GitReader.readings(text, FOLDER.name, time.monotonic() + 2))
 
 
 def read_evidence(data):

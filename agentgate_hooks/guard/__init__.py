@@ -6,14 +6,14 @@ import os
 
 from agentgate_hooks import messages
 from agentgate_hooks.guard.model import Decision, IndexOp, Pending, PendingCommit, PendingPush, ToolCall
-from agentgate_hooks.guard.prefilter import could_lose_work, needs_reading
+from agentgate_hooks.guard.prefilter import needs_reading
 from agentgate_hooks.shell import MAX_TEXT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from agentgate_hooks.policy import Policy
 
-__all__ = ["Decision", "IndexOp", "Pending", "PendingCommit", "PendingPush", "ToolCall", "could_lose_work", "judge"]
+__all__ = ["Decision", "IndexOp", "Pending", "PendingCommit", "PendingPush", "ToolCall", "judge"]
 
 
 def judge(call: ToolCall, policy: Policy, deadline: float) -> Decision:

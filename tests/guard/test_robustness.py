@@ -9,6 +9,7 @@ import time
 import pytest
 
 from agentgate_hooks import guard
+from agentgate_hooks.guard import prefilter
 from agentgate_hooks.policy import Policy
 
 
@@ -127,7 +128,7 @@ def test_the_last_resort():
         "\0\xff junk",
         "cat .git/x",
     ]
-    assert list(filter(guard.could_lose_work, losing + others)) == losing
+    assert list(filter(prefilter.could_lose_work, losing + others)) == losing
 
 
 @pytest.mark.parametrize("rules", ["None", "Permissions(ask=['Bash(npm publish*)'], deny=['Read(.env)'])"])
