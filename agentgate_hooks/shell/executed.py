@@ -6,9 +6,10 @@ import posixpath
 from collections.abc import Iterator
 
 from agentgate_hooks.shell import fast_split, launchers, rough
-from agentgate_hooks.shell.commands import MAX_NESTING, UNKNOWN, Command, program_name
+from agentgate_hooks.shell.commands import UNKNOWN, Command, program_name
 from agentgate_hooks.shell.programs import INERT, INTERPRETERS, names
 
+MAX_COMMANDS = 200
 _SHELL_SCRIPTS = (".sh", ".bash", ".zsh", ".bats")
 _SCRIPTS = (*_SHELL_SCRIPTS, ".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".rb", ".pl", ".php", ".lua", ".go", ".t")
 _RUN_THEIR_ARGUMENTS = names("bats coverage go jest mocha phpunit prove pytest rspec unittest vitest")
@@ -31,7 +32,7 @@ def executed_files(text: str, *, with_prompts: bool = False) -> set[str]:
     It errs towards more: some may not exist, and where it cannot tell what runs, every name in the line counts.
     `with_prompts` adds the files that may be a model's instructions, which are as good as a script to a reviewer.
     """
-    commands = list(_with_launched(fast_split.split(text, ""), 0))
+    commands = commands_of(text)
     words = {_without_variable(word) for command in commands for word in _executed_by(command)}
     if with_prompts:
         words.update(_without_variable(word) for command in commands for word in _prompts(command))
@@ -51,14 +52,15 @@ def _without_variable(word: str) -> str:
     return word.removeprefix(f"{UNKNOWN}/")
 
 
-def _with_launched(commands: list[Command], depth: int) -> Iterator[Command]:
-    """Yield each command, and then those that it starts."""
-    for command in commands:
-        yield command
-        if depth > MAX_NESTING:
-            yield Command([UNKNOWN], "")
-        elif command.words:
-            yield from _with_launched(_launched_by(command), depth + 1)
+def commands_of(text: str) -> list[Command]:
+    """Return a line's commands, each followed by those that it starts. Past the limit, one named UNKNOWN ends them."""
+    found: list[Command] = []
+    waiting = fast_split.split(text, "")[::-1]
+    while waiting and len(found) < MAX_COMMANDS:
+        found.append(command := waiting.pop())
+        if command.words:
+            waiting += reversed(_launched_by(command))
+    return [*found, Command([UNKNOWN], "")] if waiting else found
 
 
 def _launched_by(command: Command) -> list[Command]:

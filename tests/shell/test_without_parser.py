@@ -111,6 +111,10 @@ def test_executed_files(line, executed):
     assert executed_files(line) & FILES == {*executed.split()}
 
 
+def test_past_the_limit_every_name_counts():
+    assert "app.py" in executed_files("find -exec " * 30 + "cat app.py")
+
+
 def test_a_reviewers_prompt_counts_as_a_script():
     for line in ("ask < a.md", "cat a.md | ask", "ask --system=a.md", "ask 'follow @a.md'", 'ask "$(cat "$PWD/a.md")"'):
         assert "a.md" in executed_files(line, with_prompts=True) - executed_files(line), line
