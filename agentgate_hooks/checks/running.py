@@ -72,7 +72,7 @@ def ask(place: Repo | Location, begun: session.Session, launch: Launch) -> verdi
                     **(environment.inherited() if launch.environment is None else launch.environment),
                     **variables,
                 },
-                timeout=terms.timeout,
+                timeout=terms.check.timeout,
                 stdout=launch.stdout if by_status else keep,
                 stderr=launch.stderr,
                 stdin=launch.stdin,
@@ -86,7 +86,7 @@ def ask(place: Repo | Location, begun: session.Session, launch: Launch) -> verdi
         launch.interrupted(ended.interrupted)
         return verdict.unchecked(f"the check was interrupted by {signal.Signals(ended.interrupted).name}")
     if ended.timed_out:
-        return verdict.unchecked(f"the checker was stopped after {format_duration(terms.timeout)}")
+        return verdict.unchecked(f"the checker was stopped after {format_duration(terms.check.timeout)}")
     return _weighed(ended.status, written, None if by_status else bytes(printed), terms.criteria)
 
 

@@ -28,22 +28,23 @@ _VERSION = 2
 class CheckSpec(NamedTuple):
     """What a check is, fixed before its checker starts."""
 
-    name: str
+    check: Check
+    """Its keys in the policy, with the command line's overrides."""
     way: RunMethod
     criteria: Sequence[str] = ()
-    timeout: float = Check.timeout
-    over_limit: str = Check.over_limit
     record_required: bool = True
     context: Mapping[str, Any] = {}
     """More fields for the check's entries in the record, such as its item."""
+
+    @property
+    def name(self) -> str:
+        return self.check.name
 
     @staticmethod
     def of(
         check: Check, criteria: Sequence[str] = (), *, way: RunMethod | None = None, required: bool = True
     ) -> CheckSpec:
-        return CheckSpec(
-            check.name, way or RunMethod.of(check), list(criteria), check.timeout, check.over_limit, required
-        )
+        return CheckSpec(check, way or RunMethod.of(check), list(criteria), required)
 
 
 class NotStarted(messages.Problem):
@@ -82,7 +83,7 @@ class Session(NamedTuple):
 
     def save(self) -> str:
         """Keep the session for another process to end. The token vouches for what is kept."""
-        data = json.dumps([_VERSION, *self[2:]]).encode()
+        data = json.dumps([_VERSION, *self[2:]], default=vars).encode()
         state.write(os.path.join(self.folder, "session.json"), data)
         return self.id + _digest(data)
 
@@ -112,13 +113,13 @@ def begin(place: Repo | Location, project: state.State, terms: CheckSpec, *, hel
         active.clear_abandoned(project)
         copies.discard_overdue(project)
         process = os.getpid() if held else None
-        active.announce(project, identity, terms.name, terms.timeout, process)
-        surveyor = scan.Scanner(project, folder, to_compare=True, whole=terms.over_limit == "run")
+        active.announce(project, identity, terms.name, terms.check.timeout, process)
+        surveyor = scan.Scanner(project, folder, to_compare=True, whole=terms.check.over_limit == "run")
         with tree.batched(place, project) as place, copies.start(project, terms.name) as draft:
             surveyed = surveyor.survey(place)
             taken = fingerprint.take(surveyed, folder, draft, partial=_is_partial(surveyed, terms))
             tree_id, dirty = tree.identify(surveyed, project, folder)
-            taken = taken._replace(copies=copies.publish(draft, terms.timeout, process))
+            taken = taken._replace(copies=copies.publish(draft, terms.check.timeout, process))
     except BaseException as error:
         state.remove(folder)
         if not isinstance(error, (OSError, messages.Problem)):
@@ -133,7 +134,7 @@ def _is_partial(surveyed: scan.Scan, terms: CheckSpec) -> bool:
     try:
         scan.check_limit(surveyed)
     except scan.OverLimit:
-        if terms.over_limit != "run":
+        if terms.check.over_limit != "run":
             raise
         return True
     return False
@@ -160,9 +161,9 @@ def resume(project: state.State, token: str, *, once: bool) -> Session:
             (),
             f"Start again: {messages.command('begin')}",
         ) from None
-    _, terms, taken, *rest = json.loads(data)
-    terms[1] = RunMethod(*terms[1])
-    return Session(project, identity, CheckSpec(*terms), fingerprint.Fingerprint.from_json(taken), *rest)
+    _, (check, way, *more), taken, *rest = json.loads(data)
+    terms = CheckSpec(Check(**check), RunMethod(*way), *more)
+    return Session(project, identity, terms, fingerprint.Fingerprint.from_json(taken), *rest)
 
 
 def end(
@@ -179,9 +180,9 @@ def end(
     `variables` are those that the checker was given. Every verdict passes here, so this is where secrets are removed.
     """
     terms = session.terms
-    if said.outcome == verdict.PASS and time.time() - session.began > terms.timeout + 1:
+    if said.outcome == verdict.PASS and time.time() - session.began > terms.check.timeout + 1:
         said = said._replace(
-            outcome=verdict.UNCHECKED, reason=f"the checker took longer than {format_duration(terms.timeout)}"
+            outcome=verdict.UNCHECKED, reason=f"the checker took longer than {format_duration(terms.check.timeout)}"
         )
     copies.mark(session.fingerprint.copies, needed=True)  # a subagent's check can end more than once
     try:
