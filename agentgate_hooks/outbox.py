@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any, BinaryIO
 
+STORE_TOPIC = "store"
 MAX_MESSAGE_BYTES = 8 * 2**20
 
 

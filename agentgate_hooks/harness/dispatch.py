@@ -26,13 +26,17 @@ def handle(event: Event, adapter: Adapter, clock: Clock) -> Reply:
 
 
 def _collect_outbox(project: state.State) -> None:
-    """Commands in a sandbox leave their entries and requests in a temporary folder, which a reboot would clear."""
+    """Take over what sandboxed commands left in the temporary folder, which a reboot would clear."""
     try:
         record.collect(project, wait=2)
         if any(outbox.peek(project, outbox.requests_topic(project))) and not project.is_sandboxed():
             from agentgate_hooks.inbox import Inbox
 
             Inbox(project).collect()
+        if any(outbox.folders(project, outbox.STORE_TOPIC)):
+            from agentgate_hooks.store import upkeep
+
+            upkeep.gather(project, quick=True)
     except (OSError, messages.Problem):
         return  # they stay there for the next event
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from agentgate_hooks import messages, policy, state
 from agentgate_hooks.gates import base_policy, formatting, hook_scopes, local
-from agentgate_hooks.gates.values import COMMIT, MERGE, OPEN, PUSH, STAGES, Scope
+from agentgate_hooks.gates.values import COMMIT, MERGE, OPEN, PUSH, STAGES, Report, Scope
 from agentgate_hooks.git import hooks, index
 from agentgate_hooks.git.base import Base, find_base
 from agentgate_hooks.git.repo import Repo, find, require
@@ -41,9 +41,24 @@ def _judge(repo: Repo, step: Pending, runs_git_hooks: bool) -> messages.Problem 
         return messages.Problem(f"{what}: it cannot be judged beforehand.", facts, way_out, messages.FAIL)
     with tree.scratch_folder(project) as scratch:
         for scope in _scopes(repo, project, step, scratch):
-            if problem := formatting.refusal(local.evaluate(repo, project, scope, step.stage).gates, what):
+            report = local.evaluate(repo, project, scope, step.stage)
+            if problem := formatting.refusal(report.gates, what):
+                if isinstance(step, PendingCommit) and step.staging:
+                    return _before_staging(repo, project, scope, report, what) or problem
                 return problem
     return None
+
+
+def _before_staging(
+    repo: Repo, project: state.State, scope: Scope, report: Report, what: str
+) -> messages.Problem | None:
+    """Word the refusal of a commit that stages its own files. Advice with `--staged` would miss them."""
+    _, unstaged = local.preview(repo, project, scope._replace(index_file=None))
+    if unstaged.tree_id == report.tree_id:
+        return formatting.refusal(unstaged.gates, what)
+    if problem := formatting.refusal(report.gates, what):
+        problem.next_step = f"First stage those files with `git add`, as a command of its own.\n{problem.next_step}"
+    return problem
 
 
 def _any_gate_holds(rules: policy.Policy, step: Pending, base: Base | None) -> bool:

@@ -16,7 +16,7 @@ SNAPSHOTS, CHECKS = "snapshots", "checks"
 """The kinds of holder. A check's copies have the form of a snapshot, so that they can be restored as they are."""
 LINKS = "snapshot-links"
 """A folder in the project's state that names the store of each snapshot, for when the project is moved or copied."""
-FALLBACK = "store"
+FALLBACK = outbox.STORE_TOPIC
 _STORES = "store-1"
 
 
