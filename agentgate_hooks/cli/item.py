@@ -10,7 +10,7 @@ from agentgate_hooks.approvals import agent_env
 from agentgate_hooks.cli import item_report, output
 from agentgate_hooks.cli.item_report import NUMBER
 from agentgate_hooks.git import repo as git
-from agentgate_hooks.items import decisions, model, moving, queue, recording
+from agentgate_hooks.items import decisions, dependencies, model, moving, queue, recording
 from agentgate_hooks.items.board import MAX_TEXT, Board
 from agentgate_hooks.items.model import Item
 from agentgate_hooks.messages import FAIL, PASS, Problem
@@ -21,14 +21,52 @@ def command() -> None:
     """Keep the board: pieces of work on their way from todo to done."""
 
 
+_after_option = click.option(
+    "--after", type=NUMBER, multiple=True, metavar="M", help="Wait until item M is done and merged. Repeatable."
+)
+
+
 @command.command("add")
 @click.argument("words", nargs=-1, required=True, metavar="TEXT")
+@_after_option
 @output.json_option
-def _add(words: tuple[str, ...], as_json: bool) -> int:
+def _add(words: tuple[str, ...], after: tuple[int, ...], as_json: bool) -> int:
     """Add an item. With - for TEXT, it is read from standard input."""
     board = Board(git.require())
-    text = os.fsdecode(sys.stdin.buffer.read(8 * MAX_TEXT)) if words == ("-",) else " ".join(words)
-    return _report(board, board.add(text, moving.caller()), as_json)
+    return _report(board, board.add(_text(words), moving.caller(), dependencies.checked(board, after)), as_json)
+
+
+@command.command("edit")
+@click.argument("number", type=NUMBER, metavar="N")
+@click.argument("words", nargs=-1, metavar="[TEXT]")
+@_after_option
+@click.option("--no-after", is_flag=True, help="Wait for no other item.")
+@output.json_option
+def _edit(number: int, words: tuple[str, ...], after: tuple[int, ...], no_after: bool, as_json: bool) -> int:
+    """Replace an item's text, or the items that it waits for."""
+    if after and no_after:
+        raise click.UsageError("--after and --no-after contradict each other; give one of them.")
+    if not (words or after or no_after):
+        raise click.UsageError("Give a new TEXT, --after or --no-after.")
+    board = Board(git.require())
+    moving.refuse_inside_step(board)
+    text, waits_for = _text(words) if words else None, after if after or no_after else None
+    return _report(board, moving.edit(board, board.get(number), text, waits_for), as_json)
+
+
+@command.command("drop")
+@click.argument("number", type=NUMBER, metavar="N")
+@click.option("-m", "--reason", default="", metavar="TEXT", help="Why.")
+@output.json_option
+def _drop(number: int, reason: str, as_json: bool) -> int:
+    """Take an item out of the queue. Its work is kept, and a move to todo brings it back."""
+    board = Board(git.require())
+    moving.refuse_inside_step(board)
+    return _report(board, moving.drop(board, board.get(number), reason), as_json)
+
+
+def _text(words: tuple[str, ...]) -> str:
+    return os.fsdecode(sys.stdin.buffer.read(8 * MAX_TEXT)) if words == ("-",) else " ".join(words)
 
 
 def _report(board: Board, item: Item, as_json: bool) -> int:

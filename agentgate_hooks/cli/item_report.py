@@ -12,13 +12,13 @@ from agentgate_hooks.checks.criteria import numbered
 from agentgate_hooks.cli import output
 from agentgate_hooks.items import completion, decisions, recording, worktree
 from agentgate_hooks.items.board import Board
-from agentgate_hooks.items.model import DONE, NEEDS_PERSON, Item
+from agentgate_hooks.items.model import DONE, NEEDS_PERSON, TODO, Item
 from agentgate_hooks.items.usage import dollars
 from agentgate_hooks.record.reading import Entry
 
 NUMBER = click.IntRange(1)
 _COLOURS = {DONE: "green", NEEDS_PERSON: "red"}
-_PLAIN = ("number", "text", "state", "reason", "next_step", "criteria", "tries", "spent", "uncounted", "proof")
+_PLAIN = ("number", "text", "state", "reason", "next_step", "criteria", "tries", "spent", "uncounted", "proof", "after")
 _OF_A_STEP = ("step", "asked", "answer", "by", "began", "time", "model", "cost", "uncounted")
 
 
@@ -48,6 +48,8 @@ def caveat(board: Board, item: Item) -> str:
 def print_line(board: Board, item: Item) -> None:
     aside = caveat(board, item) or ("" if item.state == DONE and not completion.is_forced(item) else item.reason)
     first = aside.partition("\n")[0]
+    if item.state == TODO and item.after:
+        first = item.waits_for
     lead = f"{item.number:>4}  {item.state:<12}"
     output.say(f"  {item.title}" + (f"  ({first})" if first else ""), lead=lead, colour=_COLOURS.get(item.state))
 
@@ -79,6 +81,7 @@ def print_details(board: Board, item: Item) -> None:
     sections = {
         "Text": item.text,
         "Reason": "\n".join(filter(None, [item.reason, caveat(board, item)])),
+        "Starts": item.waits_for,
         "Next": item.next_step,
         "Criteria": numbered(item.criteria or ()),
         "Branch": f"{item.branch}, from {item.base}" if item.worktree else "",

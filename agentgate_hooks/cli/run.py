@@ -37,12 +37,13 @@ def command(
     """Take items through plan, build, checks, approvals and integration.
 
     Each is built in a worktree of its own, on the branch agentgate/ITEM, with the commands under `items` in the base's
-    policy. With no ITEM it takes all that are open, one at a time. It never pushes, merges or rebases.
+    policy. With no ITEM it takes all that are open, one at a time. It never pushes, or touches your branches.
     """
     if base == "":
         raise click.UsageError("--base needs a revision, and it is empty.")
     board, advice = Board(git.require()), list[str]()
     moving.refuse_inside_step(board)
+    board.require_writable()
     settings = Settings(partial(output.say, err=as_json), partial(_advise, advice), base)
     settings = settings._replace(timeout=timeout or settings.timeout)
     if verbose:
@@ -83,6 +84,9 @@ def _only_item(board: Board) -> int:
 
 
 def _nothing_ran(board: Board) -> str:
-    if waiting := [str(item.number) for item in board.all() if item.state == model.NEEDS_PERSON]:
+    items = board.all()
+    if waiting := [str(item.number) for item in items if item.state == model.NEEDS_PERSON]:
         return f"Nothing to run. Waiting for a person: item {', '.join(messages.truncate(waiting))}."
+    if any(item.is_active for item in items):
+        return "Nothing to run now."
     return f"Nothing to run. To add an item: {messages.command('item', 'add', 'TEXT')}"

@@ -9,7 +9,7 @@ from agentgate_hooks.git import trees
 from agentgate_hooks.git.process import GitError, config_options, fields
 from agentgate_hooks.git.repo import Repo
 
-_PLAIN_INDEX = config_options("core.sparseCheckout=false", "core.splitIndex=false")
+PLAIN_INDEX = config_options("core.sparseCheckout=false", "core.splitIndex=false")
 _FALLBACK_IDENTITY = {"NAME": "agentgate", "EMAIL": "agentgate@invalid"}
 
 
@@ -30,7 +30,7 @@ def tree_with_folder(repo: Repo, tree: str, folder: str | None, index_file: str)
     """Return a tree with a folder as it is on disk, ignored files included. `index_file` is a scratch file."""
     scratch = _with_index(repo, tree, index_file)
     if folder:
-        scratch.run(*_PLAIN_INDEX, "add", "--force", "--sparse", "--", folder)
+        scratch.run(*PLAIN_INDEX, "add", "--force", "--sparse", "--", folder)
     return scratch.text("write-tree")
 
 
@@ -39,13 +39,13 @@ def tree_with_files(repo: Repo, tree: str, files: Mapping[str, bytes], index_fil
     scratch = _with_index(repo, tree, index_file)
     for path, data in files.items():
         blob = scratch.text("hash-object", "-w", "--stdin", stdin=data)
-        scratch.run(*_PLAIN_INDEX, "update-index", "--add", "--cacheinfo", trees.FILE, blob, path)
+        scratch.run(*PLAIN_INDEX, "update-index", "--add", "--cacheinfo", trees.FILE, blob, path)
     return scratch.text("write-tree", "--missing-ok")  # a partial clone lacks most blobs
 
 
 def _with_index(repo: Repo, tree: str, index_file: str) -> Repo:
     scratch = repo.using(GIT_INDEX_FILE=index_file)
-    scratch.run(*_PLAIN_INDEX, "read-tree", tree)
+    scratch.run(*PLAIN_INDEX, "read-tree", tree)
     return scratch
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from typing import NamedTuple
 
+from agentgate_hooks.git.commits import PLAIN_INDEX
 from agentgate_hooks.git.process import GitProcess
 from agentgate_hooks.git.repo import Repo, require
 
@@ -91,3 +92,10 @@ def refill_submodule(repo: Repo, path: str) -> None:
     repo.run("config", "core.worktree", os.path.relpath(path, repo.git_dir))
     require(path).run("checkout-index", "-aqu", ok=(0, 1))
     require(os.path.dirname(path)).start("--literal-pathspecs", "submodule", "-q", "init", "--", path).finish()
+
+
+def replace_files(repo: Repo, old: str, new: str, index_file: str) -> None:
+    """Turn files that equal the tree `old` into the tree `new`. `index_file` is a scratch file."""
+    scratch = repo.using(GIT_INDEX_FILE=index_file)
+    scratch.run(*PLAIN_INDEX, "read-tree", old)
+    scratch.run(*PLAIN_INDEX, "read-tree", "--reset", "-u", "--no-recurse-submodules", new)

@@ -6,7 +6,7 @@ import hashlib
 import json
 import os
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -15,7 +15,7 @@ from agentgate_hooks.git import refs
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.items import completion, decisions, model
 from agentgate_hooks.items.model import DONE, NEEDS_PERSON, Actor, Item
-from agentgate_hooks.messages import FAIL, Problem
+from agentgate_hooks.messages import FAIL, UNCHECKED, Problem
 from agentgate_hooks.record import reading
 
 MAX_TEXT = 20_000
@@ -53,11 +53,8 @@ class Board:
             row = self._stored(rows, number)
         return self._required(number, *row)[0]
 
-    def add(self, text: str, by: Actor) -> Item:
-        text = text.removeprefix("\ufeff").replace("\r\n", "\n").strip()
-        if not text or len(text) > MAX_TEXT or "\0" in text:
-            step = "Say what is to be done, and leave a long account to a file that the text names."
-            raise Problem(f"An item's text must have 1 to {MAX_TEXT:,} characters, and no NUL.", (), step)
+    def add(self, text: str, by: Actor, after: Sequence[int] = ()) -> Item:
+        text = checked_text(text)
         # A branch may outlive the board that made it.
         branches = [ref.removeprefix(_BRANCHES) for ref in refs.listing(self.repo, _BRANCHES)]
         taken = {int(name) for name in branches if name.isdecimal()}
@@ -65,7 +62,7 @@ class Board:
             number = max(self._numbers(rows), default=0) + 1
             while number in taken:
                 number += 1
-            item = Item(number, os.urandom(16).hex(), text)
+            item = Item(number, os.urandom(16).hex(), text, after=after)
             self._write(rows, None, item, f"add: {item.title}", model.TODO, by, {"keys": [_ADDED]})
         decisions.write(self.project, item, self.folder(item))
         return item
@@ -111,9 +108,11 @@ class Board:
         by: Actor,
         details: dict[str, Any],
     ) -> None:
-        changed = {key: value for key, value in new._asdict().items() if not old or getattr(old, key) != value}
+        changed = new.to_stored()
+        if old:
+            changed = {key: value for key, value in new._asdict().items() if getattr(old, key) != value}
         decisions.append(self.project, new, "item", asked, answer, by, **details, set=changed, seal=_digest(new))
-        rows.execute("REPLACE INTO items VALUES (?, ?, 0)", (new.number, json.dumps(new._asdict())))
+        rows.execute("REPLACE INTO items VALUES (?, ?, 0)", (new.number, json.dumps(new.to_stored())))
 
     def _numbers(self, rows: sqlite3.Connection) -> list[int]:
         added = {entry["item"] for entry in reading.lookup(self.project, _ADDED) if "item" in entry}
@@ -158,20 +157,36 @@ class Board:
             if stored and _digest(stored) == digest:
                 return stored
             fields = {**entry.get("set", {}), **fields}
-            if fields.keys() == set(Item._fields):
+            if fields.keys() | model.OPTIONAL_FIELDS == set(Item._fields):
                 item = Item(**fields)
                 return item if _digest(item) == digest else None
         return None
 
+    def require_writable(self) -> None:
+        if self.project.is_sandboxed():
+            raise Problem("Items cannot be changed or run here.", (), state.OUTSIDE_SANDBOX, UNCHECKED)
+
     def _open(self, *, write: bool = False) -> AbstractContextManager[sqlite3.Connection]:
         path = self.project.shared(_FILE)
         if write:
+            self.require_writable()
             state.make_folder(self.project.folder)
-        return _DATABASE.transaction(path if write or os.path.exists(path) else ":memory:", write=write)
+        elif not os.path.exists(path) or self.project.is_sandboxed():
+            return _DATABASE.copy(path)
+        return _DATABASE.transaction(path, write=write)
+
+
+def checked_text(text: str) -> str:
+    """Return an item's text as it is stored. Raises Problem for one that is empty or too long."""
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").strip()
+    if not text or len(text) > MAX_TEXT or "\0" in text:
+        step = "Say what is to be done, and leave a long account to a file that the text names."
+        raise Problem(f"An item's text must have 1 to {MAX_TEXT:,} characters, and no NUL.", (), step)
+    return text
 
 
 def _digest(item: Item) -> str:
-    return hashlib.sha256(json.dumps(item._asdict(), sort_keys=True).encode()).hexdigest()
+    return hashlib.sha256(json.dumps(item.to_stored(), sort_keys=True).encode()).hexdigest()
 
 
 def _unverified(number: int, stored: Item | None) -> Item | None:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 
 from agentgate_hooks import messages
+from agentgate_hooks.gates import local
+from agentgate_hooks.gates.values import Scope
 from agentgate_hooks.items import briefs, budget, model, steps
 from agentgate_hooks.items.job import Job
 from agentgate_hooks.items.model import IN_PROGRESS, IN_REVIEW, NEW_REVIEW
@@ -16,6 +18,7 @@ _MAX_NOTE = 20_000
 def build(job: Job, cut_short: bool) -> None:
     if not budget.allows_more(job):
         return
+    _forget_stale_approvals(job)
     attempt = job.item.tries + 1
     job.say(f"building, try {attempt} of {job.tries_allowed}")
     files = {**steps.criteria_file(job), "FEEDBACK": briefs.feedback(job)}
@@ -41,6 +44,7 @@ def escalate(job: Job) -> None:
         return
     if not budget.allows_more(job):
         return
+    _forget_stale_approvals(job)
     job.say(f"{why}; asking the lead")
     files = {**steps.criteria_file(job), "FEEDBACK": briefs.feedback(job), "NOTE": ""}
     ran = steps.command(job, model.LEAD, briefs.lead(job), files, "NOTE")
@@ -53,3 +57,14 @@ def escalate(job: Job) -> None:
     feedback = [*item.feedback, "", "The lead's note:", *note.splitlines()]
     job.decide("what next", "sent back", ran.by, {**changes, "feedback": feedback}, reason=note[:2000])
     job.say(f"the lead sent it back: {note.splitlines()[0][:200]}")
+
+
+def _forget_stale_approvals(job: Job) -> None:
+    """A step must not be told "approved by" about content that has changed since."""
+    if not job.item.approved:
+        return
+    _, report = job.preview(Scope(commands=True))
+    current = {local.approval_line(gate) for gate in report.gates}
+    valid = {gate: line for gate, line in job.item.approved.items() if line in current}
+    if valid != job.item.approved:
+        job.save_progress("approvals", "stale", approved=valid)

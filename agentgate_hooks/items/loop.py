@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shlex
+from typing import Any
 
 from agentgate_hooks import messages, record, state
 from agentgate_hooks.items import building, planning, recovery, review, worktree
@@ -47,20 +48,37 @@ def _open(job: Job) -> None:
     item, repo = job.item, job.board.repo
     if not item.worktree:
         worktree.require_new_branch(repo, item)
-    where = {"worktree": item.worktree or worktree.path_for(repo, item), "base": job.base_name}
-    if item.state == TODO:
-        job.say(item.title)
-        by = UNATTENDED if job.unattended else POLICY
-        job.decide("start", "started", by, {**where, "state": IN_PROGRESS, "reason": ""}, reason=f"on {job.base.ref}")
-    elif (item.worktree, item.base) != tuple(where.values()):
-        job.save_progress("base", job.base_name, **where)
+        job.save_progress("base", job.base_name, worktree=worktree.path_for(repo, item), base=job.base_name)
+    elif item.base != job.base_name:
+        job.save_progress("base", job.base_name, base=job.base_name)
     job.work = worktree.open_for(repo, job.item, job.base.commit, _unfinished(job))
     job.project = state.State(job.work)
 
 
+def _start(job: Job) -> None:
+    """Start an item. One that a person sent back to todo first gets all that the base has gained since."""
+    item = job.item
+    job.say(item.title)
+    changes: dict[str, Any] = {"state": IN_PROGRESS, "reason": ""}
+    if update := worktree.update(job.work, job.project, item, job.base.commit):
+        if update.saved_as or update.old_tree == item.unbuilt:
+            changes["unbuilt"] = update.new_tree
+        if update.saved_as:
+            note = (
+                f"the earlier work conflicts with {job.base.ref}, so it starts afresh; it is kept as {update.saved_as}"
+            )
+            changes["feedback"] = [*item.feedback, note]
+            job.say(note)
+            if item.plan_gates:  # the plan's file went with the rest
+                changes["criteria"] = None
+    job.decide("start", "started", UNATTENDED if job.unattended else POLICY, changes, reason=f"on {job.base.ref}")
+
+
 def _advance(job: Job, cut_short: bool) -> None:
     item = job.item
-    if item.criteria is None:
+    if item.state == TODO:
+        _start(job)
+    elif item.criteria is None:
         planning.plan(job)
     elif item.plan_gates:
         planning.get_approval(job)

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 TODO, IN_PROGRESS, IN_REVIEW, DONE, NEEDS_PERSON = STATES = "todo", "in-progress", "in-review", "done", "needs-person"
+DROPPED = "dropped"
 PLAN, BUILD, CHECK, APPROVE, INTEGRATE = STEPS = "plan", "build", "check", "approve", "integrate"
 LEAD = "lead"
 MOVES = {
@@ -14,8 +15,10 @@ MOVES = {
     IN_REVIEW: (IN_PROGRESS, DONE, NEEDS_PERSON),
     DONE: (IN_REVIEW,),
     NEEDS_PERSON: (TODO, IN_REVIEW),
+    DROPPED: (TODO,),
 }
-"""Besides these, a signed force leads from any state to done."""
+"""Besides these, a signed force leads from any state to done, and an item that is not done can be dropped."""
+OPTIONAL_FIELDS = frozenset({"after"})
 
 
 class Actor(NamedTuple):
@@ -94,6 +97,12 @@ class Item(NamedTuple):
     """The step that has begun, and whose end has not been acted on."""
     proof: Mapping[str, Any] | None = None
     """Why it is done: see `completion`."""
+    after: Sequence[int] = ()
+    """The items that it waits for."""
+
+    def to_stored(self) -> dict[str, Any]:
+        """Return the fields to store. An optional one is left out while it is empty, so older digests still match."""
+        return {name: value for name, value in self._asdict().items() if value or name not in OPTIONAL_FIELDS}
 
     @property
     def branch(self) -> str:
@@ -113,12 +122,16 @@ class Item(NamedTuple):
         return line if len(line) <= 60 else f"{line[:57]}..."
 
     @property
+    def waits_for(self) -> str:
+        return f"after item {', '.join(map(str, self.after))}" if self.after else ""
+
+    @property
     def is_active(self) -> bool:
-        return self.state not in (DONE, NEEDS_PERSON)
+        return self.state not in (DONE, NEEDS_PERSON, DROPPED)
 
 
 def may_move(old: str, new: str, *, forced: bool = False) -> bool:
-    return new in MOVES[old] or (forced and new == DONE)
+    return new in MOVES[old] or (forced and new == DONE) or (new == DROPPED and old != DONE)
 
 
 NEW_REVIEW: Mapping[str, Any] = {"tree": "", "passed": {}, "restarts": 0, "asking": "", "stuck": False}

@@ -1,21 +1,40 @@
-"""Moves made by hand, and going back to an earlier step."""
+"""Changes made by hand: moving, editing or dropping an item, and going back to an earlier step."""
 
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from typing import Any
 
 from agentgate_hooks import inbox, messages, state
 from agentgate_hooks.approvals import agent_env
 from agentgate_hooks.git.location import locate
-from agentgate_hooks.items import model, orphans
-from agentgate_hooks.items.board import Board
-from agentgate_hooks.items.model import DONE, IN_PROGRESS, IN_REVIEW, NEEDS_PERSON, NEW_REVIEW, TODO, Actor, Item
+from agentgate_hooks.items import dependencies, model, orphans
+from agentgate_hooks.items.board import Board, checked_text
+from agentgate_hooks.items.model import (
+    DONE,
+    DROPPED,
+    IN_PROGRESS,
+    IN_REVIEW,
+    NEEDS_PERSON,
+    NEW_REVIEW,
+    TODO,
+    Actor,
+    Item,
+)
 from agentgate_hooks.messages import FAIL, Problem
 
 MAX_REASON = 2000
-_ROUTE_TO_BUILD = {NEEDS_PERSON: TODO, DONE: IN_REVIEW, IN_REVIEW: IN_PROGRESS}
-_ROUTE_TO_REVIEW = {NEEDS_PERSON: IN_REVIEW, DONE: IN_REVIEW, TODO: IN_PROGRESS, IN_PROGRESS: IN_REVIEW}
+_NEW_PLAN: dict[str, Any] = {
+    "criteria": None,
+    "plan_gates": [],
+    "approved": {},
+    "feedback": [],
+    "output": 0,
+    "failed": [],
+}
+_ROUTE_TO_BUILD = {DROPPED: TODO, NEEDS_PERSON: TODO, DONE: IN_REVIEW, IN_REVIEW: IN_PROGRESS}
+_ROUTE_TO_REVIEW = {DROPPED: TODO, NEEDS_PERSON: IN_REVIEW, DONE: IN_REVIEW, TODO: IN_PROGRESS, IN_PROGRESS: IN_REVIEW}
 
 
 def caller() -> Actor:
@@ -48,14 +67,40 @@ def move(board: Board, item: Item, to: str, reason: str = "", **more: Any) -> It
         step = f"Let it earn that: {run}\nOr a person signs for it: {force}"
         raise Problem("No move leads to done: that takes every gate and an integration.", (), step, FAIL)
     changes: dict[str, Any] = {**NEW_REVIEW, "state": to, "reason": reason, "next_step": ""}
-    if item.state == NEEDS_PERSON and model.may_move(item.state, to):
-        agent_env.refuse_agents("move an item on from needs-person", "Tell a person that it waits for them.")
+    if item.state in (NEEDS_PERSON, DROPPED) and model.may_move(item.state, to):
+        agent_env.refuse_agents(f"move an item on from {item.state}", "Tell a person that it waits for them.")
         changes |= _fresh_start(item, to)
     if reason and to in (TODO, IN_PROGRESS):
         changes |= {"feedback": [reason], "output": 0}
     moved = board.change(item, "move", to, caller(), changes | more, reason=reason)
     withdraw_requests(moved)
     return moved
+
+
+def drop(board: Board, item: Item, reason: str) -> Item:
+    """Take an item out of the queue. Its branch and worktree stay, and a move to todo brings it back."""
+    if item.worktree:
+        agent_env.refuse_agents("drop an item that has been started", "Ask a person to drop it.")
+    return move(board, item, DROPPED, reason)
+
+
+def edit(board: Board, item: Item, text: str | None, after: Sequence[int] | None) -> Item:
+    """Change an item's text, what it waits for, or both. A new text is planned again."""
+    if item.state not in (TODO, NEEDS_PERSON, DROPPED):
+        number = str(item.number)
+        step = f"First stop it: {messages.command('item', 'move', number, NEEDS_PERSON)}"
+        if item.state == DONE:
+            step = f"Add another: {messages.command('item', 'add', 'TEXT')}"
+        raise Problem(f"Item {number} is {item.state}, so it cannot be edited.", (), step, FAIL)
+    if item.worktree:
+        agent_env.refuse_agents("edit an item that has been started", "Ask a person to edit it.")
+    changes: dict[str, Any] = {}
+    if text is not None and (text := checked_text(text)) != item.text:
+        changes = {**NEW_REVIEW, **_NEW_PLAN, "text": text}
+    if after is not None:
+        changes["after"] = dependencies.checked(board, after, item.number)
+    edited = item._replace(**changes)
+    return board.change(item, "edit", edited.title, caller(), changes, reason=edited.waits_for)
 
 
 def _fresh_start(item: Item, to: str) -> dict[str, Any]:
@@ -92,5 +137,5 @@ def rewind(board: Board, item: Item, step: str, tries: int) -> Item:
     if building and caller().role == "person":
         changes["granted"] = max(item.granted, item.tries + 1 - tries)
     if step == model.PLAN:
-        changes |= {"criteria": None, "plan_gates": [], "approved": {}, "feedback": [], "output": 0, "failed": []}
+        changes |= _NEW_PLAN
     return board.change(item, "run again", f"from {step}", caller(), changes)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from agentgate_hooks import messages, policy, record, state
 from agentgate_hooks.gates import base_policy
 from agentgate_hooks.git.base import Base, find_base
-from agentgate_hooks.items import decisions, loop, moving
+from agentgate_hooks.items import decisions, dependencies, loop, moving
 from agentgate_hooks.items.board import Board, ChangedMeanwhile
 from agentgate_hooks.items.job import Job, Settings
 from agentgate_hooks.items.model import DONE, NEEDS_PERSON, TODO, Item
@@ -48,19 +48,21 @@ def run_all(board: Board, settings: Settings) -> Iterator[Outcome]:
             if not _claim(board, number, held):
                 settings.say(f"item {number}: another run has it")
             elif (item := board.get(number)).is_active:
-                if streak := unfinished_streak(board.all()):
-                    paused = Paused(streak)
-                    decisions.append(
-                        board.project,
-                        item,
-                        "queue",
-                        "go on with the queue",
-                        "paused",
-                        decisions.POLICY,
-                        reason="\n".join(paused.facts),
-                    )
-                    raise paused
-                yield _run(board, item, settings)
+                _require_unpaused(board, item)
+                job = _job(board, item, settings)
+                if waiting_for := dependencies.blocker(board, item, job.base):
+                    settings.say(waiting_for.headline)
+                else:
+                    yield _run(job)
+
+
+def _require_unpaused(board: Board, item: Item) -> None:
+    if streak := unfinished_streak(board.all()):
+        paused, asked = Paused(streak), "go on with the queue"
+        decisions.append(
+            board.project, item, "queue", asked, "paused", decisions.POLICY, reason="\n".join(paused.facts)
+        )
+        raise paused
 
 
 def run_one(board: Board, number: int, from_step: str | None, settings: Settings) -> Outcome:
@@ -71,7 +73,12 @@ def run_one(board: Board, number: int, from_step: str | None, settings: Settings
         item = board.get(number)
         if from_step:
             item = moving.rewind(board, item, from_step, _rules(board, item, settings)[0].items.tries)
-        return _run(board, item, settings) if item.is_active else Outcome(item, PASS if item.state == DONE else FAIL)
+        if not item.is_active:
+            return Outcome(item, PASS if item.state == DONE else FAIL)
+        job = _job(board, item, settings)
+        if waiting_for := dependencies.blocker(board, item, job.base):
+            raise waiting_for
+        return _run(job)
 
 
 def _claim(board: Board, number: int, held: ExitStack) -> bool:
@@ -98,8 +105,12 @@ def _rules(board: Board, item: Item, settings: Settings) -> tuple[Policy, Base]:
     return loaded.policy, base
 
 
-def _run(board: Board, item: Item, settings: Settings) -> Outcome:
-    job = Job(board, item, *_rules(board, item, settings), settings)
+def _job(board: Board, item: Item, settings: Settings) -> Job:
+    return Job(board, item, *_rules(board, item, settings), settings)
+
+
+def _run(job: Job) -> Outcome:
+    board, item = job.board, job.item
     try:
         loop.work_on(job)
     except ChangedMeanwhile:

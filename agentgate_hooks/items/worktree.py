@@ -8,6 +8,7 @@ import posixpath
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 from agentgate_hooks import policy, state
 from agentgate_hooks.git import commits, history, refs, worktrees
@@ -79,20 +80,63 @@ def commit(work: Repo, project: state.State, item: Item, tree_id: str, message: 
     """Put exactly the tree that was judged on the item's branch, with the evidence files, and return the tip."""
     _require_free(work, item)
     parents = history.pending_parents(work)
-    private = tree.private(work, project)
-    evidence = policy.EVIDENCE if state.names(os.path.join(work.root, policy.EVIDENCE)) else None
-    with tree.scratch_folder(project) as scratch:
-        whole = commits.tree_with_folder(private, tree_id, evidence, os.path.join(scratch, "index"))
+    private, whole = tree.private(work, project), _with_evidence(work, project, tree_id)
     if len(parents) == 1 and whole == work.resolve("HEAD^{tree}"):
         new_tip = parents[0]
     else:
         new_tip = commits.create(private, whole, parents, message)
         commits.copy(private, work, new_tip, parents)
+    _set_tip(work, item, new_tip)
+    return new_tip
+
+
+class Update(NamedTuple):
+    """How `update` changed a worktree."""
+
+    old_tree: str
+    new_tree: str
+    saved_as: str | None
+    """The ref that keeps the earlier work, if that conflicted with the base and was taken out."""
+
+
+def update(work: Repo, project: state.State, item: Item, base: str) -> Update | None:
+    """Merge the base into an item's branch and its uncommitted work. Return None if they have it already.
+
+    On a conflict the branch and the files become the base's. A crash at any point loses no work.
+    """
+    head = work.commit("HEAD")
+    if not head or history.is_ancestor(work, base, head):
+        return None
+    _require_free(work, item)
+    private, old_tree = tree.private(work, project), tree.working_tree(work, project, unlimited=True).tree_id
+    earlier = commits.create(private, _with_evidence(work, project, old_tree), [head], f"{item.title}\n")
+    files, _ = commits.merge(private, earlier, base)
+    merged, _ = commits.merge(work, head, base)
+    new_tip, saved_as = base, None
+    if not (files and merged):
+        files, saved_as = base, f"refs/agentgate/{item.name}/{earlier[:12]}"
+        commits.copy(private, work, earlier, [head])
+        refs.update(work, saved_as, earlier, "agentgate run")
+    elif not history.is_ancestor(work, head, base):
+        new_tip = commits.create(work, merged, [head, base], f"Merge the base into {item.branch}\n")
+    with tree.scratch_folder(project) as scratch:
+        worktrees.replace_files(private, earlier, files, os.path.join(scratch, "index"))
+    _set_tip(work, item, new_tip)
+    return Update(old_tree, tree.working_tree(work, project, unlimited=True).tree_id, saved_as)
+
+
+def _with_evidence(work: Repo, project: state.State, tree_id: str) -> str:
+    """Return a tree id's tree together with the worktree's evidence files, which a tree id leaves out."""
+    evidence = policy.EVIDENCE if state.names(os.path.join(work.root, policy.EVIDENCE)) else None
+    with tree.scratch_folder(project) as scratch:
+        return commits.tree_with_folder(tree.private(work, project), tree_id, evidence, os.path.join(scratch, "index"))
+
+
+def _set_tip(work: Repo, item: Item, new_tip: str) -> None:
     # By name, never through HEAD: a builder may have switched to a branch of the user's.
     refs.update(work, item.ref, new_tip, "agentgate run")
     refs.point_head_at(work, item.ref)
     worktrees.reset_index(work)
-    return new_tip
 
 
 def unlock(work: Repo, item: Item) -> None:

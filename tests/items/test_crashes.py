@@ -27,7 +27,7 @@ def test_after_a_kill_at_any_moment_the_next_run_carries_on(shop):
         assert shop.file("README", number) == "hello" + "\nline" * builds
         if not killed:
             break
-    assert moment > 20 and not reading.verify(shop.project.state).errors
+    assert moment > 20 and not reading.verify(shop.project.state).faults
 
 
 @pytest.mark.parametrize("step", ["plan", "build", "review", "integrate"])
