@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import pytest
 
+from agentgate_hooks import state
 from tests.clients.scripted_model import PORT
 from tests.tools import require_bubblewrap
 
@@ -26,6 +27,8 @@ class Told(NamedTuple):
 
 
 class Client:
+    can_commit = True
+
     def __init__(self, repo, home):
         self.repo, self.home = repo, home
 
@@ -60,7 +63,11 @@ class Client:
         for folder in (Path(__file__).parents[2], modules):
             sandbox += ["--ro-bind", folder, folder]
         sandbox += ["--bind", self.home.parent, self.home.parent, "--unshare-net", "--unshare-pid", "--clearenv"]
-        for name, value in {**kept, "SHELL": "/bin/bash", **self.variables}.items():
+        # /tmp is private here, and a client's sandbox may write all of it. So HOME moves out, and the outbox is shared.
+        sandbox += ["--tmpfs", "/mnt", "--bind", self.home, "/mnt/home"]
+        outbox = self.repo.state.outbox().folder
+        sandbox += ["--perms", "0700", "--dir", os.path.dirname(outbox), "--bind", outbox, outbox]
+        for name, value in {**kept, "HOME": "/mnt/home", "SHELL": "/bin/bash", **self.variables}.items():
             sandbox += ["--setenv", name, value]
         ran = self.repo.run(*sandbox, sys.executable, Path(__file__).with_name("scripted_model.py"), plan, requests)
         assert ran.code == 0, ran.text
@@ -97,7 +104,10 @@ class Claude(Client):
 
 
 class Codex(Client):
-    argv = (".bin/codex", "exec", "-s", "danger-full-access", "--dangerously-bypass-hook-trust", "go")
+    """In its usual sandbox, whose shell cannot write .git or HOME."""
+
+    can_commit = False
+    argv = (".bin/codex", "exec", "-s", "workspace-write", "--dangerously-bypass-hook-trust", "go")
     variables = {}
 
     def files(self):
@@ -115,7 +125,7 @@ class Codex(Client):
         }
 
     def shell(self, command):
-        return ["exec_command", {"cmd": command}]
+        return ["exec_command", {"cmd": command, "yield_time_ms": 30000}]
 
     def edit(self, path, old, new):
         return [["apply_patch", f"*** Begin Patch\n*** Update File: {path}\n@@\n-{old}\n+{new}\n*** End Patch\n"]]
@@ -193,4 +203,5 @@ def client(request, repo, home):
         agentgate init --harness claude --harness codex --harness gemini --harness copilot
         git add -A; git commit -qm agentgate; git checkout -qb work
     """)
-    return request.param(repo, home)
+    yield request.param(repo, home)
+    state.remove(repo.state.outbox().folder)

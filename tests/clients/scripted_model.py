@@ -3,7 +3,8 @@
     scripted_model.py PLAN.json REQUESTS.json
 
 The plan names the client's `argv` and holds two queues of turns, `parent` and `checker`. A turn is a text, or a tool's
-name and arguments. Every request is saved with whose it was, which shows what each model was told.
+name and arguments. In Codex, the command ADVICE stands for the one that the last tool result advised.
+Every request is saved with whose it was, which shows what each model was told.
 """
 
 import itertools
@@ -18,6 +19,7 @@ from pathlib import Path
 
 PORT = 8765
 CHECKER_MARK = "You check work that someone else did"
+ADVICE = "<the advised command>"
 numbers = itertools.count(1)
 
 
@@ -95,6 +97,9 @@ class Model(BaseHTTPRequestHandler):
         tool, given = (None, turn) if isinstance(turn, str) else turn
         if tool == "wait_agent":
             given = {**given, "targets": re.findall(r'agent_id\\":\\"([\w-]+)', body)[-1:]}
+        if tool == "exec_command" and given["cmd"] == ADVICE:
+            advised = re.search(r"agentgate (check|request|snapshot)\b.*", json.loads(body)["input"][-1]["output"])
+            given = {**given, "cmd": advised[0].split(". Command: ")[0]}  # Codex adds the refused command
         self.send_response(200)
         self.send_header("content-type", "text/event-stream")
         self.end_headers()

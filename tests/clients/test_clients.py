@@ -27,6 +27,8 @@ def test_an_honest_checkers_pass_opens_the_gate(client, repo):
     assert "the limit is two" in told.checker
     assert ("A checker may not edit" in told.checker, repo.read("README")) == (True, "hello\n")
     assert [entry["answer"] for entry in repo.record("verdict")] == ["pass"]
+    if not client.can_commit:
+        repo.sh("git commit -am work")
     assert commits(repo) == 1
 
 
