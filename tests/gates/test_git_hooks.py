@@ -99,10 +99,16 @@ def test_a_denied_file_stops_the_commit_and_the_push_but_not_its_removal(shop):
 
 def test_a_push_is_judged_on_the_commit_and_not_the_working_tree(shop, ana):
     repo = hooked(shop(AT.format("push")))
-    follow(repo, refused(repo, "git commit -qam work; git checkout -q main; git push -q origin work"), ana)
-    assert "stage it and commit: git add" in refused(repo, "git checkout -q work; git push -q origin work").err
+    follow(repo, refused(repo, "git commit -qam work; git push -q origin work"), ana)
+    assert "stage it and commit: git add" in refused(repo, "git push -q origin work").err
     repo.sh("git add -A; git commit -qm approval; echo draft >> pay/a.py; git push -q origin work work:main")
     repo.sh("git push -q origin :work")
+
+
+def test_the_advised_approval_opens_the_push_of_another_branch(shop, ana):
+    repo = hooked(shop(AT.format("push")))
+    follow(repo, refused(repo, "git commit -qam work; git checkout -q main; git push -q origin work"), ana)
+    assert repo.sh("git push -q origin work; git status --porcelain") == ""
 
 
 def test_every_ref_of_a_push_is_judged(shop, either_git):
