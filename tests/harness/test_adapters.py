@@ -85,7 +85,9 @@ def test_a_cd_does_not_last_where_the_event_names_the_folder(repo):
     assert "README" in Codex(repo).shell("git checkout -- README")
 
 
-@pytest.mark.parametrize("work", ["echo x > notes", "echo x > notes; git add notes; git commit -qm notes"])
+@pytest.mark.parametrize(
+    "work", ["echo x > notes", "echo x > notes; git add notes; git commit -qm notes; git checkout -q --detach main"]
+)
 def test_leaving_a_worktree_may_not_discard_its_work(repo, claude, work):
     inside = repo.path.parent / "w"
     repo.sh(f"git worktree add -q {inside} -b worktree-w")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from agentgate_hooks.guard import ToolCall
 from agentgate_hooks.harness.adapter import Adapter
 
@@ -53,7 +55,10 @@ def _worktree_removal(folder: str, discard: bool) -> ToolCall | None:
     if not discard:  # the tool itself then stops for commits and edits, but not for ignored files
         return ToolCall("Bash", repo.root, shlex.join([*git, "worktree", "remove", repo.root]))
     commands = [[*git, "worktree", "remove", "--force", "--force", repo.root]]
-    if branch := refs.current_branch(repo):
+    # It deletes the branch that it made with the worktree, even if the agent has switched to another.
+    own_branch = f"refs/heads/worktree-{os.path.basename(repo.root)}"
+    branch = own_branch if refs.tip(repo, own_branch) else refs.current_branch(repo)
+    if branch:
         commands.append([*git, "branch", "-D", branch.removeprefix("refs/heads/")])
     return ToolCall("Bash", repo.root, " && ".join(map(shlex.join, commands)))
 
