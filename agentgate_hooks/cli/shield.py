@@ -9,7 +9,7 @@ import click
 
 from agentgate_hooks import messages, policy, state
 from agentgate_hooks.git.repo import Repo, require
-from agentgate_hooks.guard.prefilter import HARMLESS
+from agentgate_hooks.guard.subcommands import GLOBAL_OPTIONS_WITH_VALUE, HARMLESS
 from agentgate_hooks.install import launcher
 
 
@@ -46,6 +46,7 @@ def _script(repo: Repo, git: str) -> str:
         name for name in sorted(HARMLESS) if name not in named and (name != "add" or not rules.guard.shared_tree)
     ]
     values = {
+        "OPTIONS_WITH_VALUE": " | ".join(GLOBAL_OPTIONS_WITH_VALUE),
         "HARMLESS": " | ".join(harmless),
         "JUDGE": f"{launcher.start('cli.shielded')} {shlex.join([repo.common_dir, git])}",
         "GIT": shlex.quote(git),

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+import os
+from collections.abc import Collection, Mapping
 
-from agentgate_hooks.git.process import joined
+from agentgate_hooks.git.process import GitError, GitProcess, config_options, fields, joined
 from agentgate_hooks.git.repo import Repo
+
+_CHECK = ("check-ignore", "-z", "--non-matching", "--verbose", "--stdin")
+_PATH_REFUSED = ("is beyond a symbolic link", "is in submodule")
 
 
 def ignored(repo: Repo, paths: Collection[str], *, tracked_too: bool = False) -> set[str]:
@@ -17,13 +21,38 @@ def ignored(repo: Repo, paths: Collection[str], *, tracked_too: bool = False) ->
     pending = list(paths)
     options = ["--no-index"] if tracked_too else []
     while pending:
-        asked = joined([f"./{path}" for path in pending])
-        flushing = repo.using(GIT_FLUSH="1")
-        rows = flushing.fields("check-ignore", *options, "-znv", "--stdin", stdin=asked, ok=(0, 1, 128))
-        patterns = rows[2::4]
+        git = repo.using(GIT_FLUSH="1").start(*_CHECK, *options, stdin=_from_root(pending))
+        status, output, errors = git.finish()
+        if status not in (0, 1) and not any(reason in errors for reason in _PATH_REFUSED):
+            raise GitError("git check-ignore failed.", errors)
+        patterns = fields(output)[2::4]
         found.update(path for path, rule in zip(pending, patterns, strict=False) if rule and not rule.startswith("!"))
         refused = pending[len(patterns) : len(patterns) + 1]
         pending = pending[len(patterns) + 1 :]
         if refused:  # so would the rest of its folder be
             pending = [path for path in pending if path.rpartition("/")[0] != refused[0].rpartition("/")[0]]
     return found
+
+
+def apply_rules(rules: Mapping[str, bytes], paths: Collection[str], deadline: float | None) -> dict[str, bool]:
+    """Return whether these .gitignore files alone ignore each path. A path that no rule names is left out."""
+    if not rules or not paths:
+        return {}
+    import tempfile
+
+    # An empty repository, since a real one would add the rules in its own files.
+    files = {**rules, ".git/HEAD": b"ref: refs/heads/main\n", ".git/objects/none": b"", ".git/refs/none": b""}
+    with tempfile.TemporaryDirectory() as scratch:
+        for path, text in files.items():
+            os.makedirs(os.path.dirname(os.path.join(scratch, path)), exist_ok=True)
+            with open(os.path.join(scratch, path), "wb") as file:
+                file.write(text)
+        arguments = (*config_options(f"core.excludesFile={os.devnull}"), *_CHECK, "--no-index")
+        place = {"GIT_DIR": ".git", "GIT_WORK_TREE": "."}
+        patterns = fields(GitProcess(scratch, arguments, place, _from_root(paths), deadline).output(ok=(0, 1)))[2::4]
+    return {path: not rule.startswith("!") for path, rule in zip(paths, patterns, strict=True) if rule}
+
+
+def _from_root(paths: Collection[str]) -> bytes:
+    """Without `./`, git would read a name that starts with a colon as a pathspec."""
+    return joined([f"./{path}" for path in paths])

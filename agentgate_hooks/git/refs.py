@@ -8,6 +8,8 @@ from agentgate_hooks.git.repo import Repo
 
 HEADS = "refs/heads/"
 REMOTES = "refs/remotes/"
+LASTING = (HEADS, "refs/tags/", REMOTES)
+"""Where refs keep work safe. Tools keep hidden refs of their own elsewhere, and delete them unasked."""
 
 
 class Ref(NamedTuple):

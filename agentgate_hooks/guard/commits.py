@@ -6,26 +6,29 @@ import os
 
 from agentgate_hooks import state
 from agentgate_hooks.guard.git_args.call import GitCall
-from agentgate_hooks.guard.git_args.reader import GitReader, new_repository
+from agentgate_hooks.guard.git_args.reader import GitReader
 from agentgate_hooks.guard.model import IndexOp, PendingCommit
-from agentgate_hooks.guard.prefilter import HARMLESS
 from agentgate_hooks.shell.commands import UNKNOWN, Command
 from agentgate_hooks.shell.programs import READ_ONLY
 
 _SKIPPING = ("SKIP", "PREK_SKIP", "HUSKY", "HUSKY_SKIP_HOOKS", "LEFTHOOK", "GIT_CONFIG_GLOBAL", "PATH")
-_LEAVE_FILES = (HARMLESS - {"add"}) | {"branch", "tag", "config", "fetch", "remote", "push"}
+"""Variables that can switch hooks off."""
+_HOOK_SETTINGS = ("core.hookspath", "hook.")
 
 
 def in_existing_repository(line: GitReader, call: GitCall) -> bool:
     """Whether a command runs in a repository that exists now, and not in one that the line creates."""
-    created = (folder for other in line.calls.values() if (folder := new_repository(other)))
+    created = (folder for other in line.calls.values() if (folder := other.new_repository))
     return call.location.git_dir is not None and not any(
         f"{call.folder}/".startswith(f"{it}/") and len(it) > len(call.location.root) for it in created
     )
 
 
 def skips_hooks(line: GitReader, call: GitCall) -> bool:
-    hooks_moved = "core.hookspath" in {**line.repositories.configured, **call.settings}
+    """Whether git would run no hook of agentgate's for a commit or a push."""
+    if call.subcommand not in ("commit", "push"):
+        return True
+    hooks_moved = any(key.startswith(_HOOK_SETTINGS) for key in {**line.repositories.configured, **call.settings})
     return call.options.has("no-verify") or hooks_moved or any(name in call.variables for name in _SKIPPING)
 
 
@@ -39,8 +42,7 @@ def leaves_files(line: GitReader, command: Command) -> bool:
     if any(not path.startswith(("/dev/", "/tmp/")) or path.startswith(line.folder) for path, _ in command.outputs):
         return False
     if call := line.calls.get(command):
-        new_branch = call.subcommand in ("checkout", "switch") and call.options.has("b", "create")
-        return call.subcommand in _LEAVE_FILES or (new_branch and not call.options.words)
+        return call.row.keeps_files or call.only_creates_branch
     return command.transparent or command.name in READ_ONLY
 
 
@@ -49,7 +51,7 @@ def pending(line: GitReader) -> list[PendingCommit]:
     staged: list[tuple[str, IndexOp]] = []
     for command in line.commands:
         call = line.calls.get(command)
-        if call and call.subcommand == "commit" and not call.options.has("dry-run", "help"):
+        if call and _commits_index(line, call):
             if in_existing_repository(line, call):
                 root, own = call.location.root, _own_steps(call)
                 commit = PendingCommit(
@@ -69,10 +71,23 @@ def pending(line: GitReader) -> list[PendingCommit]:
     return found
 
 
+def _commits_index(line: GitReader, call: GitCall) -> bool:
+    """Whether a command puts what is staged into a branch's history."""
+    if call.options.has("dry-run", "help") or not call.options.meet(call.row.commits):
+        return False
+    if call.subcommand == "rebase":  # after a conflict it only copies a commit, but at an `edit` it amends one
+        return os.path.exists(os.path.join(call.location.git_dir or os.devnull, "rebase-merge", "amend"))
+    if call.subcommand == "commit-tree":  # its commit is on no branch until a later command moves one
+        calls = list(line.calls.values())
+        from_index = any(other.subcommand == "write-tree" for other in calls)
+        return from_index and any(other.row.loses for other in calls[calls.index(call) :])
+    return True
+
+
 def _content_is_known(call: GitCall) -> bool:
     if call.options.has("patch", "pathspec-from-file") or "GIT_INDEX_FILE" in call.variables:
         return False
-    return UNKNOWN not in "".join(call.options.words)
+    return call.subcommand != "commit" or UNKNOWN not in "".join(call.options.words)
 
 
 def _step(call: GitCall, arguments: list[str], words: list[str]) -> IndexOp:
@@ -101,7 +116,10 @@ def _staging(call: GitCall) -> IndexOp | None:
 
 
 def _own_steps(call: GitCall) -> list[IndexOp]:
+    """Return what a commit stages by itself, with `-a` or with paths."""
     options, words = call.options, call.options.words
+    if call.subcommand != "commit":
+        return []
     if options.has("all"):
         return [_step(call, ["add", "--update"], [":/"])]
     steps = [_step(call, ["add", "--update"], words)] if words else []

@@ -7,6 +7,7 @@ import os
 from agentgate_hooks.git.location import locate
 from agentgate_hooks.guard import wildcards, writes
 from agentgate_hooks.guard.model import Decision, ToolCall
+from agentgate_hooks.guard.subcommands import split_global_options
 from agentgate_hooks.messages import FAIL, Problem
 from agentgate_hooks.policy import patterns
 from agentgate_hooks.shell import fast_split, rough
@@ -23,7 +24,6 @@ ANY_TOOL = "*"
 """The tool of a call that is known only as raw text."""
 _EDITING = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 _DO_NOT_READ_CONTENT = names("[ cd chmod echo find ls printf rm stat test touch which")
-_GIT_VALUES = ("-C", "-c", "--git-dir", "--work-tree")
 _COMMAND, _PATH, _SUBJECT = "command", "path", "subject"
 _ANY_SERVER = "mcp__*__"
 
@@ -159,8 +159,8 @@ def _on_path(tools: Sequence[str], path: str, *, needs_allow: bool, whole_tool: 
 def _spellings(command: Command) -> list[str]:
     """Return a command as written, then without its folder and options: `/bin/npm -s publish` is `npm publish`."""
     words = command.words[1:]
-    while command.name == "git" and words[:1] and words[0].startswith("-"):
-        words = words[2 if words[0] in _GIT_VALUES else 1 :]
+    if command.name == "git":
+        _, words = split_global_options(words)
     operands = [word for word in words if not word.startswith("-")]
     return [" ".join(command.words), *(" ".join([command.name, *it]) for it in (command.words[1:], words, operands))]
 

@@ -4,67 +4,52 @@ from __future__ import annotations
 
 import os
 
-from agentgate_hooks.shell.programs import names
+from agentgate_hooks import harness_specs
+from agentgate_hooks.guard.subcommands import ANY, DISTINCTIVE, SUBCOMMANDS, UNLISTED, split_global_options
 from agentgate_hooks.shell.rough import TO_NOWHERE, words_of
 
-HARMLESS = names(
-    """--help --version add annotate archive blame bundle cat-file check-attr check-ignore check-ref-format cherry
-    commit-tree count-objects describe diff diff-files diff-index diff-tree for-each-ref format-patch fsck grep
-    hash-object help log ls-files ls-remote ls-tree merge-base merge-tree mktree name-rev pack-objects range-diff
-    rev-list rev-parse shortlog show show-branch show-ref status var verify-commit verify-tag version whatchanged
-    write-tree"""
-)
-"""Subcommands that cannot lose work, whatever their arguments. No alias can take their names."""
-LOSING = frozenset(("reset", "checkout", "restore", "switch", "clean", "stash", "branch", "push", "worktree"))
-
-_ONLY_WITH = {
-    **dict.fromkeys(("clone", "commit", "config", "gc", "init", "lfs", "pull", "remote"), ()),
-    **dict.fromkeys(("am", "cherry-pick", "merge", "rebase", "revert"), ("--ab", "--sk")),
-    "fetch": ("+", "-f", "--force"),
-    "push": ("+", ":", "-f", "-uf", "--for", "-d", "--de", "--m", "--pr"),
-}
-"""Subcommands that can lose work only with an argument that starts in one of these ways."""
-_LISTING = frozenset(("-a", "-r", "-v", "-vv", "-av", "-avv", "--all", "--list", "--show-current"))
 _OWN_FILES = (
     "agentgate",
     ".git",
     ".husky",
-    ".claude",
-    ".codex",
-    ".gemini",
-    ".cursor",
+    *harness_specs.SETTINGS_FOLDERS,
     "commit-msg",
     "-commit",
     "pre-push",
     "prek",
 )
+"""Parts of the names of the files and programs that agentgate's hooks depend on."""
 
 
 def after_git(words: list[str]) -> list[list[str]]:
-    """The first words that follow each `git`, up to the end of its command."""
+    """Return the first words that follow each `git`, up to the end of its command."""
     found = []
     for at, word in enumerate(words):
         if "git" in word and (name := word.rpartition("/")[2].lstrip("$!").removesuffix(".exe")).startswith("git"):
             rest = words[at + 1 : at + 40]
             rest = rest[: rest.index(";")] if ";" in rest else rest
-            found += [rest] if name == "git" else [[name[4:], *rest]] if name[3] == "-" else []
+            if name == "git":
+                found.append(rest)
+            elif name.startswith("git-"):
+                found.append([name[4:], *rest])
     return found
 
 
-def _is_harmless(rest: list[str], quotes: bool) -> bool:
-    while rest[:1] == ["--no-pager"] or (rest[:1] == ["-c"] and not quotes):
-        rest = rest[1 if rest[0] == "--no-pager" else 2 :]
-    if not rest:
+def _is_harmless(words: list[str], quotes: bool) -> bool:
+    """Whether the words after `git` surely name a command that no rule objects to."""
+    options, command = split_global_options(words)
+    # With quotes in the text, an option's value may have been cut into several words.
+    if not command or (quotes and any(name != "--no-pager" for name, _ in options)):
         return False
-    if rest[0] == "branch":
-        return _LISTING.issuperset(rest[1:])
-    if rest[0] == "fetch":
-        return ":" not in "".join(rest) and "$" not in "".join(rest)
-    return rest[0] in HARMLESS or rest in (["stash", "list"], ["worktree", "list"], ["remote", "-v"])
+    row, arguments = SUBCOMMANDS.get(command[0], UNLISTED), command[1:]
+    if not arguments and row.loses == ANY:
+        return False
+    return row.harmless or (row.built_in and bool(row.listing) and row.listing.issuperset(arguments))
 
 
 def _hides_git(text: str, words: list[str]) -> bool:
-    return ("$" in text or "`" in text) and not LOSING.isdisjoint(words)
+    """Whether a variable or a substitution may stand for git, as in `$GIT reset`."""
+    return ("$" in text or "`" in text) and not DISTINCTIVE.isdisjoint(words)
 
 
 def needs_reading(text: str, folder: str, shared_tree: bool) -> bool:
@@ -107,7 +92,10 @@ def could_lose_work(text: str) -> bool:
     return False
 
 
-def _could_lose(rest: list[str], quotes: bool) -> bool:
-    if rest and rest[0] in _ONLY_WITH:
-        return any(word.startswith(_ONLY_WITH[rest[0]]) for word in rest[1:])
-    return bool(rest) and not _is_harmless(rest, quotes or not LOSING.isdisjoint(rest))
+def _could_lose(words: list[str], quotes: bool) -> bool:
+    row = SUBCOMMANDS.get(words[0]) if words else None
+    if row and not row.loses:
+        return False
+    if row and row.loses_only_with:
+        return any(word.startswith(row.loses_only_with) for word in words[1:])
+    return bool(words) and not _is_harmless(words, quotes or not DISTINCTIVE.isdisjoint(words))

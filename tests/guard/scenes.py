@@ -37,9 +37,9 @@ git rev-list --objects --all $(git rev-list -g refs/stash -- 2>/dev/null)
 """
 
 
-def bash(script, folder, check=True):
+def bash(script, folder, check=True, shell="bash"):
     done = subprocess.run(
-        ["bash", "-ec" if check else "-c", script],
+        [shell, "-ec" if check else "-c", script],
         cwd=folder,
         stdin=subprocess.DEVNULL,
         capture_output=True,

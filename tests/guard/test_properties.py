@@ -60,7 +60,7 @@ def test_what_passes_loses_nothing_and_a_snapshot_is_a_way_out(tmp_path):
     @settings(max_examples=int(os.environ.get("TEST_EXAMPLES", 80)))
     @given(st.lists(SET_UP, min_size=3, max_size=9), LINE)
     def check(set_up, line):
-        top = scenes.copy(first, tmp_path / "top")
+        top = scenes.copy(first, tmp_path / f"top{len(answers)}")  # a new path, so no earlier snapshot counts
         work = top / "work"
         scenes.bash("\n".join(set_up), work, check=False)
         before, files = scenes.held(top), scenes.files(work)

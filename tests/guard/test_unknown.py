@@ -25,6 +25,10 @@ git branch -D <wip>
 git branch -f <wip> main
 git checkout -B <wip> main
 git update-ref -d <refs/heads/wip>
+git update-ref -d <refs/stash>
+git worktree add -B <wip> ../wt main
+git reflog <expire> --expire=now --all
+git push . :<wip>
 git show main:README > <README>
 """
 

@@ -7,9 +7,9 @@ from functools import cached_property
 
 from agentgate_hooks.git.location import Location, locate
 from agentgate_hooks.guard.git_args.options import Options
+from agentgate_hooks.guard.subcommands import NOT_KNOWN, SUBCOMMANDS, UNLISTED, split_global_options
 from agentgate_hooks.shell.commands import UNKNOWN, Command, resolve
 
-_VALUED = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env", "--attr-source", "--super-prefix")
 _AS_VARIABLES = {
     "--git-dir": "GIT_DIR",
     "--work-tree": "GIT_WORK_TREE",
@@ -25,24 +25,28 @@ def is_git(command: Command) -> bool:
     return command.name == "git" or command.name.startswith("git-")
 
 
+def canonical_key(key: str) -> str:
+    """Return a config key as git lists it: in lower case, except for the subsection."""
+    section, _, rest = key.partition(".")
+    subsection, dot, name = rest.rpartition(".")
+    return f"{section.lower()}.{subsection}{dot}{name.lower()}"
+
+
 class GitCall:
     def __init__(self, command: Command) -> None:
         self.command, self.folder = command, command.folder
         self.variables = dict(command.variables)
         self.settings = _settings_in(self.variables)
-        """What the line itself sets, by lower-case key."""
+        """What the line itself sets, by canonical key."""
         words = command.words[1:]
         if command.name != "git":
             words = [command.name[4:], *words]
-        at = 0
-        while at < len(words) and words[at].startswith("-") and words[at] not in ("--help", "-h", "--version"):
-            name, equals, value = words[at].partition("=")
-            if name in _VALUED and not equals:
-                at, value = at + 1, "".join(words[at + 1 : at + 2])
+        self.global_options, words = split_global_options(words)
+        for name, value in self.global_options:
             self._global_option(name, value)
-            at += 1
-        self.globals, self.arguments = words[:at], words[at + 1 :]
-        self.subcommand = _SYNONYMS.get(words[at], words[at]) if at < len(words) else ""
+        name, *self.arguments = words or [""]
+        self.subcommand = _SYNONYMS.get(name, name)
+        self.row = NOT_KNOWN if UNKNOWN in name else SUBCOMMANDS.get(self.subcommand, UNLISTED)
 
     def _global_option(self, name: str, value: str) -> None:
         if name == "-C":
@@ -50,13 +54,13 @@ class GitCall:
         elif name in ("-c", "--config-env"):
             key, equals, setting = value.partition("=")
             setting = setting if name == "-c" else self.variables.get(setting, UNKNOWN)
-            self.settings[key.lower()] = setting if equals else "true"
+            self.settings[canonical_key(key)] = setting if equals else "true"
         elif name in _AS_VARIABLES:
             self.variables[_AS_VARIABLES[name]] = value or "1"
 
     @cached_property
     def options(self) -> Options:
-        return Options(self.subcommand, self.arguments)
+        return Options(self.row.options, self.arguments)
 
     def path(self, word: str) -> str:
         return resolve(self.folder, word)
@@ -65,12 +69,10 @@ class GitCall:
     def location(self) -> Location:
         """Its repository. Where the folder is not wholly known, that of the part that is."""
         known = os.path.dirname(self.folder.partition(UNKNOWN)[0]) if UNKNOWN in self.folder else self.folder
-        found = locate(known)
+        found = locate_any(known)
         git_dir, root = (self.variables.get(name, UNKNOWN) for name in ("GIT_DIR", "GIT_WORK_TREE"))
         if UNKNOWN not in git_dir:
-            found = _named(os.path.realpath(resolve(known, git_dir)), os.path.realpath(known))
-        elif _is_git_dir(known) and found.git_dir != os.path.realpath(known):
-            found = _named(os.path.realpath(known), os.path.realpath(known))
+            found = _location_of(os.path.realpath(resolve(known, git_dir)), os.path.realpath(known))
         if UNKNOWN not in root:
             found.root = os.path.realpath(resolve(known, root))
         return found
@@ -80,12 +82,39 @@ class GitCall:
         """Whether the folder that it runs in is not known."""
         return UNKNOWN in self.folder + self.variables.get("GIT_DIR", "") + self.variables.get("GIT_WORK_TREE", "")
 
+    @property
+    def only_creates_branch(self) -> bool:
+        """Whether it is `checkout -b NAME` or `switch -c NAME` at HEAD, which touches no file."""
+        options = self.options
+        creates = self.subcommand in ("checkout", "switch") and options.has("b", "create")
+        return creates and not options.words and not options.has("force", "discard-changes")
+
+    @property
+    def new_repository(self) -> str | None:
+        """The folder in which it creates a repository or a worktree."""
+        if self.subcommand not in ("init", "clone", "worktree"):
+            return None
+        words = self.options.words
+        if self.subcommand == "init":
+            return self.path(words[0] if words else ".")
+        if self.subcommand == "worktree":
+            return self.path(words[1]) if words[:1] == ["add"] and words[1:] else None
+        if len(words) == 1:
+            return self.path(words[0].rstrip("/").removesuffix(".git").replace(":", "/").rstrip("/").rpartition("/")[2])
+        return self.path(words[1]) if words else None
+
+
+def locate_any(folder: str) -> Location:
+    """Return the repository around a folder, or the folder itself if it is a bare repository."""
+    found, folder = locate(folder), os.path.realpath(folder)
+    return _location_of(folder, folder) if _is_git_dir(folder) and found.git_dir != folder else found
+
 
 def _is_git_dir(folder: str) -> bool:
     return os.path.isfile(os.path.join(folder, "HEAD")) and os.path.isdir(os.path.join(folder, "objects"))
 
 
-def _named(git_dir: str, root: str) -> Location:
+def _location_of(git_dir: str, root: str) -> Location:
     if os.path.basename(git_dir) == ".git" and os.path.exists(git_dir):
         found = locate(os.path.dirname(git_dir))
         return Location(root, found.git_dir, found.common_dir)
@@ -96,11 +125,12 @@ def _named(git_dir: str, root: str) -> Location:
 
 def _settings_in(variables: dict[str, str]) -> dict[str, str]:
     settings = {
-        key.lower(): variables.get(name.replace("KEY", "VALUE"), "")
+        canonical_key(key): variables.get(name.replace("KEY", "VALUE"), "")
         for name, key in variables.items()
         if name.startswith("GIT_CONFIG_KEY_")
     }
     for pair in variables.get("GIT_CONFIG_PARAMETERS", "").split("' '"):
         key, equals, value = pair.replace("'", "").partition("=")
-        settings.update({key.lower(): value} if equals else {})
+        if equals:
+            settings[canonical_key(key)] = value
     return settings

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from agentgate_hooks.guard.git_args.grammar import GRAMMAR
+from agentgate_hooks.guard.subcommands import ANY
+from agentgate_hooks.shell.commands import UNKNOWN
 
 
 class Options:
-    def __init__(self, subcommand: str, arguments: list[str]) -> None:
+    """The options and operands of one command. `grammar` is the `options` of its row in guard/subcommands.py."""
+
+    def __init__(self, grammar: str, arguments: list[str]) -> None:
         self.values: dict[str, list[str]] = {}
         """By long name, in the order last given. `--no-x` removes x and is kept as `no-x`."""
         self.operands: list[str] = []
@@ -14,7 +17,7 @@ class Options:
         self.has_unknown_option = False
         """Some option is not in the grammar, so git may stop at it."""
         self._names: dict[str, tuple[str, str]] = {}
-        for spec in GRAMMAR.get(subcommand, "").split():
+        for spec in grammar.split():
             spellings = spec.rstrip("=?").split("|")
             self._names.update(dict.fromkeys(spellings, (spellings[-1], spec[-1])))
         rest = arguments[::-1]
@@ -36,7 +39,8 @@ class Options:
         fitting = [given] if given in known else [name for name in known if name.startswith(given)]
         if len(fitting) != 1:
             self.has_unknown_option |= given != "end-of-options"
-            self.values.update({"help": [""]} if given == "help" else {})
+            if given == "help":
+                self._set("help", "")
         elif fitting[0] not in self._names:
             name = self._names[fitting[0][3:]][0]
             self.values.pop(name, None)
@@ -60,6 +64,20 @@ class Options:
 
     def has(self, *names: str) -> bool:
         return any(name in self.values for name in names)
+
+    def meet(self, condition: str) -> bool:
+        """Whether the command meets a condition from its row in guard/subcommands.py."""
+        return any(all(map(self._meets_part, alternative.split("+"))) for alternative in condition.split())
+
+    def _meets_part(self, part: str) -> bool:
+        if part.startswith("-"):
+            return self.has(part.lstrip("-"))
+        return part in (ANY, self.verb) or (part.isalpha() and UNKNOWN in self.verb)
+
+    @property
+    def verb(self) -> str:
+        """The first operand, such as `drop` in `git stash drop`; empty if there is none."""
+        return self.operands[0] if self.operands else ""
 
     def value(self, *names: str) -> str | None:
         return self.values[name][-1] if (name := self.last(*names)) else None

@@ -7,10 +7,9 @@ import re
 from functools import cached_property
 
 from agentgate_hooks import state
-from agentgate_hooks.guard.git_args.call import GitCall, is_git
-from agentgate_hooks.guard.git_args.grammar import GRAMMAR
+from agentgate_hooks.guard.git_args.call import GitCall, canonical_key, is_git
 from agentgate_hooks.guard.git_args.repositories import Repositories
-from agentgate_hooks.guard.prefilter import HARMLESS, LOSING
+from agentgate_hooks.guard.subcommands import DISTINCTIVE, UNLISTED
 from agentgate_hooks.shell.commands import UNKNOWN, Command, Launch
 from agentgate_hooks.shell.reader import Reader
 
@@ -27,7 +26,7 @@ _QUERIES = {
 
 
 class GitReader(Reader):
-    risky_subcommands = LOSING | {"commit"}
+    risky_subcommands = DISTINCTIVE | {"commit"}
 
     def __init__(self, text: str, folder: str, deadline: float) -> None:
         super().__init__(text, folder, deadline)
@@ -41,7 +40,8 @@ class GitReader(Reader):
         if not is_git(command):
             return super().launches(command)
         call = GitCall(command)
-        if alias := self._alias(call):
+        alias = self._alias(call)
+        if alias and call.row is UNLISTED:
             command.transparent = True
             return [alias]
         if call.subcommand == "apply" and any(word.startswith("/dev/fd/") for word in call.arguments):
@@ -49,10 +49,13 @@ class GitReader(Reader):
         self.calls[command] = call
         if UNKNOWN in call.arguments:  # it may be an option that the line keeps in a variable
             at = call.arguments.index(UNKNOWN)
-            call.arguments[at:at] = [] if "--" in call.arguments[:at] else self._stored_options
+            if "--" not in call.arguments[:at]:
+                call.arguments[at:at] = self._stored_options
+        if alias:  # a git that has this subcommand ignores the alias, so the line may mean either
+            return [alias]
         name, words = call.subcommand, [word for word in call.arguments if not word.startswith("-")]
         if name == "config" and len(operands := call.options.words) > 1:
-            self.repositories.configured[operands[-2].lower()] = operands[-1]
+            self.repositories.configured[canonical_key(operands[-2])] = operands[-1]
         if name == "submodule" and words[:1] == ["foreach"]:
             return self._foreach(call)
         if name == "bisect" and words[:1] == ["run"] and call.arguments[1:]:
@@ -68,9 +71,9 @@ class GitReader(Reader):
 
     def _alias(self, call: GitCall) -> Launch | None:
         name = call.subcommand
-        if name in GRAMMAR or name in HARMLESS or UNKNOWN in name or call.command.name != "git":
+        if call.row.built_in or call.command.name != "git":
             return None
-        text = self.repositories.setting(call, f"alias.{name}")
+        text = self.repositories.alias(call)
         if not text or call.variables.get(seen := f"alias {name}"):
             return None
         settings = list(call.settings.items())
@@ -103,7 +106,7 @@ class GitReader(Reader):
         if not (call := self.calls.get(command)):
             return super().printed(command)
         words = [call.subcommand, *call.arguments]
-        self.head_moved |= call.subcommand not in HARMLESS and words not in _CURRENT_BRANCH
+        self.head_moved |= not call.row.harmless and words not in _CURRENT_BRANCH
         if call.cwd_unknown or not call.location.git_dir:
             return UNKNOWN
         if words == ["rev-parse", "--show-toplevel"]:
@@ -115,20 +118,22 @@ class GitReader(Reader):
         if words in _CURRENT_BRANCH:
             head = os.fsdecode(state.read(os.path.join(call.location.git_dir, "HEAD")) or b"")
             return head[16:] if head.startswith("ref: refs/heads/") and ".invalid" not in head else UNKNOWN
-        return self._asked(call)
+        return self._query(call)
 
-    def _asked(self, call: GitCall) -> str:
+    def _query(self, call: GitCall) -> str:
         """What a substitution gets from one of the few queries that are safe to put to git now."""
         options = _QUERIES.get(call.subcommand)
-        if options is None or not self.substituting or call.globals or UNKNOWN in "".join(call.arguments):
+        if options is None or not self.substituting or call.global_options or UNKNOWN in "".join(call.arguments):
             return UNKNOWN
         if any(word[:1] == "-" and word not in options for word in call.arguments):
             return UNKNOWN
         if call.subcommand == "status" and not self.no_writes_yet:
             return UNKNOWN
+        from agentgate_hooks.git import revisions
+
         repo = self.repositories.open(call.location)
-        status, output, _ = repo.start("-C", call.folder, call.subcommand, *call.arguments).finish()
-        return UNKNOWN if status else os.fsdecode(output)
+        output = revisions.query(repo, call.folder, call.subcommand, call.arguments)
+        return UNKNOWN if output is None else output
 
     def record_effects(self, command: Command) -> None:
         super().record_effects(command)
@@ -141,18 +146,6 @@ class GitReader(Reader):
 
     def makes(self, command: Command) -> list[str]:
         call = self.calls.get(command)
-        return super().makes(command) if call is None else [folder] if (folder := new_repository(call)) else []
-
-
-def new_repository(call: GitCall) -> str | None:
-    """The folder in which a command makes a repository or a worktree."""
-    if call.subcommand not in ("init", "clone", "worktree"):
-        return None
-    words = call.options.words
-    if call.subcommand == "init":
-        return call.path(words[0] if words else ".")
-    if call.subcommand == "worktree":
-        return call.path(words[1]) if words[:1] == ["add"] and words[1:] else None
-    if len(words) == 1:
-        return call.path(words[0].rstrip("/").removesuffix(".git").replace(":", "/").rstrip("/").rpartition("/")[2])
-    return call.path(words[1]) if words else None
+        if call is None:
+            return super().makes(command)
+        return [call.new_repository] if call.new_repository else []

@@ -7,21 +7,21 @@ import time
 
 from agentgate_hooks import state
 from agentgate_hooks.git.location import Location, locate
+from agentgate_hooks.guard.git_args.call import GitCall, canonical_key, locate_any
+from agentgate_hooks.shell.commands import UNKNOWN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from agentgate_hooks.git.repo import Repo
-    from agentgate_hooks.guard.git_args.call import GitCall
 
 _A_DAY = 24 * 3600
-_NO = ("false", "no", "off", "0", "")
 _CONFIG_FILES = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM")
 
 
 class Repositories:
     def __init__(self, deadline: float) -> None:
         self.deadline = deadline if deadline - time.monotonic() < _A_DAY else None  # select() takes no infinity
-        self._stored: dict[tuple[str | None, ...], dict[str, list[str]]] = {}
+        self._stored: dict[tuple[str | None, ...], list[tuple[str, str]]] = {}
         self.configured: dict[str, str] = {}
         """What `git config` steps of the line have set."""
 
@@ -35,40 +35,57 @@ class Repositories:
         variables = {"GIT_NO_LAZY_FETCH": "1"}
         return Repo(location.root, location.git_dir, location.common_dir, object_format, variables, self.deadline)
 
-    def stored(self, call: GitCall) -> dict[str, list[str]]:
-        """Every setting in git's files, by lower-case key."""
-        from agentgate_hooks.git.process import GitProcess, fields
+    def settings(self, call: GitCall) -> list[tuple[str, str]]:
+        """Return each key and value that a command would see, those that the line sets last."""
+        from agentgate_hooks.git import config
 
-        location = call.location
         files = {name: call.path(call.variables[name]) for name in _CONFIG_FILES if name in call.variables}
-        key = (location.git_dir, *files.values())
+        key = (call.location.git_dir, *files.values())
         if key not in self._stored:
-            variables = {**files, "GIT_DIR": location.git_dir or os.devnull}
-            listing = GitProcess("/", ("config", "-z", "--list"), variables, deadline=self.deadline).output()
-            self._stored[key] = {}
-            rows = fields(listing)
-            own = rows.index(f"core.hookspath\n{os.devnull}") if f"core.hookspath\n{os.devnull}" in rows else None
-            for row in rows[:own]:  # the rest are the settings that agentgate itself gives git
-                name, has_value, value = row.partition("\n")
-                self._stored[key].setdefault(name.lower(), []).append(value if has_value else "true")
-        return self._stored[key]
+            self._stored[key] = config.read_all(call.location.git_dir, files, self.deadline)
+        return [*self._stored[key], *self.configured.items(), *call.settings.items()]
+
+    def values(self, call: GitCall, key: str) -> list[str]:
+        """Return every value of a key that may have several."""
+        key = canonical_key(key)
+        return [value for name, value in self.settings(call) if name == key]
 
     def setting(self, call: GitCall, key: str) -> str | None:
-        given = {**self.configured, **call.settings}
-        return given[key.lower()] if key.lower() in given else self.stored(call).get(key.lower(), [None])[-1]
+        values = self.values(call, key)
+        return values[-1] if values else None
 
     def enabled(self, call: GitCall, key: str, default: bool = False) -> bool:
+        from agentgate_hooks.git.repo import is_true
+
         value = self.setting(call, key)
-        return default if value is None else value.lower() not in _NO
+        return default if value is None else is_true(value)
+
+    def alias(self, call: GitCall) -> str | None:
+        """Return what the subcommand is an alias for. Newer gits also read `alias.NAME.command`."""
+        name = call.subcommand
+        keys = (f"alias.{name.lower()}", f"alias..{name.lower()}", f"alias.{name}.command")
+        return next((value for key, value in reversed(self.settings(call)) if key in keys), None)
+
+    def local_remote(self, call: GitCall, remote: str) -> Repo | None:
+        """Return a remote that is a folder on this machine. The guard contacts no other."""
+        url = (self.setting(call, f"remote.{remote}.url") or remote).removeprefix("file://")
+        if UNKNOWN in url or ":" in url:
+            return None
+        folder = os.path.realpath(os.path.join(call.location.root, url))
+        location = locate_any(folder)
+        return self.open(location) if location.git_dir and location.root == folder else None
 
     def submodules(self, location: Location, recursive: bool) -> list[Location]:
-        """Those that are checked out."""
+        """Return the submodules that are checked out."""
         if not location.git_dir or not os.path.exists(os.path.join(location.root, ".gitmodules")):
             return []
+        from agentgate_hooks.git.index import Index
+
         found = []
-        for row in self.open(location).fields("ls-files", "-sz"):
-            if row.startswith("160000"):
-                root = os.path.join(location.root, row.partition("\t")[2])
-                if (inner := locate(root)).root == root and inner.git_dir:
-                    found += [inner, *(self.submodules(inner, True) if recursive else ())]
+        for path in Index.of(self.open(location), strict=False).listing().submodules():
+            root = os.path.join(location.root, path)
+            if (inner := locate(root)).root == root and inner.git_dir:
+                found.append(inner)
+                if recursive:
+                    found += self.submodules(inner, recursive)
         return found

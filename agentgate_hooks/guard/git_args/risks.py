@@ -1,4 +1,4 @@
-"""What a command's words alone tell: whether it could lose work, and whether it is one of the blunt ones."""
+"""What a command's words alone tell: whether it could lose work, and whether the stricter policies refuse it."""
 
 from __future__ import annotations
 
@@ -7,36 +7,15 @@ import os
 from agentgate_hooks.guard.git_args.call import GitCall, is_git
 from agentgate_hooks.shell.commands import UNKNOWN, Command
 
-_GIVING_UP = ("abort", "skip")
-_ANY_USE = ("checkout", "switch", "restore", "reset", "read-tree", "rm", "update-ref", "symbolic-ref")
-_WITH_OPTION = {
-    "apply": ("reverse",),
-    "branch": ("force", "D", "M", "C"),
-    "checkout-index": ("force",),
-    "mv": ("force",),
-    "tag": ("force", "delete"),
-    "update-index": ("force-remove", "cacheinfo", "index-info"),
-    "worktree": ("B",),
-    **dict.fromkeys(("am", "cherry-pick", "merge", "rebase", "revert"), _GIVING_UP),
-}
-_WITH_VERB = {"reflog": ("expire", "delete", "drop"), "submodule": ("update", "deinit"), "worktree": ("remove",)}
 _EVERYTHING = (".", "./", ":/", ":/.", ":", "*", "./*", ":/*", ":(top)", "..", "../")
 
 
 def could_lose(call: GitCall) -> bool:
-    name, options = call.subcommand, call.options
-    verb = "".join(options.words[:1])
-    if options.has("help", "dry-run"):
+    """Whether a command could lose work in some state of the repository."""
+    options = call.options
+    if options.has("help", "dry-run") or options.verb in call.row.listing or call.only_creates_branch:
         return False
-    if name in ("checkout", "switch") and options.has("b", "create") and not options.words:
-        return options.has("force", "discard-changes")
-    if name == "stash":
-        return verb not in ("list", "show", "create", "store", "apply")
-    if name in ("fetch", "push"):
-        return any(":" in word for word in options.words[1:]) if name == "fetch" else verb == "."
-    if name in _ANY_USE or name == "clean" or UNKNOWN in name:
-        return True
-    return options.has(*_WITH_OPTION.get(name, ())) or verb in _WITH_VERB.get(name, ())
+    return options.meet(call.row.loses)
 
 
 def overwritten(command: Command) -> list[str]:
@@ -86,26 +65,12 @@ def _is_path(call: GitCall, word: str) -> bool:
     return os.path.lexists(call.path(word)) and not os.path.isfile(branch)
 
 
-def _discards_all(call: GitCall) -> bool:
-    name, options = call.subcommand, call.options
-    if name in ("checkout", "switch", "checkout-index"):
-        return options.has("force", "discard-changes") and (name != "checkout-index" or options.has("all"))
-    if name == "read-tree":
-        return options.has("u") and options.has("reset")
-    return name == "reset" and options.last("hard", "soft", "mixed", "merge", "keep") == "hard"
-
-
 def always_refused(call: GitCall) -> bool:
-    """reset, checkout, clean and stash, in the forms that throw something away."""
-    name, options = call.subcommand, call.options
+    """Whether `guard: {refuse: always}` refuses a command: reset, checkout, clean or stash in a form that discards."""
     if not could_lose(call):
         return False
-    if name == "stash":
-        return options.operands[:1] in (["drop"], ["clear"])
-    if name == "clean":
-        return options.has("force", "interactive") or "clean.requireforce" in call.settings
-    blunt = name == "checkout-index" or (name == "reset" and options.has("merge")) or UNKNOWN in name
-    return blunt or _discards_all(call) or discarded_paths(call) is not None
+    needs_no_force = call.subcommand == "clean" and "clean.requireforce" in call.settings
+    return call.options.meet(call.row.always_refused) or needs_no_force or discarded_paths(call) is not None
 
 
 def touches_all_files(call: GitCall) -> bool:
@@ -122,7 +87,7 @@ def touches_all_files(call: GitCall) -> bool:
             verb == "push" and not options.has("staged") and (not paths or _names_all(call, paths))
         )
     discarded = discarded_paths(call)
-    return _names_all(call, discarded) if discarded is not None else _discards_all(call)
+    return _names_all(call, discarded) if discarded is not None else options.meet(call.row.takes_all_files)
 
 
 def _names_all(call: GitCall, words: list[str]) -> bool:

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
 from functools import cached_property
 
-from agentgate_hooks.git import trees
-from agentgate_hooks.git.process import GitProcess, fields
+from agentgate_hooks.git import reflog, refs, trees, worktrees
+from agentgate_hooks.git.background import in_background
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.guard.loss.worktree import Content, Tree
 
@@ -26,24 +25,6 @@ def _blob(entry: trees.Entry | None) -> Content:
     return entry.oid if entry and entry.mode != trees.SUBMODULE else None
 
 
-def lines(items: Iterable[str]) -> bytes:
-    return os.fsencode("".join(f"{item}\n" for item in items))
-
-
-def versions(repo: Repo, commits: bytes, merges: str, paths: Iterable[str] = ()) -> list[tuple[str, str, list[str]]]:
-    """Each commit, path and blobs (the newest last) that these commits change. `merges` is diff-tree's -m or -c."""
-    asked = ("--literal-pathspecs", "diff-tree", "--stdin", "-r", "--root", merges, *trees.RAW, "--", *paths)
-    found, commit, rows = [], "", iter(fields(repo.without_index().run(*asked, stdin=commits)) if commits else ())
-    for row in rows:
-        if not row.startswith(":"):
-            commit = row
-            continue
-        *parts, _ = row.lstrip(":").split(" ")
-        sides = zip(parts[: len(parts) // 2], parts[len(parts) // 2 :], strict=True)
-        found.append((commit, next(rows), ["" if mode in ("000000", trees.SUBMODULE) else oid for mode, oid in sides]))
-    return found
-
-
 class StashContents:
     """What a stash entry holds."""
 
@@ -57,39 +38,25 @@ class StashContents:
         return [(path, content) for path, content in kept if content]
 
 
-class StashEntry:
-    def __init__(self, oid: str, parents: list[str], time: int, message: str) -> None:
-        self.oid, self.parents, self.time, self.message = oid, parents, time, message
-
-
 class History:
     def __init__(self, repo: Repo) -> None:
         self.repo = repo
-        self._call: GitProcess | None = repo.start("for-each-ref", "--format=%(refname) %(objectname) %(symref)")
+        self._listing = in_background(refs.listing, repo)
         self.aliases: dict[str, str] = {}
         """Symbolic refs, such as origin/HEAD."""
         self._stash_contents: dict[str, StashContents] = {}
 
-    def close(self) -> None:
-        if self._call:
-            self._call.cancel()
-
     @cached_property
     def refs(self) -> dict[str, str]:
-        call, self._call = self._call, None
-        rows = [row.split(" ") for row in os.fsdecode(call.output() if call else b"").split("\n")[:-1]]
-        self.aliases = {name: target for name, _, target in rows if target}
-        return {name: oid for name, oid, target in rows if not target}
+        listing = self._listing()
+        self.aliases = {name: ref.target for name, ref in listing.items() if ref.target}
+        return {name: ref.oid for name, ref in listing.items() if not ref.target}
 
     @cached_property
-    def stash(self) -> list[StashEntry]:
-        if STASH not in self.refs:
-            return []
-        listing = self.repo.fields("log", "-g", "-z", "--no-show-signature", "--format=%H%n%P%n%ct%n%gs", STASH, "--")
-        rows = (row.split("\n", 3) for row in listing)
-        return [StashEntry(oid, parents.split(), int(time), message) for oid, parents, time, message in rows]
+    def stash(self) -> list[reflog.Entry]:
+        return reflog.read(self.repo, STASH) if STASH in self.refs else []
 
-    def entry(self, oid: str) -> StashEntry | None:
+    def entry(self, oid: str) -> reflog.Entry | None:
         return next((entry for entry in self.stash if entry.oid == oid), None)
 
     def stash_contents(self, oid: str) -> StashContents:
@@ -107,11 +74,7 @@ class History:
         """Each worktree's root, with the ref or the commit that it has checked out. Empty if there is only one."""
         if not os.path.isdir(os.path.join(self.repo.common_dir, "worktrees")):
             return {}
-        found, root = {}, ""
-        for row in self.repo.fields("worktree", "list", "--porcelain", "-z"):
-            key, _, value = row.partition(" ")
-            if key == "worktree":
-                root = os.path.realpath(value)
-            elif key in ("HEAD", "branch"):
-                found[root] = value
-        return found
+        return {
+            os.path.realpath(worktree.path): worktree.branch or worktree.commit or ""
+            for worktree in worktrees.listing(self.repo)
+        }

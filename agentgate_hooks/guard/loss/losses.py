@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from agentgate_hooks.guard.loss import regenerable
-from agentgate_hooks.guard.loss.history import STASH, lines, versions
+from agentgate_hooks.git import history, versions
+from agentgate_hooks.guard.loss.history import STASH
 from agentgate_hooks.guard.loss.recoverable import Recoverable
 from agentgate_hooks.guard.loss.repo_cache import RepoCache
 from agentgate_hooks.guard.loss.sim_state import Checkout, Refs, SimState
@@ -43,9 +43,24 @@ def find(cache: RepoCache, sim: SimState) -> list[Loss]:
         for loss in losses:
             loss.remaining_tips = recoverable.tips
             loss.lost = list(dict.fromkeys(path for path, content in loss.work if content in unrecoverable))
-        regenerable.excuse(losses, refs, recoverable)
+        _exempt_regenerable(losses, refs, recoverable)
         found += losses
     return found
+
+
+def _exempt_regenerable(losses: list[Loss], refs: Refs, recoverable: Recoverable) -> None:
+    """Clear the losses that git can make again: what a merge wrote, and a branch that was squashed into the base."""
+    files = [loss for loss in losses if loss.lost and loss.kind in (FILE, STAGED)]
+    for worktree in {loss.worktree for loss in files}:
+        own = [loss for loss in files if loss.worktree is worktree]
+        merged = recoverable.written_by_merge(worktree, [(loss.name, loss.content) for loss in own])
+        for loss in own:
+            if (loss.name, loss.content) in merged:
+                loss.lost = []
+    for loss in losses:
+        newest_dropped = refs.left_out.get(loss.content, loss.content)
+        if loss.lost and loss.commits and recoverable.is_squashed_into_base(newest_dropped):
+            loss.lost = []
 
 
 def _files(checkout: Checkout) -> Iterator[Loss]:
@@ -55,8 +70,9 @@ def _files(checkout: Checkout) -> Iterator[Loss]:
     for path in sorted(gone):
         if (content := real.files[path]) and content != NEW and path not in output:
             yield Loss(FILE, real, path, content)
-    # An index that the command names itself is a script's scratch copy.
-    for path, content in () if "GIT_INDEX_FILE" in real.repo.variables else sorted(checkout.index.items()):
+    if "GIT_INDEX_FILE" in real.repo.variables:  # an index that the command names itself is a script's scratch copy
+        return
+    for path, content in sorted(checkout.index.items()):
         if (staged := real.staged.get(path)) and staged not in (content, real.committed[path], NEW):
             loss = Loss(STAGED, real, path, staged)
             # A file that was only put back to what is committed has not replaced the staged version with anything.
@@ -71,7 +87,9 @@ def _is_committed(real: Worktree, path: str) -> bool:
 
 
 def _stash(refs: Refs, worktree: Worktree) -> Iterator[Loss]:
-    for at, entry in enumerate(refs.real.stash if refs.entries is not None else ()):
+    if refs.entries is None:
+        return
+    for at, entry in enumerate(refs.real.stash):
         if entry.oid not in refs.stash:
             loss = Loss(STASHED, worktree, f"stash@{{{at}}}", entry.oid)
             loss.work = refs.real.stash_contents(entry.oid).work()
@@ -92,16 +110,14 @@ def _commits(refs: Refs, checkouts: list[Checkout], recoverable: Recoverable) ->
             continue
         loss = Loss(COMMITS, worktree, name, tip)
         if tip not in recoverable.tips:
-            listing = worktree.repo.run(
-                "rev-list", "--stdin", stdin=lines([tip, *(f"^{it}" for it in recoverable.tips)])
-            )
-            loss.commits = listing.decode().split()
+            loss.commits = history.reachable(worktree.repo, [tip], recoverable.tips)
         at_stake = [commit for commit in loss.commits if commit not in recoverable.kept]
         if tip in refs.replayed:
-            at_stake = regenerable.without_copies(worktree.repo, at_stake, recoverable.tips)
-        changed = versions(worktree.repo, lines(at_stake), "-c")
-        recoverable.extra_paths.update(path for _, path, _ in changed)
-        loss.work = [(path, blobs[-1]) for _, path, blobs in changed if blobs[-1] in refs.squashed.get(tip, blobs[-1:])]
-        loss.work = [item for item in loss.work if item[1]]
+            at_stake = versions.without_copies(worktree.repo, at_stake, recoverable.tips)
+        changed = versions.changed_by(worktree.repo, at_stake)
+        recoverable.extra_paths.update(version.path for version in changed)
+        loss.work = [(version.path, version.new) for version in changed if version.new]
+        if tip in refs.squashed:
+            loss.work = [(path, content) for path, content in loss.work if content in refs.squashed[tip]]
         if loss.commits or name.startswith("refs/"):
             yield loss

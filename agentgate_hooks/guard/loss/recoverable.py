@@ -1,4 +1,4 @@
-"""Whether some file, index, stash entry, ref or snapshot would still hold a content. The cheap places come first."""
+"""Whether content would still be recoverable: held by a file, index, stash entry, ref or snapshot, or made by git."""
 
 from __future__ import annotations
 
@@ -6,13 +6,15 @@ import os
 import time
 from functools import cached_property
 
+from agentgate_hooks.git import history, trees, versions
 from agentgate_hooks.git.disk import Disk, stamp
 from agentgate_hooks.git.location import locate
 from agentgate_hooks.git.repo import Repo
-from agentgate_hooks.guard.loss.history import lines, versions
+from agentgate_hooks.guard.loss.history import changes
 from agentgate_hooks.guard.loss.repo_cache import RepoCache
 from agentgate_hooks.guard.loss.sim_state import Checkout, Refs, SimState, UnknownCommit, ancestry
 from agentgate_hooks.guard.loss.worktree import NEW, Content, Worktree, on_disk
+from agentgate_hooks.messages import Problem
 from agentgate_hooks.state import State
 from agentgate_hooks.store import snapshots
 
@@ -21,7 +23,10 @@ MAX_COMMITS = 500
 MAX_HASHED = 256 * 2**20
 """Past this many bytes, a file that no snapshot has seen unchanged counts as lost without being read."""
 _MAX_PATHS, _MAX_LOOKUPS = 200, 20_000
+_MAX_TRIAL_MERGES = 10
+_MERGE_STATE_FILES = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "sequencer", "SQUASH_MSG")
 Item = tuple[Worktree, str, str]
+"""A path in a worktree, and the content that it would lose."""
 
 
 class Recoverable:
@@ -36,9 +41,9 @@ class Recoverable:
     @cached_property
     def _reachable(self) -> tuple[set[str], set[Content]]:
         heads = {**self.refs.real.worktrees, **{it.real.root: it.head for it in self.checkouts}}.values()
-        detached = [head for head in heads if not str(head).startswith("refs/") and str(head).strip("0")]
-        real, made = ancestry([*self.refs.all().values(), *self.refs.stash, *detached])
-        return real, {content for commit in made for content in [*commit.tree.values(), *commit.holds]}
+        detached = [head for head in heads if not str(head).startswith("refs/") and head and str(head).strip("0")]
+        real, simulated = ancestry([*self.refs.lasting().values(), *self.refs.stash, *detached])
+        return real, {content for commit in simulated for content in [*commit.tree.values(), *commit.holds]}
 
     @property
     def tips(self) -> set[str]:
@@ -69,13 +74,18 @@ class Recoverable:
         found = {*self._reachable[1], *self.sim.exempt}
         for checkout in self.checkouts:
             known = self._is_known(checkout)
-            for path in checkout.paths() if checkout.head else ():
-                contents = (checkout.staged(path), checkout.file(path))
-                found.update(
-                    contents
-                    if known
-                    else {checkout.real.files[path]}.intersection(contents) - {checkout.real.committed[path]}
-                )
+            if not checkout.head:
+                continue
+            # A worktree or submodule inside this one answers for its own files.
+            root = checkout.real.disk.root
+            inner = tuple(it.real.disk.root for it in self.checkouts if len(it.real.disk.root) > len(root))
+            for path in checkout.paths():
+                if (root + path).startswith(inner):
+                    continue
+                contents = {checkout.staged(path), checkout.file(path)}
+                if not known:  # only an edit that is carried along is sure to stay
+                    contents = (contents & {checkout.real.files[path]}) - {checkout.real.committed[path]}
+                found |= contents
         return found
 
     def _is_known(self, checkout: Checkout) -> bool:
@@ -104,7 +114,7 @@ class Recoverable:
 
     def _in_git(self, items: list[Item]) -> set[Content]:
         ids = {self.id(content) for _, _, content in items}
-        stored = ids.intersection(self._lookup([oid for oid in ids if not on_disk(oid)]))
+        stored = ids & versions.stored_blobs(self.repo, [oid for oid in ids if not on_disk(oid) and oid != NEW])
         items = [item for item in items if self.id(item[2]) in stored]
         held: set[Content] = set()
         if len(stored) <= _MAX_PATHS:
@@ -119,19 +129,15 @@ class Recoverable:
             *self.tips,
             *(it for entry in self.refs.real.stash if entry.oid in self.tips for it in entry.parents[1:]),
         ]
-        recent = self.repo.start("rev-list", f"-n{MAX_COMMITS}", "--stdin", stdin=lines(tips)).output()
-        changed = versions(self.repo, recent, "-m", paths if len(paths) <= _MAX_PATHS else ())
-        held.update(blob for _, _, blobs in changed for blob in blobs)
-        if recent.count(b"\n") == MAX_COMMITS and len(tips) * len(paths) <= _MAX_LOOKUPS:
-            held.update(self._lookup([f"{tip}:{path}" for tip in tips for path in paths if "\n" not in path]))
+        recent = versions.newest_commits(self.repo, tips, MAX_COMMITS)
+        for version in versions.changed_by(
+            self.repo, recent, paths if len(paths) <= _MAX_PATHS else (), each_parent=True
+        ):
+            held.update([*version.old, version.new])
+        if len(recent) == MAX_COMMITS and len(tips) * len(paths) <= _MAX_LOOKUPS:
+            at_tips = [f"{tip}:{path}" for tip in tips for path in paths if "\n" not in path]
+            held.update(versions.stored_blobs(self.repo, at_tips))
         return held
-
-    def _lookup(self, names: list[str]) -> list[str]:
-        """The ids of those that exist."""
-        if not names:
-            return []
-        rows = self.repo.text("cat-file", "--batch-check=%(objectname)", "--buffer", stdin=lines(names), ok=(0, 128))
-        return [row for row in rows.split("\n") if " " not in row]
 
     def _in_other_files(self, items: list[Item]) -> set[Content]:
         others = []
@@ -144,16 +150,69 @@ class Recoverable:
         modelled = {checkout.real.root for checkout in self.checkouts}
         for root in self.refs.real.worktrees.keys() - modelled:
             others += [os.path.join(root, path) for _, path, _ in items[:_MAX_PATHS]]
-        for checkout in self.checkouts[: len(self.checkouts) > 1]:
-            others += [checkout.real.disk.root + path for _, path, _ in items if path not in checkout.real.committed]
+        if len(self.checkouts) > 1:
+            first = self.checkouts[0].real
+            others += [first.disk.root + path for _, path, _ in items if path not in first.committed]
         if not others:
             return set()
         sizes = {self._size(content) for _, _, content in items if on_disk(content)}
-        if blobs := [content for _, _, content in items if not on_disk(content) and content != NEW]:
-            listing = self.repo.text("cat-file", "--batch-check=%(objectsize)", stdin=lines(blobs), ok=(0, 128))
-            sizes.update(int(row) for row in listing.split("\n") if row.isdecimal())
+        blobs = [content for _, _, content in items if not on_disk(content) and content != NEW]
+        sizes.update(blob.size for blob in self.repo.lookup(versions.stored_blobs(self.repo, blobs)).values())
         return {self.id(other) for other in others if self._size(other) in sizes - {None}}
 
     def _size(self, path: str) -> int | None:
         status = self._disk.status(path[1:])
         return status and status.st_size
+
+    def written_by_merge(self, worktree: Worktree, items: list[tuple[str, str]]) -> set[tuple[str, str]]:
+        """Return each path and content that is just what an unfinished merge wrote, conflict markers included."""
+        paths = [path for path, _ in items]
+        if not any(os.path.exists(os.path.join(worktree.repo.git_dir, name)) for name in _MERGE_STATE_FILES):
+            # A conflicted `stash pop` leaves an AUTO_MERGE too, but with what was staged beforehand mixed in.
+            paths = [path for path in paths if path in worktree.unmerged]
+        if not paths or not (tree := worktree.repo.resolve("AUTO_MERGE")):
+            return set()
+        merged = trees.files(worktree.repo, tree, *paths[:1000])
+        return {
+            (path, content)
+            for path, content in items
+            if path in merged and self._is_blob(worktree, path, content, merged[path].oid)
+        }
+
+    def _is_blob(self, worktree: Worktree, path: str, content: str, oid: str) -> bool:
+        if self.id(content) == oid:
+            return True
+        # git may have written other line ends than the blob has.
+        return on_disk(content) and not os.path.islink(content) and versions.blob_of_file(worktree.repo, path) == oid
+
+    def is_squashed_into_base(self, tip: str) -> bool:
+        """Whether the base took in this branch as a whole: merging it again, then or now, changes nothing."""
+        from agentgate_hooks.git.base import find_base
+
+        try:
+            base = find_base(self.repo)
+        except Problem:  # it is named, but not fetched
+            return False
+        names = (base.ref, f"refs/heads/{base.branch}") if base else ()
+        for target in self.tips.intersection(map(self.refs.get, names)):
+            starts = history.merge_bases(self.repo, target, [tip])
+            if not starts or starts[0] == target or not (paths := list(changes(self.repo, starts[0], tip))):
+                continue
+            touching = versions.commits_touching(self.repo, starts[0], target, paths[:_MAX_PATHS])
+            trials = [target, *touching[:_MAX_TRIAL_MERGES], *touching[-_MAX_TRIAL_MERGES:]]
+            if touching and self._adds_nothing(tip, trials):
+                return True
+        return False
+
+    def _adds_nothing(self, tip: str, targets: list[str]) -> bool:
+        """Whether merging `tip` into one of these commits leaves its tree as it is."""
+        import tempfile
+
+        from agentgate_hooks.git import commits
+
+        with tempfile.TemporaryDirectory() as folder:
+            for target in dict.fromkeys(targets):
+                tree, _ = commits.merge(self.repo.writing_to(folder), target, tip)
+                if tree and tree == self.repo.resolve(f"{target}^{{tree}}"):
+                    return True
+        return False

@@ -6,6 +6,7 @@ from agentgate_hooks.git.location import Location
 from agentgate_hooks.guard.git_args.call import GitCall
 from agentgate_hooks.guard.git_args.repositories import Repositories
 from agentgate_hooks.guard.loss.history import History, changes
+from agentgate_hooks.guard.loss.pathspecs import Pathspecs
 from agentgate_hooks.guard.loss.worktree import Tree, Worktree
 
 
@@ -15,6 +16,7 @@ class RepoCache:
         self.worktrees: dict[tuple[str, str | None, str | None], Worktree] = {}
         self.histories: dict[str, History] = {}
         self.trees: dict[tuple[Worktree, str | None], Tree] = {}
+        self.pathspecs: dict[tuple[GitCall, Worktree, tuple[str, ...], bool], Pathspecs] = {}
         self.added: dict[str, Worktree] = {}
         """Worktrees that the line adds. They hold no work, but they can move branches."""
         self.no_writes_yet = True
@@ -67,5 +69,3 @@ class RepoCache:
     def close(self) -> None:
         for worktree in self.worktrees.values():
             worktree.close()
-        for history in self.histories.values():
-            history.close()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
+from agentgate_hooks.git.refs import LASTING
 from agentgate_hooks.guard.loss.history import STASH, History
 from agentgate_hooks.guard.loss.worktree import Content, Tree, Worktree
 
@@ -39,15 +40,15 @@ Commit = str | SimCommit
 
 def ancestry(commits: Iterable[Commit | None]) -> tuple[set[str], set[SimCommit]]:
     """The real commits and the made ones that these lead to, without asking git."""
-    real, made, waiting = set(), set(), list(commits)
+    real, simulated, waiting = set(), set(), list(commits)
     while waiting:
         commit = waiting.pop()
         if isinstance(commit, str):
             real.add(commit)
-        elif commit and commit not in made and not isinstance(commit, UnknownCommit):
-            made.add(commit)
+        elif commit and commit not in simulated and not isinstance(commit, UnknownCommit):
+            simulated.add(commit)
             waiting += commit.keeps
-    return real, made
+    return real, simulated
 
 
 class Refs:
@@ -61,11 +62,17 @@ class Refs:
         self.squashed: dict[str, frozenset[str]] = {}
         """Tips whose commits were folded into the files on purpose: only these contents of theirs are still work."""
         self.replayed: frozenset[str] = frozenset()
-        """Tips of abandoned rebases, whose commits are mostly copies."""
+        """Tips of rebases, abandoned or done. A commit of theirs is no work if a copy of it stays."""
+        self.left_out: dict[str, str] = {}
+        """For a tip that is rebased without its older commits, the newest of those."""
 
     def all(self) -> dict[str, Commit]:
         refs: dict[str, Commit | None] = {**self.real.refs, **self.moved, STASH: None}
         return {name: commit for name, commit in refs.items() if commit}
+
+    def lasting(self) -> dict[str, Commit]:
+        """Return the refs that keep work safe: branches, tags, and any that the line itself sets."""
+        return {name: commit for name, commit in self.all().items() if name.startswith(LASTING) or name in self.moved}
 
     def get(self, name: str) -> Commit | None:
         known = self.real.refs
@@ -132,8 +139,8 @@ class Checkout:
 
     def write(self, path: str, content: Content) -> None:
         self.files[path] = content
-        for blocker in self.real.blockers.get(path, ()) if content else ():
-            self.files[blocker] = None
+        if content:
+            self.files.update(dict.fromkeys(self.real.blockers.get(path, ())))
 
     def put(self, path: str, content: Content) -> None:
         self.stage(path, content)

@@ -8,15 +8,13 @@ import time
 from agentgate_hooks import state
 from agentgate_hooks.git.location import Location, locate
 from agentgate_hooks.guard.git_args.call import GitCall
-from agentgate_hooks.guard.git_args.reader import GitReader, new_repository
+from agentgate_hooks.guard.git_args.reader import GitReader
 from agentgate_hooks.guard.git_args.risks import overwritten
-from agentgate_hooks.guard.loss import losses, programs
+from agentgate_hooks.guard.loss import losses, programs, steps
 from agentgate_hooks.guard.loss.repo_cache import RepoCache
 from agentgate_hooks.guard.loss.sim_state import CommandFails, SimState
 from agentgate_hooks.guard.loss.step_context import StepContext
-from agentgate_hooks.guard.loss.steps import STEPS
 from agentgate_hooks.guard.loss.worktree import Content
-from agentgate_hooks.guard.prefilter import HARMLESS
 from agentgate_hooks.messages import Problem
 from agentgate_hooks.shell.commands import (
     EITHER,
@@ -56,9 +54,9 @@ class Simulator:
         sims = [*self.endings, *(sim for sim, status in ended if status != _UNLIKELY)]
         return [sim for sim, _ in _distinct([(sim, SUCCEEDS) for sim in sims])]
 
-    def _steps(self, steps: list[Step], outcomes: list[Outcome]) -> list[Outcome]:
+    def _steps(self, sequence: list[Step], outcomes: list[Outcome]) -> list[Outcome]:
         left: list[Outcome] = []
-        for step in steps:
+        for step in sequence:
             left += [outcome for outcome in outcomes if outcome[1] == LEAVES]
             outcomes = _distinct(self._step(step, [outcome for outcome in outcomes if outcome[1] != LEAVES]))
         return outcomes + left
@@ -117,18 +115,19 @@ class Simulator:
         return {content for sim in sims for loss in losses.find(self.cache, sim) for _, content in loss.work}
 
     def _git(self, call: GitCall, before: SimState) -> list[Outcome]:
-        step = STEPS.get(UNKNOWN if UNKNOWN in call.subcommand else call.subcommand)
+        step = steps.function(call.row.step) if call.row.step else None
         sim, statuses = before.copy(), {SUCCEEDS, _UNLIKELY}
-        made = new_repository(call)
+        made = call.new_repository
         if made and UNKNOWN not in made and not os.path.lexists(os.path.join(made, ".git")):
             sim.new_roots |= {os.path.realpath(made)}
         locations = [
             it for it in self._locations(call) if it.root in self.cache.added or _exists(before, it, call.folder)
         ]
-        self.cache.no_writes_yet &= bool(step or made) or call.subcommand in HARMLESS
+        self.cache.no_writes_yet &= bool(step or made) or call.row.harmless
         if not step or not locations or call.options.has("help"):
             return [(sim, SUCCEEDS), (before, _UNLIKELY if made else FAILS)]
-        self.reached += [call] if any(it.root not in self.cache.added for it in locations) else []
+        if any(it.root not in self.cache.added for it in locations):
+            self.reached.append(call)
         for location in locations:
             context = StepContext(self.cache, sim, call, location)
             try:
@@ -143,9 +142,9 @@ class Simulator:
                 return [(sim, FAILS), (before, FAILS)]
             statuses = {SUCCEEDS, FAILS} if context.may_fail or call.cwd_unknown else statuses
         outcomes = [(sim if status == SUCCEEDS else before, status) for status in sorted(statuses)]
-        return (
-            [*outcomes, (before, SUCCEEDS)] if call.cwd_unknown else outcomes
-        )  # it may have saved some other repository
+        if call.cwd_unknown:  # it may have run in some other repository
+            outcomes.append((before, SUCCEEDS))
+        return outcomes
 
     def _locations(self, call: GitCall) -> list[Location]:
         """Where a command may run. A folder that is not known may be any repository in sight."""

@@ -6,11 +6,12 @@ import os
 import re
 from collections.abc import Sequence
 
+from agentgate_hooks.git import history, refs, revisions
 from agentgate_hooks.git.location import Location
 from agentgate_hooks.guard.git_args.call import GitCall
-from agentgate_hooks.guard.git_args.pathspecs import Pathspecs
+from agentgate_hooks.guard.loss.pathspecs import Pathspecs
 from agentgate_hooks.guard.loss.repo_cache import RepoCache
-from agentgate_hooks.guard.loss.sim_state import CommandFails, Commit, SimCommit, SimState, UnknownCommit
+from agentgate_hooks.guard.loss.sim_state import CommandFails, Commit, SimCommit, SimState, UnknownCommit, ancestry
 from agentgate_hooks.guard.loss.worktree import Tree
 from agentgate_hooks.messages import Problem
 from agentgate_hooks.shell.commands import UNKNOWN
@@ -38,6 +39,9 @@ class StepContext:
     def enabled(self, key: str, default: bool = False) -> bool:
         return self.cache.repositories.enabled(self.call, key, default)
 
+    def setting(self, key: str) -> str | None:
+        return self.cache.repositories.setting(self.call, key)
+
     @property
     def prefix(self) -> str:
         if self.call.cwd_unknown:
@@ -47,7 +51,10 @@ class StepContext:
 
     def paths(self, words: Sequence[str], widest: bool = True) -> Pathspecs:
         """`widest` for a step that discards, and not for one that saves."""
-        return Pathspecs(words, self.real.root, self.prefix, self.call.variables, widest)
+        key = (self.call, self.real, tuple(words), widest)
+        if key not in self.cache.pathspecs:
+            self.cache.pathspecs[key] = Pathspecs(words, self.call, self.real, self.prefix, widest)
+        return self.cache.pathspecs[key]
 
     def listed(self, words: Sequence[str]) -> list[str]:
         """Pathspecs, with those that come from a file."""
@@ -56,11 +63,12 @@ class StepContext:
     def relative(self, path: str) -> str | None:
         """A path from the root, which the model then knows; None for one outside the worktree."""
         folder, name = os.path.split(path)
-        real = os.path.join(os.path.realpath(folder), name)
-        if not real.startswith(self.real.disk.root) or ".git" in real[len(self.real.disk.root) :].split("/"):
+        resolved = os.path.join(os.path.realpath(folder), name)
+        inside = resolved[len(self.real.disk.root) :]
+        if not resolved.startswith(self.real.disk.root) or ".git" in inside.split("/"):
             return None
         self.real.load()
-        self.real.load_path(inside := real[len(self.real.disk.root) :])
+        self.real.load_path(inside)
         return inside
 
     @property
@@ -95,10 +103,11 @@ class StepContext:
     def find(self, revision: str) -> Commit | None:
         if UNKNOWN in revision or (revision == "FETCH_HEAD" and self.cache.fetched):
             return self.unknown()
+        if revision == "-":
+            return self.find(self.previous_branch())
         if "..." in revision:
             sides = [self.find(side or "HEAD") for side in revision.split("...", 1)]
-            real = [side for side in sides if isinstance(side, str)]
-            return (self.repo.text("merge-base", *real, ok=(0, 1, 128)) or None) if len(real) == 2 else self.unknown()
+            return self.merge_base(*sides) if all(isinstance(side, str) for side in sides) else self.unknown()
         name, suffix = re.split(r"(?=[~^:]|\Z)", revision, maxsplit=1) if revision[:1] != ":" else (revision, "")
         commit = self._named(name)
         steps = re.fullmatch(r"(?:~\d{0,3}|\^1?)*", suffix)
@@ -106,11 +115,23 @@ class StepContext:
         while isinstance(commit, SimCommit) and back:
             commit, back = commit.parent if commit.exact and steps else self.unknown(), back - 1
             suffix = f"~{back}" if back else ""
-        return self._real(commit + suffix) if isinstance(commit, str) and suffix else commit
+        return revisions.parse(self.repo, commit + suffix) if isinstance(commit, str) and suffix else commit
 
-    def _real(self, revision: str) -> str | None:
-        peeled = revision if ":" in revision else f"{revision}^{{}}"
-        return self.repo.text("rev-parse", "-q", "--verify", "--end-of-options", peeled, ok=(0, 1, 128)) or None
+    def merge_base(self, *sides: Commit | None) -> str | None:
+        """Return the merge base of two commits. For a simulated one, a real ancestor stands in."""
+        one, other = (sorted(ancestry([side])[0]) for side in sides)
+        bases = history.merge_bases(self.repo, one[0], other) if one else []
+        return bases[0] if bases else None
+
+    def upstream(self, branch: str = "", *, for_push: bool = False) -> str | None:
+        """Return the full name of a branch's upstream; by default, the current branch's."""
+        ref = self.checkout.branch if branch in ("", "HEAD", "@") else refs.HEADS + branch
+        return revisions.upstream(self.repo, ref, for_push=for_push) if ref else None
+
+    def previous_branch(self) -> str:
+        """Return a revision for `-` or `@{-1}`."""
+        earlier = self.checkout.previous or refs.full_name(self.repo, "@{-1}") or "@{-1}"
+        return earlier.removeprefix(refs.HEADS) if isinstance(earlier, str) else UNKNOWN
 
     def _named(self, name: str) -> Commit | None:
         if name in ("HEAD", "@"):
@@ -119,15 +140,16 @@ class StepContext:
             return self.checkout.original
         if found := re.fullmatch(r"(?:refs/)?stash(?:@\{(\d{1,9})\})?", name):
             return next(iter(self.refs.stash[int(found[1] or 0) :]), None)
-        if re.fullmatch(r"(?i).*@\{(?:u|upstream|push)\}", name):
-            branch = (self.checkout.branch or "").removeprefix("refs/heads/")
-            asked = branch + name.removeprefix("HEAD") if name.startswith(("@", "HEAD@")) else name
-            name = self.repo.text("rev-parse", "--symbolic-full-name", "--end-of-options", asked, ok=(0, 128))
-            name = name.rpartition("\n")[2]
+        if found := re.fullmatch(r"(?i)(.*)@\{(u|upstream|push)\}", name):
+            name = self.upstream(found[1], for_push=found[2].lower() == "push") or ""
         elif "@{" in name and (self.refs.moved or self.checkout.head != self.real.head):
             return self.unknown()
         if full := self.full_name(name):
             commit = self.refs.get(full)
-            return self._real(commit) if isinstance(commit, str) and full.startswith("refs/tags/") else commit
+            return (
+                revisions.parse(self.repo, commit)
+                if isinstance(commit, str) and full.startswith("refs/tags/")
+                else commit
+            )
         deleted = any(form.format(name) in self.refs.moved for form in _REF_FORMS)
-        return None if deleted or not name else self._real(name)
+        return None if deleted or not name else revisions.parse(self.repo, name)

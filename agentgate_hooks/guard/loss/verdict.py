@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 
 from agentgate_hooks import messages
+from agentgate_hooks.git import versions
 from agentgate_hooks.guard.git_args import risks
 from agentgate_hooks.guard.git_args.call import GitCall
 from agentgate_hooks.guard.git_args.reader import GitReader
@@ -83,7 +84,8 @@ def snapshot_command(text: str) -> str:
     if len(text) > _MAX_QUOTED:
         return f"{messages.command('snapshot', '-')}    # with the command on standard input"
     if text.isprintable():
-        return messages.command("snapshot", *["--"] * text.startswith("-"), text)
+        words = ["--", text] if text.startswith("-") else [text]
+        return messages.command("snapshot", *words)
     text = re.sub("[\ud800-\udc7f\udd00-\udfff]", "?", text)  # JSON can spell these, but no argument can hold them
     safe = (
         chr(byte) if 32 <= byte < 127 and chr(byte) not in "\\'" else f"\\x{byte:02x}" for byte in os.fsencode(text)
@@ -97,10 +99,10 @@ def _facts(loss: Loss, folder: str) -> Iterator[str]:
     where = "" if inside else os.path.relpath(real.root, os.path.realpath(folder)) + "/"
     paths = ", ".join(messages.truncate([where + path for path in loss.lost], 5))
     if loss.kind == losses.STASHED:
-        entry = real.repo.text("log", "-1", "--no-show-signature", "--format=%s", loss.content, "--")
+        entry = versions.describe(real.repo, loss.content).partition(" ")[2]
         yield f"{loss.name} ({entry}): {paths}"
     elif loss.kind == losses.COMMITS:
-        newest = real.repo.text("log", "-1", "--no-show-signature", "--format=%h %s", loss.content, "--")
+        newest = versions.describe(real.repo, loss.content)
         name = loss.name.removeprefix("refs/heads/")
         yield f"{messages.count(len(loss.commits), 'commit')} on {name} only, up to {newest[:80]}: {paths}"
     elif loss.kind == losses.STAGED:

@@ -110,14 +110,16 @@ class Worktree:
 
     def walk(self, folder: str, skip_output: bool = False) -> list[str]:
         """Every file under a folder, those of repositories in it included."""
-        found = []
-        for at, folders, names in (
-            os.walk(self.disk.root + folder.rstrip("/")) if self.disk.is_folder(folder.rstrip("/")) else ()
-        ):
-            inside = at[len(self.disk.root) :] + "/"
-            links = [name for name in folders if os.path.islink(os.path.join(at, name))]
-            found += [inside + name for name in names + links]
-            folders[:] = [name for name in folders if not (skip_output and output_folder(f"{name}/"))]
+        found, pending = [], [folder.rstrip("/")]
+        while pending:  # not os.walk, which recurses before Python 3.12
+            if not self.disk.is_folder(current := pending.pop()):
+                continue
+            for name in os.listdir(self.disk.root + current):
+                path = f"{current}/{name}"
+                if not self.disk.is_folder(path):
+                    found.append(path)
+                elif not (skip_output and output_folder(f"{name}/")):
+                    pending.append(path)
         return found
 
     def has_unchanged_copy(self, oid: str) -> bool:

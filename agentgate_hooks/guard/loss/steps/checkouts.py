@@ -39,12 +39,18 @@ def _is_revision(context: StepContext, word: str, more: bool) -> bool:
     if UNKNOWN in word:
         # A word such as origin/$NAME is no path if nothing on disk starts that way.
         start = os.path.dirname(word.partition(UNKNOWN)[0])
-        return more or context.options.has("force") or (bool(start) and not os.path.lexists(context.call.path(start)))
+        return more or context.options.has("force") or (bool(start) and not _may_exist(context, start))
     if word != "." and context.find(word):
         return True
-    if more or context.checkout.paths(context.paths([word])) or os.path.lexists(context.call.path(word)):
+    if more or context.checkout.paths(context.paths([word])) or _may_exist(context, word):
         return False
     return bool(_remote_branch(context, word)) or not context.cache.knows_refs
+
+
+def _may_exist(context: StepContext, word: str) -> bool:
+    """Whether a word may name a file. In a folder that is not known, one that names no remote branch may."""
+    path = context.call.path(word)
+    return not _remote_branch(context, word) if UNKNOWN in path else os.path.lexists(path)
 
 
 def _remote_branch(context: StepContext, name: str) -> Commit | None:
@@ -56,7 +62,7 @@ def _destination(context: StepContext) -> tuple[Commit | None, str | None]:
     """The commit to go to, and the branch that HEAD then names."""
     options, word = context.options, context.options.words[0] if context.options.words else None
     if word in ("-", "@{-1}"):
-        word = _previous(context)
+        word = context.previous_branch()
     name = options.value(*_CREATING) or (word.partition("/")[2] if word and options.has("track") else None)
     if name:
         if not options.has("B", "force-create") and context.refs.get(f"refs/heads/{name}"):
@@ -72,11 +78,6 @@ def _destination(context: StepContext) -> tuple[Commit | None, str | None]:
         if not context.find(word):
             return _remote_branch(context, word) or context.commit(word), ref
     return context.commit(word), None
-
-
-def _previous(context: StepContext) -> str:
-    earlier = context.checkout.previous or context.repo.text("rev-parse", "--symbolic-full-name", "@{-1}", ok=(0, 128))
-    return (earlier.removeprefix("refs/heads/") or "@{-1}") if isinstance(earlier, str) else UNKNOWN
 
 
 def switch(context: StepContext) -> None:

@@ -7,7 +7,7 @@ import os
 from agentgate_hooks.guard.git_args.call import GitCall, is_git
 from agentgate_hooks.guard.loss.sim_state import CommandFails
 from agentgate_hooks.guard.loss.step_context import StepContext
-from agentgate_hooks.guard.loss.steps import saving, trees
+from agentgate_hooks.guard.loss.steps import saving, worktrees
 from agentgate_hooks.guard.loss.worktree import NEW
 from agentgate_hooks.shell.commands import UNKNOWN
 
@@ -21,24 +21,25 @@ def remove(context: StepContext) -> None:
     for name in selected.named - {"."}:
         for path in [*context.real.index.under(name)] or [name]:
             context.real.load_path(path)
-    if selected.including or "." in selected.named:
+    if selected.patterns or "." in selected.named:
         context.real.load_path(".gitignore")
     paths = list(filter(selected, saving.tracked(context)))
     context.may_fail = True
-    for path in paths if not options.has("force") else ():
+    unforced = [] if options.has("force") else paths
+    for path in unforced:
         edited, staged = (
             checkout.file(path) != checkout.staged(path),
             checkout.staged(path) != checkout.within(head, path),
         )
-        objects = edited and staged and checkout.staged(path) != NEW if options.has("cached") else edited or staged
-        if objects and checkout.file(path) and path not in checkout.unmerged and path not in context.real.flagged:
+        refused = edited and staged and checkout.staged(path) != NEW if options.has("cached") else edited or staged
+        if refused and checkout.file(path) and path not in checkout.unmerged and path not in context.real.flagged:
             if UNKNOWN not in "".join(words):
                 raise CommandFails
             paths = [other for other in paths if other != path]
     for path in paths:
         (checkout.stage if options.has("cached") else checkout.put)(path, None)
     if not options.has("cached"):
-        trees.remove_submodules(context, selected)
+        worktrees.remove_submodules(context, selected)
 
 
 def transfers(context: StepContext, paths: list[str]) -> list[tuple[str, str | None]]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 
 from agentgate_hooks.guard.loss.sim_state import CommandFails, Commit, UnknownCommit, ancestry
 from agentgate_hooks.guard.loss.step_context import StepContext
@@ -60,6 +61,18 @@ def update(context: StepContext, wanted: Tree) -> None:
     for path, content in wanted.items():
         if content or checkout.staged(path) or path in checkout.unmerged:
             checkout.put(path, content)
+
+
+def overwrite_ignored(context: StepContext, paths: Iterable[str]) -> None:
+    """Write files whose content is not followed. git spares edits and untracked files, but not ignored ones."""
+    checkout, in_the_way = context.checkout, []
+    context.real.load()
+    for path in paths:
+        context.real.load_path(path)
+        others = [path, *context.real.blockers.get(path, ())]
+        in_the_way += [other for other in others if checkout.file(other) and not checkout.staged(other)]
+    for path in context.real.ignored_among(in_the_way) - checkout.unmerged:
+        checkout.write(path, NEW)
 
 
 def switch_tree(context: StepContext, old: Tree, new: Tree) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from agentgate_hooks.guard.git_args.pathspecs import Pathspecs
+from agentgate_hooks.guard.loss.pathspecs import Pathspecs
 from agentgate_hooks.guard.loss.sim_state import CommandFails, SimCommit
 from agentgate_hooks.guard.loss.step_context import StepContext
 from agentgate_hooks.guard.loss.steps import cleaning
@@ -79,14 +79,15 @@ def commit(context: StepContext) -> None:
 
 def _may_stop(context: StepContext) -> bool:
     """Whether an editor, a hook, a signature or a missing name could stop the commit."""
-    options, setting = context.options, context.cache.repositories.setting
+    options = context.options
     if not (options.value("message", "file", "reuse-message", "fixup") or options.has("no-edit")):
         return True
-    hooks = os.path.expanduser(
-        setting(context.call, "core.hooksPath") or os.path.join(context.repo.common_dir, "hooks")
-    )
+    hooks = os.path.expanduser(context.setting("core.hooksPath") or os.path.join(context.repo.common_dir, "hooks"))
     names = _HOOKS[1:2] if options.has("no-verify") else _HOOKS
     if any(os.access(os.path.join(context.real.root, hooks, name), os.X_OK) for name in names):
         return True
-    named = setting(context.call, "user.email") or "GIT_COMMITTER_EMAIL" in {**os.environ, **context.call.variables}
+    settings = context.cache.repositories.settings(context.call)
+    if any(key.startswith("hook.") and key.endswith(".event") and value in names for key, value in settings):
+        return True
+    named = context.setting("user.email") or "GIT_COMMITTER_EMAIL" in {**os.environ, **context.call.variables}
     return not named or options.has("gpg-sign", "patch") or context.enabled("commit.gpgSign")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from agentgate_hooks.git import revisions
 from agentgate_hooks.guard.loss import stash_owner
 from agentgate_hooks.guard.loss.history import Changes, StashContents
 from agentgate_hooks.guard.loss.sim_state import CommandFails, Commit, SimCommit
@@ -93,9 +94,10 @@ def _remove_stashed(context: StepContext, stashed: StashContents, words: list[st
                 checkout.put(path, old)
     else:
         resets.overwrite(context, context.head)
-    for path, (_, new) in stashed.staged.items() if context.options.has("keep-index") else ():
-        if selected(path):
-            checkout.put(path, new)
+    if context.options.has("keep-index"):
+        for path, (_, new) in stashed.staged.items():
+            if selected(path):
+                checkout.put(path, new)
 
 
 def _apply_or_pop(context: StepContext, verb: str, words: list[str]) -> None:
@@ -134,8 +136,9 @@ def _apply(context: StepContext, stashed: StashContents, with_index: bool) -> No
     for path in wanted:
         if index[path]:
             checkout.stage(path, index[path])
-    for path, (_, new) in stashed.staged.items() if with_index else ():
-        checkout.stage(path, new)
+    if with_index:
+        for path, (_, new) in stashed.staged.items():
+            checkout.stage(path, new)
     for path, content in stashed.untracked.items():
         if checkout.file(path):
             context.stops_halfway = True
@@ -152,7 +155,7 @@ def reflog(context: StepContext) -> None:
     if verb == "delete":
         for name in names:
             _drop(context, _chosen(context, name))
-    elif verb == "drop":
+    elif verb == "drop" or UNKNOWN in verb:
         context.refs.entries = []
     elif verb == "expire":
         # Unless it is told otherwise, git never expires the stash.
@@ -164,6 +167,6 @@ def _expire(context: StepContext, limit: str) -> None:
     if limit in ("now", "all") or UNKNOWN in limit:
         context.refs.entries = []
     elif limit not in ("never", "false"):
-        oldest = int(context.repo.text("rev-parse", f"--since={limit}").partition("=")[2])
+        oldest = revisions.timestamp(context.repo, limit)
         old = {entry.oid for entry in context.refs.real.stash if entry.time < oldest}
         context.refs.entries = [entry for entry in context.refs.stash if entry not in old]

@@ -10,6 +10,7 @@ from agentgate_hooks.git.location import locate
 from agentgate_hooks.guard.loss.sim_state import CommandFails
 from agentgate_hooks.guard.loss.step_context import StepContext
 from agentgate_hooks.guard.loss.steps import cleaning, resets
+from agentgate_hooks.guard.loss.steps.branches import set_ref
 from agentgate_hooks.shell.commands import UNKNOWN
 
 
@@ -17,11 +18,9 @@ def _remove_files(context: StepContext, force: bool) -> bool:
     """Whether git agrees. Without force it wants a clean tree, but it does not count ignored files."""
     checkout, head = context.checkout, context.tree(context.head)
     others = cleaning.untracked(context, True)
-    changed = (checkout.within(head, it) for it in checkout.paths() if it not in others)
-    real = ((checkout.staged(it), checkout.seen(it)) for it in checkout.paths() if it not in others)
-    if not force and (
-        False in others.values() or any((old, old) != new for old, new in zip(changed, real, strict=True))
-    ):
+    tracked = [path for path in checkout.paths() if path not in others]
+    edited = any({checkout.staged(path), checkout.seen(path)} != {checkout.within(head, path)} for path in tracked)
+    if not force and (edited or False in others.values()):
         return False
     for path in checkout.paths():
         checkout.put(path, None)
@@ -49,7 +48,7 @@ def _add(context: StepContext, path: str, start: str | None) -> None:
         raise CommandFails
     target = (context.find(start) or context.unknown()) if start else context.head
     if options.has("b", "B") or (name and not start and not exists):
-        context.refs.moved[branch] = target
+        set_ref(context, branch, target, force=options.has("B"))
     if UNKNOWN not in path and not os.path.lexists(os.path.join(path, ".git")):
         inner = context.inside(context.cache.add(os.path.realpath(path), context.real))
         inner.checkout.head = branch if context.refs.get(branch) else target
