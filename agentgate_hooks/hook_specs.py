@@ -5,3 +5,5 @@ BEGIN, END = "# >>> agentgate", "# <<< agentgate"
 """The lines around agentgate's part of a hook."""
 SKIPPING_VARIABLES = ("SKIP", "PREK_SKIP", "HUSKY", "HUSKY_SKIP_HOOKS", "LEFTHOOK", "GIT_CONFIG_GLOBAL", "PATH")
 """A git command for which one of these is set may not run the hooks."""
+PROBE_SESSION = "agentgate-doctor"
+"""The session of the made-up tool call with which `doctor` tests a harness's hook."""

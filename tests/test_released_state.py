@@ -111,7 +111,17 @@ def test_the_installed_hooks_work_without_a_new_init(shop):
     shop.sh("git init -q --bare ../remote; git push -q ../remote work")
     refused = shop.attempt("git push -q ../remote waiting:main")
     assert refused.code == 1 and "prices" in refused.err
-    assert shop.agentgate("doctor").code == 0
+
+
+def test_doctor_says_what_a_new_init_would_update(shop):
+    ran = shop.agentgate("doctor")
+    (advice,) = [line for line in ran.err.splitlines() if "would update" in line]
+    assert ran.code == 0 and ".git/hooks/pre-push" in advice
+    shop.sh(advice.partition("Run: ")[2])
+    ran = shop.agentgate("doctor")
+    assert ran.code == 0 and "would update" not in ran.err
+    shop.sh("agentgate uninstall")
+    assert shop.read(".git/hooks/pre-commit") == '#!/bin/sh\necho "my own hook"\n'
 
 
 def test_uninstall_takes_back_what_the_release_installed(shop, home):

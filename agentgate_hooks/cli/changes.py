@@ -1,4 +1,4 @@
-"""The screen for what `init` and `uninstall` did."""
+"""List the files that `init` or `uninstall` changed."""
 
 from __future__ import annotations
 
@@ -29,4 +29,6 @@ def show(root: str, edits: Sequence[Edit], advice: Sequence[str], as_json: bool,
 def _action(edit: Edit) -> str:
     if edit.old == edit.new:
         return "kept"
-    return "changed" if edit.aside else "wrote" if edit.old is None else "removed" if edit.new is None else "changed"
+    if edit.backup or (edit.old is not None and edit.new is not None):
+        return "changed"
+    return "wrote" if edit.old is None else "removed"

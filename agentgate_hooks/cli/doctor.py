@@ -11,18 +11,18 @@ from agentgate_hooks.install import diagnosis
 @click.command("doctor")
 @output.json_option
 def command(as_json: bool) -> int:
-    """Prove that each hook fires, and say what is left to do."""
+    """Test that each hook runs, and say what is left to do."""
     findings, advice = diagnosis.diagnose(require())
-    faults = [finding for finding in findings if not finding.ok]
+    failures = [finding for finding in findings if not finding.ok]
     if as_json:
-        output.document({"ok": not faults, "findings": [finding._asdict() for finding in findings], "advice": advice})
-        return messages.FAIL if faults else messages.PASS
+        output.document({"ok": not failures, "findings": [finding._asdict() for finding in findings], "advice": advice})
+        return messages.FAIL if failures else messages.PASS
     for finding in findings:
         if finding.ok:
             output.say(f"{finding.name}: {finding.detail}", lead="ok  ", colour="green")
-    if not faults:
+    if not failures:
         output.advise(advice)
         return messages.PASS
-    facts = [*(f"{fault.name}: {fault.detail}" for fault in faults), *advice]
-    steps = "\n".join(dict.fromkeys(fault.next_step for fault in faults))
+    facts = [*(f"{failure.name}: {failure.detail}" for failure in failures), *advice]
+    steps = "\n".join(dict.fromkeys(failure.next_step for failure in failures))
     raise messages.Problem("Not everything is in force.", facts, steps, messages.FAIL)

@@ -34,6 +34,9 @@ def _commit(later_hook: str | None) -> int:
     project = state.State(repo)
     advice = hook_scopes.refuse_checker(project)
     state.remove(mark := os.path.join(repo.git_dir, _DEFERRED))
+    if later_hook and hooks.runs_before_check_hook(repo, "pre-commit") and _judges_messages(repo, later_hook):
+        state.write(mark, b"")  # the check has yet to run, so commit-msg judges
+        return messages.PASS
     facts, report = local.preview(repo, project, hook_scopes.of_commit(repo))
     if not report.ok and _only_waivable(facts, report) and _judges_messages(repo, later_hook):
         state.write(mark, b"")

@@ -6,10 +6,10 @@ import click
 
 from agentgate_hooks import messages, policy, record, state
 from agentgate_hooks.cli import changes, output
-from agentgate_hooks.git import hooks
+from agentgate_hooks.git import hooks, ignore
 from agentgate_hooks.git.base import find_base
 from agentgate_hooks.git.repo import Repo, require
-from agentgate_hooks.install import harnesses, setup, starter, workflow
+from agentgate_hooks.install import git_config, harnesses, setup, starter, workflow
 
 
 @click.command("init")
@@ -40,7 +40,7 @@ def command(names: Sequence[str], github: bool, action: str | None, as_json: boo
     if not chosen and not names:
         step = messages.command("init", "--harness", "claude")
         advice.append(f"No agent was found, so none is guarded. Name yours: {step}")
-    advice += _loose_ends(repo, project, wrote_policy=edits[0].old is None)
+    advice += _advice(repo, project, wrote_policy=edits[0].old is None)
     closing = (
         f"Commit the files outside .git, and restart any running agent. To test the hooks: {messages.command('doctor')}"
     )
@@ -48,14 +48,14 @@ def command(names: Sequence[str], github: bool, action: str | None, as_json: boo
     return messages.PASS
 
 
-def _loose_ends(repo: Repo, project: state.State, *, wrote_policy: bool) -> Iterator[str]:
+def _advice(repo: Repo, project: state.State, *, wrote_policy: bool) -> Iterator[str]:
     if setup.hooks_folder(repo) is None:
         yield "core.hooksPath turns git's hooks off, so none was installed."
-    if hooks.is_lefthooks(repo):
-        yield "lefthook drops agentgate's lines when its settings change or it is installed: run `init` again then."
+    if hooks.uses_lefthook(repo) and not git_config.has_config_hooks(repo):
+        yield "lefthook drops agentgate's lines whenever it writes its hooks. Run `init` again then, or use git 2.54."
     if wrote_policy and not starter.test_command(repo):
         yield f"No test command was found, so no gate holds yet. Name yours in {policy.PATH}."
-    if repo.run("check-ignore", "--", policy.PATH, ok=(0, 1, 128)):
+    if ignore.ignored(repo, [policy.PATH]):
         yield "git ignores the policy, so no gate can read it. Add this line to .gitignore: !/.agentgate/"
     try:
         policy.load(project)

@@ -7,6 +7,7 @@ import time
 
 from agentgate_hooks import harness_specs, messages, policy, record, state
 from agentgate_hooks.git.location import locate
+from agentgate_hooks.hook_specs import PROBE_SESSION
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -56,6 +57,8 @@ class Context:
 
     def record(self, kind: str, asked: str, answer: str, by: str, **details: object) -> list[str]:
         """Add an entry, and return advice if that fails. The guard still judges without a record."""
+        if self.session == PROBE_SESSION:  # no agent made this call
+            return []
         details.update(agent=self.agent, harness=self.harness, session=self.session[:100])
         if (item := os.environ.get("AGENTGATE_ITEM", "")).isdecimal():
             details["item"] = int(item)

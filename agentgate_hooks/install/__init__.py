@@ -1,1 +1,1 @@
-"""Setting hooks up, proving that they fire, and taking them out again."""
+"""Install hooks, test that they run, and remove them."""

@@ -1,4 +1,4 @@
-"""Changes to a user's files, with a ledger from which each can be taken back to the byte."""
+"""Changes to a user's files, with a ledger from which each can be undone exactly."""
 
 from __future__ import annotations
 
@@ -16,24 +16,23 @@ from agentgate_hooks.messages import Problem
 
 MAX_BYTES = 2**20
 Undo = Callable[[str], str | None]
-"""Gives a file's text without agentgate's part, or None if that was all of it."""
+"""Returns a file's text without agentgate's part, or None if that was all of it."""
 
 
 class Edit(NamedTuple):
     path: str
     what: str
+    """What the file is, for the user. Empty for agentgate's own scripts, which are not listed."""
     old: str | None
     new: str | None
     undo: Undo
     executable: bool = False
-    aside: str | None = None
-    """Where the file that stands at `path` is kept."""
+    backup: str | None = None
+    """The new name of the user's own file, if it cannot be edited and must make way."""
 
 
 def read(path: str) -> str | None:
-    if os.path.isfile(path) and os.path.getsize(path) > MAX_BYTES:
-        raise Problem(f"{path} is larger than 1 MB.", (), "Nothing was changed. Move it away, then try again.")
-    data = state.read(path)
+    data = state.read_limited(path, MAX_BYTES)
     return None if data is None else data.decode(errors="surrogateescape")
 
 
@@ -51,6 +50,8 @@ def plan(
 
 
 class Ledger:
+    """Each file that `init` wrote, with its text before and after, and each folder that it made."""
+
     def __init__(self, project: state.State) -> None:
         self.path = project.shared("installed-1.json")
         try:
@@ -61,11 +62,16 @@ class Ledger:
         self.folders: list[str] = stored.get("folders", [])
 
     def original(self, path: str, now: str | None, undo: Undo) -> str | None:
-        """What a file would hold had agentgate never touched it."""
-        before, written = self.files.get(path, (None, None))
-        return None if now is None else before if now == written else undo(now)
+        """Return what a file would hold had agentgate never touched it."""
+        if now is None:
+            return None
+        return self.files[path][0] if self.is_as_written(path, now) else undo(now)
 
-    def wrote(self, path: str, text: str) -> bool:
+    def is_as_written(self, path: str, text: str) -> bool:
+        return path in self.files and self.files[path][1] == text
+
+    def created(self, path: str, text: str) -> bool:
+        """Return whether `init` made this file, and nobody has edited it since."""
         return bool(self.files.get(path) == [None, text])
 
     def install(self, edits: list[Edit]) -> None:
@@ -79,19 +85,19 @@ class Ledger:
                 raise Problem(f"{folder} is not a folder.", (), "Nothing was changed. Move it away, then try again.")
         self._save()  # first, so that an interrupted run can be taken back too
         for edit in edits:
-            if edit.aside:  # a copy, so that the user's hook is in force at every moment
-                state.remove(edit.aside)
-                shutil.copy2(edit.path, edit.aside, follow_symlinks=False)
+            if edit.backup:  # a copy, so that the user's hook is in force at every moment
+                state.remove(edit.backup)
+                shutil.copy2(edit.path, edit.backup, follow_symlinks=False)
                 state.write(edit.path, os.fsencode(edit.new or ""), 0o777)
             else:
-                _put(edit)
+                _apply(edit)
 
     def uninstall(self, edits: list[Edit]) -> None:
         for edit in edits:
-            if edit.aside:
-                os.replace(edit.aside, edit.path)
+            if edit.backup:
+                os.replace(edit.backup, edit.path)
             else:
-                _put(edit)
+                _apply(edit)
             self.files.pop(edit.path, None)
         for folder in sorted(self.folders, key=len, reverse=True):
             with suppress(OSError):  # it holds something else by now
@@ -103,7 +109,7 @@ class Ledger:
         state.write(self.path, json.dumps({"files": self.files, "folders": self.folders}).encode())
 
 
-def _put(edit: Edit) -> None:
+def _apply(edit: Edit) -> None:
     state.remove_drafts(os.path.dirname(os.path.realpath(edit.path)))
     if edit.new is None:
         state.remove(edit.path)

@@ -17,10 +17,10 @@ class Unreadable(ValueError):
 
 
 class Node:
-    """A value and where it stands. `lead` is where its key begins, if it has one."""
+    """A value and its offsets in the text. `key_start` is where its key begins, or the value if it has none."""
 
     def __init__(self, start: int) -> None:
-        self.lead = self.start = self.end = start
+        self.key_start = self.start = self.end = start
         self.key: str | None = None
         self.children: list[Node] = []
         self.value: Any = None
@@ -40,7 +40,7 @@ class _Parser:
         found = next(self.tokens, None)
         self.token, self.at = (found[0], found.start()) if found else ("", len(self.text))
 
-    def fault(self, wanted: str) -> Unreadable:
+    def error(self, wanted: str) -> Unreadable:
         return Unreadable(self.text, self.at, f"expected {wanted}, found {self.token[:20] or 'the end'}")
 
     def value(self, depth: int = 0) -> Node:
@@ -53,7 +53,7 @@ class _Parser:
             try:
                 node.value = json.loads(self.token)
             except ValueError:
-                raise self.fault("a value") from None
+                raise self.error("a value") from None
         node.end = self.at + len(self.token)
         self.advance()
         return node
@@ -72,32 +72,32 @@ class _Parser:
 
     def member(self, node: Node, depth: int) -> Node:
         if not self.token.startswith('"'):
-            raise self.fault("a key in double quotes")
+            raise self.error("a key in double quotes")
         key = self.value(depth + 1)
         if key.value in node.value:
             raise Unreadable(self.text, key.start, f'the key "{key.value}" is repeated')
         self.expect(":")
         child = self.value(depth + 1)
-        child.key, child.lead, node.value[key.value] = key.value, key.start, child.value
+        child.key, child.key_start, node.value[key.value] = key.value, key.start, child.value
         return child
 
     def expect(self, token: str) -> None:
         if self.token != token:
-            raise self.fault(token)
+            raise self.error(token)
         self.advance()
 
 
 def parse(text: str) -> Node:
-    """JSON with comments, as Gemini CLI and editors allow. Raises Unreadable."""
+    """Parse JSON with comments, as Gemini CLI and editors allow. Raises Unreadable."""
     parser = _Parser(text)
     root = parser.value()
     if parser.token:
-        raise parser.fault("the end")
+        raise parser.error("the end")
     return root
 
 
 def add(text: str, container: Node, value: object, key: str | None = None) -> str:
-    """The text with one more item, or member, at the end of a container."""
+    """Return the text with one more item, or member, at the end of a container."""
     newline = "\r\n" if "\r\n" in text else "\n"
     step = found[1] if (found := re.search(r'\n([ \t]+)"', text)) else "  "
     line = text[text.rfind("\n", 0, container.start) + 1 :]
@@ -113,14 +113,14 @@ def add(text: str, container: Node, value: object, key: str | None = None) -> st
 
 
 def remove(text: str, container: Node, child: Node) -> str:
-    """The text without one item of a container, and without the comma that went with it."""
+    """Return the text without one item of a container, and without the comma that went with it."""
     position = container.children.index(child)
     before = container.children[position - 1].end if position else container.start + 1
-    head, tail = text[before : child.lead], text[child.end :]
+    head, tail = text[before : child.key_start], text[child.end :]
     if position:
         head = _without_comma(head)
     elif container.children[1:]:
-        gap = container.children[1].lead - child.end
+        gap = container.children[1].key_start - child.end
         tail = _without_comma(tail[:gap]) + tail[gap:]
     elif not (head + tail[: container.end - 1 - child.end]).strip():
         tail = tail.lstrip()

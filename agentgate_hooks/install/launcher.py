@@ -16,7 +16,7 @@ from agentgate_hooks import state
 
 _PACKAGE = os.path.dirname(os.path.abspath(agentgate_hooks.__file__))
 MARK = "ag_="
-"""Tells the settings that `init` wrote from any other that start agentgate."""
+"""Only a hook command that `init` wrote contains this."""
 # Codex switches a hook off when its command changes: keep this the same across releases.
 _FIND = (
     'ag_=${XDG_STATE_HOME:-~/.local/state}/agentgate/launch; [ -r "$ag_" ] && . "$ag_"; '
@@ -33,13 +33,13 @@ def path() -> str:
 
 
 def shipped(name: str) -> str:
-    """The text of a script in hooks/, which is inside the installed package, and beside it in a checkout."""
+    """Return the text of a script in hooks/, which is inside the installed package, and beside it in a checkout."""
     found = (state.read(os.path.join(folder, "hooks", name)) for folder in (_PACKAGE, os.path.dirname(_PACKAGE)))
     return next(filter(None, found)).decode()
 
 
 def start(module: str) -> str:
-    """A shell command that calls `main` of one of this installation's modules, whatever the environment."""
+    """Return a shell command that calls `main` of one of this installation's modules, whatever the environment."""
     libraries = [entry for entry in sys.path if os.path.basename(entry) in ("site-packages", "dist-packages")]
     extra = [entry for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep) if os.path.isabs(entry)]
     folders = list(dict.fromkeys([os.path.dirname(_PACKAGE), *extra, *libraries]))
@@ -48,7 +48,7 @@ def start(module: str) -> str:
 
 
 def text() -> str:
-    """Shell lines that become this installation of agentgate, with their arguments, if it is still there."""
+    """Return shell lines that exec this installation of agentgate with their arguments, if it is still there."""
     return (
         f"if [ -x {shlex.quote(sys.executable)} ] && [ -f {shlex.quote(f'{_PACKAGE}/__init__.py')} ]; then\n"
         f'  exec {start("cli")} "$@"\n'

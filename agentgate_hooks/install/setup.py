@@ -10,7 +10,8 @@ from functools import partial
 from agentgate_hooks import policy, state
 from agentgate_hooks.git import hooks
 from agentgate_hooks.git.repo import Repo
-from agentgate_hooks.install import edits, git_hooks, harnesses, launcher, starter, workflow
+from agentgate_hooks.hook_specs import GIT_HOOKS
+from agentgate_hooks.install import edits, git_config, git_hooks, harnesses, launcher, starter, workflow
 from agentgate_hooks.install.edits import Edit, Ledger
 from agentgate_hooks.install.harnesses import Harness
 from agentgate_hooks.messages import Problem
@@ -18,16 +19,17 @@ from agentgate_hooks.messages import Problem
 
 def install(repo: Repo, chosen: Sequence[Harness], workflow_text: str | None) -> list[Edit]:
     ledger = Ledger(state.State(repo))
-    planned = [_whole(ledger, repo, policy.PATH, "policy", starter.policy(starter.test_command(repo)))]
+    planned = [_new_file(ledger, repo, policy.PATH, "policy", starter.policy(starter.test_command(repo)))]
     for harness in chosen:
         planned += _harness_edits(ledger, repo, harness)
     if workflow_text:
-        planned.append(_whole(ledger, repo, workflow.PATH, "GitHub workflow", workflow_text))
-    if (folder := hooks_folder(repo)) is not None:
-        planned += _script_edits(repo)
-        planned += [_hook_edit(folder, name) for name in git_hooks.NAMES]
+        planned.append(_new_file(ledger, repo, workflow.PATH, "GitHub workflow", workflow_text))
+    folder = hooks_folder(repo)
+    if folder:
+        planned += _git_edits(ledger, repo, folder)
     ledger.install(planned)
     if folder:
+        hooks.set_included(repo, os.path.exists(os.path.join(repo.common_dir, hooks.CONFIG)))
         _claim(repo, folder)
     _claim(repo, launcher.path())
     with suppress(OSError):  # with a read-only HOME, hooks find agentgate on PATH
@@ -35,18 +37,27 @@ def install(repo: Repo, chosen: Sequence[Harness], workflow_text: str | None) ->
     return planned
 
 
+def outdated(repo: Repo, installed: Sequence[Harness]) -> list[Edit]:
+    """Return the edits that a new `init` would make to git's hooks and to these harnesses' files."""
+    ledger, folder = Ledger(state.State(repo)), hooks_folder(repo)
+    planned = [edit for harness in installed for edit in _harness_edits(ledger, repo, harness)]
+    planned += _git_edits(ledger, repo, folder) if folder else []
+    # `run` only names the installation that hooks start, and any will do.
+    return [edit for edit in planned if edit.new != edit.old and edit.path != os.path.join(hooks.scripts(repo), "run")]
+
+
 def hooks_folder(repo: Repo) -> str | None:
-    """None where the user has turned git's hooks off, as with `core.hooksPath=/dev/null`."""
+    """Return the user's hooks folder, or None where the user has turned git's hooks off."""
     folder = hooks.folder(repo)
     return None if folder == repo.root or (os.path.exists(folder) and not os.path.isdir(folder)) else folder
 
 
-def _whole(ledger: Ledger, repo: Repo, name: str, what: str, text: str, *, renew: bool = False) -> Edit:
-    """A file that is written only where there is none. With `renew`, also over an unedited one of agentgate's."""
+def _new_file(ledger: Ledger, repo: Repo, name: str, what: str, text: str, *, renew: bool = False) -> Edit:
+    """Plan a file where there is none. With `renew`, also replace one that `init` made and nobody has edited."""
     path = os.path.join(repo.root, name)
 
     def change(old: str | None) -> str:
-        return text if old is None or (renew and ledger.wrote(path, old)) else old
+        return text if old is None or (renew and ledger.created(path, old)) else old
 
     return edits.plan(path, what, change, undo=lambda now: now)
 
@@ -54,67 +65,93 @@ def _whole(ledger: Ledger, repo: Repo, name: str, what: str, text: str, *, renew
 def _harness_edits(ledger: Ledger, repo: Repo, harness: Harness) -> Iterator[Edit]:
     path, undo = os.path.join(repo.root, harness.settings), partial(harnesses.without_hooks, harness=harness)
     yield edits.plan(path, f"{harness.title} hooks", lambda old: harnesses.with_hooks(old or "", harness), undo)
-    yield _whole(ledger, repo, harness.checker, f"{harness.title} checker", harness.checker_text(), renew=True)
+    yield _new_file(ledger, repo, harness.checker, f"{harness.title} checker", harness.checker_text(), renew=True)
 
 
-def _script_edits(repo: Repo) -> Iterator[Edit]:
-    for name, text in git_hooks.scripts():
+def _git_edits(ledger: Ledger, repo: Repo, folder: str) -> Iterator[Edit]:
+    wanted = {**git_hooks.scripts(), **git_config.files(repo)}
+    for name in _script_names():
         path = os.path.join(hooks.scripts(repo), name)
-        yield Edit(path, "", edits.read(path), text, lambda _: None, executable=True)
+        if name in wanted or os.path.exists(path):
+            yield Edit(path, "", edits.read(path), wanted.get(name), lambda _: None, executable=True)
+    for name in GIT_HOOKS:
+        yield _hook_edit(folder, name)
+    # husky makes its folder when the project's packages are installed. Until then, git finds no hook at all.
+    if hooks.is_husky(folder) and hooks.folder_in_use(repo) == folder:
+        missing = [name for name in GIT_HOOKS if not os.path.lexists(os.path.join(folder, name))]
+        yield from (_add_lines(os.path.join(folder, name), name) for name in missing)
+        if missing:
+            yield _new_file(ledger, repo, os.path.join(folder, ".gitignore"), "", "*\n")
+
+
+def _script_names() -> list[str]:
+    """Return the names in the scripts folder, with git's settings last, as they call the others."""
+    return [*git_hooks.scripts(), *reversed(git_config.every_name())]
+
+
+def _add_lines(path: str, name: str) -> Edit:
+    return edits.plan(path, "git hook", partial(git_hooks.with_lines, name=name), git_hooks.without_lines, True)
 
 
 def _hook_edit(folder: str, name: str) -> Edit:
-    path = hooks.entry(folder, name)
-    if os.path.lexists(path) and not hooks.is_husky(folder) and not git_hooks.takes_lines(path):
-        if os.path.lexists(aside := path + git_hooks.ASIDE) and state.read(aside) != state.read(path):
-            raise Problem(f"Both {path} and {aside} exist.", (), "Nothing was changed. Remove one, then try again.")
-        text = git_hooks.with_lines(git_hooks.calling_aside(os.path.basename(path)), name)
-        return Edit(path, "git hook", None, text, git_hooks.without_lines, True, aside)
-    return edits.plan(path, "git hook", partial(git_hooks.with_lines, name=name), git_hooks.without_lines, True)
+    path = hooks.user_file(folder, name)
+    if os.path.lexists(path) and not hooks.is_husky(folder) and not git_hooks.is_editable(path):
+        if os.path.lexists(backup := path + git_hooks.BACKUP_SUFFIX) and state.read(backup) != state.read(path):
+            raise Problem(f"Both {path} and {backup} exist.", (), "Nothing was changed. Remove one, then try again.")
+        text = git_hooks.with_lines(git_hooks.backup_caller(os.path.basename(path)), name)
+        return Edit(path, "git hook", None, text, git_hooks.without_lines, True, backup)
+    return _add_lines(path, name)
 
 
 def uninstall(repo: Repo) -> list[Edit]:
     """Take back what `install` added. A policy, checker or workflow that was edited since is the user's, and stays."""
     ledger = Ledger(state.State(repo))
 
-    def back(path: str, what: str, undo: edits.Undo = lambda now: now) -> Edit:
+    def revert(path: str, what: str, undo: edits.Undo = lambda now: now) -> Edit:
         path = os.path.join(repo.root, path)
         return edits.plan(path, what, lambda now: ledger.original(path, now, undo), undo)
 
-    planned = [back(policy.PATH, "policy"), back(workflow.PATH, "GitHub workflow")]
+    planned = [revert(policy.PATH, "policy"), revert(workflow.PATH, "GitHub workflow")]
     for harness in harnesses.ALL:
         planned.append(
-            back(harness.settings, f"{harness.title} hooks", partial(harnesses.without_hooks, harness=harness))
+            revert(harness.settings, f"{harness.title} hooks", partial(harnesses.without_hooks, harness=harness))
         )
-        planned.append(back(harness.checker, f"{harness.title} checker", partial(_unless_is, harness.checker_text())))
-    planned += [back(edit.path, "", edit.undo) for edit in _script_edits(repo)]
+        planned.append(
+            revert(harness.checker, f"{harness.title} checker", partial(_none_if_equal, harness.checker_text()))
+        )
+    planned += [revert(os.path.join(hooks.scripts(repo), name), "", lambda _: None) for name in _script_names()]
+    if hooks.is_husky(husky := hooks.folder(repo)):
+        planned.append(revert(os.path.join(husky, ".gitignore"), ""))
     # husky, for one, may have moved core.hooksPath since `init`.
     for folder in dict.fromkeys(filter(None, (hooks_folder(repo), os.path.dirname(hooks.scripts(repo))))):
-        for name in git_hooks.NAMES if _release(repo, folder) else ():
-            for path in dict.fromkeys([hooks.entry(folder, name), os.path.join(folder, name)]):
-                if os.path.isfile(path) and (hooks.is_husky(folder) or git_hooks.takes_lines(path)):
-                    planned.append(_moved_back(back(path, "git hook", git_hooks.without_lines), folder, name))
+        for name in GIT_HOOKS if _release_claim(repo, folder) else ():
+            for path in dict.fromkeys([hooks.user_file(folder, name), os.path.join(folder, name)]):
+                if os.path.isfile(path) and (hooks.is_husky(folder) or git_hooks.is_editable(path)):
+                    planned.append(
+                        _with_backup_restored(revert(path, "git hook", git_hooks.without_lines), folder, name)
+                    )
+    hooks.set_included(repo, False)
     ledger.uninstall(planned)
-    if _release(repo, launcher.path()):
+    if _release_claim(repo, launcher.path()):
         state.remove(launcher.path())
     return [edit for edit in planned if edit.old is not None]
 
 
-def _unless_is(ours: str, text: str) -> str | None:
+def _none_if_equal(ours: str, text: str) -> str | None:
     return None if text.replace("\r\n", "\n") == ours else text
 
 
-def _moved_back(edit: Edit, folder: str, name: str) -> Edit:
-    """pre-commit may have renamed the hook since, but not the file that stands aside."""
+def _with_backup_restored(edit: Edit, folder: str, name: str) -> Edit:
+    """Return the edit that gives the user's hook its name back. pre-commit may have renamed agentgate's since."""
     for called in (os.path.basename(edit.path), name):
-        aside = os.path.join(folder, called + git_hooks.ASIDE)
-        if os.path.lexists(aside) and edit.new in (None, git_hooks.calling_aside(called)):
-            return edit._replace(new=None, aside=aside)
+        backup = os.path.join(folder, called + git_hooks.BACKUP_SUFFIX)
+        if os.path.lexists(backup) and edit.new in (None, git_hooks.backup_caller(called)):
+            return edit._replace(new=None, backup=backup)
     return edit
 
 
 def _claims(shared: str) -> str:
-    """The repositories that rely on a launcher or a hooks folder, so that one's `uninstall` spares the others."""
+    """Return the folder that lists the repositories which use a launcher or a hooks folder."""
     return os.path.join(state.user_folder(), "claims-1", state.short_name(shared))
 
 
@@ -123,8 +160,8 @@ def _claim(repo: Repo, shared: str) -> None:
         state.write(os.path.join(_claims(shared), state.short_name(repo.common_dir)), os.fsencode(hooks.scripts(repo)))
 
 
-def _release(repo: Repo, shared: str) -> bool:
-    """Whether no other repository relies on it."""
+def _release_claim(repo: Repo, shared: str) -> bool:
+    """Give up this repository's use of a shared file, and return whether no other repository uses it."""
     folder = _claims(shared)
     state.remove(os.path.join(folder, state.short_name(repo.common_dir)))
     if any(os.path.exists(state.read(os.path.join(folder, name)) or b"") for name in state.names(folder)):

@@ -189,6 +189,12 @@ def test_doctor_finds_what_is_not_in_force(repo, damage, words):
     assert (ran.code, words in ran.err) == (1, True)
 
 
+def test_doctors_probes_are_not_recorded_as_tool_calls(repo):
+    repo.agentgate("init", *ALL)
+    ran = repo.agentgate("doctor")
+    assert (ran.code, repo.record("tool"), "would update" in ran.err) == (0, [], False)
+
+
 def test_doctor_names_the_trust_steps(repo):
     repo.agentgate("init", *ALL)
     advice = repo.agentgate("doctor").err
