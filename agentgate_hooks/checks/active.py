@@ -35,7 +35,7 @@ def active(project: state.State) -> list[Running]:
     return [
         Running(running["name"], check_id in own)
         for check_id, running in _announced(project).items()
-        if time.time() < running["until"] and is_alive(running["process"])
+        if time.time() < running["until"] and _is_alive(running["process"])
     ]
 
 
@@ -43,7 +43,7 @@ def clear_abandoned(project: state.State) -> None:
     """Remove the fingerprints of killed checks. A sandbox hides other processes, so they must be overdue too."""
     state.prune(project.writable().local("checks"), _WEEK)
     for check_id, running in _announced(project).items():
-        if time.time() > running["until"] and not is_alive(running["process"]):
+        if time.time() > running["until"] and not _is_alive(running["process"]):
             state.remove(project.writable().local("checks", check_id))
 
 
@@ -58,7 +58,7 @@ def _announced(project: state.State) -> dict[str, dict[str, Any]]:
     return {check_id: json.loads(text) for check_id, text in texts.items() if text}
 
 
-def is_alive(process: int | None) -> bool:
+def _is_alive(process: int | None) -> bool:
     """Return whether a process exists. None stands for a check that no process holds, and counts as alive."""
     try:
         if process:

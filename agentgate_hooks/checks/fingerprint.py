@@ -120,13 +120,5 @@ def _save(
     if oid is None and entry and files.oid(path, status, hash_name) == entry.oid:
         oid = entry.oid
     oid = oid or copies.writer.add(files.blob(path, status), hash_name)
-    return SavedFile(
-        mode=disk.mode(status),
-        oid=oid,
-        size=status.st_size,
-        stamp=stamp,
-        settled=disk.is_settled(status.st_ctime_ns, began),
-        copied=entry is None or oid != entry.oid,
-        tracked=entry is not None,
-        permissions=permissions(status),
-    )
+    settled, copied = disk.is_settled(status.st_ctime_ns, began), entry is None or oid != entry.oid
+    return SavedFile(disk.mode(status), oid, status.st_size, stamp, settled, copied, bool(entry), permissions(status))

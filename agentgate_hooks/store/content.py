@@ -176,6 +176,7 @@ class Writer:
         self._new: set[str] = set()
         self._new_stamps: dict[str, list[str]] = {}
         self._bundle: BinaryIO | None = None
+        self._bundle_size = 0
         self._spans: dict[str, tuple[int, int]] = {}
 
     def __enter__(self) -> Writer:
@@ -221,19 +222,19 @@ class Writer:
         return oid
 
     def _add_to_bundle(self, blob: blobs.Blob, object_format: str) -> str:
-        bundle = self._bundle = self._bundle or self._create(_BUNDLE)
-        offset = bundle.tell()
-        oid = blob.oid(object_format, bundle)
-        size = bundle.tell() - offset
+        bundle = self._bundle = self._bundle or self._create(_BUNDLE, blobs.CHUNK)
+        offset, oid = self._bundle_size, blob.oid(object_format, bundle)
+        self._bundle_size = bundle.tell()
+        size = self._bundle_size - offset
         if size != blob.size:  # it was being written, so the id is not that of what was copied
             bundle.flush()
             oid = blobs.in_file(os.path.join(self.folder, _BUNDLE), offset, size).oid(object_format)
         self._spans[oid] = offset, size
         return oid
 
-    def _create(self, name: str) -> BinaryIO:
+    def _create(self, name: str, buffer_size: int = -1) -> BinaryIO:
         path = os.path.join(state.make_folder(self.folder), name)
-        return open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb")
+        return open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb", buffer_size)
 
     def write(self, name: str, chunks: Iterable[bytes]) -> None:
         """Write one of the maker's own files."""

@@ -145,8 +145,9 @@ def _stays_inside(snapshot: Snapshot, roots: list[str]) -> bool:
         folders = filter(None, (saved.root, saved.git_dir, saved.common_dir))
         if not all(any(locations.is_inside(folder, root) for root in roots) for folder in folders):
             return False
+        real_root = os.path.realpath(saved.root)
         for path in [*saved.files, *saved.staged, *saved.permissions]:
-            full = os.path.join(os.path.realpath(saved.root), path)
+            full = os.path.join(real_root, path, "")
             in_git_dir = any(full.lower().startswith(f"{root}/.git/".lower()) for root in roots)
             if in_git_dir or path.startswith("/") or (path and {"", ".", ".."} & set(path.split("/"))):
                 return False
