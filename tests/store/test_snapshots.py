@@ -2,9 +2,13 @@
 
 import os
 import time
+import tracemalloc
 
 import pytest
 
+import agentgate_hooks
+from agentgate_hooks.cli import app
+from agentgate_hooks.guard import snapshot
 from agentgate_hooks.guard.loss import recoverable
 from agentgate_hooks.store import locations, snapshots
 from tests.guard import scenes
@@ -136,3 +140,61 @@ def test_a_snapshot_writes_nothing_of_gits(repo):
     before = repo.sh(listing)
     repo.sh("agentgate snapshot 'git stash drop; git reset --hard HEAD~1'")
     assert repo.sh(listing) == before
+
+
+def test_permissions_of_files_and_folders_come_back(repo):
+    repo.sh("mkdir -p keys/ro; echo k > keys/ro/k; echo s > shared; chmod 400 keys/ro/k; chmod 666 shared")
+    repo.sh("chmod 500 keys/ro; chmod 700 keys")
+    identity = repo.agentgate("snapshot", "--json").json["id"]
+    repo.sh("chmod 700 keys/ro; rm -rf keys; chmod 644 shared")
+    assert "permissions 666 are now 644" in repo.agentgate("restore", identity, "--diff").out
+    repo.sh(f"agentgate restore {identity}")
+    assert repo.sh("stat -c %a keys keys/ro keys/ro/k shared; chmod 700 keys/ro").split() == [
+        "700",
+        "500",
+        "400",
+        "666",
+    ]
+
+
+def test_memory_does_not_grow_with_file_size(repo, monkeypatch):
+    """Untracked, staged and committed content, through a snapshot, a void check, --diff and restore."""
+    repo.sh("truncate -s 24M clean; git add clean; git commit -qm clean; truncate -s 25M staged; git add staged")
+    monkeypatch.chdir(repo.path)
+    tracemalloc.start()
+    try:
+        taken = snapshot.before("git reset --hard HEAD~1", str(repo.path))
+        with agentgate_hooks.checking(repo.path) as step:
+            repo.sh("git reset -q --hard HEAD~1")
+        for identity in (step.result.snapshot, taken.id):
+            for options in (["--diff"], []):
+                assert app.run(["restore", identity, *options]) == 0
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 16 * 2**20
+    assert repo.sh("stat -c %s clean staged; git cat-file -s :staged").split() == [str(n * 2**20) for n in (24, 25, 25)]
+
+
+def test_folders_deeper_than_pythons_recursion_limit(repo):
+    deep = "d/" * 1100
+    repo.sh(f"mkdir -p {deep}; echo work > {deep}f")
+    try:
+        voided = repo.agentgate("check", "--json", "--exit-code", "--", "rm", "-r", "d").json["snapshot"]
+        repo.sh(f"agentgate restore {voided}")
+        assert repo.read(f"{deep}f") == "work\n"
+        repo.write(f"{deep}f", "more\n")
+        repo.sh(f"agentgate restore {lose(repo, 'git clean -fd')}")
+        assert repo.read(f"{deep}f") == "more\n"
+    finally:
+        repo.sh("rm -rf d")
+
+
+def test_a_command_is_stored_only_if_the_policy_records_arguments(repo, home):
+    line = "TOKEN=hunter2 git clean -f"
+    repo.sh(f"echo work > notes; agentgate snapshot '{line}'")
+    assert repo.agentgate("check", "--exit-code", "--", "rm", "-f", "notes", "hunter2").code == 4
+    assert repo.attempt(f"grep -rl hunter2 {home}").out == ""
+    repo.policy("record: {arguments: true}")
+    repo.write("other", "more work")
+    assert snapshot.before(line, str(repo.path)).reason == f"before {line}"
