@@ -89,7 +89,7 @@ def test_a_cd_does_not_last_where_the_event_names_the_folder(repo):
     "work", ["echo x > notes", "echo x > notes; git add notes; git commit -qm notes; git checkout -q --detach main"]
 )
 def test_leaving_a_worktree_may_not_discard_its_work(repo, claude, work):
-    inside = repo.path.parent / "w"
+    inside = repo.path / ".claude/worktrees/w"
     repo.sh(f"git worktree add -q {inside} -b worktree-w")
 
     def leave(action="remove"):
