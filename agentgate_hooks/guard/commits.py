@@ -8,10 +8,10 @@ from agentgate_hooks import state
 from agentgate_hooks.guard.git_args.call import GitCall
 from agentgate_hooks.guard.git_args.reader import GitReader
 from agentgate_hooks.guard.model import IndexOp, PendingCommit
+from agentgate_hooks.hook_specs import SKIPPING_VARIABLES
 from agentgate_hooks.shell.commands import UNKNOWN, Command
 from agentgate_hooks.shell.programs import READ_ONLY
 
-_SKIPPING = ("SKIP", "PREK_SKIP", "HUSKY", "HUSKY_SKIP_HOOKS", "LEFTHOOK", "GIT_CONFIG_GLOBAL", "PATH")
 """Variables that can switch hooks off."""
 _HOOK_SETTINGS = ("core.hookspath", "hook.")
 
@@ -29,7 +29,7 @@ def skips_hooks(line: GitReader, call: GitCall) -> bool:
     if call.subcommand not in ("commit", "push"):
         return True
     hooks_moved = any(key.startswith(_HOOK_SETTINGS) for key in {**line.repositories.configured, **call.settings})
-    return call.options.has("no-verify") or hooks_moved or any(name in call.variables for name in _SKIPPING)
+    return call.options.has("no-verify") or hooks_moved or any(name in call.variables for name in SKIPPING_VARIABLES)
 
 
 def is_certain(call: GitCall) -> bool:
