@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 DAY = 24 * 3600
 CONTENT, LOCK = "content", "lock"
 _HOLDS, _BUNDLE, _STAMPS = "holds.json", "bundle", "stamps.json"
+_VERSION = 1
 _MAX_JSON_BYTES = 256 * 2**20
 
 
@@ -122,9 +123,10 @@ class Holder:
 
     @property
     def holds(self) -> dict[str, Any]:
-        """What its `holds.json` says. Empty if that is damaged."""
+        """What its `holds.json` says. Empty if that is damaged, or from a later version."""
         if self._holds is None:
-            self._holds = read_json(self.file(_HOLDS)) or {}
+            stored = read_json(self.file(_HOLDS)) or {}
+            self._holds = stored if stored.get("version") == _VERSION else {}
         return self._holds
 
     def made(self) -> float:
@@ -244,7 +246,7 @@ class Writer:
     def commit(self, name: str, made: float | None = None) -> Holder:
         """Publish the holder under a name of letters and digits. Unless temporary, it is on disk when this returns."""
         limits = [self._limits.max_age, self._limits.max_size, self._limits.min_age]
-        holds = {"version": 1, "limits": limits, "ids": sorted(self._ids), "bundle": self._spans}
+        holds = {"version": _VERSION, "limits": limits, "ids": sorted(self._ids), "bundle": self._spans}
         self.write(_HOLDS, [fast_stdlib.dumps(holds).encode()])
         if self._bundle:
             self._bundle.close()

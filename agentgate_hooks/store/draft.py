@@ -119,6 +119,8 @@ class WorktreeDraft:
 
 def copy(project: state.State, snapshot: Snapshot) -> None:
     """Write a snapshot to the best writable store, with the same id and age. The original stays."""
+    if locations.writable(project).holder(locations.SNAPSHOTS, snapshot.id).made():
+        return  # by a process that was killed before it could remove the original
     with Draft(project, snapshot.reason) as draft:
         draft.id, draft.time, draft.worktrees = snapshot.id, snapshot.time, snapshot.worktrees
         for saved in snapshot.worktrees:

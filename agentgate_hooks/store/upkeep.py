@@ -111,17 +111,15 @@ def _copy_to_main(project: state.State, holder: Holder, quick: bool) -> bool:
     """Return whether the main store now has this snapshot."""
     from agentgate_hooks.store import draft, snapshots
 
-    if locations.main(project).holder(locations.SNAPSHOTS, holder.name).made():
-        return True
     try:
         snapshot = snapshots.read(project, holder)
         sizes = [snapshot.blob(*content).size for saved in snapshot.worktrees for content in saved.contents()]
         if quick and (len(sizes) > _MAX_QUICK_FILES or sum(sizes) + holder.own_size() > _MAX_QUICK_BYTES):
             return False
         draft.copy(project, snapshot)
-    except (OSError, Problem):
+    except (OSError, Problem, ValueError, TypeError):  # a sandbox may have written anything
         return False
-    return True
+    return bool(locations.main(project).holder(locations.SNAPSHOTS, holder.name).made())
 
 
 def _clear_outbox(store: outbox.Folder, finished: list[str]) -> None:

@@ -70,9 +70,10 @@ def test_past_the_size_limit_the_oldest_of_that_kind_go_but_no_recent_one(store)
     assert (names(store), names(store, "others")) == (["large"], ["other"])
 
 
-def test_a_damaged_holder_keeps_all_content(store):
+@pytest.mark.parametrize("text", ['{"vers', '{"version": 2}'])
+def test_a_holder_that_cannot_be_read_keeps_all_content(store, text):
     hold(store, "a", b"work")
-    os.truncate(store.holder("things", "a").file("holds.json"), 5)
+    Path(store.holder("things", "a").file("holds.json")).write_text(text)
     store.prune()
     assert stored(store) == [b"work"]
 
