@@ -57,10 +57,9 @@ class Draft(ExitStack):
         manifest = {"version": snapshots.VERSION, "time": self.time, "reason": self.reason, "parts": parts}
         self.writer.write(snapshots.MANIFEST, [fast_stdlib.dumps(manifest).encode()])
         holder = self.writer.commit(self.id, made)
-        parent, store_name = os.path.split(store.folder)
-        if self._kind == locations.SNAPSHOTS and parent == locations.user_stores():
-            with suppress(OSError):  # it is found without the link for as long as the project stays where it is
-                state.write(self.project.shared(locations.LINKS, self.id), store_name.encode())
+        if self._kind == locations.SNAPSHOTS and os.path.dirname(store.folder) == locations.user_stores():
+            with suppress(OSError):  # the link is needed only if the project's path or the environment changes
+                state.write(self.project.shared(locations.LINKS, self.id), os.fsencode(store.folder))
         return holder
 
     def finish(self) -> Snapshot:

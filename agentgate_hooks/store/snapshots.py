@@ -161,15 +161,15 @@ def holders(project: state.State, kind: str = SNAPSHOTS) -> list[Holder]:
     stores = [*locations.trusted(project), *locations.in_outbox(project)]
     found = [holder for store in stores for holder in store.holders(kind)]
     if kind == SNAPSHOTS:
-        found += [*linked_holders(project), *version_1_holders(project)]
+        found += [*_linked_holders(project), *version_1_holders(project)]
     by_name = {holder.name: holder for holder in reversed(found) if holder.made()}  # the main store's copy wins
     return sorted(by_name.values(), key=Holder.made, reverse=True)
 
 
-def linked_holders(project: state.State) -> Iterator[Holder]:
+def _linked_holders(project: state.State) -> Iterator[Holder]:
     for name in state.names(project.shared(LINKS)):
-        store_name = os.fsdecode(state.read(project.shared(LINKS, name)) or b"")
-        yield Store(os.path.join(locations.user_stores(), store_name)).holder(SNAPSHOTS, name)
+        if folder := state.read(project.shared(LINKS, name)):
+            yield Store(os.fsdecode(folder)).holder(SNAPSHOTS, name)
 
 
 def version_1_holders(project: state.State) -> list[Holder]:

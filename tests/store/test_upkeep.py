@@ -68,6 +68,13 @@ def test_a_moved_or_copied_project_finds_its_own_and_no_others(repo, tmp_path):
     assert scenes.decide("git clean -f", moved.path).refusal is None
 
 
+def test_a_hook_with_another_environment_counts_the_snapshot(repo, monkeypatch, tmp_path):
+    repo.sh("echo work > notes")
+    take(repo)
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "other"))
+    assert scenes.decide("git clean -f", repo.path).refusal is None
+
+
 @pytest.mark.parametrize("variable", ["AGENTGATE_STATE_DIR", "XDG_STATE_HOME"])
 def test_a_clean_cannot_reach_snapshots(repo, monkeypatch, variable):
     monkeypatch.setenv(variable, str(repo.path / "state"))
