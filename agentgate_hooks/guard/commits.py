@@ -47,6 +47,7 @@ def leaves_files(line: GitReader, command: Command) -> bool:
 
 
 def pending(line: GitReader) -> list[PendingCommit]:
+    """Return the commits that a line would make, each with the staging that comes before it."""
     found, exact = [], True
     staged: list[tuple[str, IndexOp]] = []
     for command in line.commands:
@@ -98,6 +99,7 @@ def _step(call: GitCall, arguments: list[str], words: list[str]) -> IndexOp:
 
 
 def _staging(call: GitCall) -> IndexOp | None:
+    """Return what an add, rm or reset does to the index; None for any other command, or if it cannot be told."""
     options, words = call.options, call.options.words
     if options.has_unknown_option or options.has(
         "dry-run", "help", "patch", "interactive", "edit", "pathspec-from-file"
@@ -130,6 +132,7 @@ def _own_steps(call: GitCall) -> list[IndexOp]:
 
 
 def _message(line: GitReader, call: GitCall) -> str | None:
+    """Return a commit's message, if it is known beforehand."""
     options = call.options
     text = "\n\n".join(options.values.get("message", []))
     if name := options.value("file"):

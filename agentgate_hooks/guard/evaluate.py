@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from agentgate_hooks.guard import commits, human_only, push
+from agentgate_hooks.guard import commits, human_only
 from agentgate_hooks.guard.git_args import risks
 from agentgate_hooks.guard.git_args.reader import GitReader
 from agentgate_hooks.guard.model import Decision, ToolCall, combine
@@ -29,7 +29,10 @@ def _each_rule(call: ToolCall, line: GitReader, policy: Policy) -> Iterator[Deci
 
         yield permissions.judge(policy.permissions, call, line.commands)
     yield Decision(pending=commits.pending(line))
-    yield push.judge(line)
+    if any(git.subcommand == "push" for git in line.calls.values()):
+        from agentgate_hooks.guard import push
+
+        yield push.judge(line)
     calls, shared_tree = line.calls.values(), policy.guard.shared_tree
     takes_others_edits = shared_tree and any(map(risks.touches_all_files, calls))
     if takes_others_edits or any(map(risks.could_lose, calls)) or any(map(risks.writes_over, line.commands)):

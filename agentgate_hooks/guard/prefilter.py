@@ -70,6 +70,7 @@ def needs_reading(text: str, folder: str, shared_tree: bool) -> bool:
 
 
 def _near_own_files(text: str, folder: str) -> bool:
+    """Whether the text or the folder names one of the files that agentgate's hooks depend on."""
     moved = os.environ.get("AGENTGATE_STATE_DIR")
     if (moved and moved in f"{text} {folder}") or "/.agentgate/" in f"{folder}/" or "/state/agentgate" in folder:
         return True

@@ -106,7 +106,7 @@ class _Push:
         self.line, self.call, self.earlier = line, call, earlier
         self.repositories, self.options = line.repositories, call.options
         self.repo = self.repositories.open(call.location) if commits.in_existing_repository(line, call) else None
-        self.local = refs.listing(self.repo) if self.repo else {}
+        self.local = refs.listing(self.repo, *refs.LASTING) if self.repo else {}
         current = (refs.current_branch(self.repo) or "HEAD").removeprefix(HEADS) if self.repo else UNKNOWN
         switched = next(filter(None, map(_switches_to, reversed(earlier))), None)
         is_path = switched and HEADS + switched not in self.local and os.path.lexists(call.path(switched))
@@ -160,6 +160,8 @@ class _Push:
         """Return the name of the base; or, for a repository that cannot tell yet, each name that it may have."""
         if self.repo and (base := self._base_of(self.repo)):
             return [base]
+        if self.repo and not self.earlier:
+            return []
         project = locate(self.line.folder)
         base = self._base_of(self.repositories.open(project)) if project.git_dir else None
         return [base, *_USUAL_BASES] if base else list(_USUAL_BASES)
@@ -188,7 +190,7 @@ class _Push:
         if not (force or options.has("force-with-lease", "prune") or any(it.forced or not it.source for it in updates)):
             return None
         bases = self._bases()
-        if options.has("prune") and HEADS + bases[0] not in self.local:
+        if options.has("prune") and bases and HEADS + bases[0] not in self.local:
             updates = [*updates, _Update("", HEADS + bases[0], False)]
         for update in updates:
             base = next((it for it in bases if fnmatchcase(HEADS + it, update.ref.replace(UNKNOWN, "*"))), None)
@@ -235,11 +237,7 @@ class _Push:
         """Return the commits on the remote's branch that the pushed branch never had, and that no other ref holds."""
         if not (theirs := revisions.parse(repo, expected or tracking) if expected or tracking in self.local else None):
             return []
-        others = [
-            ref.oid
-            for name, ref in self.local.items()
-            if name != tracking and not ref.target and name.startswith(refs.LASTING)
-        ]
+        others = [ref.oid for name, ref in self.local.items() if name != tracking and not ref.target]
         source = revisions.parse(repo, update.source) if UNKNOWN not in update.source else None
         seen = [*others, source] if source else others
         own_refs = {refs.full_name(repo, update.source) if source else None, update.ref}

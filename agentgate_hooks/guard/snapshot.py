@@ -24,7 +24,7 @@ MAX_IGNORED = 200 * 2**20
 
 
 def before(text: str, folder: str) -> Snapshot | None:
-    """Keep all that a line would take from its place, however it turns out. None if there is nothing."""
+    """Take a snapshot of all that a line could overwrite or drop. Return None if there is nothing."""
     project = State(locate(folder))
     lines = list(GitReader.readings(text, folder, math.inf))
     with (
@@ -49,7 +49,7 @@ def before(text: str, folder: str) -> Snapshot | None:
 
 
 def everything(folder: str) -> tuple[Snapshot | None, list[str]]:
-    """Keep all uncommitted work, that in submodules included. Also gives advice."""
+    """Take a snapshot of all uncommitted work, submodules included. Return it, with advice on what it left out."""
     location, advice, repositories = locate(folder), [], Repositories(math.inf)
     with closing(RepoCache(repositories, folder)) as cache, Draft(State(location), "all uncommitted work") as draft:
         for real in map(cache.worktree, [location, *repositories.submodules(location, True)]):

@@ -33,6 +33,8 @@ def canonical_key(key: str) -> str:
 
 
 class GitCall:
+    """One git command, with its global options applied to its folder, variables and settings."""
+
     def __init__(self, command: Command) -> None:
         self.command, self.folder = command, command.folder
         self.variables = dict(command.variables)
@@ -67,7 +69,7 @@ class GitCall:
 
     @cached_property
     def location(self) -> Location:
-        """Its repository. Where the folder is not wholly known, that of the part that is."""
+        """Its repository. If the folder is only partly known, the repository around the known part."""
         known = os.path.dirname(self.folder.partition(UNKNOWN)[0]) if UNKNOWN in self.folder else self.folder
         found = locate_any(known)
         git_dir, root = (self.variables.get(name, UNKNOWN) for name in ("GIT_DIR", "GIT_WORK_TREE"))
@@ -115,6 +117,7 @@ def _is_git_dir(folder: str) -> bool:
 
 
 def _location_of(git_dir: str, root: str) -> Location:
+    """Return the location of a git folder that is named outright."""
     if os.path.basename(git_dir) == ".git" and os.path.exists(git_dir):
         found = locate(os.path.dirname(git_dir))
         return Location(root, found.git_dir, found.common_dir)
@@ -124,6 +127,7 @@ def _location_of(git_dir: str, root: str) -> Location:
 
 
 def _settings_in(variables: dict[str, str]) -> dict[str, str]:
+    """Return the settings that GIT_CONFIG_KEY_n and GIT_CONFIG_PARAMETERS give."""
     settings = {
         canonical_key(key): variables.get(name.replace("KEY", "VALUE"), "")
         for name, key in variables.items()

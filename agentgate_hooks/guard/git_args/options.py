@@ -80,12 +80,14 @@ class Options:
         return self.operands[0] if self.operands else ""
 
     def value(self, *names: str) -> str | None:
+        """Return the last value given for any of these options."""
         return self.values[name][-1] if (name := self.last(*names)) else None
 
     def last(self, *names: str) -> str | None:
-        """Which of these was given last."""
+        """Return whichever of these options was given last."""
         return next((name for name in reversed(self.values) if name in names), None)
 
     @property
     def words(self) -> list[str]:
+        """The operands, before and after `--`."""
         return self.operands + (self.after_dashes or [])

@@ -1,4 +1,4 @@
-"""The shell reader, taught what git itself starts, prints and creates."""
+"""The shell reader, extended with what git itself starts, prints and creates."""
 
 from __future__ import annotations
 
@@ -26,6 +26,8 @@ _QUERIES = {
 
 
 class GitReader(Reader):
+    """Reads a line, and parses each of its git commands into `calls`."""
+
     risky_subcommands = DISTINCTIVE | {"commit"}
 
     def __init__(self, text: str, folder: str, deadline: float) -> None:
@@ -65,11 +67,13 @@ class GitReader(Reader):
 
     @cached_property
     def _stored_options(self) -> list[str]:
+        """The destructive options that the line puts in variables."""
         return list(
             dict.fromkeys(re.findall(r"""(?:=\(?|:-|\bin |\becho )['"]?(--hard|--force|-f|-D)(?![\w-])""", self.text))
         )
 
     def _alias(self, call: GitCall) -> Launch | None:
+        """Return the command that an alias stands for, if the subcommand is one."""
         name = call.subcommand
         if call.row.built_in or call.command.name != "git":
             return None
@@ -93,6 +97,7 @@ class GitReader(Reader):
         return Launch(["git", *words, *call.arguments], folder=call.folder, variables=variables)
 
     def _foreach(self, call: GitCall) -> list[Launch]:
+        """Return the commands that `submodule foreach` starts."""
         at = call.arguments.index("foreach") + 1
         while call.arguments[at : at + 1] and call.arguments[at].startswith("-"):
             at += 1
@@ -121,7 +126,7 @@ class GitReader(Reader):
         return self._query(call)
 
     def _query(self, call: GitCall) -> str:
-        """What a substitution gets from one of the few queries that are safe to put to git now."""
+        """Return the output of a substitution, if it is one of the few queries that are safe to run now."""
         options = _QUERIES.get(call.subcommand)
         if options is None or not self.substituting or call.global_options or UNKNOWN in "".join(call.arguments):
             return UNKNOWN

@@ -19,6 +19,8 @@ _CONFIG_FILES = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM")
 
 
 class Repositories:
+    """Opens repositories and reads their settings, within one deadline."""
+
     def __init__(self, deadline: float) -> None:
         self.deadline = deadline if deadline - time.monotonic() < _A_DAY else None  # select() takes no infinity
         self._stored: dict[tuple[str | None, ...], list[tuple[str, str]]] = {}

@@ -19,7 +19,7 @@ def could_lose(call: GitCall) -> bool:
 
 
 def overwritten(command: Command) -> list[str]:
-    """The files that git's output would replace."""
+    """Return the files that git's output would replace."""
     if not any(map(is_git, [command, *command.upstream])):
         return []
     paths = [path for path, appends in command.outputs if not appends]
@@ -37,18 +37,20 @@ def overwritten(command: Command) -> list[str]:
 
 
 def unpacks_archive(command: Command) -> bool:
-    """As in `git archive HEAD | tar -x`."""
+    """Whether a command is the `tar` in `git archive HEAD
+    tar -x`."""
     here = not any(word.startswith(("-C", "--directory", "--one-top")) or word.endswith("C") for word in command.words)
     from_git = any(is_git(it) and "archive" in it.words and "--prefix" not in str(it) for it in command.upstream[:1])
     return command.name == "tar" and here and from_git and "x" in "".join(command.words[1:2])
 
 
 def writes_over(command: Command) -> bool:
+    """Whether a command writes git's output over existing files."""
     return bool(overwritten(command)) or unpacks_archive(command)
 
 
 def discarded_paths(call: GitCall) -> list[str] | None:
-    """The pathspecs whose edits a checkout or restore throws away, or None for another kind of command."""
+    """Return the pathspecs whose edits a checkout or restore discards, or None for any other command."""
     options = call.options
     if call.subcommand == "restore":
         return options.words if options.has("worktree") or not options.has("staged") else None
@@ -91,6 +93,7 @@ def touches_all_files(call: GitCall) -> bool:
 
 
 def _names_all(call: GitCall, words: list[str]) -> bool:
+    """Whether these pathspecs cover the whole folder or worktree."""
     if any(word in _EVERYTHING or call.path(word) == call.location.root for word in words):
         return True
     if all(word.startswith((":!", ":^", ":(exclude")) for word in words):

@@ -1,5 +1,8 @@
-"""The loss test: rehearse a line on a model of the repository, then look for work that nothing would still hold.
+"""The loss test: simulate a line, then look for work that nothing would still hold.
 
-The model is sparse. Every tree, index and set of files in it is a mapping of the paths that may differ from the commit
-that HEAD named at the start, so its cost follows the work at stake and not the size of the repository.
+The simulation is sparse. Each tree, index and set of files maps only the *loaded* paths: those that may differ from
+the commit that HEAD named at the start. So its cost follows the work at stake, not the size of the repository.
+
+`worktree` and `history` read the real state. `sim_state` holds the simulated one, and `simulator` runs `steps` on it.
+`losses` compares the two, `recoverable` looks for other copies, and `verdict` words the refusal.
 """

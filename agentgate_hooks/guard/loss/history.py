@@ -16,6 +16,7 @@ Changes = dict[str, tuple[Content, Content]]
 
 
 def changes(repo: Repo, old: str | None, new: str | None) -> Changes:
+    """Return the files that differ between two commits. None stands for the empty tree."""
     empty = trees.empty_tree(repo.object_format)
     found = trees.differences(repo, old or empty, new or empty) if old != new else []
     return {path: (_blob(before), _blob(after)) for path, before, after in found if _blob(before) or _blob(after)}
@@ -32,13 +33,15 @@ class StashContents:
         self.edits, self.staged, self.untracked = edits, staged, untracked
 
     def work(self) -> list[tuple[str, str]]:
-        """Each path and content, but for staged versions that the file had since replaced."""
+        """Return each path and content, except for staged versions that the file had since replaced."""
         kept = [(path, new) for path, (_, new) in self.edits.items()] + list(self.untracked.items())
         kept += [(path, new) for path, (_, new) in self.staged.items() if not self.edits.get(path, (None, None))[1]]
         return [(path, content) for path, content in kept if content]
 
 
 class History:
+    """The real refs, stash and worktrees. git starts listing the refs at once; the rest is read on need."""
+
     def __init__(self, repo: Repo) -> None:
         self.repo = repo
         self._listing = in_background(refs.listing, repo)
@@ -71,7 +74,7 @@ class History:
 
     @cached_property
     def worktrees(self) -> dict[str, str]:
-        """Each worktree's root, with the ref or the commit that it has checked out. Empty if there is only one."""
+        """Each worktree's root, with the ref or commit that it has checked out. Empty if there is only one."""
         if not os.path.isdir(os.path.join(self.repo.common_dir, "worktrees")):
             return {}
         return {

@@ -1,4 +1,4 @@
-"""Compare a world with the present: what has left its place, and which of that is work that nothing still holds."""
+"""Compare a simulated state with the real one: what was overwritten or dropped, and which of that is lost work."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ FILE, STAGED, STASHED, COMMITS = "file", "staged", "stash", "commits"
 
 
 class Loss:
-    """Something that leaves its place. `lost` says whether that loses work."""
+    """A file, staged version, stash entry or tip that is overwritten or dropped. `lost` says whether work goes too."""
 
     def __init__(self, kind: str, worktree: Worktree, name: str, content: str) -> None:
         self.kind, self.worktree = kind, worktree
@@ -27,12 +27,13 @@ class Loss:
         """Each path and content that is at stake."""
         self.commits: list[str] = []
         self.remaining_tips: set[str] = set()
-        """The commits that would still be named."""
+        """The real commits that refs would still point to."""
         self.lost: list[str] = []
         """The paths whose content nothing would hold."""
 
 
 def find(cache: RepoCache, sim: SimState) -> list[Loss]:
+    """Return all that a simulated state has overwritten or dropped."""
     found = []
     for refs in list(sim.refs.values()):
         checkouts = [it for it in sim.checkouts.values() if it.real.repo.common_dir == refs.real.repo.common_dir]
@@ -64,6 +65,7 @@ def _exempt_regenerable(losses: list[Loss], refs: Refs, recoverable: Recoverable
 
 
 def _files(checkout: Checkout) -> Iterator[Loss]:
+    """Yield the files and staged versions that were replaced."""
     real = checkout.real
     gone = [path for path, content in checkout.files.items() if real.files[path] not in (content, real.committed[path])]
     output = real.output_among(gone)
@@ -97,6 +99,7 @@ def _stash(refs: Refs, worktree: Worktree) -> Iterator[Loss]:
 
 
 def _commits(refs: Refs, checkouts: list[Checkout], recoverable: Recoverable) -> Iterator[Loss]:
+    """Yield the tips that were moved or deleted, each with the commits that no ref would still reach."""
     first = checkouts[0].real
     tips = [(first, name, refs.real.refs[name]) for name in refs.moved if name in refs.real.refs and name != STASH]
     tips = [tip for tip in tips if not tip[1].startswith("refs/remotes/")]  # the push rules decide about those

@@ -1,4 +1,4 @@
-"""What the rest of a line does to the model: git's output sent over a file, and copies made or moved beforehand."""
+"""Simulate the rest of a line: git's output redirected over a file, and copies or moves made beforehand."""
 
 from __future__ import annotations
 
@@ -14,10 +14,11 @@ from agentgate_hooks.guard.writes import written
 from agentgate_hooks.shell.commands import UNKNOWN, Command
 
 ContextAt = Callable[[str], StepContext | None]
-"""The scene of the worktree around a folder."""
+"""Returns the context for the worktree around a folder."""
 
 
 def redirect(command: Command, context_at: ContextAt) -> None:
+    """Simulate a command's output replacing files."""
     for path in overwritten(command):
         if UNKNOWN in path:
             _overwrite_any(command, path, context_at)
@@ -29,7 +30,7 @@ def redirect(command: Command, context_at: ContextAt) -> None:
 
 
 def _overwrite_any(command: Command, path: str, context_at: ContextAt) -> None:
-    """As in `git show HEAD:$f > $f`. A name that is partly known, such as $OUT/log.txt, narrows it down."""
+    """Simulate `git show HEAD:$f > $f`. A partly known name, such as $OUT/log.txt, narrows down the files."""
     start, end = path.partition(UNKNOWN)[0], path.rpartition(UNKNOWN)[2]
     shows = any(is_git(it) and GitCall(it).subcommand in ("show", "cat-file") for it in [command, *command.upstream])
     if (shows or end) and (context := context_at(os.path.dirname(start))):
@@ -39,6 +40,7 @@ def _overwrite_any(command: Command, path: str, context_at: ContextAt) -> None:
 
 
 def run(command: Command, context_at: ContextAt) -> None:
+    """Simulate a program other than git, if it copies, moves or unpacks files or edits a .gitignore."""
     words = [word for word in command.words[1:] if not word.startswith("-")]
     flags = "".join(word for word in command.words[1:] if word.startswith("-"))
     paths = [command.path(word) for word in words]
@@ -61,11 +63,12 @@ def _transfer(context: StepContext, paths: list[str], moves: bool, whole: bool) 
     if not os.path.isdir(os.path.dirname(paths[-1])) or (not (moves or whole) and any(map(os.path.isdir, paths[:-1]))):
         return
     for old, new in files.transfers(context, paths):
-        # What these programs themselves overwrite or carry off is none of the guard's business.
-        if moves:
-            context.sim.exempt |= {checkout.file(old)} if new is None else set()
+        # What these programs themselves overwrite or carry off is not judged.
+        if moves and new is None:
+            context.sim.exempt |= {checkout.file(old)}
         if new and new != old and checkout.file(old):
-            context.sim.exempt |= {checkout.file(new)} if on_disk(checkout.file(new)) else set()
+            if on_disk(checkout.file(new)):
+                context.sim.exempt |= {checkout.file(new)}
             checkout.write(new, checkout.file(old))
         if moves and new != old:
             checkout.write(old, None)

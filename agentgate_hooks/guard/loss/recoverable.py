@@ -30,6 +30,8 @@ Item = tuple[Worktree, str, str]
 
 
 class Recoverable:
+    """Looks for other copies of content in one simulated state, the cheap places first."""
+
     def __init__(self, cache: RepoCache, sim: SimState, refs: Refs, checkouts: list[Checkout]) -> None:
         self.cache, self.sim, self.refs, self.checkouts = cache, sim, refs, checkouts
         self.repo: Repo = refs.real.repo
@@ -40,6 +42,7 @@ class Recoverable:
 
     @cached_property
     def _reachable(self) -> tuple[set[str], set[Content]]:
+        """The real commits that refs would still point to, and the contents of the simulated ones."""
         heads = {**self.refs.real.worktrees, **{it.real.root: it.head for it in self.checkouts}}.values()
         detached = [head for head in heads if not str(head).startswith("refs/") and head and str(head).strip("0")]
         real, simulated = ancestry([*self.refs.lasting().values(), *self.refs.stash, *detached])
@@ -47,7 +50,7 @@ class Recoverable:
 
     @property
     def tips(self) -> set[str]:
-        """The real commits that would still be named."""
+        """The real commits that a ref, a stash entry or a detached HEAD would still point to."""
         return self._reachable[0]
 
     @cached_property
@@ -60,6 +63,7 @@ class Recoverable:
         return self._snapshots.ids
 
     def unrecoverable(self, items: list[Item]) -> set[str]:
+        """Return the contents of which no copy would remain."""
         if not items:
             return set()
         live = self._live()
@@ -71,6 +75,7 @@ class Recoverable:
         return {content for _, _, content in items}
 
     def _live(self) -> set[Content]:
+        """Return the contents that the loaded files, the index and simulated commits would still hold."""
         found = {*self._reachable[1], *self.sim.exempt}
         for checkout in self.checkouts:
             known = self._is_known(checkout)
@@ -94,7 +99,7 @@ class Recoverable:
         return checkout.head is not None and not isinstance(head, UnknownCommit)
 
     def id(self, content: str) -> str:
-        """A content as a blob's id, where that can be had at a fair cost."""
+        """Return a content's blob id; or the content as it is, if hashing it would cost too much."""
         if on_disk(content) and content not in self.ids:
             status = self._disk.status(content[1:])
             known = status and self._snapshots.stamps.get(stamp(status))
@@ -106,6 +111,7 @@ class Recoverable:
         return self.ids.get(content, content)
 
     def _in_memory(self, items: list[Item]) -> set[Content]:
+        """Return the contents that are known to stay without asking git."""
         found = self._live() | self.kept
         for checkout in self.checkouts:
             if self.cache.head(checkout.real) in self.tips:
@@ -113,6 +119,7 @@ class Recoverable:
         return found
 
     def _in_git(self, items: list[Item]) -> set[Content]:
+        """Return those of the contents that an unchanged tracked file or the remaining history holds."""
         ids = {self.id(content) for _, _, content in items}
         stored = ids & versions.stored_blobs(self.repo, [oid for oid in ids if not on_disk(oid) and oid != NEW])
         items = [item for item in items if self.id(item[2]) in stored]
@@ -140,6 +147,7 @@ class Recoverable:
         return held
 
     def _in_other_files(self, items: list[Item]) -> set[Content]:
+        """Return the ids of the files, in any worktree, that have the size of one of the contents."""
         others = []
         for checkout in self.checkouts:
             if not checkout.real.large:

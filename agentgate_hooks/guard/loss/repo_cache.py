@@ -1,4 +1,4 @@
-"""Everything that a rehearsal has learned about the present, shared by all of its worlds."""
+"""What has been read of the real repositories. All the simulated states of a line share it."""
 
 from __future__ import annotations
 
@@ -38,13 +38,14 @@ class RepoCache:
         return self.worktrees[key]
 
     def expect(self, call: GitCall) -> None:
-        """Start git on the questions that this command is likely to raise."""
+        """Start the gits whose answers this command is likely to need."""
         on_files = call.subcommand in ("reset", "checkout", "restore", "switch", "clean")
         if on_files and not call.cwd_unknown and call.location.git_dir and "GIT_INDEX_FILE" not in call.variables:
             (worktree := self.worktree(call.location)).prepare()
             self.history(worktree)
 
     def add(self, root: str, parent: Worktree) -> Location:
+        """Note a worktree that the line adds, and return its location."""
         if root not in self.added:
             self.added[root] = Worktree(parent.repo, root)
         return Location(root, parent.repo.git_dir, parent.repo.common_dir)
@@ -55,10 +56,11 @@ class RepoCache:
         return self.histories[worktree.repo.common_dir]
 
     def head(self, worktree: Worktree) -> str | None:
-        """The commit that HEAD names now."""
+        """Return the commit that HEAD really names."""
         return self.history(worktree).refs.get(worktree.head) if worktree.head.startswith("refs/") else worktree.head
 
     def tree(self, worktree: Worktree, commit: str | None) -> Tree:
+        """Return a real commit's tree, as the paths in which it differs from the real HEAD."""
         if (worktree, commit) not in self.trees:
             worktree.prepare()
             differing = changes(worktree.repo, self.head(worktree), commit)

@@ -1,4 +1,4 @@
-"""One way that the repositories could stand at some point of a line."""
+"""The simulated state: one way in which the repositories could stand at some point of a line."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ Commit = str | SimCommit
 
 
 def ancestry(commits: Iterable[Commit | None]) -> tuple[set[str], set[SimCommit]]:
-    """The real commits and the made ones that these lead to, without asking git."""
+    """Return the real and the simulated commits that these lead to, without asking git."""
     real, simulated, waiting = set(), set(), list(commits)
     while waiting:
         commit = waiting.pop()
@@ -52,7 +52,7 @@ def ancestry(commits: Iterable[Commit | None]) -> tuple[set[str], set[SimCommit]
 
 
 class Refs:
-    """A repository's refs and stash."""
+    """A repository's simulated refs and stash."""
 
     def __init__(self, real: History) -> None:
         self.real = real
@@ -60,7 +60,7 @@ class Refs:
         self.entries: list[Commit] | None = None
         """The stash, once a step has changed it."""
         self.squashed: dict[str, frozenset[str]] = {}
-        """Tips whose commits were folded into the files on purpose: only these contents of theirs are still work."""
+        """Tips whose commits became uncommitted changes on purpose: only these contents of theirs are still work."""
         self.replayed: frozenset[str] = frozenset()
         """Tips of rebases, abandoned or done. A commit of theirs is no work if a copy of it stays."""
         self.left_out: dict[str, str] = {}
@@ -85,7 +85,7 @@ class Refs:
 
 
 class Checkout:
-    """A worktree's HEAD, index and files."""
+    """A worktree's simulated HEAD, index and files."""
 
     def __init__(self, real: Worktree) -> None:
         self.real = real
@@ -112,10 +112,12 @@ class Checkout:
         return self.real.unmerged - self.resolved
 
     def paths(self, selected: Callable[[str], bool] | None = None) -> list[str]:
+        """Return the loaded paths, or those of them that are selected."""
         self.real.load()
         return list(filter(selected, self.real.committed))
 
     def within(self, tree: Tree, path: str) -> Content:
+        """Return a path's content in a tree."""
         return tree[path] if path in tree else self.real.committed[path]
 
     def staged(self, path: str) -> Content:
@@ -125,7 +127,7 @@ class Checkout:
         return self.files[path] if path in self.files else self.real.files[path]
 
     def seen(self, path: str) -> Content:
-        """The file as git sees it: it takes one that is flagged as unchanged at its word."""
+        """Return a file's content as git sees it. For one that is flagged as unchanged, that is the staged version."""
         return self.staged(path) if path in self.real.flagged else self.file(path)
 
     def index_tree(self) -> Tree:
@@ -138,16 +140,20 @@ class Checkout:
             self.resolved |= {path}
 
     def write(self, path: str, content: Content) -> None:
+        """Set a file's content, removing any file or folder in its way."""
         self.files[path] = content
         if content:
             self.files.update(dict.fromkeys(self.real.blockers.get(path, ())))
 
     def put(self, path: str, content: Content) -> None:
+        """Set a path's content in both the index and the file."""
         self.stage(path, content)
         self.write(path, content)
 
 
 class SimState:
+    """The simulated checkouts and refs of every repository that the line has touched so far."""
+
     def __init__(self) -> None:
         self.checkouts: dict[Worktree, Checkout] = {}
         self.refs: dict[History, Refs] = {}

@@ -1,4 +1,4 @@
-"""Go through a line's steps in every way that they could turn out, and collect the worlds in which it may end."""
+"""Go through a line's steps in every way that they could turn out, and collect the states in which it may end."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from agentgate_hooks.git.location import Location, locate
 from agentgate_hooks.guard.git_args.call import GitCall
 from agentgate_hooks.guard.git_args.reader import GitReader
 from agentgate_hooks.guard.git_args.risks import overwritten
-from agentgate_hooks.guard.loss import losses, programs, steps
+from agentgate_hooks.guard.loss import losses, steps
 from agentgate_hooks.guard.loss.repo_cache import RepoCache
 from agentgate_hooks.guard.loss.sim_state import CommandFails, SimState
 from agentgate_hooks.guard.loss.step_context import StepContext
@@ -47,6 +47,7 @@ class Simulator:
         """The commands that may run in a repository that was there before the line."""
 
     def run(self) -> list[SimState]:
+        """Return each state in which the line may end."""
         start = [(SimState(), SUCCEEDS)]
         ended = self._steps([Block(self.line.steps)], start)
         for doubt in self.line.guesses:  # it may run before all the rest, or after it
@@ -79,10 +80,13 @@ class Simulator:
         return [(sim, status) for sim in sims for status in ((SUCCEEDS, FAILS) if step == EITHER else [step])]
 
     def _command(self, command: Command, sim: SimState) -> list[Outcome]:
+        """Return the ways in which one command may turn out."""
         if time.monotonic() > self.line.deadline:
             raise Unreadable("judging it took too long")
         call = self.line.calls.get(command)
         if not call or command.outputs or overwritten(command):
+            from agentgate_hooks.guard.loss import programs
+
             sim = after = sim.copy()
             blank = GitCall(Command(["git"], command.folder))
 
@@ -103,7 +107,7 @@ class Simulator:
         return [(sim, SUCCEEDS), (sim, _UNLIKELY if command.name in ("cp", "mv") else FAILS)]
 
     def _kept_by(self, command: Command) -> set[Content]:
-        """What an `agentgate snapshot` at the start of a line keeps."""
+        """Return the contents that an `agentgate snapshot` at the start of a line keeps."""
         words = [word for word in command.words[2:] if word != "--json"]
         if len(words) > 1 or UNKNOWN in "".join([command.folder, *words]) or "".join(words).startswith("-"):
             return set()
@@ -147,7 +151,7 @@ class Simulator:
         return outcomes
 
     def _locations(self, call: GitCall) -> list[Location]:
-        """Where a command may run. A folder that is not known may be any repository in sight."""
+        """Return the repositories in which a command may run. An unknown folder may be any of those nearby."""
         for root, added in self.cache.added.items():
             if f"{os.path.realpath(call.folder.partition(UNKNOWN)[0])}/".startswith(f"{root}/"):
                 return [self.cache.add(root, added)]
@@ -171,6 +175,7 @@ def _exists(sim: SimState, location: Location, folder: str) -> bool:
 
 
 def _distinct(outcomes: list[Outcome]) -> list[Outcome]:
+    """Return the outcomes without duplicates."""
     kept: list[Outcome] = []
     for sim, status in outcomes:
         if not any(status == other_status and sim.same(other) for other, other_status in kept):

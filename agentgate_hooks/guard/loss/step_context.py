@@ -1,4 +1,4 @@
-"""One git command in one world: what every step needs in order to read its arguments and change the model."""
+"""One git command in one simulated state: what a step needs to read its arguments and change that state."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ class StepContext:
         self.refusal: Problem | None = None
 
     def inside(self, location: Location) -> StepContext:
-        """The same command, as it acts on a submodule or another worktree."""
+        """Return the context of the same command in a submodule or another worktree."""
         return StepContext(self.cache, self.sim, self.call, location)
 
     def enabled(self, key: str, default: bool = False) -> bool:
@@ -44,24 +44,25 @@ class StepContext:
 
     @property
     def prefix(self) -> str:
+        """The command's folder from the root: empty, UNKNOWN, or ending in a slash."""
         if self.call.cwd_unknown:
             return UNKNOWN
         folder = os.path.join(os.path.realpath(self.call.folder), "")
         return folder[len(self.real.disk.root) :] if folder.startswith(self.real.disk.root) else ""
 
     def paths(self, words: Sequence[str], widest: bool = True) -> Pathspecs:
-        """`widest` for a step that discards, and not for one that saves."""
+        """Return a test for these pathspecs. Pass `widest` in a step that discards, and not in one that saves."""
         key = (self.call, self.real, tuple(words), widest)
         if key not in self.cache.pathspecs:
             self.cache.pathspecs[key] = Pathspecs(words, self.call, self.real, self.prefix, widest)
         return self.cache.pathspecs[key]
 
     def listed(self, words: Sequence[str]) -> list[str]:
-        """Pathspecs, with those that come from a file."""
+        """Return these pathspecs, and an unknown one if more come from a file."""
         return [*words, UNKNOWN] if self.options.has("pathspec-from-file") else list(words)
 
     def relative(self, path: str) -> str | None:
-        """A path from the root, which the model then knows; None for one outside the worktree."""
+        """Load a path and return it from the root, or return None if it is outside the worktree."""
         folder, name = os.path.split(path)
         resolved = os.path.join(os.path.realpath(folder), name)
         inside = resolved[len(self.real.disk.root) :]
@@ -85,22 +86,26 @@ class StepContext:
         return commit.tree if isinstance(commit, SimCommit) else self.cache.tree(self.real, commit)
 
     def unknown(self) -> SimCommit:
+        """Return a commit that cannot be known beforehand."""
         return UnknownCommit(self.tree(self.head))
 
     def full_name(self, name: str) -> str | None:
         return next((form.format(name) for form in _REF_FORMS if self.refs.get(form.format(name))), None)
 
     def checked_out(self, ref: str) -> bool:
+        """Whether some worktree has this branch checked out."""
         others = {**self.refs.real.worktrees, **{real.root: it.head for real, it in self.sim.checkouts.items()}}
         return any(head == ref for root, head in others.items() if not self.real.bare or root != self.real.root)
 
     def commit(self, revision: str) -> Commit:
+        """Return the commit that a revision names. Raises CommandFails if it surely names none."""
         found = self.find(revision)
         if found is None and self.cache.knows_refs:
             raise CommandFails
         return found or self.unknown()
 
     def find(self, revision: str) -> Commit | None:
+        """Return the commit that a revision names in the simulated state, or None."""
         if UNKNOWN in revision or (revision == "FETCH_HEAD" and self.cache.fetched):
             return self.unknown()
         if revision == "-":

@@ -40,6 +40,7 @@ def judge(line: GitReader, cache: RepoCache, rules: Guard) -> Decision:
 
 
 def _by_policy(calls: list[GitCall], rules: Guard) -> Problem | None:
+    """Return the refusal of `shared_tree` or `refuse: always`, which do not depend on what would be lost."""
     for call in calls:
         if rules.shared_tree and risks.touches_all_files(call):
             return Problem(
@@ -81,6 +82,7 @@ def _refusal(line: GitReader, lost: list[Loss]) -> Problem:
 
 
 def snapshot_command(text: str) -> str:
+    """Return the snapshot command that lets a line pass, in a form that can be pasted."""
     if len(text) > _MAX_QUOTED:
         return f"{messages.command('snapshot', '-')}    # with the command on standard input"
     if text.isprintable():
@@ -94,6 +96,7 @@ def snapshot_command(text: str) -> str:
 
 
 def _facts(loss: Loss, folder: str) -> Iterator[str]:
+    """Yield the line of a refusal that names one loss."""
     real = loss.worktree
     inside = f"{os.path.realpath(folder)}/".startswith(real.disk.root)
     where = "" if inside else os.path.relpath(real.root, os.path.realpath(folder)) + "/"

@@ -24,17 +24,20 @@ _FEW = 20
 
 
 def on_disk(content: Content) -> bool:
+    """Whether a content stands for the bytes that some file holds now."""
     return content is not None and content.startswith("/")
 
 
 class Worktree:
+    """The real HEAD, index and files, for the paths that have been loaded."""
+
     def __init__(self, repo: Repo, future_root: str | None = None) -> None:
         self.repo, self.root = repo, future_root or repo.root
         self.disk = Disk(self.root)
         self.bare = future_root is not None or repo.root == repo.git_dir
         """It has no files."""
         self.committed: Tree = {}
-        """HEAD's content for every path that the model has met."""
+        """HEAD's content for every path that has been loaded."""
         self.staged: Tree = {}
         self.files: Tree = {}
         self.modes: dict[str, str] = {}
@@ -55,7 +58,7 @@ class Worktree:
         return self._scan.index.is_large
 
     def siblings(self, paths: Iterable[str]) -> list[str]:
-        """The absolute paths of what else is in these files' folders, but for those that the model follows."""
+        """Return the absolute paths of the other entries in these files' folders, less the loaded ones."""
         folders = {path.rpartition("/")[0] for path in paths}
         found = [os.path.join(it, name) for it in folders for name in state.names(self.disk.root + it)]
         return [self.disk.root + path for path in found if path not in self.committed]
@@ -69,6 +72,7 @@ class Worktree:
         self._scan.close()
 
     def load(self) -> None:
+        """Load every tracked path that is staged, edited or in conflict."""
         if self.loaded or self.bare:
             return
         self.loaded = True
@@ -99,7 +103,7 @@ class Worktree:
             self.files[path], self.modes[path] = staged if file.letters[1] == "." else None, file.mode
 
     def _read_disk(self, path: str) -> None:
-        """See what is on disk at a path that the index says nothing about."""
+        """Load what is on disk at a path that the index does not have."""
         self.files[path] = self.disk.root + path if self.disk.status(path) else None
         if self.files[path] or (self.disk.is_folder(path.rpartition("/")[0]) and not self.disk.is_folder(path)):
             return
@@ -109,7 +113,7 @@ class Worktree:
             self.load_path(blocker)
 
     def walk(self, folder: str, skip_output: bool = False) -> list[str]:
-        """Every file under a folder, those of repositories in it included."""
+        """Return every file under a folder, including those of repositories in it."""
         found, pending = [], [folder.rstrip("/")]
         while pending:  # not os.walk, which recurses before Python 3.12
             if not self.disk.is_folder(current := pending.pop()):
@@ -123,7 +127,7 @@ class Worktree:
         return found
 
     def has_unchanged_copy(self, oid: str) -> bool:
-        """Whether some file that the model has never met, and so is committed and untouched, has this content."""
+        """Whether some file that was never loaded, and so is committed and untouched, has this content."""
         return any(path not in self.committed for path in self.index.with_content(oid))
 
     def load_path(self, path: str) -> None:
@@ -131,6 +135,7 @@ class Worktree:
             self.load_paths({path: self.index.oid(path)})
 
     def load_paths(self, committed: Tree) -> None:
+        """Load paths that `load` did not, given their content in HEAD."""
         self.load()
         new = {path: oid for path, oid in committed.items() if path not in self.committed}
         self.committed.update(new)
@@ -139,6 +144,7 @@ class Worktree:
             self._read_disk(path)
 
     def load_untracked(self, ignored_too: bool = False) -> list[str]:
+        """Load the untracked files, and return their paths."""
         if not self.bare:
             self._scan.start()
             if ignored_too:
@@ -147,7 +153,7 @@ class Worktree:
 
     @cached_property
     def untracked(self) -> list[str]:
-        """Those that are not ignored. Asking makes the model meet them."""
+        """The untracked paths that are not ignored. Reading this loads them."""
         self.load()
         names = [] if self.bare else self._scan.untracked
         self._ignored.update(dict.fromkeys(paths := self._load_listed(names, False), False))
@@ -155,7 +161,7 @@ class Worktree:
 
     @cached_property
     def ignored(self) -> list[str]:
-        """Without build output. Asking makes the model meet them."""
+        """The ignored paths, less build output. Reading this loads them."""
         self.load()
         names = [] if self.bare else self._scan.ignored
         output = self.output_among(names)
@@ -175,7 +181,7 @@ class Worktree:
         return paths
 
     def ignored_among(self, paths: Iterable[str]) -> set[str]:
-        """Which of these the ignore rules name, tracked or not."""
+        """Return those of these paths that the ignore rules name, tracked or not."""
         paths = list(paths)
         if unknown := [path for path in paths if path not in self._ignored]:
             named = ignore.ignored(self.repo, unknown, tracked_too=True)
@@ -183,6 +189,7 @@ class Worktree:
         return {path for path in paths if self._ignored[path]}
 
     def output_among(self, paths: Iterable[str]) -> set[str]:
+        """Return those of these paths that are ignored build output."""
         probes = {}
         for path in paths:
             if self.staged.get(path, self.committed.get(path)) is None:
@@ -195,7 +202,7 @@ class Worktree:
         return {path for path, probe in probes.items() if probe in ignored}
 
     def state_file(self, name: str) -> str | None:
-        """The text of one of the files in which git keeps the state of a merge or a rebase."""
+        """Return the text of one of the files in which git keeps the state of a merge or a rebase."""
         data = state.read(os.path.join(self.repo.git_dir, name))
         return None if data is None else os.fsdecode(data).strip()
 

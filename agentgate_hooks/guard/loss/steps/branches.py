@@ -16,13 +16,14 @@ _LISTING = ("list", "contains", "merged", "no-merged", "no-contains", "points-at
 
 
 def matching_refs(context: StepContext, ref: str) -> list[str]:
-    """The ref itself, or all that it may be where it is not wholly known."""
+    """Return the ref itself or, if its name is only partly known, every ref that it may be."""
     if UNKNOWN not in ref:
         return [ref]
     return [name for name in [*context.refs.all(), STASH] if fnmatchcase(name, ref.replace(UNKNOWN, "*"))]
 
 
 def set_ref(context: StepContext, ref: str, commit: Commit | None, force: bool = True) -> None:
+    """Move a ref, or delete it for None. Without `force`, the command fails if the ref exists."""
     if not force and context.refs.get(ref):
         raise CommandFails
     for name in matching_refs(context, ref) if force else [ref]:
@@ -32,7 +33,7 @@ def set_ref(context: StepContext, ref: str, commit: Commit | None, force: bool =
 
 
 def _not_checked_out(context: StepContext, ref: str) -> list[str]:
-    """The branches that `git branch` would agree to touch."""
+    """Return the matching branches that `git branch` would agree to change."""
     names = [name for name in matching_refs(context, ref) if not context.checked_out(name)]
     context.may_fail |= len(names) != 1
     return names

@@ -34,6 +34,7 @@ def checkout(context: StepContext) -> None:
 
 
 def _is_revision(context: StepContext, word: str, more: bool) -> bool:
+    """Whether checkout takes its first operand for a revision and not a path. `more` says that paths follow."""
     if context.options.after_dashes is not None or word == "-":
         return True
     if UNKNOWN in word:
@@ -59,7 +60,7 @@ def _remote_branch(context: StepContext, name: str) -> Commit | None:
 
 
 def _destination(context: StepContext) -> tuple[Commit | None, str | None]:
-    """The commit to go to, and the branch that HEAD then names."""
+    """Return the commit to go to, and the branch that HEAD then names."""
     options, word = context.options, context.options.words[0] if context.options.words else None
     if word in ("-", "@{-1}"):
         word = context.previous_branch()

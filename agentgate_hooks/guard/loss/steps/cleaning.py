@@ -14,7 +14,7 @@ from agentgate_hooks.shell.commands import UNKNOWN
 
 
 def untracked(context: StepContext, ignored_too: bool) -> dict[str, bool | None]:
-    """Each file that is not in the index, and whether it is ignored: None where the line leaves that open."""
+    """Return each file that is not in the index, and whether it is ignored: None if the line leaves that open."""
     checkout, real = context.checkout, context.real
     edited = [path for path in checkout.files if _is_rules(path) and checkout.file(path) != real.files[path]]
     real.load_untracked(ignored_too or bool(edited) or checkout.ignore_rules_unknown)
@@ -78,6 +78,7 @@ def clean(context: StepContext) -> None:
 
 
 def has_tracked(context: StepContext, folder: str) -> bool:
+    """Whether the simulated index has a file under a folder."""
     index = context.checkout.index
     return any(index.get(path, NEW) for path in context.real.index.under(folder)) or any(
         content and path.startswith(f"{folder}/") for path, content in index.items()

@@ -43,7 +43,7 @@ def remove(context: StepContext) -> None:
 
 
 def transfers(context: StepContext, paths: list[str]) -> list[tuple[str, str | None]]:
-    """Each file that `mv` or `cp` takes from the worktree to the last path, and where it goes: None for outside."""
+    """Return each file that `mv` or `cp` takes to the last path, and where it goes: None for outside the worktree."""
     *sources, target = paths
     pairs = []
     for source in sources:
@@ -91,7 +91,7 @@ def update_index(context: StepContext) -> None:
 
 
 def apply(context: StepContext) -> None:
-    """`git diff | git apply -R` is a checkout by another name."""
+    """Simulate `git diff | git apply -R`, which is a checkout by another name."""
     options, checkout = context.options, context.checkout
     context.may_fail = True
     if not options.has("reverse") or options.has("check", "stat", "cached"):
@@ -112,7 +112,7 @@ def apply(context: StepContext) -> None:
 
 
 def diff(context: StepContext) -> None:
-    """`git diff --quiet` changes nothing, but it decides whether the next step runs."""
+    """Simulate `git diff --quiet`, which changes nothing but decides whether the next step runs."""
     checkout, words = context.checkout, set(context.call.arguments)
     context.may_fail = True
     if words & {"--quiet", "--exit-code"} and words <= {"--quiet", "--exit-code", "--cached", "--staged", "HEAD", "--"}:

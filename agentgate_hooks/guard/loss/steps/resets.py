@@ -1,4 +1,4 @@
-"""reset and read-tree, and the three ways in which git brings files to another commit."""
+"""reset and read-tree, and the ways in which git updates files, which the other steps share."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ _MAX_TIPS = 20
 
 
 def overwrite(context: StepContext, target: Commit | None) -> None:
-    """Whatever is in the index or in the target is made the target's, as by `reset --hard`."""
+    """Make the index and the tracked files equal a commit, as `reset --hard` does."""
     checkout, tree = context.checkout, widest_tree(context, target)
     for path in checkout.paths():
         wanted = checkout.within(tree, path)
@@ -34,7 +34,7 @@ def _recurses(context: StepContext) -> bool:
 
 
 def widest_tree(context: StepContext, target: Commit | None) -> Tree:
-    """A commit's tree. One that is not known may have any file that a branch has."""
+    """Return a commit's tree. An unknown commit may have any file that a branch has."""
     if not isinstance(target, UnknownCommit):
         return context.tree(target)
     branches = [
@@ -45,7 +45,7 @@ def widest_tree(context: StepContext, target: Commit | None) -> Tree:
 
 
 def update(context: StepContext, wanted: Tree) -> None:
-    """Change these paths, as git does only if that overwrites nothing but ignored files."""
+    """Change these paths. The command fails if that would overwrite any work but ignored files."""
     checkout, in_the_way = context.checkout, []
     for path, content in wanted.items():
         if path in checkout.unmerged:
@@ -100,12 +100,13 @@ def unstage_and_update(context: StepContext, target: Commit | None) -> None:
 
 
 def unstage(context: StepContext, tree: Tree, paths: list[str]) -> None:
+    """Set these paths in the index to their content in a tree."""
     for path in paths:
         context.checkout.stage(path, context.checkout.within(tree, path))
 
 
 def mark_squashed(context: StepContext, tip: Commit | None, onto: Commit | None) -> None:
-    """Note that commits become uncommitted changes: their earlier versions are then replaced ones, and no work."""
+    """Note that commits become uncommitted changes, so only their last version of each file is still work."""
     checkout, last, base = context.checkout, context.tree(tip), context.tree(onto)
     changed = [path for path in {*last, *base} if checkout.within(last, path) != checkout.within(base, path)]
     kept = frozenset(checkout.within(last, path) or "" for path in changed if not on_disk(checkout.file(path)))

@@ -14,7 +14,7 @@ _HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg")
 
 
 def selection(context: StepContext, words: list[str], candidates: list[str]) -> Pathspecs:
-    """The paths that a saving step takes. git gives up on all of them if one word matches nothing."""
+    """Return the paths that a saving step takes. git gives up on all of them if one word matches nothing."""
     for word in words:
         one = context.paths([word], widest=False)
         if not any(map(one, candidates)) and not any(_is_tracked(context, name) for name in one.named):
@@ -29,6 +29,7 @@ def _is_tracked(context: StepContext, name: str) -> bool:
 
 
 def tracked(context: StepContext) -> list[str]:
+    """Return the loaded paths that are in the index."""
     return [
         path for path in context.checkout.paths() if context.checkout.staged(path) or path in context.checkout.unmerged
     ]

@@ -15,6 +15,8 @@ from agentgate_hooks.shell.commands import UNKNOWN
 
 
 class _Entry(SimCommit):
+    """A stash entry that the line makes."""
+
     stash_contents: StashContents
 
 
@@ -36,7 +38,7 @@ def stash(context: StepContext) -> None:
 
 
 def _chosen(context: StepContext, word: str) -> list[int]:
-    """The positions that a word may name."""
+    """Return the positions in the stash that a word may name."""
     everything = list(range(len(context.refs.stash)))
     if not (found := re.fullmatch(r"(\d{1,9})|(?:refs/)?stash(?:@\{(\d{1,9})\})?", word)):
         return everything if UNKNOWN in word or "@{" in word else []
