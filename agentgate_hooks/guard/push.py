@@ -196,12 +196,27 @@ class _Push:
             base = next((it for it in bases if fnmatchcase(HEADS + it, update.ref.replace(UNKNOWN, "*"))), None)
             ref = HEADS + base if base else update.ref.replace(UNKNOWN, "...")
             plain, lease = force or update.forced, self._lease(ref)
+            if plain and update.source and ref.startswith("refs/tags/"):
+                return self._forced_tag(update.source.replace(UNKNOWN, "..."), ref)
             rewrites = plain or lease is not None
             if problem := refusal(ref, deletes=not update.source, rewrites=rewrites, base=base, leased=not plain):
                 return problem
             if update.source and lease is not None and (problem := self._stale_lease(update, lease)):
                 return problem
         return None
+
+    def _forced_tag(self, source: str, ref: str) -> Problem:
+        """A tag has no remote-tracking ref, so its lease must name the value that it expects."""
+        remote = self.remote.replace(UNKNOWN, "...")
+        expected = f'"$({shlex.join(["git", "ls-remote", "--refs", remote, ref])} | cut -f1)"'
+        lease = f"{shlex.quote(f'--force-with-lease={ref}:')}{expected}"
+        move = f"git push {lease} {shlex.join([remote, f'{source}:{ref}'])}"
+        return Problem(
+            f"A plain force push could overwrite the tag {ref.removeprefix('refs/tags/')} on {remote}.",
+            (),
+            f"Push a tag with a new name. Or move each tag on purpose:\n  {move}",
+            FAIL,
+        )
 
     def _stale_lease(self, update: _Update, expected: str) -> Problem | None:
         """Refuse a lease that no longer protects anything, because a fetch has renewed it."""

@@ -197,3 +197,12 @@ def test_a_revision_that_git_cannot_read_is_no_pass(edited, monkeypatch):
     edited.sh("git tag -am tag v1; f=.git/objects/$(git rev-parse v1 | sed 's,..,&/,'); chmod u+w $f; echo junk > $f")
     with pytest.raises(AssertionError, match="could not judge this call, and it may be one that loses work"):
         scenes.decide("git reset --hard v1", edited.path)
+
+
+@pytest.mark.parametrize("line", ["git push -f origin v1", "git push --force --tags"])
+def test_the_advice_for_a_moved_tag_works(repo, refusal, line):
+    repo.sh(f"{SHARED}\ngit tag -am old v1 main; git push -q origin v1; git tag -fam new v1")
+    advice = refusal(line).splitlines()[-1]
+    assert refusal(advice) == ""
+    repo.sh(advice)
+    assert repo.sh("git -C ../up.git rev-parse v1") == repo.sh("git rev-parse v1")
