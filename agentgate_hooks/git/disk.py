@@ -18,6 +18,8 @@ class Disk:
         self._folders = {"": True}
 
     def is_folder(self, path: str) -> bool:
+        if path in self._folders:
+            return self._folders[path]
         unknown, folder = [], path
         while folder not in self._folders:
             unknown.append(folder)
@@ -47,6 +49,8 @@ class Disk:
         try:
             while chunk := os.read(descriptor, min(status.st_size + 4096, 2**20)):
                 yield chunk
+                if len(chunk) == status.st_size < 2**20:  # it was asked for more, so this is the end
+                    return
         finally:
             os.close(descriptor)
 
