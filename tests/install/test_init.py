@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agentgate_hooks.install import harnesses, starter
+from agentgate_hooks.install import git_config, harnesses, starter
 from tests.project import Project
 
 ALL = [word for name in harnesses.BY_NAME for word in ("--harness", name)]
@@ -184,7 +184,8 @@ def test_the_committed_setting_finds_agentgate_or_does_nothing(repo, tmp_path, h
     ],
 )
 def test_doctor_finds_what_is_not_in_force(repo, damage, words):
-    repo.sh(f"agentgate init --harness claude; {damage}")
+    repo.sh("agentgate init --harness claude; rm -f .git/hooks/agentgate/config")  # a new git's hook would stand in
+    repo.sh(damage)
     ran = repo.agentgate("doctor")
     assert (ran.code, words in ran.err) == (1, True)
 
@@ -249,6 +250,8 @@ def test_a_file_in_the_way_stops_init_before_it_changes_anything(repo):
 
 
 def test_a_hook_that_another_tool_writes_again_is_missed_aloud(repo):
+    if git_config.has_config_hooks(repo.git):
+        pytest.skip("needs a git before 2.54")
     repo.policy(DENY)
     lefthook = "mkdir -p .git/hooks; echo 'call_lefthook() { :; }' > .git/hooks/pre-commit; chmod +x .git/hooks/*"
     repo.sh(lefthook)
