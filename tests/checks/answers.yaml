@@ -93,7 +93,10 @@ pass:
   JSON after a preamble: "Here is the result:\n```json\n{\"verdict\": \"approved\", \"findings\": []}\n```"
   JSON with a note about failing: '{"verdict": "pass", "criteria": [{"status": "met", "note": "bad input: fail"}]}'
   event stream: "{\"type\": \"init\"}\n{\"type\": \"result\", \"result\": \"VERDICT: PASS\"}"
+  totals under a summary: "## Summary\n- Passed: 30\n- Failed: 0\n\nVERDICT: PASS"
+  a table under a summary: "## Summary\n| Passed | Failed |\n|---|---|\n| 30 | 0 |\n\nVERDICT: PASS"
 fail:
+  with a remark about passing: "VERDICT: FAIL — passes the tests, and is wrong"
   request for changes: "Verdict: REQUEST_CHANGES"
   changes requested: "# Review\n**Verdict:** ❌ Changes requested\n\nThe tax is wrong."
   a part passes and the whole does not: "### Style\nVerdict: PASS\n\n## Final verdict\nREQUEST_CHANGES\n"
@@ -144,3 +147,5 @@ unchecked:
   JSON in the middle: "I will fill this in.\n{\"verdict\": \"pass\"}\nBut first the tests.\nThey are slow."
   JSON and a printed fail: "{\"verdict\": \"pass\"}\nVERDICT: FAIL"
   hedged JSON: '{"verdict": "pass, if the tests are fixed"}'
+  one item of a list: "1. Tax\n   Verdict: PASS\n2. Cart\n   It crashes."
+  one quality overall: "Overall formatting: PASS"
