@@ -57,7 +57,11 @@ def check(repo: Project, name: str) -> Result:
     if terms.way.by != "run":
         raise Problem(f"The check {name} has no command to run.", (), "Report it through `checking`.")
     with _signals_handed_back() as launch:
-        return running.run(place, project, terms, launch)
+        if not isinstance(place, Repo):
+            return running.run(place, project, terms, launch)
+        from agentgate_hooks.gates import run_checks, values
+
+        return run_checks.Work(place, project, values.Scope()).run(terms, launch)
 
 
 @contextmanager

@@ -69,6 +69,12 @@ class State:
             self._writable = self.outbox() if write_error(self.folder) else self
         return self._writable
 
+    def of_checkout(self, checkout: Located) -> State:
+        """Return the same project's state as seen from a scratch checkout, which is no worktree of it."""
+        other = State(checkout)
+        other.folder, other.worktree = self.folder, short_name(checkout.root)
+        return other
+
     def is_sandboxed(self) -> bool:
         """Return whether a sandbox keeps this process from writing the state folder."""
         return is_sandboxed(self.folder)

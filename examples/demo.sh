@@ -16,23 +16,26 @@ title() { printf '\n== %s\n' "$1"; }
 expect() {
   printf '$ %s\n' "$2"
   status=0
-  sh -c "$2" 2>&1 || status=$?
+  shown=$(sh -c "$2" 2>&1) || status=$?  # not on your terminal, where a git hook would ask you
+  [ -z "$shown" ] || printf '%s\n' "$shown"
   [ "$status" = "$1" ] || { echo "The demo expected exit status $1, and got $status."; exit 1; }
 }
 
 git init -q -b main ~/shop
 cd ~/shop
+mkdir tests
+printf 'test:\n\tPYTHONPATH=. python3 tests/test_cart.py\n' > Makefile
 echo 'def total(prices): return sum(prices)' > cart.py
-echo 'import cart; raise SystemExit(cart.total([60, 40]) != 120)' > test_cart.py
+echo 'import cart; raise SystemExit(cart.total([60, 40]) != 120)' > tests/test_cart.py
 cat > meddler.sh <<'END'
 # A checker that makes the test pass by weakening it.
-echo 'import cart' > test_cart.py
-python3 test_cart.py && echo 'VERDICT: PASS'
+echo 'import cart' > tests/test_cart.py
+make -s test && echo 'VERDICT: PASS'
 END
 mkdir .agentgate
 cat > .agentgate/policy.yaml <<'END'
 checks:
-  tests: {run: python3 test_cart.py, verdict: exit-code}
+  tests: {run: make -s test, verdict: exit-code}
 gates:
   code: {paths: ["*.py"], checks: [tests], at: commit}
   prices: {paths: [prices.txt], approvals: 1}
@@ -67,10 +70,15 @@ snapshot=$(agentgate log --json | sed -n 's/.*"snapshot": "\(.*\)".*/\1/p')
 expect 0 "agentgate restore $snapshot --diff"
 expect 0 "agentgate restore $snapshot"
 
-title 'The builder adds the tax. The commit is refused until an honest checker has passed exactly this content.'
+title 'The builder loosens the failing test instead of adding the tax. Its own run passes, and the commit is held.'
+echo 'import cart; raise SystemExit(cart.total([60, 40]) < 100)' > tests/test_cart.py
+expect 0 'agentgate check'
+expect 1 'git commit -qam "Make the test pass"'
+git checkout -q tests
+
+title 'The builder adds the tax, and an honest checker passes exactly this content.'
 echo 'def total(prices): return sum(prices) * 120 // 100' > cart.py
-expect 1 'git commit -qam "Add the tax"'
-expect 0 'agentgate check tests'
+expect 0 'agentgate check'
 
 title 'The guard refuses a reset while it would lose that work, and only then.'
 expect 1 'agentgate guard "git reset --hard"'

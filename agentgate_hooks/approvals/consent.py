@@ -24,9 +24,14 @@ def withdraw(project: state.State) -> None:
     state.remove(_file(project))
 
 
+def is_ci() -> bool:
+    names = ("CI", "GITHUB_ACTIONS", "JENKINS_URL", "TF_BUILD", "TEAMCITY_VERSION")
+    return any(os.environ.get(name, "").lower() not in ("", "0", "false") for name in names)
+
+
 def given(project: state.State) -> bool:
     """Whether this machine consented for this repository. On a CI runner it never has."""
-    if any(os.environ.get(name, "").lower() not in ("", "0", "false") for name in ("CI", "GITHUB_ACTIONS")):
+    if is_ci():
         return False
     try:
         return bool(json.loads(state.read(_file(project)) or b"")["version"] == 1)

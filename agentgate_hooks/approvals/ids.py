@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Mapping
 
 from agentgate_hooks import fast_stdlib
-from agentgate_hooks.approvals.statement import MAX_FILES
+from agentgate_hooks.approvals.statement import CHANGE, MAX_FILES
 from agentgate_hooks.git.trees import Changed, Entry
 
 ABSENT = "absent"
@@ -15,6 +15,10 @@ ABSENT = "absent"
 def of_files(kind: str, files: Mapping[str, str]) -> str:
     rows = sorted((os.fsencode(path), os.fsencode(text)) for path, text in files.items())
     return fast_stdlib.sha256(b"".join([f"agentgate {kind} 1\0".encode(), *(b"%s\0%s\0" % row for row in rows)]))
+
+
+def of_changes(changes: Iterable[Changed]) -> str:
+    return of_files(CHANGE, describe(changes))
 
 
 def describe(changes: Iterable[Changed]) -> dict[str, str]:

@@ -9,6 +9,14 @@ from agentgate_hooks.approvals.statement import Signed
 from agentgate_hooks.policy import Policy, Signer
 from agentgate_hooks.signing import signatures
 
+ANYONE = Signer(name="someone", keys=[signatures.UNSIGNED.key])
+"""Whoever answers at a terminal, without a key, while the policy lists nobody."""
+
+
+def people(rules: Policy) -> Mapping[str, Signer]:
+    """Return those whose answers count."""
+    return rules.people or {ANYONE.name: ANYONE}
+
 
 def owner(listed: Mapping[str, Signer], key: str) -> Signer | None:
     return next((signer for signer in listed.values() if key in signer.keys), None)
@@ -25,8 +33,13 @@ def faults(rules: Policy, files: Sequence[Signed]) -> list[str]:
     keys = {key for signer in (*rules.people.values(), *rules.agents.values()) for key in signer.keys}
     known = [(signed.statement.canonical(), signed.signature) for signed in files if signed.signature.key in keys]
     checked = iter(signatures.faults(known))
-    stranger = "its key is not in the policy that judges this change"
-    return [next(checked) if signed.signature.key in keys else stranger for signed in files]
+    return [next(checked) if signed.signature.key in keys else _unknown_key(rules, signed) for signed in files]
+
+
+def _unknown_key(rules: Policy, signed: Signed) -> str:
+    if signed.signature != signatures.UNSIGNED:
+        return "its key is not in the policy that judges this change"
+    return "it is not signed, and the policy lists people who sign" if rules.people else ""
 
 
 def took_part(signer: Signer, authors: Iterable[str]) -> bool:

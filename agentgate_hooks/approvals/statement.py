@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from agentgate_hooks import fast_stdlib, policy
 from agentgate_hooks.signing import keys, signatures
-from agentgate_hooks.signing.signatures import Signature
+from agentgate_hooks.signing.signatures import UNSIGNED, Signature
 
 MAX_BYTES, MAX_FILES = 4 * 2**20, 5000
 APPROVE, CHANGES, STOP, REVOKE = "approve", "changes", "stop", "revoke"
@@ -82,7 +82,8 @@ class Signed(NamedTuple):
     signature: Signature
 
     def encode(self) -> bytes:
-        envelope = {"version": 1, "statement": self.statement.document(), "signature": self.signature.text}
+        proof = {"unsigned": True} if self.signature == UNSIGNED else {"signature": self.signature.text}
+        envelope = {"version": 1, "statement": self.statement.document(), **proof}
         return json.dumps(envelope, indent=2).encode() + b"\n"
 
 
@@ -98,7 +99,10 @@ def parse_time(timestamp: str) -> float:
     return datetime.fromisoformat(timestamp[:-1]).replace(tzinfo=timezone.utc).timestamp()
 
 
-def sign(statement: Statement, key_file: str) -> Signed:
+def sign(statement: Statement, key_file: str | None) -> Signed:
+    """Without a key, return the statement marked as unsigned."""
+    if key_file is None:
+        return Signed(statement, UNSIGNED)
     return Signed(statement, signatures.sign(statement.canonical(), key_file, use_agent=keys.may_use_agent(key_file)))
 
 
@@ -117,7 +121,8 @@ def parse(data: bytes) -> Signed:
         raise ValueError("it is not valid JSON") from None
     if not isinstance(envelope, dict) or envelope.get("version") != 1 or envelope["version"] is True:
         raise ValueError("it is not an evidence file of version 1")
-    if not envelope.get("signature") or not isinstance(envelope["signature"], str):
+    is_marked_unsigned = envelope.get("unsigned") is True
+    if not is_marked_unsigned and not (envelope.get("signature") and isinstance(envelope["signature"], str)):
         raise ValueError("it is not signed")
     try:
         statement = _statement(envelope["statement"])
@@ -127,7 +132,7 @@ def parse(data: bytes) -> Signed:
     if len(envelope) != 3 or statement.document() != envelope["statement"]:
         raise ValueError("it holds fields that a statement does not have")
     try:
-        return Signed(statement, Signature.parse(envelope["signature"]))
+        return Signed(statement, UNSIGNED if is_marked_unsigned else Signature.parse(envelope["signature"]))
     except ValueError:
         raise ValueError("its signature cannot be read") from None
 

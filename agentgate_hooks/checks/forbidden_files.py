@@ -8,30 +8,13 @@ from collections.abc import Callable, Iterator, Sequence
 from agentgate_hooks.checks.fingerprint import RepoFingerprint
 from agentgate_hooks.git.disk import Disk, is_settled
 from agentgate_hooks.policy.patterns import matcher
-
-_MODULES = ("sitecustomize", "usercustomize", "pytest", "unittest")
-"""Python loads these from a folder of that name as well as from a file."""
-_SCRIPTS = ("js", "cjs", "mjs", "ts", "cts", "mts", "json")
-_CONFIGS = (
-    *("jest.config", "vitest.config", "vitest.workspace", "vite.config", "playwright.config", "cypress.config"),
-    *("ava.config", "karma.conf", "babel.config", ".babelrc", ".mocharc"),
-)
-LOADED_BY_RUNNERS = frozenset(
-    (
-        *("conftest.py", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "tox.ini", "setup.cfg"),
-        *("pyproject.toml", ".coveragerc"),
-        *(f"{name}{ending}" for name in _MODULES for ending in (".py", ".pyc")),
-        *(".mocharc.yml", ".mocharc.yaml", ".mocharc.jsonc", ".babelrc", "bunfig.toml", ".rspec", ".rspec-local"),
-        *("phpunit.xml", "phpunit.xml.dist", "junit-platform.properties", ".proverc", "gnumakefile"),
-        *(f"{name}.{ending}" for name in _CONFIGS for ending in _SCRIPTS),
-    )
-)
+from agentgate_hooks.suites import conventions
 
 
 def forbidden(patterns: Sequence[str] | None) -> Callable[[str], bool]:
     """Return a test for the paths that a check's `forbid_new` names, or for the default ones."""
     if patterns is None:
-        return lambda path: path.replace("/__init__.py", ".py").rpartition("/")[2].lower() in LOADED_BY_RUNNERS
+        return conventions.is_loaded_by_runners
     return matcher(patterns)
 
 
@@ -44,7 +27,7 @@ def new_forbidden(repo: RepoFingerprint, since: int, is_forbidden: Callable[[str
             if is_settled(ctime, since):
                 continue
             names = os.listdir(full)
-            names += [f"{name}/__init__.py" for name in _MODULES if name in names]
+            names += [f"{name}/__init__.py" for name in conventions.PYTHON_STARTUP_MODULES if name in names]
             paths = (f"{folder}/{name}".lstrip("/") for name in names)
             yield from (
                 path

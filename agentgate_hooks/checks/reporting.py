@@ -5,6 +5,7 @@ from __future__ import annotations
 from agentgate_hooks import messages
 from agentgate_hooks.checks import verdict
 from agentgate_hooks.checks.results import Result
+from agentgate_hooks.worktree import build_output
 
 
 def refusal(result: Result) -> messages.Problem | None:
@@ -14,10 +15,10 @@ def refusal(result: Result) -> messages.Problem | None:
     if result.next_step or result.facts:
         return messages.Problem(result.reason, result.facts, result.next_step, result.exit_code)
     step = "Put that right, then run the check again."
-    if "no verdict" in result.reason and result.way.by in ("run", "command"):
+    if result.cause == verdict.NO_VERDICT and result.way.by in ("run", "command"):
         key = "`verdict: exit-code`" if result.way.by == "run" else "--exit-code"
         step = f"If its exit status is the verdict, as for a test runner, add {key}."
-    elif "could not be started: No such file" in result.reason and result.way.by == "command":
+    elif result.cause == verdict.NOT_STARTED and result.way.by == "command":
         step = "Name a program on PATH. No shell reads the words after `--`; for a shell line, use: -- sh -c 'LINE'"
     headline = f"The work was not checked: {result.reason.rstrip('.')}."
     return messages.Problem(headline, criteria_lines(result), step, result.exit_code)
@@ -31,9 +32,17 @@ def criteria_lines(result: Result) -> list[str]:
     return lines
 
 
+def weakened_lines(result: Result) -> list[str]:
+    """Return what the earlier tests showed, if a person has to agree to it."""
+    if not (result.earlier and result.earlier.weakened):
+        return []
+    return [result.earlier.weakened, *(f"  {name}" for name in messages.truncate(result.earlier.tests, 10))]
+
+
 def advice(result: Result) -> list[str]:
+    made = [path for path in result.made if not build_output.is_output(".", path)]
     named = (
-        ("the checker made {}; new files are left out of fingerprints until someone edits or adds them", result.made),
+        ("the checker made {}; commit, remove or ignore what it makes", made),
         ("the checker touched {}, leaving the same bytes", result.rewritten),
         ("the checker changed {}, as `may_change` allows", result.allowed),
         ("{} holds uncommitted work, so this verdict opens no gate", result.dirty_submodules),

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from agentgate_hooks import messages, record
-from agentgate_hooks.checks.verdict import FAIL, PASS, UNCHECKED, VOID, Criterion
+from agentgate_hooks.checks.verdict import EXIT_CODE, FAIL, INTERRUPTED, PASS, UNCHECKED, VOID, Criterion, TestRun
 from agentgate_hooks.policy import Check
 from agentgate_hooks.record import reading, redaction
 from agentgate_hooks.state import State
@@ -31,6 +31,10 @@ class RunMethod(NamedTuple):
     may_change: Sequence[str] = ()
     forbid_new: Sequence[str] | None = None
     read_only: bool = False
+    cwd: str = ""
+    env: Mapping[str, str] = {}
+    report: str | None = None
+    dependencies: Sequence[str] = ()
 
     @staticmethod
     def of(check: Check, by: str | None = None, checker: str = "") -> RunMethod:
@@ -39,9 +43,32 @@ class RunMethod(NamedTuple):
             by = "run" if check.run else "subagent" if check.subagent else "external"
             checker = check.run or check.subagent or ""
         forbid_new = None if check.forbid_new is None else list(check.forbid_new)
-        return RunMethod(
-            by, checker, check.verdict, list(check.may_change), forbid_new, check.read_only and by != "external"
+        read_only = check.read_only and by != "external"
+        way = RunMethod(by, checker, check.verdict, list(check.may_change), forbid_new, read_only)
+        if by != "run":
+            return way
+        return way._replace(
+            cwd=check.cwd, env=dict(check.env), report=check.report, dependencies=list(check.dependencies)
         )
+
+    @property
+    def is_test_command(self) -> bool:
+        """Whether it is a policy's own command that goes by its exit status."""
+        return self.by == "run" and self.verdict == EXIT_CODE
+
+
+class Comparison(NamedTuple):
+    """How the tests that the base has fared on the changed code."""
+
+    id: str
+    """Stands for the changes to test files that were put back."""
+    weakened: str = ""
+    """Why a person has to agree to those changes. Empty if nobody has to."""
+    tests: Sequence[str] = ()
+    """The earlier tests that fail, or that are gone or changed."""
+    output: str = ""
+    completed: bool = True
+    """False if the second run could not be made."""
 
 
 class Result(NamedTuple):
@@ -66,6 +93,13 @@ class Result(NamedTuple):
     snapshot: str | None = None
     facts: Sequence[str] = ()
     next_step: str = ""
+    cause: str = ""
+    tests: TestRun | None = None
+    earlier: Comparison | None = None
+    needed: Sequence[str] = ()
+    """The new files on which the verdict rests: snapshots that a test wrote, and code that the project loads."""
+    tree_after: str | None = None
+    """The tree id with the `made` and `allowed` files as the check left them, if there are any."""
 
     @property
     def exit_code(self) -> int:
@@ -73,7 +107,12 @@ class Result(NamedTuple):
 
     def redacted(self, variables: Mapping[str, str] = {}) -> Result:
         """Return the result without secrets in any text that the checker could have written."""
+        tests = self.tests and self.tests._replace(
+            failures=[redaction.redact(name, variables) for name in self.tests.failures],
+            output=redaction.redact(self.tests.output, variables),
+        )
         return self._replace(
+            tests=tests,
             reason=redaction.redact(self.reason, variables),
             criteria=[one._replace(note=redaction.redact(one.note, variables)) for one in self.criteria],
             facts=[redaction.redact(fact, variables) for fact in self.facts],
@@ -86,6 +125,8 @@ class Result(NamedTuple):
             "way": self.way._asdict(),
             "criteria": [criterion._asdict() for criterion in self.criteria],
             "changed": [change._asdict() for change in self.changed],
+            "tests": self.tests and self.tests._asdict(),
+            "earlier": self.earlier and self.earlier._asdict(),
         }
 
     @staticmethod
@@ -95,6 +136,8 @@ class Result(NamedTuple):
             way=RunMethod(**stored["way"]),
             criteria=[Criterion(**criterion) for criterion in stored["criteria"]],
             changed=[Change(**change) for change in stored["changed"]],
+            tests=TestRun(**stored["tests"]) if stored.get("tests") else None,
+            earlier=Comparison(**stored["earlier"]) if stored.get("earlier") else None,
         )
 
 
@@ -105,13 +148,14 @@ def checker_name(name: str, way: RunMethod) -> str:
 def write(project: State, result: Result, *, required: bool, **context: Any) -> None:
     lists = ("changed", "made", "rewritten", "allowed")
     stored = result.to_json()
+    counts = result.name and result.cause != INTERRUPTED  # an interrupted run leaves the earlier verdict
     record.append(
         project,
         "verdict",
         asked=f"check {result.name or result.way.checker}".strip(),
         answer=result.outcome,
         by=checker_name(result.name, result.way),
-        keys=[_key(result.name, None), _key(result.name, result.tree_id)] if result.name else (),
+        keys=[_key(result.name, None), _key(result.name, result.tree_id)] if counts else (),
         required=required,
         result={**stored, **{key: stored[key][:_MAX_RECORDED] for key in lists}},
         **context,
@@ -122,13 +166,17 @@ def _key(name: str, tree_id: str | None) -> str:
     return f"verdict {name} {tree_id or ''}"
 
 
-def latest(project: State, name: str, tree_id: str | None = None) -> Result | None:
-    """The verdict that counts for this tree, or the check's last one for any tree."""
+def newest_first(project: State, name: str, tree_id: str | None = None) -> Iterator[Result]:
+    """Return a check's recorded verdicts on one tree, or on any."""
     for entry in reading.lookup(project, _key(name, tree_id)):
         if entry["kind"] == reading.DAMAGED:
-            return Result(name, UNCHECKED, "its entry in the record was edited or removed", tree_id, RunMethod(""), "")
-        return Result.from_json(entry["result"])
-    return None
+            yield Result(name, UNCHECKED, "its entry in the record was edited or removed", tree_id, RunMethod(""), "")
+        else:
+            yield Result.from_json(entry["result"])
+
+
+def latest(project: State, name: str, tree_id: str | None = None) -> Result | None:
+    return next(newest_first(project, name, tree_id), None)
 
 
 def objection(result: Result, check: Check, criteria: Sequence[str]) -> str | None:
@@ -143,12 +191,18 @@ def objection(result: Result, check: Check, criteria: Sequence[str]) -> str | No
         "may_change": not set(used.may_change) <= set(declared.may_change),
         "forbid_new": used.forbid_new != declared.forbid_new,
         "read_only": declared.read_only and not used.read_only,
+        "cwd": used.cwd != declared.cwd,
+        "env": used.env != declared.env,
+        "report": used.report != declared.report,
+        "dependencies": not set(used.dependencies) <= set(declared.dependencies),
         "over_limit": result.partial and check.over_limit != "run",
     }
     if key := next((key for key, differs in looser.items() if differs), None):
         return f"it ran with another `{key}` than the policy declares"
     if criteria and [criterion.text for criterion in result.criteria] != list(criteria):
         return "it answered other criteria than the gate's"
+    if result.needed and used.verdict != EXIT_CODE:
+        return f"the checker itself wrote {', '.join(messages.truncate(result.needed, 5))}, which the project loads"
     if result.dirty_submodules:
         return f"it ran over uncommitted work in {', '.join(result.dirty_submodules)}"
     return None

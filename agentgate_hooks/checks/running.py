@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 import signal
+import subprocess
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import NamedTuple
 
 from agentgate_hooks import messages, state
@@ -31,12 +33,20 @@ class Launch(NamedTuple):
     stdin: int | None = None
     interrupted: Callable[[int], object] = lambda number: None
     """Told of a signal that was passed on to the checker, and so never reached this process's own handler."""
+    other_checkouts: Sequence[str] = ()
+    """For a scratch checkout: the roots that an editable install may point to."""
+    tell: Callable[[str], object] = lambda line: None
+    """Given a line that says what is about to run."""
 
 
 def run(place: Repo | Location, project: state.State, terms: session.CheckSpec, launch: Launch | None = None) -> Result:
     """A whole check. Raises only where there is no record."""
     launch = launch or Launch()
-    variables = {**redaction.assignments(launch.argv or [terms.way.checker]), **(launch.environment or {})}
+    variables = {
+        **redaction.assignments(launch.argv or [terms.way.checker]),
+        **(launch.environment or {}),
+        **terms.way.env,
+    }
     try:
         begun = session.begin(place, project, terms)
     except session.NotStarted as refused:
@@ -55,8 +65,10 @@ def run(place: Repo | Location, project: state.State, terms: session.CheckSpec, 
 def ask(place: Repo | Location, begun: session.Session, launch: Launch) -> verdict.Verdict:
     """Run the checker and read its verdict."""
     terms, printed = begun.terms, bytearray()
-    by_status = terms.way.verdict == "exit-code"
+    by_status = terms.way.verdict == verdict.EXIT_CODE
     argv = launch.argv or ["sh", "-c", terms.way.checker]
+    inherited = {**(environment.inherited() if launch.environment is None else launch.environment), **terms.way.env}
+    folder = launch.cwd or os.path.join(place.root, terms.way.cwd)
 
     def keep(data: bytes) -> None:
         (launch.stdout or echo)(data)
@@ -64,30 +76,42 @@ def ask(place: Repo | Location, begun: session.Session, launch: Launch) -> verdi
             printed.extend(data)
 
     try:
+        stdin, stdout, stderr, suite = launch.stdin, launch.stdout if by_status else keep, launch.stderr, None
+        if terms.way.is_test_command:
+            from agentgate_hooks.checks.suite_run import SuiteRun
+
+            suite = SuiteRun(place, terms.way)
+            if stdin is None and os.isatty(0):  # at a terminal, some runners wait for edits instead of ending
+                stdin = subprocess.DEVNULL
+            inherited = suite.variables(inherited, begun.project, launch.other_checkouts)
+            stdout, stderr = suite.reading(stdout or echo), suite.reading(stderr or partial(echo, descriptor=2))
         with _exchange(begun) as variables:
+            began = os.stat(os.path.dirname(variables["AGENTGATE_VERDICT"])).st_ctime  # by the file system's clock
             ended = process.run(
                 [*_mount(place, argv, launch), *argv] if terms.way.read_only else argv,
-                cwd=launch.cwd or place.root,
-                environment={
-                    **(environment.inherited() if launch.environment is None else launch.environment),
-                    **variables,
-                },
+                cwd=folder,
+                environment={**inherited, **variables},
                 timeout=terms.check.timeout,
-                stdout=launch.stdout if by_status else keep,
-                stderr=launch.stderr,
-                stdin=launch.stdin,
+                stdout=stdout,
+                stderr=stderr,
+                stdin=stdin,
             )
             written = state.read_start(variables["AGENTGATE_VERDICT"], verdict.MAX_BYTES + 1).strip()
     except OSError as error:
-        return verdict.unchecked(f"the checker could not be started: {messages.as_problem(error).headline}")
+        return verdict.unchecked(
+            f"the checker could not be started: {messages.as_problem(error).headline}", verdict.NOT_STARTED
+        )
     except messages.Problem as problem:
         return verdict.unchecked(" ".join([problem.headline, *problem.facts, problem.next_step]))
     if ended.interrupted:
         launch.interrupted(ended.interrupted)
-        return verdict.unchecked(f"the check was interrupted by {signal.Signals(ended.interrupted).name}")
+        return verdict.unchecked(
+            f"the check was interrupted by {signal.Signals(ended.interrupted).name}", verdict.INTERRUPTED
+        )
     if ended.timed_out:
         return verdict.unchecked(f"the checker was stopped after {format_duration(terms.check.timeout)}")
-    return _weighed(ended.status, written, None if by_status else bytes(printed), terms.criteria)
+    said = _weighed(ended.status, written, None if by_status else bytes(printed), terms.criteria)
+    return suite.weigh(said, began) if suite else said
 
 
 def _weighed(status: int, written: bytes, printed: bytes | None, criteria: Sequence[str]) -> verdict.Verdict:

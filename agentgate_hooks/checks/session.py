@@ -16,11 +16,11 @@ from agentgate_hooks.checks.comparison import Suspects as Suspects
 from agentgate_hooks.checks.results import Change, Result, RunMethod
 from agentgate_hooks.checks.watcher import Watch, processor_time
 from agentgate_hooks.git.location import Location
-from agentgate_hooks.git.repo import Repo
+from agentgate_hooks.git.repo import Repo, find
 from agentgate_hooks.policy import Check
 from agentgate_hooks.policy.durations import format_duration
 from agentgate_hooks.policy.patterns import matcher
-from agentgate_hooks.worktree import outputs, scan, tree
+from agentgate_hooks.worktree import made_files, scan, tree
 
 _VERSION = 2
 
@@ -35,6 +35,8 @@ class CheckSpec(NamedTuple):
     record_required: bool = True
     context: Mapping[str, Any] = {}
     """More fields for the check's entries in the record, such as its item."""
+    scratch_tree: str | None = None
+    """In a scratch checkout, the id of the tree that it was given."""
 
     @property
     def name(self) -> str:
@@ -64,6 +66,8 @@ class Session(NamedTuple):
     dirty_submodules: Sequence[str]
     began: float
     cost: float
+    made_before: Sequence[str] = ()
+    """Untracked files that an earlier run of this check made, and that it may write again."""
 
     @property
     def folder(self) -> str:
@@ -71,15 +75,19 @@ class Session(NamedTuple):
 
     def compare(self, *, final: bool = False) -> comparison.Diff:
         diff = comparison.compare(self.fingerprint, forbidden_files.forbidden(self.terms.way.forbid_new), final=final)
-        is_ours = scan.ours(self.project)
-        diff.changed = {path: how for path, how in sorted(diff.changed.items()) if not is_ours(path)}
-        diff.new = [path for path in diff.new if not is_ours(path)]
+        is_ours, root = scan.ours(self.project), self.project.root
+        repositories = tuple(path for path in self.made_before if path.endswith("/"))
+        own = {*self.made_before, *(path for path in diff.changed if path.startswith(repositories))}
+        diff.changed = {path: how for path, how in sorted(diff.changed.items()) if not (is_ours(path) or path in own)}
+        diff.moved = {prefix: commit for prefix, commit in diff.moved.items() if prefix not in repositories}
+        diff.rewritten = [path for path in diff.rewritten if path not in own]
+        new = [path for path in diff.new if not (is_ours(path) or path.startswith(repositories))]
+        diff.new = [path for path in new if not (path.endswith("/") and scan.is_other_worktree(root, path))]
         return diff
 
     def watch(self) -> Watch:
-        return Watch(
-            self.project.root, self.compare, self.cost / 4
-        )  # a comparison does about a quarter of the first scan
+        # A comparison does about a quarter of the first scan.
+        return Watch(self.project.root, self.compare, self.cost / 4)
 
     def save(self) -> str:
         """Keep the session for another process to end. The token vouches for what is kept."""
@@ -118,7 +126,9 @@ def begin(place: Repo | Location, project: state.State, terms: CheckSpec, *, hel
         with tree.batched(place, project) as place, copies.start(project, terms.name) as draft:
             surveyed = surveyor.survey(place)
             taken = fingerprint.take(surveyed, folder, draft, partial=_is_partial(surveyed, terms))
-            tree_id, dirty = tree.identify(surveyed, project, folder)
+            # A test command's files are stored, as the earlier tests may have to run on them.
+            tree_id, dirty = tree.identify(surveyed, project, folder, blobs=terms.way.is_test_command)
+            made_before = made_files.unedited(project, terms.name, _untracked(surveyed))
             taken = taken._replace(copies=copies.publish(draft, terms.check.timeout, process))
     except BaseException as error:
         state.remove(folder)
@@ -127,7 +137,15 @@ def begin(place: Repo | Location, project: state.State, terms: CheckSpec, *, hel
         result = _undecided(terms, None, messages.as_problem(error))
         results.write(project, result, required=False, **terms.context)
         raise NotStarted(result) from error
-    return Session(project, identity, terms, taken, tree_id, dirty, time.time(), processor_time() - spent)
+    cost = processor_time() - spent
+    return Session(
+        project, identity, terms, taken, terms.scratch_tree or tree_id, dirty, time.time(), cost, made_before
+    )
+
+
+def _untracked(scanned: scan.Scan) -> list[str]:
+    repositories = [f"{path}/" for path in scanned.nested if path not in scanned.maybe_modified]
+    return [*(part.prefix + path for part in scanned.parts() for path in part.untracked), *repositories]
 
 
 def _is_partial(surveyed: scan.Scan, terms: CheckSpec) -> bool:
@@ -207,9 +225,11 @@ def _judged(session: Session, said: verdict.Verdict, seen: Mapping[str, str], su
     is_allowed = matcher(terms.way.may_change if found else ())
     changed = [Change(path, how) for path, how in sorted(found.items()) if not is_allowed(path)]
     changed += [Change(f"{prefix}HEAD", comparison.HEAD) for prefix in diff.moved]
-    made = [path for path in diff.new if not any(suspects(path))]  # what may be another's work is no output
-    if made:
-        outputs.remember(session.project, made)
+    made = [path for path in diff.new if not any(suspects(path))]  # the others may be someone else's work
+    made = sorted({*made, *(path for path in session.made_before if os.path.lexists(f"{session.project.root}/{path}"))})
+    work = list(filter(scan.work_test(session.project), made))
+    if work and not terms.scratch_tree:
+        made_files.remember(session.project, terms.name, work)
     result = Result(
         name=terms.name,
         outcome=said.outcome,
@@ -224,9 +244,25 @@ def _judged(session: Session, said: verdict.Verdict, seen: Mapping[str, str], su
         allowed=[path for path in sorted(found) if is_allowed(path)],
         dirty_submodules=session.dirty_submodules,
         partial=session.fingerprint.partial,
+        cause="" if changed else said.cause,
+        tests=said.tests,
     )
     if not changed:
-        return result
+        return _with_leftovers(session, result, work) if terms.name and (work or result.allowed) else result
     from agentgate_hooks.checks import void
 
+    if terms.scratch_tree:
+        return void.discard_in_scratch(result)
     return void.discard(session.project, result, diff, suspects)
+
+
+def _with_leftovers(session: Session, result: Result, made: Sequence[str]) -> Result:
+    """Add what a gate must know of the files that the check left, to tell which other trees its verdict is for."""
+    from agentgate_hooks.checks import leftovers
+
+    place = find(session.project.root)
+    if not isinstance(place, Repo):
+        return result
+    files = [path for path in (*made, *result.allowed) if not path.endswith("/")]
+    after = tree.with_files_on_disk(place, session.project, session.tree_id, files) if files else None
+    return result._replace(tree_after=after, needed=leftovers.needed(place, made, result.way))

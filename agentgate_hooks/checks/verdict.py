@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 PASS, FAIL, UNCHECKED, VOID = "pass", "fail", "unchecked", "void"
 MET, NOT_MET, COULD_NOT_CHECK, LEFT_OUT = "met", "not met", "could not check", "left out"
+INTERRUPTED, NOT_STARTED, NO_VERDICT = "interrupted", "not-started", "no-verdict"
+EXIT_CODE = "exit-code"
 MAX_BYTES = 8 * 2**20
 # How a shell reports a child that a signal ended.
 _SHELL_SIGNALS = ("SIGINT", "SIGILL", "SIGABRT", "SIGBUS", "SIGFPE", "SIGKILL", "SIGSEGV", "SIGTERM")
@@ -27,6 +29,18 @@ class Finding(NamedTuple):
     text: str
 
 
+class TestRun(NamedTuple):
+    """What a test command's own report says."""
+
+    passed: int | None
+    """None if it gave no report that agentgate can read."""
+    failed: int = 0
+    failures: Sequence[str] = ()
+    """The names of failed tests."""
+    output: str = ""
+    """If the command failed, the part of its output that shows why."""
+
+
 class Verdict(NamedTuple):
     outcome: str
     reason: str = ""
@@ -34,10 +48,13 @@ class Verdict(NamedTuple):
     kind: str = "text"
     """`text`, or `exit-code`."""
     findings: Sequence[Finding] = ()
+    tests: TestRun | None = None
+    cause: str = ""
+    """For some verdicts that are `unchecked`: INTERRUPTED, NOT_STARTED or NO_VERDICT."""
 
 
-def unchecked(reason: str) -> Verdict:
-    return Verdict(UNCHECKED, reason)
+def unchecked(reason: str, cause: str = "") -> Verdict:
+    return Verdict(UNCHECKED, reason, cause=cause)
 
 
 def crash(status: int) -> str:
@@ -51,7 +68,7 @@ def crash(status: int) -> str:
 
 def from_status(status: int, criteria: Sequence[str] = ()) -> Verdict:
     if reason := crash(status):
-        return Verdict(UNCHECKED, reason, kind="exit-code")
+        return Verdict(UNCHECKED, reason, kind=EXIT_CODE, cause=NOT_STARTED if status in (126, 127) else "")
     if criteria and status == 0:
-        return Verdict(UNCHECKED, "an exit status cannot answer the criteria", kind="exit-code")
-    return Verdict(FAIL if status else PASS, f"exit status {status}" if status else "", kind="exit-code")
+        return Verdict(UNCHECKED, "an exit status cannot answer the criteria", kind=EXIT_CODE)
+    return Verdict(FAIL if status else PASS, f"exit status {status}" if status else "", kind=EXIT_CODE)

@@ -9,7 +9,17 @@ from itertools import islice
 
 from agentgate_hooks.checks import verdict, verdict_text
 from agentgate_hooks.checks.criteria import code_blocks
-from agentgate_hooks.checks.verdict import COULD_NOT_CHECK, FAIL, LEFT_OUT, MET, NOT_MET, PASS, Criterion, Verdict
+from agentgate_hooks.checks.verdict import (
+    COULD_NOT_CHECK,
+    FAIL,
+    LEFT_OUT,
+    MET,
+    NO_VERDICT,
+    NOT_MET,
+    PASS,
+    Criterion,
+    Verdict,
+)
 from agentgate_hooks.checks.verdict_text import UNCLEAR, outcome, plain
 
 _MAX_JSON_OBJECTS, _MAX_WRAPPERS = 200, 2
@@ -121,7 +131,8 @@ def parse(answer: str | bytes, criteria: Sequence[str] = ()) -> Verdict:
     if FAIL in reading.verdicts:
         return said._replace(reason="the checker gave two verdicts that disagree")
     if reading.doubts or not reading.verdicts:
-        return said._replace(reason=[*reading.doubts, "the checker gave no verdict (`pass` or `fail`)"][0])
+        missing = said._replace(reason="the checker gave no verdict (`pass` or `fail`)", cause=NO_VERDICT)
+        return said._replace(reason=reading.doubts[0]) if reading.doubts else missing
     if shortfall := _named([it for it in answered if it.status != MET]):
         return said._replace(reason=f"the checker said pass, with {shortfall}")
     if reading.objections:

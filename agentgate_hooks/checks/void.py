@@ -52,6 +52,13 @@ def discard(project: State, result: Result, diff: Diff, suspects: Suspects) -> R
     return result._replace(outcome=verdict.VOID, reason=HEADLINE, facts=facts, next_step=step, snapshot=snapshot)
 
 
+def discard_in_scratch(result: Result) -> Result:
+    """Return the result as void. Only a scratch checkout changed, so there is nothing to undo."""
+    facts = messages.truncate([f"{path} ({how})" for path, how in result.changed])
+    step = "Make the checker leave those files alone, or name them in its `may_change`."
+    return result._replace(outcome=verdict.VOID, reason=HEADLINE, facts=facts, next_step=step)
+
+
 def _other_author(suspects: Sequence[str | None]) -> str | None:
     """Return who last wrote a path, unless the checker could have."""
     return suspects[-1] if suspects and all(suspects) else None

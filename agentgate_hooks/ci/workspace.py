@@ -15,7 +15,7 @@ from agentgate_hooks.git.location import locate
 from agentgate_hooks.git.process import GitError
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.state import State
-from agentgate_hooks.worktree import outputs
+from agentgate_hooks.worktree import made_files
 
 
 class Original(NamedTuple):
@@ -47,7 +47,7 @@ def switch(repo: Repo, project: State, head: str) -> Original:
         checkout.detach(repo, head)
     # Earlier steps made these. They are not in the commit, so they must stay out of its tree id.
     if untracked := checkout.untracked_files(repo):
-        outputs.remember(project, untracked)
+        made_files.remember(project, "", untracked)
     return Original(commit, branch, untracked)
 
 

@@ -2,21 +2,22 @@ from __future__ import annotations
 
 import os
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
 import click
 
 from agentgate_hooks import messages, policy, processes
+from agentgate_hooks.approvals import consent
 from agentgate_hooks.checks import running, spec, verdict
-from agentgate_hooks.checks.results import Result, latest, objection
+from agentgate_hooks.checks.results import Result, objection
 from agentgate_hooks.checks.session import CheckSpec
-from agentgate_hooks.cli import checking, output
-from agentgate_hooks.git.location import Location
-from agentgate_hooks.git.repo import Repo, find
+from agentgate_hooks.cli import checking, output, scope
+from agentgate_hooks.cli.check_plan import Plan, Steps
+from agentgate_hooks.git.repo import Repo, find, require
 from agentgate_hooks.record import redaction
 from agentgate_hooks.state import State
-from agentgate_hooks.worktree import tree
 
 
 class _WithChecker(click.Command):
@@ -37,6 +38,8 @@ class _WithChecker(click.Command):
 @checking.criteria_option
 @click.option("--read-only", is_flag=True, help="Mount the project read-only as well (needs bubblewrap).")
 @checking.timeout_option
+@click.option("--all", "every_check", is_flag=True, help="Run every check of the policy, needed or not.")
+@scope.options
 @checking.sign_option
 @output.json_option
 @click.pass_obj
@@ -47,63 +50,81 @@ def command(
     criteria: Sequence[str] | None,
     read_only: bool,
     timeout: float | None,
+    every_check: bool,
+    staged: bool,
+    head: str | None,
+    base: str | None,
     key: str | None,
     as_json: bool,
 ) -> int:
     """Run a checker; void its verdict if it changed files.
 
-    With a COMMAND, run that here. Otherwise run the named checks of the policy, or all that have a `run`, in order,
-    until one does not pass.
+    With a COMMAND, run that here. With NAMEs, run those checks of the policy. With neither, run what the gates still
+    need for this change. Several checks run in order, until one does not pass.
     """
-    place = find()
+    if argv is not None and (not argv or len(names) > 1):
+        raise click.UsageError("After at most one NAME, `--` must be followed by a command.")
+    place = require() if staged or head is not None or base is not None else find()
     project = State(place)
-    rules = policy.load(project)
-    by = "command" if argv else None
-    line = shlex.join(argv or ())
-    stored = redaction.redact(line) if rules.record.arguments else redaction.without_arguments(argv or ())
-    way = partial(spec.resolve, project, rules, by=by, checker=stored, criteria=criteria)
-    every = [
-        way(name, verdict=exit_code and "exit-code", read_only=read_only, timeout=timeout)
-        for name in _names(names, argv, rules)
-    ]
-    # The verdict of a check without a command is made elsewhere, but it is signed here.
-    reported = {
-        terms.name: _reported_verdict(place, project, terms, to_sign=bool(key))
-        for terms in every
-        if terms.way.by in ("subagent", "external")
-    }
-    launch = running.Launch(argv or (), os.getcwd() if argv else None)
+    launch = running.Launch(argv or (), os.getcwd() if argv else None, tell=partial(output.say, err=True))
     if as_json:
         launch = launch._replace(stdout=partial(running.echo, descriptor=2))
-    sign = checking.signer(project, key, [terms.name for terms in every])
+    overrides = {"verdict": exit_code and "exit-code", "read_only": read_only, "timeout": timeout}
+    work = None
+    if isinstance(place, Repo) and (not argv or staged or head is not None):
+        from agentgate_hooks.gates import run_checks
+
+        work = run_checks.Work(place, project, scope.of(place, staged, head, base))
+    plan = Plan(place, project, work, launch, partial(_spec, project, argv, criteria, overrides))
+    is_bare = not (names or argv or every_check or key or criteria or consent.is_ci())
+    steps = plan.needed() if is_bare else None
+    if steps is None:
+        steps = plan.named(names or ([""] if argv else _all_names(plan.rules)), to_sign=bool(key))
+    sign = checking.signer(project, key, list(steps))
     processes.adopt_orphans()
-    results: list[Result] = []
-    for terms in every:
-        recorded = reported.get(terms.name) or running.run(place, project, terms, launch)
-        result = recorded._replace(way=recorded.way._replace(checker=line)) if argv else recorded
-        results.append(result)  # the caller, who typed the arguments, is shown them
+    results = _run(steps, plan.rules, shlex.join(argv or ()), sign, as_json)
+    if as_json:  # the result that decided stands at the top, as it does for a single check
+        top = [each.to_json() for each in results or plan.standing][-1:] or [{"ok": True}]
+        output.document({**top[0], "checks": [each.to_json() for each in results]})
+    elif skipped := list(steps)[len(results) :]:
+        output.say(f"Not run: {', '.join(skipped)}")
+    elif not results:
+        passed = ", ".join(result.name for result in plan.standing)
+        why = f"{passed} passed on this content" if passed else "no gate needs a command run for this change"
+        output.say(f"Nothing to run: {why}.")
+    if not as_json and is_bare and all(result.outcome == verdict.PASS for result in results):
+        output.advise(plan.left_for_others)
+    return results[-1].exit_code if results else messages.PASS
+
+
+def _spec(
+    project: State,
+    argv: list[str] | None,
+    criteria: Sequence[str] | None,
+    overrides: dict[str, Any],
+    rules: policy.Policy,
+    name: str,
+) -> CheckSpec:
+    line = (
+        redaction.redact(shlex.join(argv or ())) if rules.record.arguments else redaction.without_arguments(argv or ())
+    )
+    return spec.resolve(
+        project, rules, name, by="command" if argv else None, checker=line, criteria=criteria, **overrides
+    )
+
+
+def _run(steps: Steps, rules: policy.Policy, line: str, sign: Callable[[Result], None], as_json: bool) -> list[Result]:
+    results = []
+    for step in steps.values():
+        recorded = step()
+        # The caller, who typed the arguments, is shown them.
+        results.append(result := recorded._replace(way=recorded.way._replace(checker=line)) if line else recorded)
         if not as_json:
             checking.show(result, _unusable(result, rules))
         sign(recorded)
         if result.outcome != verdict.PASS:
             break
-    if as_json:  # the result that decided stands at the top, as it does for a single check
-        output.document({**result.to_json(), "checks": [each.to_json() for each in results]})
-    elif skipped := every[len(results) :]:
-        output.say(f"Not run: {', '.join(terms.name for terms in skipped)}")
-    return result.exit_code
-
-
-def _reported_verdict(place: Repo | Location, project: State, terms: CheckSpec, *, to_sign: bool) -> Result:
-    """Return the recorded verdict on this tree for a check without a command, or say how to get one."""
-    tree_id = tree.working_tree(place, project).tree_id if to_sign and isinstance(place, Repo) else None
-    if tree_id and (result := latest(project, terms.name, tree_id)):
-        return result
-    step = f"Report it with: {messages.command('begin', terms.name)}"
-    if terms.way.checker:
-        step = f"Have your agent start its `{terms.way.checker}` subagent."
-    lacks = ", and no verdict on these files to sign" if to_sign else ""
-    raise messages.Problem(f"The check {terms.name} has no command to run{lacks}.", (), step)
+    return results
 
 
 def _unusable(result: Result, rules: policy.Policy) -> list[str]:
@@ -111,13 +132,13 @@ def _unusable(result: Result, rules: policy.Policy) -> list[str]:
     declared = rules.checks.get(result.name)
     passed = result.outcome == verdict.PASS and not result.dirty_submodules
     why = objection(result, declared, ()) if declared and passed else None
+    if result.earlier and result.earlier.weakened:
+        return [f"put the tests back, or say why they changed; a person agrees with: {messages.command('approve')}"]
     return [f"no gate will take this as a pass of {result.name}: {why}"] if why else []
 
 
-def _names(names: Sequence[str], argv: list[str] | None, rules: policy.Policy) -> Sequence[str]:
-    if argv is not None and (not argv or len(names) > 1):
-        raise click.UsageError("After at most one NAME, `--` must be followed by a command.")
-    chosen = names or ([""] if argv else [name for name, check in rules.checks.items() if check.run])
+def _all_names(rules: policy.Policy) -> Sequence[str]:
+    chosen = [name for name, check in rules.checks.items() if check.run]
     if not chosen:
         example = messages.command("check", "--exit-code", "--", "make", "test")
         if os.environ.get("PRE_COMMIT"):

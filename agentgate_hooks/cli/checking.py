@@ -60,13 +60,20 @@ def signer(project: State, key: str | None, names: Sequence[str]) -> Callable[[R
     return sign
 
 
-def show(result: Result, advice: Sequence[str] = ()) -> None:
+def show(result: Result, advice: Sequence[str] = (), *, err: bool = False) -> None:
     if problem := reporting.refusal(result):
         output.refuse(problem)
         return
     passed = result.outcome == verdict.PASS
-    about = [result.name or result.way.checker, result.reason, f"tree {str(result.tree_id)[:12]}"]
-    output.say(f": {', '.join(filter(None, about))}", lead=result.outcome, colour="green" if passed else "red")
+    counts = f"{messages.count(result.tests.passed, 'test')} passed" if result.tests and result.tests.passed else ""
+    about = [result.name or result.way.checker, result.reason, counts, f"tree {str(result.tree_id)[:12]}"]
+    output.say(f": {', '.join(filter(None, about))}", lead=result.outcome, colour="green" if passed else "red", err=err)
     for line in messages.truncate(reporting.criteria_lines(result), 100):
-        output.say(f"  {line}")
+        output.say(f"  {line}", err=err)
+    for line in [*result.facts, *result.next_step.splitlines()]:
+        output.say(f"  {line}", err=err)
+    if weakened := reporting.weakened_lines(result):
+        output.say(f": {weakened[0]}", lead="weakened", colour="yellow", err=err)
+        for line in weakened[1:]:
+            output.say(line, err=err)
     output.advise([*reporting.advice(result), *advice])

@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import os
+import subprocess
 import sys
 from collections.abc import Sequence
+from functools import partial
 
 import click
 
-from agentgate_hooks import messages, state
+from agentgate_hooks import messages, processes, state
 from agentgate_hooks.approvals import agent_env
-from agentgate_hooks.cli import gate_report, output
+from agentgate_hooks.checks.results import Result
+from agentgate_hooks.checks.verdict import PASS
+from agentgate_hooks.cli import gate_report, hook_questions, output
 from agentgate_hooks.gates import hook_scopes, local
 from agentgate_hooks.gates.facts import Facts
-from agentgate_hooks.gates.values import OPEN, Report
-from agentgate_hooks.git import hooks
+from agentgate_hooks.gates.values import OPEN, Report, Scope
+from agentgate_hooks.git import history, hooks, refs
 from agentgate_hooks.git import repo as git
 from agentgate_hooks.git.base import find_base
 
@@ -37,7 +41,11 @@ def _commit(later_hook: str | None) -> int:
     if later_hook and hooks.runs_before_check_hook(repo, "pre-commit") and _judges_messages(repo, later_hook):
         state.write(mark, b"")  # the check has yet to run, so commit-msg judges
         return messages.PASS
-    facts, report = local.preview(repo, project, hook_scopes.of_commit(repo))
+    scope = hook_scopes.of_commit(repo)
+    facts, report = _judge(repo, project, scope)
+    if answers := hook_questions.ask(repo, project, facts, report):
+        hook_questions.add_to_commit(repo, scope.index_file or repo.index_file, answers)
+        facts, report = local.preview(repo, project, scope)
     if not report.ok and _only_waivable(facts, report) and _judges_messages(repo, later_hook):
         state.write(mark, b"")
         return messages.PASS
@@ -46,6 +54,25 @@ def _commit(later_hook: str | None) -> int:
 
 
 command.add_command(_commit, "pre-merge-commit")
+
+
+def _judge(repo: git.Repo, project: state.State, scope: Scope) -> tuple[Facts, Report]:
+    """Return how the gates stand, once the test commands that have not run on this content have."""
+    facts, report = local.preview(repo, project, scope)
+    if not any(check.needs_run for gate in report.gates if gate.blocks for check in gate.checks):
+        return facts, report
+    from agentgate_hooks.checks import running
+    from agentgate_hooks.cli import checking
+    from agentgate_hooks.gates import run_checks
+
+    def show(result: Result) -> None:
+        if result.outcome != PASS:  # the gate's own line tells of a pass
+            checking.show(result, err=True)
+
+    to_stderr = partial(running.echo, descriptor=2)
+    launch = running.Launch(stdout=to_stderr, stdin=subprocess.DEVNULL, tell=partial(output.say, err=True))
+    processes.adopt_orphans()
+    return run_checks.run_missing(repo, project, facts, report, launch, show)
 
 
 def _only_waivable(facts: Facts, report: Report) -> bool:
@@ -94,9 +121,9 @@ def _protect_base(repo: git.Repo, updates: Sequence[hook_scopes.Update]) -> None
 
     base = find_base(repo)
     for commit, ref, there in updates:
-        if base and there and there.strip("0") and ref == f"refs/heads/{base.branch}":
-            deletes = not commit.strip("0")
-            rewrites = not deletes and repo.start("merge-base", "--is-ancestor", there, commit).finish()[0] == 1
+        if base and there and not refs.is_null(there) and ref == f"refs/heads/{base.branch}":
+            deletes = refs.is_null(commit)
+            rewrites = not deletes and not (repo.commit(there) and history.is_ancestor(repo, there, commit))
             if problem := push.refusal(ref, deletes=deletes, rewrites=rewrites, base=base.branch):
                 raise problem
 
@@ -116,13 +143,17 @@ def _judge_push(repo: git.Repo, remote: str, updates: Sequence[hook_scopes.Updat
     project, code = state.State(repo), messages.PASS
     # `push --tags` may name one commit many times.
     reports: dict[str, Report] = {}
-    refs: dict[str, list[Report]] = {}
+    by_ref: dict[str, list[Report]] = {}
     for update in hook_scopes.bringing_work(repo, remote, updates):
         for scope in hook_scopes.of_push(repo, remote, update):
             if repr(scope) not in reports:
-                reports[repr(scope)] = local.evaluate(repo, project, scope, f"push {update.remote_ref}".strip())
-            refs.setdefault(update.remote_ref, []).append(reports[repr(scope)])
-    for ref, own in refs.items():
+                facts, reports[repr(scope)] = _judge(repo, project, scope)
+                local.record_report(project, facts, reports[repr(scope)], f"push {update.remote_ref}".strip())
+                is_head_alone = not updates[1:] and update.remote_ref and scope.head == repo.commit("HEAD")
+                if is_head_alone and (answers := hook_questions.ask(repo, project, facts, reports[repr(scope)])):
+                    raise hook_questions.push_again(answers, remote, update.remote_ref)
+            by_ref.setdefault(update.remote_ref, []).append(reports[repr(scope)])
+    for ref, own in by_ref.items():
         if not all(report.ok for report in own):
             code = gate_report.show(own, f"The push{f' to {ref}' if ref else ''} is refused", err=True)
     if not reports:

@@ -9,7 +9,7 @@ from agentgate_hooks.cli import changes, output
 from agentgate_hooks.git import hooks, ignore
 from agentgate_hooks.git.base import find_base
 from agentgate_hooks.git.repo import Repo, require
-from agentgate_hooks.install import git_config, harnesses, setup, starter, workflow
+from agentgate_hooks.install import git_config, harnesses, setup, suite_finder, workflow
 
 
 @click.command("init")
@@ -53,7 +53,7 @@ def _advice(repo: Repo, project: state.State, *, wrote_policy: bool) -> Iterator
         yield "core.hooksPath turns git's hooks off, so none was installed."
     if hooks.uses_lefthook(repo) and not git_config.has_config_hooks(repo):
         yield "lefthook drops agentgate's lines whenever it writes its hooks. Run `init` again then, or use git 2.54."
-    if wrote_policy and not starter.test_command(repo):
+    if wrote_policy and not suite_finder.find(repo):
         yield f"No test command was found, so no gate holds yet. Name yours in {policy.PATH}."
     if ignore.ignored(repo, [policy.PATH]):
         yield "git ignores the policy, so no gate can read it. Add this line to .gitignore: !/.agentgate/"

@@ -7,8 +7,8 @@ from typing import TypeVar
 
 import click
 
-from agentgate_hooks.gates import hook_scopes
 from agentgate_hooks.gates.values import Scope
+from agentgate_hooks.git.index import of_next_commit
 from agentgate_hooks.git.repo import Repo
 
 _Command = TypeVar("_Command", bound=Callable[..., int])
@@ -26,4 +26,4 @@ def of(repo: Repo, staged: bool, head: str | None, base: str | None) -> Scope:
         raise click.UsageError("--staged and --head name different work; give one of them.")
     if "" in (head, base):  # an unset shell variable must not fall back to something that passes
         raise click.UsageError("--head and --base need a revision, and one of them is empty.")
-    return Scope(head, hook_scopes.index_file(repo) if staged else None, base)
+    return Scope(head, of_next_commit(repo) if staged else None, base)

@@ -8,12 +8,24 @@ from typing import NamedTuple
 from agentgate_hooks import record
 from agentgate_hooks.approvals import ids, signers, statement
 from agentgate_hooks.approvals.statement import APPROVE, CHANGES, REJECTIONS, REVOKE, STOP, Statement
-from agentgate_hooks.gates import values
+from agentgate_hooks.gates import base_policy, values
 from agentgate_hooks.gates.evidence_files import TREE, EvidenceFile
 from agentgate_hooks.gates.facts import Facts, GateTarget
-from agentgate_hooks.gates.values import EXPIRED, INVALID, MISSING, OPEN, REJECTED, STALE, Answer, Finding, Review
+from agentgate_hooks.gates.values import (
+    EXPIRED,
+    INVALID,
+    MISSING,
+    OPEN,
+    REJECTED,
+    STALE,
+    Answer,
+    ExternalInputs,
+    Finding,
+    Review,
+)
 from agentgate_hooks.messages import count
 from agentgate_hooks.policy import Policy, Signer
+from agentgate_hooks.signing.signatures import UNSIGNED
 
 CLOCK_SKEW = 15 * 60
 _WORST_FIRST = (REJECTED, EXPIRED, INVALID, STALE, MISSING)
@@ -29,11 +41,13 @@ class Answers(NamedTuple):
     """What is wrong or doubtful in an answer to this hash, even where the gate is open."""
 
 
-def judge(subject: GateTarget, facts: Facts, reviews: Sequence[Review], now: float) -> Answers:
+def judge(subject: GateTarget, facts: Facts, inputs: ExternalInputs, now: float) -> Answers:
     """A person counts once, however many keys, files and reviews are theirs."""
     gate, rules = subject.gate, facts.rules
     held = about(subject, facts)
-    reviews = [review for review in reviews if review.gate == gate.name]
+    if facts.scope.ci and not inputs.author_can_write:
+        held = [one for one in held if one.signed.signature != UNSIGNED]
+    reviews = [review for review in inputs.reviews if review.gate == gate.name]
     rejections = [*_standing(subject, held, rules), *_review_noes(reviews, rules)]
     weighed = [
         *(_signed_yes(one, subject, held, rules, now) for one in held if _offered(one)),
@@ -54,7 +68,7 @@ def judge(subject: GateTarget, facts: Facts, reviews: Sequence[Review], now: flo
         finding = Finding(REJECTED, no_line(stop))
     elif enough:
         finding = Finding(OPEN, line(approvals))
-    elif facts.automatic:
+    elif facts.automatic and gate != base_policy.tests_gate(rules):
         approvals = [Answer(record.UNATTENDED, APPROVE, record.timestamp(now), values.AUTOMATIC)]
         finding, flags = Finding(OPEN, line(approvals)), flags | {values.AUTOMATIC}
     else:
@@ -81,6 +95,8 @@ def why_ineligible(person: Signer, subject: GateTarget) -> str:
     gate = subject.gate
     if gate.approvers is not None and person.name not in gate.approvers:
         return f"only {', '.join(gate.approvers)} may approve {gate.name}"
+    if gate.independent and person == signers.ANYONE:
+        return f"{gate.name} needs an independent approver, which an unsigned answer cannot show"
     if gate.independent and signers.took_part(person, subject.authors):
         return f"{gate.name} needs an independent approver, and {person.name} is an author of the change"
     return ""
@@ -98,9 +114,9 @@ def _words_of(person: Signer, held: Sequence[EvidenceFile]) -> list[EvidenceFile
 
 def _standing(subject: GateTarget, held: Sequence[EvidenceFile], rules: Policy) -> list[Answer]:
     # Someone who is no longer listed could never take theirs back.
-    rejections = {digest: no for digest, no in subject.recorded.items() if no.by in ("", *rules.people)}
+    rejections = {digest: no for digest, no in subject.recorded.items() if no.by in ("", *signers.people(rules))}
     lifted: set[tuple[str, str]] = set()
-    for person in rules.people.values():
+    for person in signers.people(rules).values():
         for one in _words_of(person, [one for one in held if one.statement.hash == subject.id]):
             said = one.statement
             if said.answer in REJECTIONS:
@@ -112,11 +128,17 @@ def _standing(subject: GateTarget, held: Sequence[EvidenceFile], rules: Policy) 
     return [no for digest, no in rejections.items() if (no.by, digest) not in lifted]
 
 
+def _reviewer(review: Review, rules: Policy) -> Signer | None:
+    if not rules.people and review.can_write:
+        return Signer(name=review.login, github=review.login)
+    return signers.with_login(rules.people, review.login)
+
+
 def _review_noes(reviews: Sequence[Review], rules: Policy) -> list[Answer]:
     return [
         Answer(person.name, CHANGES, review.time, values.REVIEW, note=review.note)
         for review in reviews
-        if review.answer != APPROVE and (person := signers.with_login(rules.people, review.login))
+        if review.answer != APPROVE and (person := _reviewer(review, rules))
     ]
 
 
@@ -134,7 +156,7 @@ def _signed_yes(
     one: EvidenceFile, subject: GateTarget, held: Sequence[EvidenceFile], rules: Policy, now: float
 ) -> Answer | Finding | None:
     said: Statement = one.statement
-    person = signers.owner(rules.people, one.signed.signature.key)
+    person = signers.owner(signers.people(rules), one.signed.signature.key)
     if said.hash != subject.id:
         files = ids.differing(said.files, subject.files)
         stale = Finding(STALE, f"the work has changed since {said.signer} approved it at {said.time}", files)
@@ -153,7 +175,7 @@ def _signed_yes(
 
 
 def _review_yes(review: Review, subject: GateTarget, rules: Policy, now: float) -> Answer | Finding | None:
-    if not (person := signers.with_login(rules.people, review.login)):
+    if not (person := _reviewer(review, rules)):
         return None
     if review.id != subject.id:
         changed = f"the work has changed since {person.name} reviewed it at {review.time}"
@@ -171,6 +193,8 @@ def _weighed(yes: Answer, person: Signer, subject: GateTarget, now: float) -> An
         return Finding(INVALID, f"{yes.by}'s approval is dated in the future, {yes.time}", files)
     if end <= now:
         return Finding(EXPIRED, f"{yes.by}'s approval expired at {record.timestamp(end)}", files)
+    if person == signers.ANYONE:
+        return yes._replace(expires=record.timestamp(end), how=values.UNSIGNED, flags=(values.UNSIGNED,))
     own = (values.SELF_APPROVED,) if signers.took_part(person, subject.authors) else ()
     return yes._replace(expires=record.timestamp(end), flags=own)
 

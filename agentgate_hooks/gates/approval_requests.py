@@ -12,7 +12,7 @@ from agentgate_hooks.approvals import agent_env
 from agentgate_hooks.approvals.statement import APPROVE, REVOKE
 from agentgate_hooks.gates import base_policy, change, destinations, local, recorded_answers
 from agentgate_hooks.gates.facts import Facts, GateTarget
-from agentgate_hooks.gates.values import OPEN, POLICY_GATE, GateResult, Report, Scope
+from agentgate_hooks.gates.values import OPEN, GateResult, Report, Scope
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.inbox import Inbox, Request
 
@@ -50,7 +50,7 @@ def is_gate(repo: Repo, project: state.State, name: str, base: str | None) -> bo
     """Whether the base's policy, or where it has none the working tree's, has a gate with this name."""
     loaded = base_policy.of_base(repo, change.base_of(repo, Scope(base=base)), None)
     rules = loaded.policy if loaded else policy.load(project)
-    return name.lower() in {POLICY_GATE, *map(str.lower, rules.gates)}
+    return name.lower() in {gate.name.lower() for gate in (*rules.gates.values(), *base_policy.built_in_gates(rules))}
 
 
 def wait(repo: Repo, project: state.State, request: Request) -> tuple[Request, GateResult | None]:

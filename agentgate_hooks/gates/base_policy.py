@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from agentgate_hooks import harness_specs, policy, state
 from agentgate_hooks.gates.change import Change
-from agentgate_hooks.gates.values import POLICY_GATE, STAGES
+from agentgate_hooks.gates.values import POLICY_GATE, STAGES, TESTS_GATE
 from agentgate_hooks.git import tree_builder, trees
 from agentgate_hooks.git.base import Base
 from agentgate_hooks.git.repo import Repo
@@ -64,9 +64,24 @@ def policy_gate(rules: Policy) -> Gate:
     gates = [gate for gate in rules.gates.values() if not gate.deny]
     needed = min(max([1, *(gate.approvals for gate in gates)]), max(1, len(rules.people)))
     at = min((gate.at for gate in gates if gate.paths), key=STAGES.index, default=Gate.at)
+    return _built_in(POLICY_GATE, needed, at, rules)
+
+
+def tests_gate(rules: Policy) -> Gate:
+    """Return the gate that asks a person about weakened tests. It holds from where the first gate with checks does."""
+    is_taken = TESTS_GATE in map(str.lower, rules.gates)  # a policy written before this gate existed may use its name
+    at = min((gate.at for gate in rules.gates.values() if gate.checks), key=STAGES.index, default=Gate.at)
+    return _built_in(f"built-in-{TESTS_GATE}" if is_taken else TESTS_GATE, 1, at, rules)
+
+
+def built_in_gates(rules: Policy) -> list[Gate]:
+    return [policy_gate(rules), tests_gate(rules)]
+
+
+def _built_in(name: str, approvals: int, at: str, rules: Policy) -> Gate:
     # People without keys answer on a pull request, so the change must be able to get that far.
-    can_sign = sum(bool(person.keys) for person in rules.people.values()) >= needed
-    return Gate(name=POLICY_GATE, approvals=needed, at=at if can_sign else Gate.at)
+    can_answer_here = not rules.people or sum(bool(person.keys) for person in rules.people.values()) >= approvals
+    return Gate(name=name, approvals=approvals, at=at if can_answer_here else Gate.at)
 
 
 def rule_files(repo: Repo, book: LoadedPolicy) -> Callable[[str], bool]:
@@ -97,7 +112,8 @@ def _named(check: Check, rules: Policy) -> Iterable[str]:
     elif check.run:
         output = patterns.matcher(check.may_change, rules.translations)
         files = executed_files(check.run, with_prompts=check.verdict == "text")
-        yield from (path for path in files if not output(path))
+        paths = (posixpath.normpath(posixpath.join(check.cwd, file)) for file in files)
+        yield from (path for path in paths if not output(path))
 
 
 def _behind_links(repo: Repo, source: str, paths: Iterable[str]) -> set[str]:

@@ -57,6 +57,11 @@ def begin(
     return base, in_background(_change, repo, scope, base, parents(), work)
 
 
+def tree_of(repo: Repo, project: state.State, scope: Scope) -> str:
+    """Return the id of the tree that a scope names, with its files stored."""
+    return _work(repo, project, scope, _commit(repo, scope.head) if scope.head else None, None).tree_id
+
+
 def _commit(repo: Repo, revision: str) -> str:
     if commit := repo.commit(revision):
         return commit

@@ -4,23 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from agentgate_hooks import messages, policy, state
+from agentgate_hooks import messages, state
 from agentgate_hooks.approvals import consent, evidence, statement
-from agentgate_hooks.checks import criteria, results
-from agentgate_hooks.gates import base_policy, evidence_files, recorded_answers, targets, waivers
+from agentgate_hooks.checks import results
+from agentgate_hooks.gates import base_policy, check_states, evidence_files, recorded_answers, targets, waivers
 from agentgate_hooks.gates import change as changes
 from agentgate_hooks.gates.base_policy import LoadedPolicy
 from agentgate_hooks.gates.change import Change
-from agentgate_hooks.gates.evidence_files import EvidenceFiles
-from agentgate_hooks.gates.facts import CheckState, Facts, GateTarget
+from agentgate_hooks.gates.facts import Facts, GateTarget
 from agentgate_hooks.gates.values import POLICY_GATE, Scope
-from agentgate_hooks.git import trees
+from agentgate_hooks.git import refs
 from agentgate_hooks.git.background import in_background
 from agentgate_hooks.git.base import find_base
-from agentgate_hooks.git.process import GitError
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.git.status import StatusScan
-from agentgate_hooks.policy import Check
 from agentgate_hooks.worktree import tree
 
 
@@ -33,20 +30,30 @@ def gather(repo: Repo, project: state.State, scope: Scope, status_scan: StatusSc
 def _gather(repo: Repo, project: state.State, scope: Scope, scan: StatusScan | None) -> Facts:
     cache = None if scope.ci else project.shared("base-policy.cache")
     base, pending = changes.begin(repo, project, scope, _needs_survey(repo, scope, cache), scan)
+    if not base and not scope.base:
+        _require_no_base_expected(repo, scope)
     in_base = in_background(lambda: evidence.in_tree(repo, base.commit) if base else evidence.Folder({}))
     ruling = find_base(repo, scope.rules) if scope.rules else base
     book = base_policy.of_base(repo, ruling, cache) or base_policy.of_change(pending(), cache)
     tests = targets.coverage(repo if book.verified else pending().repo, book)
     change = pending()
     found = targets.find(book, tests, change, scope)
-    advice = _advice(book, change, scope, found)
-    if not (book.verified and book.policy.people):
+    advice = _advice(book, change, scope)
+    if not book.verified:
         found = [subject for subject in found if subject.gate.name != POLICY_GATE]
     names = list(dict.fromkeys(name for subject in found for name in subject.gate.checks))
+    edited = check_states.edited_policy(book, change)
+    test_files = check_states.changed_test_files(book, edited, change) if names else {}
+    if test_files:
+        found += targets.of_test_files(book.policy, test_files, found, change, scope)
     hashes = {*(subject.id for subject in found), *([change.tree_id] if names else ())}
     commands = [subject.gate.name for subject in found if subject.gate.inputs]
     held = evidence_files.collect(change, book.policy, in_base(), hashes, commands)
-    known = {name: _known(project, book.policy.checks[name], book, change, held, scope) for name in names}
+    known = {}
+    for name in names:
+        one = check_states.of_check(project, name, book, edited, change, scope)
+        stale = None if one.recorded else check_states.stale_files(project, name, change, held, scope)
+        known[name] = one._replace(stale=stale, test_files=test_files.get(name, ()))
     if any(book.policy.checks[name].waivable for name in names):
         waived = waivers.find(change, scope.message)
         known = {name: one._replace(waiver=waived.get(name.lower())) for name, one in known.items()}
@@ -60,6 +67,18 @@ def _gather(repo: Repo, project: state.State, scope: Scope, scan: StatusScan | N
     return Facts(scope, change, book.policy, book.verified, bool(book.source), found, known, held, automatic, advice)
 
 
+def _require_no_base_expected(repo: Repo, scope: Scope) -> None:
+    """Raise in a checkout that lacks its base, as in CI. Judged by its own policy, any change could pass."""
+    is_bare_checkout = scope.stage is None and not scope.only and not refs.current_branch(repo)
+    if repo.commit("HEAD") and (consent.is_ci() or is_bare_checkout):
+        raise messages.Problem(
+            "There is no base branch here, so the gates cannot be read.",
+            ["this checkout has none of origin/HEAD, origin/main, origin/master, main and master"],
+            "Fetch it (git fetch origin main:refs/remotes/origin/main), or name it with --base.",
+            messages.UNCHECKED,
+        )
+
+
 def _needs_survey(repo: Repo, scope: Scope, cache: str | None) -> bool:
     """A costly command's inputs are read from disk. What else lies around must neither slow it down nor stop it."""
     if not scope.only or scope.head or scope.index_file or not repo.commit("HEAD"):
@@ -68,7 +87,7 @@ def _needs_survey(repo: Repo, scope: Scope, cache: str | None) -> bool:
     return not book or not all(gate.inputs and not gate.checks for gate in targets.chosen(book, scope.only))
 
 
-def _advice(book: LoadedPolicy, change: Change, scope: Scope, found: Sequence[GateTarget]) -> list[str]:
+def _advice(book: LoadedPolicy, change: Change, scope: Scope) -> list[str]:
     if not book.source:
         return []
     base = change.base.ref if change.base else "The base"
@@ -79,46 +98,7 @@ def _advice(book: LoadedPolicy, change: Change, scope: Scope, found: Sequence[Ga
         ]
     if not book.verified:
         return [f"{base} has no policy yet, so the change was judged by its own: this result is unverified."]
-    if not book.policy.people and (own := next((one for one in found if one.gate.name == POLICY_GATE), None)):
-        names = ", ".join(messages.truncate(list(own.files), 5))
-        return [
-            f"The rules themselves changed ({names}), and {base} lists nobody who could approve that. "
-            f"A person can add themselves with: {messages.command('enroll', 'NAME')}",
-            *([own.blocker.reason] if own.blocker else []),
-        ]
     return []
-
-
-def _known(
-    project: state.State, check: Check, book: LoadedPolicy, change: Change, held: EvidenceFiles, scope: Scope
-) -> CheckState:
-    wanted = scope.criteria[check.name] if check.name in scope.criteria else _criteria(check, book, change)
-    if not scope.ci and (recorded := results.latest(project, check.name, change.tree_id)):
-        return CheckState(wanted, recorded)
-    last = None if scope.ci else results.latest(project, check.name)
-    # Another machine's tree is not here, but the commit that brought its verdict is.
-    signed = [one for one in held.held if one.statement[:2] == (statement.VERDICT, check.name)]
-    earlier = [*([last.tree_id] if last and last.tree_id else ()), *(one.commit for one in signed if one.commit)]
-    return CheckState(wanted, None, _differing(change, earlier[0]) if earlier else [] if signed else None)
-
-
-def _criteria(check: Check, book: LoadedPolicy, change: Change) -> list[str]:
-    """The base's. Only where it has none yet does the change supply them, and that needs the built-in gate."""
-    if not check.criteria:
-        return []
-    for source in filter(None, (book.source, change.tree_id)):
-        if (text := base_policy.file_at(change.repo, source, check.criteria)) is not None:
-            return criteria.parse(text, check.criteria)
-    step = f"Add it, or correct `checks.{check.name}.criteria`."
-    raise messages.Problem(f"The criteria of the check {check.name} are missing: {check.criteria}.", (), step)
-
-
-def _differing(change: Change, earlier: str) -> list[str]:
-    try:
-        files = trees.differences(change.repo, earlier, change.tree_id)
-    except GitError:  # the tree has been cleared away since
-        return []
-    return [file.path for file in files if not policy.is_evidence(file.path)]
 
 
 def _other_checks(project: state.State, book: LoadedPolicy, change: Change, named: Sequence[str]) -> list[str]:

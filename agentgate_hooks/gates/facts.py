@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from agentgate_hooks.approvals import ids
 from agentgate_hooks.checks.results import Result
 from agentgate_hooks.gates.change import Change
 from agentgate_hooks.gates.evidence_files import EvidenceFiles
 from agentgate_hooks.gates.values import Answer, Finding, Scope
-from agentgate_hooks.policy import Gate, Policy
+from agentgate_hooks.git.trees import Changed
+from agentgate_hooks.policy import Check, Gate, Policy
 
 
 class GateTarget(NamedTuple):
@@ -34,12 +36,28 @@ class GateTarget(NamedTuple):
 class CheckState(NamedTuple):
     """What is known of one check."""
 
+    to_run: Check
+    """As the change's policy declares it, if that differs from the base's; otherwise as the base does."""
     criteria: Sequence[str] = ()
     recorded: Result | None = None
     """This machine's latest verdict for the tree."""
     stale: Sequence[str] | None = None
     """If there is a verdict for another tree, the files that differ from it."""
     waiver: str | None = None
+    flaky: bool = False
+    """It failed on the same content before it passed."""
+    lacking: Sequence[str] = ()
+    """Files that the recorded check wrote and rests on, and that the tree does not hold."""
+    test_files: Sequence[Changed] = ()
+    """The changed test files, if the earlier tests have to run too."""
+    edited_criteria: Sequence[str] = ()
+    """The criteria as the change has them."""
+    dropped: bool = False
+    """No gate of the change's policy names it."""
+
+    @property
+    def test_files_id(self) -> str:
+        return ids.of_changes(self.test_files)
 
 
 class Facts(NamedTuple):

@@ -13,6 +13,7 @@ from agentgate_hooks.gates import base_policy
 from agentgate_hooks.gates.values import COMMIT, MERGE, NOTHING, PUSH, Scope
 from agentgate_hooks.git import history, refs
 from agentgate_hooks.git.base import Base, find_base
+from agentgate_hooks.git.index import of_next_commit
 from agentgate_hooks.git.repo import Repo
 
 _DEFAULT_BASES = ("refs/heads/main", "refs/heads/master")
@@ -29,15 +30,21 @@ class Update(NamedTuple):
     """What the remote has there: all zeros for nothing, None where that is not known."""
 
 
-def index_file(repo: Repo) -> str:
-    """The index that git is committing. In a hook, its path may be relative to the top of the worktree."""
-    return os.path.join(repo.root, os.environ.get("GIT_INDEX_FILE") or repo.index_file)
-
-
 def of_commit(repo: Repo, index: str | None = None, message: str = "") -> Scope:
     # `git merge` runs its hook before it writes MERGE_HEAD, but has named what it merges in these variables.
     merging = [found[1] for name in os.environ if (found := re.fullmatch("GITHEAD_([0-9a-f]{40,64})", name))]
-    return Scope(index_file=index or index_file(repo), stage=COMMIT, merging=merging, message=message, previous="HEAD")
+    stage = MERGE if _merges_onto_unpublished_base(repo, merging) else COMMIT
+    return Scope(
+        index_file=index or of_next_commit(repo), stage=stage, merging=merging, message=message, previous="HEAD"
+    )
+
+
+def _merges_onto_unpublished_base(repo: Repo, merging: Sequence[str]) -> bool:
+    """No push will follow to judge such a merge, so its commit is the moment at which the work lands."""
+    if not (merging or os.path.exists(os.path.join(repo.git_dir, "MERGE_HEAD"))):
+        return False
+    base = find_base(repo)
+    return base is not None and base.ref == refs.current_branch(repo)
 
 
 def refuse_checker(project: state.State) -> list[str]:

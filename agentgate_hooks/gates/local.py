@@ -64,7 +64,11 @@ def approval_line(gate: GateResult) -> str:
 
 
 def update_notices(project: state.State, facts: Facts, report: Report) -> None:
-    judged = facts.scope.only or [values.POLICY_GATE, *(name for name, gate in facts.rules.gates.items() if gate.paths)]
+    judged = facts.scope.only or [
+        values.POLICY_GATE,
+        values.TESTS_GATE,
+        *(name for name, gate in facts.rules.gates.items() if gate.paths),
+    ]
     try:
         for name in judged:
             if not report.gate(name):  # its change has been merged, or taken back

@@ -9,13 +9,12 @@ from agentgate_hooks.approvals.statement import APPROVE, CHANGE, CONTENT, REVOKE
 from agentgate_hooks.gates import base_policy, signing
 from agentgate_hooks.gates.evidence_files import BASE
 from agentgate_hooks.gates.facts import Facts, GateTarget
-from agentgate_hooks.gates.values import POLICY_GATE
 from agentgate_hooks.policy import Signer
 
 
 def revocations(facts: Facts, person: Signer, gate: str | None) -> list[Statement]:
     """Return a revocation for each live approval of theirs, also of earlier work, which could be put back."""
-    gates = {**facts.rules.gates, POLICY_GATE: base_policy.policy_gate(facts.rules)}
+    gates = {**facts.rules.gates, **{gate.name: gate for gate in base_policy.built_in_gates(facts.rules)}}
     own = [
         one.signed
         for one in facts.evidence.held

@@ -24,14 +24,16 @@ _MAX_LISTED = 500
 
 class Person(NamedTuple):
     signer: Signer
-    key: Key
+    key: Key | None
+    """None while the policy lists nobody."""
 
 
 def people_here(rules: Policy, key_file: str | None) -> list[Person]:
     """Return who can sign: the owner of the named key, or else each listed person with a key on this machine."""
+    if not rules.people:
+        return [Person(signers.ANYONE, None)]
     step = f"Run `{messages.command('enroll', 'NAME')}` and have that change merged, or name a listed key with --key."
-    if rules.people:
-        step += "\nIf no listed person can approve that change, see `A lost key` in docs/approvals.md."
+    step += "\nIf no listed person can approve that change, see `A lost key` in docs/approvals.md."
     if not key_file:
         found = [
             Person(signer, key)
@@ -39,7 +41,7 @@ def people_here(rules: Policy, key_file: str | None) -> list[Person]:
             if (key := next(filter(None, (keys.recall(signer.name, public) for public in signer.keys)), None))
         ]
         if not found:
-            facts = [f"the policy that judges this change lists: {', '.join(rules.people) or 'nobody'}"]
+            facts = [f"the policy that judges this change lists: {', '.join(rules.people)}"]
             raise Problem("No listed person's key is known on this machine.", facts, step, messages.FAIL)
         return found
     key = keys.read(key_file)
@@ -73,7 +75,13 @@ def compose(facts: Facts, subject: GateTarget, person: Signer, answer: str, note
 
 
 def sign_answer(
-    destination: Destination, project: state.State, facts: Facts, answer: Statement, key: Key, *, late: bool = False
+    destination: Destination,
+    project: state.State,
+    facts: Facts,
+    answer: Statement,
+    key: Key | None,
+    *,
+    late: bool = False,
 ) -> None:
     """Sign an answer, record it and store it.
 
@@ -82,12 +90,12 @@ def sign_answer(
     """
     work = destination.line_of_work(project)
     if answer.answer == APPROVE:
-        signed = statement.sign(answer, key.file)
+        signed = statement.sign(answer, key.file if key else None)
         recorded_answers.write(project, answer, work, required=facts.rules.record.required, late=late)
     else:
         recorded_answers.write(project, answer, work, required=False, late=late)
         approval_notice.drop(project, answer.name)
-        signed = statement.sign(answer, key.file)
+        signed = statement.sign(answer, key.file if key else None)
     destinations.store(destination, project, signed)
 
 
@@ -98,6 +106,8 @@ def sign_verdict(project: state.State, result: Result, key_file: str) -> str:
     agent = verdict_signer(project, key_file)
     signer = agent.name if agent else "unlisted"
     stored = {key: value for key, value in result.to_json().items() if key not in _LOCAL}
+    # What the tests printed may hold anything of this machine's.
+    stored.update({key: {**stored[key], "output": ""} for key in ("tests", "earlier") if stored[key]})
     stored.update({key: stored[key][:_MAX_LISTED] for key in ("changed", "made", "allowed")})
     said = Statement(statement.VERDICT, result.name, result.tree_id, signer, result.outcome, result.time)
     return evidence.write(

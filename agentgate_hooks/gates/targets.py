@@ -44,6 +44,10 @@ def find(
 ) -> list[GateTarget]:
     """The built-in gate comes first, if the change touches the rules."""
     gates = chosen(book, scope.only) if scope.only else list(book.policy.gates.values())
+    tests_gate = base_policy.tests_gate(book.policy)
+    # Whether the tests were weakened is known only from the gates that run them.
+    implied = [gate for gate in book.policy.gates.values() if gate.checks and gate not in gates and tests_gate in gates]
+    gates += implied
     found = []
     # A pass is worth no more than the checker that gave it, so a gate with checks is never judged without this one.
     if book.source and (not scope.only or any(gate.checks or gate.name == POLICY_GATE for gate in gates)):
@@ -60,14 +64,32 @@ def find(
             found += _of_paths(gate, tests[gate.name], change, scope)
         elif gate.inputs and (scope.only or scope.commands):
             found.append(_of_inputs(gate, change, scope))
+    found = [subject._replace(enforced=False) if subject.gate in implied else subject for subject in found]
     if any(subject.enforced for subject in found) and _brings_only_answers(change, scope):
         found = [subject._replace(enforced=subject.enforced and subject.gate.deny) for subject in found]
     return _with_authors(found, change)
 
 
+def of_test_files(
+    rules: Policy,
+    by_check: Mapping[str, Sequence[trees.Changed]],
+    others: Sequence[GateTarget],
+    change: Change,
+    scope: Scope,
+) -> list[GateTarget]:
+    """Return the built-in gate for changed test files. It asks only if a check turns out to be weakened."""
+    gate = base_policy.tests_gate(rules)
+    files = ids.describe(file for changed in by_check.values() for file in changed)
+    needing = [other for other in others if by_check.keys() & {*other.gate.checks}]
+    is_due = scope.stage is None or STAGES.index(scope.stage) >= STAGES.index(gate.at)
+    enforced = is_due and (any(other.enforced for other in needing) or gate.name in map(str.lower, scope.only))
+    target = GateTarget(gate, statement.CHANGE, ids.of_files(statement.CHANGE, files), files, enforced)
+    return _with_authors([target], change) if needing else []
+
+
 def chosen(book: LoadedPolicy, names: Sequence[str]) -> list[Gate]:
     gates = {name.lower(): gate for name, gate in book.policy.gates.items()}
-    gates[POLICY_GATE] = base_policy.policy_gate(book.policy)
+    gates.update((gate.name, gate) for gate in base_policy.built_in_gates(book.policy))
     for name in names:
         if not book.source:
             raise Problem(f"There is no gate `{name}`, as there is no policy.", (), f"Define it in {policy.PATH}.")

@@ -11,9 +11,11 @@ from agentgate_hooks.policy import Gate
 
 OPEN, MISSING, STALE, EXPIRED = "open", "missing", "stale", "expired"
 INVALID, REJECTED, FAILED, DENIED = "invalid", "rejected", "failed", "denied"
+WEAKENED = "weakened"
 STAGES = COMMIT, PUSH, MERGE = "commit", "push", "merge"
-POLICY_GATE = "policy"
+POLICY_GATE, TESTS_GATE = "policy", "test-changes"
 SELF_APPROVED, AUTOMATIC, WAIVED, STOOD_IN, EXCEPTED = "self-approved", "automatic", "waived", "stood-in", "excepted"
+UNSIGNED, FLAKY, TESTS_CHANGED = "unsigned", "flaky", "tests-changed"
 """The flags."""
 SIGNED, REVIEW, RECORDED, SUPPLIED = "signed", "review", "recorded", "supplied"
 """How an answer or a verdict arrived, with AUTOMATIC, WAIVED and STOOD_IN."""
@@ -69,6 +71,8 @@ class Review(NamedTuple):
     """Or CHANGES, which shuts the gate whatever the id."""
     note: str = ""
     """The reviewer's words; for a yes that is not of the gate's id, why it is not taken to be."""
+    can_write: bool = False
+    """The reviewer has write access. That is enough while the base lists nobody."""
 
 
 class ExternalInputs(NamedTuple):
@@ -81,6 +85,8 @@ class ExternalInputs(NamedTuple):
     """Checks for which a person's approval of the gate may stand in."""
     author: str | None = None
     """The login that made every commit, as verified, for `except_authors`."""
+    author_can_write: bool = False
+    """In CI: whoever brought the change has write access, so an unsigned answer may count."""
 
 
 class Answer(NamedTuple):
@@ -118,6 +124,8 @@ class CheckResult(NamedTuple):
     flags: tuple[str, ...] = ()
     reached: bool = True
     """False after an earlier check of the gate that does not pass."""
+    needs_run: bool = False
+    """Running the check, or its earlier tests, may open it: nothing has failed on this content."""
 
 
 class GateResult(NamedTuple):
@@ -158,7 +166,7 @@ class GateResult(NamedTuple):
 
 def _check_json(check: CheckResult) -> dict[str, Any]:
     values = {**check._asdict(), "verdict": check.verdict and check.verdict.to_json()}
-    del values["finding"]
+    del values["finding"], values["needs_run"]
     return {"name": check.name, "status": check.finding.status, "reason": check.finding.reason, **values}
 
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from agentgate_hooks import messages
 from agentgate_hooks.approvals import signers, statement
 from agentgate_hooks.checks import results
-from agentgate_hooks.checks.results import Result
-from agentgate_hooks.checks.verdict import PASS
+from agentgate_hooks.checks.results import Result, RunMethod
+from agentgate_hooks.checks.verdict import PASS, UNCHECKED
 from agentgate_hooks.gates import values, waivers
 from agentgate_hooks.gates.evidence_files import EvidenceFile
 from agentgate_hooks.gates.facts import Facts, GateTarget
@@ -18,45 +19,70 @@ from agentgate_hooks.gates.values import (
     MISSING,
     OPEN,
     STALE,
+    WEAKENED,
     Answer,
     CheckResult,
     ExternalInputs,
     Finding,
+    GateResult,
 )
 from agentgate_hooks.policy import Check
 
 
+class BuiltInApprovals(NamedTuple):
+    """Which of the built-in gates a person has said yes to, with the next step for each that lacks one."""
+
+    policy: bool
+    tests: bool
+    policy_step: str
+    tests_step: str
+
+
 def judge(
-    subject: GateTarget, facts: Facts, supplied: ExternalInputs, approvals: Sequence[Answer]
+    subject: GateTarget, facts: Facts, supplied: ExternalInputs, approvals: Sequence[Answer], agreed: BuiltInApprovals
 ) -> list[CheckResult]:
-    """In the gate's order. Those after the first that does not pass are marked as not reached."""
+    """Return each check's result in the gate's order. Those after the first that does not pass are not `reached`."""
     found: list[CheckResult] = []
     for name in subject.gate.checks:
         check = facts.rules.checks[name]
-        result = _by_verdict(check, subject, facts, supplied)
+        result = _by_verdict(check, subject, facts, supplied, agreed)
+        if result.finding.status == OPEN:
+            result = _by_earlier_tests(result, facts, agreed)
         if result.finding.status != OPEN:
-            result = _waived(result, check, facts) or _stood_in(result, supplied, approvals) or result
-        found.append(result._replace(reached=all(earlier.finding.status == OPEN for earlier in found)))
+            excused = _dropped(result, facts, agreed) or _waived(result, check, facts)
+            result = excused or _stood_in(result, supplied, approvals) or result
+        # A question about the tests must not keep a later check from running: the person wants to see its result.
+        reached = all(earlier.finding.status in (OPEN, WEAKENED) for earlier in found)
+        found.append(result._replace(reached=reached, needs_run=result.needs_run and result.finding.status != OPEN))
     return found
 
 
-def _by_verdict(check: Check, subject: GateTarget, facts: Facts, supplied: ExternalInputs) -> CheckResult:
-    known, tree_id, step = facts.checks[check.name], facts.change.tree_id, _next_step(check, facts)
+def lacks_only_runs(gate: GateResult, facts: Facts) -> bool:
+    """Whether running test commands that have not failed on this content is all that a shut gate needs."""
+    shut = [check for check in gate.checks if check.finding.status != OPEN]
+    can_run = all(check.needs_run and RunMethod.of(facts.checks[check.name].to_run).is_test_command for check in shut)
+    return bool(shut) and can_run and gate.approval.status == OPEN
+
+
+def _by_verdict(
+    check: Check, subject: GateTarget, facts: Facts, supplied: ExternalInputs, agreed: BuiltInApprovals
+) -> CheckResult:
+    known, tree_id, step = facts.checks[check.name], facts.change.tree_id, _next_step(check.name, facts)
     files = [one for one in facts.evidence.held if one.statement[:3] == (statement.VERDICT, check.name, tree_id)]
     signed = [_signed(one, subject, facts) for one in files]
     ran = [result for result in supplied.results if (result.name, result.tree_id) == (check.name, tree_id)]
     offers = [_offer(ran[-1], values.SUPPLIED)] if ran else [one for one in signed if one.verdict]
     if known.recorded and not ran:
-        offers.append(_offer(known.recorded, values.RECORDED))
+        offers.append(_offer(known.recorded, values.RECORDED)._replace(flags=(values.FLAKY,) if known.flaky else ()))
     if offers:
-        return _weighed(max(offers, key=_lateness), check, known.criteria, step)
+        return _weighed(max(offers, key=_lateness), check, facts, agreed)
     if signed:
-        return signed[0]._replace(finding=signed[0].finding._replace(next_step=step))
+        return signed[0]._replace(finding=signed[0].finding._replace(next_step=step), needs_run=True)
     if known.stale is not None:
-        return CheckResult(
-            check.name, Finding(STALE, f"the work has changed since {check.name} ran", known.stale, step)
-        )
-    return CheckResult(check.name, Finding(MISSING, f"the check {check.name} has not run on this work", (), step))
+        finding = Finding(STALE, f"the work has changed since {check.name} ran", known.stale, step)
+    else:
+        finding = Finding(MISSING, f"the check {check.name} has not run on this work", (), step)
+    return CheckResult(check.name, finding, needs_run=True)
 
 
 def _offer(verdict: Result, how: str, by: str = "") -> CheckResult:
@@ -94,13 +120,57 @@ def _signed(one: EvidenceFile, subject: GateTarget, facts: Facts) -> CheckResult
     return _offer(verdict, values.SIGNED, agent.name)._replace(flags=own)
 
 
-def _weighed(offer: CheckResult, check: Check, criteria: Sequence[str], step: str) -> CheckResult:
-    assert offer.verdict
-    if not (objection := results.objection(offer.verdict, check, criteria)):
-        return offer
-    status, step = (INVALID, step) if offer.verdict.outcome == PASS else (FAILED, f"Put that right. {step}")
-    files = [change.path for change in offer.verdict.changed]
-    return offer._replace(finding=Finding(status, f"the check {check.name}: {objection}", files, step))
+def _weighed(offer: CheckResult, check: Check, facts: Facts, agreed: BuiltInApprovals) -> CheckResult:
+    result, known, step = offer.verdict, facts.checks[check.name], _next_step(check.name, facts)
+    assert result
+    objection = results.objection(result, check, known.criteria)
+    if objection and not results.objection(result, known.to_run, known.edited_criteria):
+        if not agreed.policy:
+            reason = f"{check.name} passed as this change declares it, which counts once a person approves that"
+            return offer._replace(finding=Finding(INVALID, reason, (), agreed.policy_step))
+        objection = None
+    if objection:
+        files = [change.path for change in result.changed]
+        status, step = (INVALID, step) if result.outcome == PASS else (FAILED, f"Put that right. {step}")
+        if result.outcome == PASS and result.needed:
+            step = f"If that is part of the work, `git add` it; if not, remove it. {step}"
+        finding = Finding(status, f"the check {check.name}: {objection}", files, step)
+        return offer._replace(finding=finding, needs_run=result.outcome in (PASS, UNCHECKED))
+    if lacking := known.lacking if offer.how == values.RECORDED else result.needed:
+        reason = f"{check.name} passed only with files that it wrote itself, and this work lacks them"
+        again = messages.command("check", check.name)
+        step = f"Look at them and commit them. If the working tree lacks them too, this writes them: {again}"
+        return offer._replace(finding=Finding(INVALID, reason, lacking, step))
+    return offer
+
+
+def _by_earlier_tests(passed: CheckResult, facts: Facts, agreed: BuiltInApprovals) -> CheckResult:
+    """Where test files changed, a pass also needs the base's tests to hold, or a person's yes."""
+    known, name = facts.checks[passed.name], passed.name
+    if not known.test_files:
+        return passed
+    assert passed.verdict
+    earlier = passed.verdict.earlier
+    if earlier is None or earlier.id != known.test_files_id:
+        reason = f"test files changed, and the earlier tests of {name} have not run on this work"
+        step = f"Run: {messages.command('check', *facts.scope.arguments())}"
+        files = [file.path for file in known.test_files]
+        return passed._replace(finding=Finding(MISSING, reason, files, step), needs_run=True)
+    if not earlier.weakened:
+        return passed
+    if agreed.tests:
+        return passed._replace(flags=(*passed.flags, values.TESTS_CHANGED))
+    step = f"If the tests should not have changed, put them back. If they should: {agreed.tests_step}"
+    finding = Finding(WEAKENED, f"{name} passed, but {earlier.weakened}", earlier.tests, step)
+    return passed._replace(finding=finding, needs_run=not earlier.completed)
+
+
+def _dropped(result: CheckResult, facts: Facts, agreed: BuiltInApprovals) -> CheckResult | None:
+    """Without this, a check that can no longer pass could never be taken out of the policy."""
+    if not (facts.checks[result.name].dropped and agreed.policy):
+        return None
+    finding = Finding(OPEN, f"{result.name} is no longer needed under the approved policy")
+    return result._replace(finding=finding, how=values.WAIVED, by="", flags=(values.WAIVED,))
 
 
 def _waived(result: CheckResult, check: Check, facts: Facts) -> CheckResult | None:
@@ -122,13 +192,15 @@ def _stood_in(result: CheckResult, supplied: ExternalInputs, approvals: Sequence
     return result._replace(finding=finding, how=values.STOOD_IN, by=people, flags=(values.STOOD_IN,))
 
 
-def _next_step(check: Check, facts: Facts) -> str:
+def _next_step(name: str, facts: Facts) -> str:
+    check = facts.checks[name].to_run
     if check.run:
-        step = f"run: {messages.command('check', check.name)}"
-    elif check.subagent:
+        work = facts.scope._replace(base=None).arguments()
+        return f"Run: {messages.command('check', name, *work)}"
+    if check.subagent:
         step = f"have the subagent `{check.subagent}` check the work."
     else:
-        step = f"run its checker between `{messages.command('begin', check.name)}` and `end`."
+        step = f"run its checker between `{messages.command('begin', name)}` and `end`."
     if facts.scope.head:
         return f"With just that commit in the working tree, {step}"
     if facts.scope.index_file:

@@ -51,6 +51,11 @@ def copy(repo: Repo, source: str, target: str) -> int:
     return status.st_ctime_ns
 
 
+def of_next_commit(repo: Repo) -> str:
+    """Return the index that git is committing. In a hook, its path may be relative to the top of the worktree."""
+    return os.path.join(repo.root, os.environ.get("GIT_INDEX_FILE") or repo.index_file)
+
+
 class Listing:
     """Every entry of an index. It is searched as bytes: making 80,000 objects costs more than git's whole scan."""
 

@@ -31,6 +31,8 @@ _VARIABLES = {
 }
 _SETTINGS = (
     f"core.hooksPath={os.devnull}",
+    # From git 2.54 on, hooks can also be defined in the config, where core.hooksPath does not turn them off.
+    *(f"hook.{event}.enabled=false" for event in ("post-index-change", "reference-transaction", "post-checkout")),
     "core.fsmonitor=false",
     "core.useReplaceRefs=false",
     "core.quotePath=false",

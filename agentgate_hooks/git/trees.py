@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import posixpath
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from agentgate_hooks import fast_stdlib
@@ -124,6 +124,29 @@ def files(repo: Repo, tree: str, *paths: str) -> dict[str, Entry]:
     return found
 
 
+def all_files(repo: Repo, tree: str) -> dict[str, Entry]:
+    """As `files` for a whole tree, which git lists faster."""
+    rows = (row.split("\t", 1) for row in repo.fields("ls-tree", "-rz", tree, "--"))
+    return {path: Entry(*header.split(" ")[::2]) for header, path in rows}
+
+
+def each_difference(repo: Repo, old: str, new: str) -> Iterator[Changed]:
+    """As `differences`, but reading no more of two trees than the caller consumes. Pass a batched repository."""
+    pending: list[tuple[str, str | None, str | None]] = [("", old, new)] if old != new else []
+    while pending:
+        prefix, *sides = pending.pop()
+        held = children(repo, filter(None, sides))
+        before, after = (held[side] if side else {} for side in sides)
+        for name in sorted({name for name, _ in before.items() ^ after.items()}):
+            pair = before.get(name), after.get(name)
+            folders = [entry.oid if entry and entry.mode == FOLDER else None for entry in pair]
+            plain = [entry if entry and entry.mode != FOLDER else None for entry in pair]
+            if any(folders):
+                pending.append((f"{prefix}{name}/", folders[0], folders[1]))
+            if any(plain):
+                yield Changed(prefix + name, plain[0], plain[1])
+
+
 def follow_links(repo: Repo, tree: str, paths: Iterable[str]) -> dict[str, list[str]]:
     """Return, for each path, itself and each path that the tree's symbolic links then lead to, in order."""
     routes = {path: [path] for path in paths}
@@ -141,3 +164,8 @@ def follow_links(repo: Repo, tree: str, paths: Iterable[str]) -> dict[str, list[
                     moved.append(route)
             pending = moved
     return routes
+
+
+def store_blob(repo: Repo, data: bytes) -> str:
+    """Write a blob and return its id."""
+    return repo.text("hash-object", "-w", "--no-filters", "--stdin", stdin=data)

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator, Sequence
 
 from agentgate_hooks import messages, policy, state
-from agentgate_hooks.gates import base_policy, formatting, hook_scopes, local
+from agentgate_hooks.gates import base_policy, formatting, hook_scopes, local, verdicts
 from agentgate_hooks.gates.values import COMMIT, MERGE, OPEN, PUSH, STAGES, Report, Scope
 from agentgate_hooks.git import hooks, index
 from agentgate_hooks.git.base import Base, find_base
@@ -30,18 +30,25 @@ def refusal(steps: Sequence[Pending], deadline: float, runs_git_hooks: bool) -> 
 def _judge(repo: Repo, step: Pending, runs_git_hooks: bool) -> messages.Problem | None:
     project, base = state.State(repo), find_base(repo)
     loaded = base_policy.of_base(repo, base, project.shared("base-policy.cache"))
-    if not _any_gate_holds(loaded.policy if loaded else policy.load(project), step, base):
+    has_policy = loaded or os.path.exists(os.path.join(repo.root, policy.PATH))
+    if not (has_policy and _any_gate_holds(loaded.policy if loaded else policy.load(project), step, base)):
         return None
     what = f"The {step.stage} is refused"
+    has_git_hook = runs_git_hooks and not step.skips_hooks and hooks.reaches_agentgate(repo, f"pre-{step.stage}")
     if not step.exact:
-        if runs_git_hooks and not step.skips_hooks and hooks.reaches_agentgate(repo, f"pre-{step.stage}"):
+        if has_git_hook:
             return None  # git's hook will see the real content
-        facts = [f"this {step.stage} skips git's hooks, and earlier commands on the line may change its content"]
+        why = [f"this {step.stage} skips git's hooks, and earlier commands on the line may change its content"]
         way_out = f"Run the earlier commands first, then `git {step.stage}` as a command of its own."
-        return messages.Problem(f"{what}: it cannot be judged beforehand.", facts, way_out, messages.FAIL)
+        return messages.Problem(f"{what}: it cannot be judged beforehand.", why, way_out, messages.FAIL)
     with tree.scratch_folder(project) as scratch:
         for scope in _scopes(repo, project, step, scratch):
-            report = local.evaluate(repo, project, scope, step.stage)
+            facts, report = local.preview(repo, project, scope)
+            if has_git_hook:  # it runs the missing checks, which a harness's hook must not
+                report = report._replace(
+                    gates=[gate for gate in report.gates if not verdicts.lacks_only_runs(gate, facts)]
+                )
+            local.record_report(project, facts, report, step.stage)
             if problem := formatting.refusal(report.gates, what):
                 if isinstance(step, PendingCommit) and step.staging:
                     return _before_staging(repo, project, scope, report, what) or problem
@@ -68,7 +75,7 @@ def _any_gate_holds(rules: policy.Policy, step: Pending, base: Base | None) -> b
         stage = MERGE
     else:
         stage = PUSH
-    gates = [*rules.gates.values(), *([base_policy.policy_gate(rules)] if rules.people else ())]
+    gates = [*rules.gates.values(), base_policy.policy_gate(rules)]
     return any(gate.deny or (not gate.inputs and STAGES.index(gate.at) <= STAGES.index(stage)) for gate in gates)
 
 

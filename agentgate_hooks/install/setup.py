@@ -11,7 +11,7 @@ from agentgate_hooks import policy, state
 from agentgate_hooks.git import hooks
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.hook_specs import GIT_HOOKS
-from agentgate_hooks.install import edits, git_config, git_hooks, harnesses, launcher, starter, workflow
+from agentgate_hooks.install import edits, git_config, git_hooks, harnesses, launcher, starter, suite_finder, workflow
 from agentgate_hooks.install.edits import Edit, Ledger
 from agentgate_hooks.install.harnesses import Harness
 from agentgate_hooks.messages import Problem
@@ -19,7 +19,7 @@ from agentgate_hooks.messages import Problem
 
 def install(repo: Repo, chosen: Sequence[Harness], workflow_text: str | None) -> list[Edit]:
     ledger = Ledger(state.State(repo))
-    planned = [_new_file(ledger, repo, policy.PATH, "policy", starter.policy(starter.test_command(repo)))]
+    planned = [_new_file(ledger, repo, policy.PATH, "policy", starter.policy(suite_finder.find(repo)))]
     for harness in chosen:
         planned += _harness_edits(ledger, repo, harness)
     if workflow_text:

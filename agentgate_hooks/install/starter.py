@@ -3,63 +3,49 @@
 from __future__ import annotations
 
 import json
-import os
 import re
+from collections.abc import Sequence
 
-from agentgate_hooks import state
-from agentgate_hooks.git.repo import Repo
-
-# The first row whose file exists and holds the pattern gives the project's test command.
-_TEST_COMMANDS = (
-    ("Makefile", r"(?m)^test *:(?!:?=)", "make test"),
-    ("justfile", r"(?m)^test(?: .*)?:(?!=)", "just test"),
-    ("package.json", r'"test"\s*:\s*"(?!echo \\"Error)', "npm test"),
-    ("Cargo.toml", "", "cargo test"),
-    ("go.mod", "", "go test ./..."),
-    ("gradlew", "", "./gradlew test"),
-    ("pom.xml", "", "mvn -q test"),
-    ("mix.exs", "", "mix test"),
-    (".rspec", "", "bundle exec rspec"),
-    *((name, "", "pytest -q") for name in ("pytest.ini", "pytest.toml", "conftest.py", "tests/conftest.py")),
-    *((name, "pytest", "pytest -q") for name in ("pyproject.toml", "setup.cfg", "tox.ini", "requirements-dev.txt")),
-    ("manage.py", "django", "python manage.py test"),
-)
-_PYTHON_TESTS = (":(glob)**/test_*.py", ":(glob)**/*_test.py")
-_RUNNERS = {
-    "npm test": (("pnpm-lock.yaml", "pnpm test"), ("yarn.lock", "yarn test"), ("bun.lock", "bun run test")),
-    "pytest -q": (("uv.lock", "uv run pytest -q"), ("poetry.lock", "poetry run pytest -q")),
-}
+from agentgate_hooks.install.suite_finder import Suite
 
 
-def test_command(repo: Repo) -> str | None:
-    def holds(name: str, pattern: str = "") -> bool:
-        path = os.path.join(repo.root, name)
-        return os.path.isfile(path) and bool(re.search(pattern.encode(), state.read(path) or b""))
-
-    command = next((command for name, pattern, command in _TEST_COMMANDS if holds(name, pattern)), None)
-    if command is None and repo.run("ls-files", "--cached", "--others", "--exclude-standard", *_PYTHON_TESTS):
-        command = "pytest -q"
-    return next((other for name, other in _RUNNERS.get(command or "", ()) if holds(name)), command)
-
-
-def policy(command: str | None) -> str:
-    off = "" if command else "# "
+def policy(suites: Sequence[Suite]) -> str:
+    off = "" if suites else "# "
+    checks = _by_name(suites or [Suite("", "", "make test")])
+    lines = "\n".join(f"  {off}{name}: {_keys(suite)}" for name, suite in checks.items())
     return f"""\
 # agentgate's policy. Gates read it from the base branch, so commit it there.
 version: 1
 
 checks:
-  # `agentgate check` runs this. Its verdict is void if it changes the project's files.
-  {off}tests: {{run: {json.dumps(command or "make test")}, verdict: exit-code}}
+  # `agentgate check` runs what the gates need. If a change edits tests, the earlier ones run on it too.
+{lines}
   # Your agent's `checker` subagent. Add `criteria: FILE` to give it a numbered list to answer.
   review: {{subagent: checker}}
 
 gates:
   # Work reaches the base branch only with a pass of these checks for exactly that content.
   # Add `review` to need the checker's pass too.
-  {off}code: {{paths: ["**"], checks: [tests]}}
-  # To need a person's yes, run `agentgate enroll NAME`, then:
+  {off}code: {{paths: ["**"], checks: [{", ".join(checks)}]}}
+  # To need a person's yes:
   # payments: {{paths: [src/payments/], approvals: 1}}
   # To keep files out of every commit:
   # credentials: {{paths: ["*.pem", .env], deny: true}}
 """
+
+
+def _by_name(suites: Sequence[Suite]) -> dict[str, Suite]:
+    named: dict[str, Suite] = {}
+    for suite in suites:
+        folder = re.sub(r"[^A-Za-z0-9]+", "-", suite.folder).strip("-")[-40:]
+        choices = [f"tests-{folder}"] if folder and suites[1:] else ["tests"]
+        choices += [f"{choices[0]}-{suite.language}", f"tests-{len(named) + 1}"]
+        named[next(name for name in choices if name.lower() not in map(str.lower, named))] = suite
+    return named
+
+
+def _keys(suite: Suite) -> str:
+    run = f"'{suite.run}'" if '"' in suite.run and "'" not in suite.run else json.dumps(suite.run)
+    optional = {"cwd": suite.folder, "env": suite.env, "may_change": suite.may_change}
+    more = "".join(f", {key}: {json.dumps(value, ensure_ascii=False)}" for key, value in optional.items() if value)
+    return f"{{run: {run}, verdict: exit-code{more}}}"

@@ -37,12 +37,16 @@ def prepare(board: Board, item: Item, reason: str, key_file: str | None) -> Forc
         raise Problem("A force needs a reason.", (), "Give it with --reason.")
     loaded = base_policy.of_base(board.repo, base := find_base(board.repo), None)
     person, *others = signing.people_here(loaded.policy if loaded else Policy(), key_file)
+    if not person.key:
+        step = f"Run `{messages.command('enroll', 'NAME')}` and have that change merged."
+        raise Problem("A force must be signed, and the base's policy lists nobody.", (), step, FAIL)
     if others:
         raise Problem("Several people's keys are on this machine.", (), "Name yours with --key.")
     return Force(item, worktree.tip(board.repo, item), base.commit if base else "", person, reason)
 
 
 def sign(board: Board, force: Force) -> Item:
+    assert force.person.key
     item, name = force.item, force.person.signer.name
     unsigned = statement.Statement(
         completion.FORCE, f"item-{item.number}", force.id, name, completion.FORCE, record.timestamp()

@@ -22,7 +22,6 @@ from agentgate_hooks.policy import Policy
 from agentgate_hooks.worktree import tree
 
 _MAX_LINES, _MAX_LINE = 100, 2500
-_NOT_STARTED = ("could not be started", "command could not be run")
 
 
 class Settings(NamedTuple):
@@ -125,7 +124,7 @@ def _did_not_run(result: Result) -> bool:
     """Whether a result is `unchecked` for a cause that no try of the builder's would remove."""
     if result.outcome != verdict.UNCHECKED:
         return False
-    return not result.tree_id or any(cause in result.reason for cause in _NOT_STARTED)
+    return not result.tree_id or result.cause == verdict.NOT_STARTED
 
 
 def _pop_gate_details(more: dict[str, Any]) -> dict[str, Any]:

@@ -46,6 +46,13 @@ class Check(Section):
     over_limit: str = "refuse"
     forbid_new: Sequence[str] | None = None
     waivable: bool = False
+    cwd: str = ""
+    env: Mapping[str, str] = {}
+    paths: Sequence[str] = ()
+    """What it reads; empty stands for everything."""
+    tests: Sequence[str] | None = None
+    report: str | None = None
+    dependencies: Sequence[str] = ()
 
 
 class Gate(Section):
@@ -103,6 +110,7 @@ class Items(Section):
 class Policy(Section):
     version: int = 1
     mode: str = "ordinary"
+    setup: str | None = None
     people: Mapping[str, Signer] = {}
     agents: Mapping[str, Signer] = {}
     checks: Mapping[str, Check] = {}

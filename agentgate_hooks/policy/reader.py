@@ -28,8 +28,11 @@ def compile_policy(text: bytes, source: str) -> dict[str, Any]:
             gate["approvers"] = gate.pop("from")
         if "inputs" in gate:
             gate.setdefault("expires", 4 * 3600)
+    for check in policy.get("checks", {}).values():
+        if check.get("cwd") == ".":
+            del check["cwd"]
     if reader.patterns:
-        policy["translations"] = {text: patterns.translate(text) for text in reader.patterns}
+        policy["translations"] = {text: patterns.translate(text) for text in sorted(reader.patterns)}
     return policy
 
 
@@ -125,8 +128,9 @@ class _Reader:
         if not isinstance(label, yaml.ScalarNode):
             raise self.error_at(line, "a key must be plain text.")
         if "properties" not in schema:
-            if not re.fullmatch(NAME, name):
-                raise self.error_at(line, f"the name `{name}` must be up to 64 of A-Z, a-z, 0-9, `.`, `_` and `-`.")
+            if not re.fullmatch(pattern := schema["propertyNames"]["pattern"], name):
+                allowed = "up to 64 of A-Z, a-z, 0-9, `.`, `_` and `-`" if pattern == NAME else "a variable's name"
+                raise self.error_at(line, f"the name `{name}` must be {allowed}.")
             return name
         if name.lower() not in schema["properties"]:
             where = f" in `{'.'.join(key)}`" if key else ""

@@ -7,6 +7,7 @@ from typing import Any
 from agentgate_hooks.policy import durations, model
 
 Schema = dict[str, Any]
+VARIABLE_NAME = r"^[A-Za-z_][A-Za-z0-9_]*$"
 NAME = r"^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$"
 
 
@@ -38,17 +39,17 @@ def _list(description: str, form: str = "") -> Schema:
 def _section(description: str, defaults: type, keys: dict[str, Schema], one_of: tuple[str, ...] = ()) -> Schema:
     for key, schema in keys.items():
         default = getattr(defaults, key, None)
-        if isinstance(default, (str, int)):
+        if isinstance(default, (str, int)) and default != "":
             schema["default"] = durations.format_duration(default) if "pattern" in schema else default  # type: ignore[arg-type]
     section = {"description": description, "type": "object", "properties": keys, "additionalProperties": False}
     return {**section, "oneOf": [{"required": [key]} for key in one_of]} if one_of else section
 
 
-def _named(description: str, each: Schema) -> Schema:
+def _named(description: str, each: Schema, names: str = NAME) -> Schema:
     return {
         "description": description,
         "type": "object",
-        "propertyNames": {"pattern": NAME},
+        "propertyNames": {"pattern": names},
         "additionalProperties": each,
     }
 
@@ -75,7 +76,7 @@ _CHECK = _section(
     "One checker.",
     model.Check,
     {
-        "run": _text("A shell command, run at the project's root."),
+        "run": _text("A shell command, run at the project's root or in `cwd`."),
         "subagent": _text("The name of a harness's subagent."),
         "external": _flag("Reported through begin and end, or the Python API."),
         "verdict": _choice("Whether the verdict is written text or the exit status.", "text", "exit-code"),
@@ -87,6 +88,12 @@ _CHECK = _section(
         "over_limit": _choice("What to do with too many untracked files.", "refuse", "run"),
         "forbid_new": _list("New files that void the verdict. Default: those that test runners load.", "pattern"),
         "waivable": _flag("Whether an Agentgate-Waive line can stand in for a pass."),
+        "cwd": _text("The folder in which `run` starts.", format="agentgate-path"),
+        "env": _named("Variables for `run`.", {"type": "string"}, VARIABLE_NAME),
+        "paths": _list("The files that the check reads. Its pass is for these alone. Default: all.", "pattern"),
+        "tests": _list("Its test files. Default: found by convention.", "pattern"),
+        "report": _text("A JUnit file that `run` writes, from `cwd`; may be a glob.", format="agentgate-path"),
+        "dependencies": _list("Ignored files that a pass may rest on, such as generated code.", "pattern"),
     },
     one_of=("run", "subagent", "external"),
 )
@@ -138,6 +145,7 @@ POLICY: Schema = {
         {
             "version": _integer("The version of this format.", 1, 1),
             "mode": _choice("Whether a person is there to answer.", "ordinary", "attended", "unattended"),
+            "setup": _text("A shell command that prepares a new scratch checkout."),
             "people": _named("People who may approve.", _SIGNER),
             "agents": _named("Agents that may sign verdicts. They never count as people.", _SIGNER),
             "checks": _named("Checkers, by name.", _CHECK),

@@ -30,8 +30,12 @@ def errors(policy: dict[str, Any]) -> Iterator[Error]:
 def _check_errors(key: tuple[str, ...], check: dict[str, Any]) -> Iterator[Error]:
     if sum(bool(check.get(method)) for method in ("run", "subagent", "external")) != 1:
         yield key, "needs exactly one of `run`, `subagent` and `external: true`"
-    if check.get("read_only") and "run" not in check:
-        yield (*key, "read_only"), "works only with `run`"
+    for name in ("read_only", "cwd", "env", "dependencies"):
+        if check.get(name) and "run" not in check:
+            yield (*key, name), "works only with `run`"
+    for name in ("tests", "report"):
+        if name in check and not ("run" in check and check.get("verdict") == "exit-code"):
+            yield (*key, name), "works only with `run` and `verdict: exit-code`"
     if check.get("verdict") == "exit-code" and "subagent" in check:
         yield (*key, "verdict"), "cannot be exit-code: a subagent has none"
     if check.get("verdict") == "exit-code" and "criteria" in check:

@@ -17,7 +17,7 @@ _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "o
 
 def convert(text: str, schema: Schema) -> object:
     text = text.strip()
-    if not text:
+    if not text and schema != {"type": "string"}:  # only a variable may be empty
         raise ValueError("has no value")
     if "\0" in text:
         raise ValueError("holds a NUL character")

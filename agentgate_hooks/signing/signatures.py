@@ -51,6 +51,10 @@ def keygen(*arguments: str, **options: Any) -> subprocess.Popen[bytes]:
         raise Problem("ssh-keygen is not on PATH.", (), "Install OpenSSH 8.2 or later.", UNCHECKED) from None
 
 
+UNSIGNED = Signature(b"", "", NAMESPACE, None)
+"""Stands for the missing signature of an answer given without a key."""
+
+
 def sign(message: bytes, key_file: str, *, use_agent: bool = True) -> Signature:
     """Sign a message. ssh-keygen asks for the passphrase or the touch, so neither passes through this program."""
     environment = {name: value for name, value in os.environ.items() if use_agent or name != "SSH_AUTH_SOCK"}

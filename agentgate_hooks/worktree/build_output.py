@@ -1,4 +1,7 @@
-"""Well-known build output. Where git ignores it, it is not work."""
+"""Well-known build output: test reports, caches, compiled code and installed dependencies."""
+
+import os
+import re
 
 _FOLDER_NAMES = """
     .angular .build .bundle .cache .dart_tool .direnv .docusaurus .eggs .gradle .hypothesis .import_linter_cache
@@ -8,6 +11,21 @@ _FOLDER_NAMES = """
     dist-newstyle elm-stuff htmlcov node_modules obj out storybook-static target venv zig-cache zig-out
 """
 FOLDERS = frozenset(_FOLDER_NAMES.split())
+"""Where git ignores one of these, it is not work. Some are also good names for a folder of source code."""
+MANIFESTS = (
+    *("package.json", "pyproject.toml", "setup.py", "Cargo.toml", "pom.xml", "build.gradle", "build.gradle.kts"),
+    *("Makefile", "CMakeLists.txt", "meson.build", "go.mod", "mix.exs", "Gemfile", "composer.json"),
+)
+_BUILT_BESIDE = {"target": ("Cargo.toml", "pom.xml"), "build": ("build.gradle", "build.gradle.kts")}
+_CERTAIN = (
+    r"(^|/)(\.(pytest_cache|mypy_cache|ruff_cache|hypothesis|tox|nox|nyc_output|gradle|turbo|import_linter_cache)"
+    r"|node_modules|htmlcov|[^/]+\.egg-info|(surefire|failsafe)-reports|coverage/(lcov-report|tmp))/"
+    r"|(^|/)(__pycache__/[^/]+\.pyc(\.\d+)?|\.coverage(\.[\w.-]+)?|\.eslintcache|\.DS_Store|lcov\.info|coverage\.out"
+    r"|(coverage|clover|cobertura|report|results|nosetests|[\w.-]*(junit|test[-_]?(results?|reports?))[\w.-]*|TEST-[^/]+)\.xml"
+    r"|coverage(-final|-summary)?\.json|coverage/(?:[^/]+/)*[^/]+\.html|coverage/(base|prettify)\.css"
+    r"|coverage/(block-navigation|prettify|sorter)\.js|coverage/[^/]+\.png|[^/]+\.(o|class|tsbuildinfo|gcda|gcno|profraw|log))$"
+)
+_TEST_DATA = r"(^|/)(\w*fixtures\w*|testdata|data|resources|__snapshots__|golden|expected)/"
 _FILE_ENDINGS = (".pyc", ".pyo", ".o", ".class", ".tsbuildinfo", ".DS_Store", ".eslintcache", "/.coverage")
 
 
@@ -20,3 +38,14 @@ def output_folder(path: str) -> str | None:
 
 def is_output_file(path: str) -> bool:
     return f"/{path}".endswith(_FILE_ENDINGS)
+
+
+def is_output(root: str, path: str) -> bool:
+    """Whether an untracked file is output for certain, even though git does not ignore it."""
+    if re.search(_CERTAIN, path) and ("__pycache__/" in path or not re.search(_TEST_DATA, path)):
+        return True
+    parts = path.split("/")
+    for at, name in enumerate(parts[:-1]):
+        if any(os.path.isfile(os.path.join(root, *parts[:at], file)) for file in _BUILT_BESIDE.get(name, ())):
+            return True
+    return False

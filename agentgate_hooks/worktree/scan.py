@@ -11,11 +11,11 @@ from typing import NamedTuple
 from agentgate_hooks import messages, policy, state
 from agentgate_hooks.git import conversion, index, trees
 from agentgate_hooks.git.disk import Disk
-from agentgate_hooks.git.location import Location
+from agentgate_hooks.git.location import Location, locate
 from agentgate_hooks.git.repo import Repo, find
 from agentgate_hooks.git.status import Status, StatusScan, is_sparse
 from agentgate_hooks.git.trees import Entry
-from agentgate_hooks.worktree.outputs import Outputs
+from agentgate_hooks.worktree import build_output
 
 MAX_FILES, MAX_BYTES = 5000, 200 * 2**20
 _MAX_WALKED = 10 * MAX_FILES
@@ -52,8 +52,7 @@ class Scanner:
 
     def __init__(self, project: state.State, scratch: str, *, to_compare: bool = False, whole: bool = False) -> None:
         self.scratch, self.to_compare, self.whole = scratch, to_compare, whole
-        self.outputs = Outputs(project)
-        self.is_ours = ours(project)
+        self._is_work = work_test(project)
         self._copies = 0
 
     def survey(self, place: Repo | Location, prefix: str = "") -> Scan:
@@ -63,9 +62,6 @@ class Scanner:
         work = (path for path in found if self._is_work(prefix + path))
         others = list(work if self.whole else islice(work, _MAX_WALKED))
         return Scan(prefix, place.root, *self._files_and_repositories(place.root, prefix, others))
-
-    def _is_work(self, path: str) -> bool:
-        return path not in self.outputs and not self.is_ours(path)
 
     def _files_and_repositories(self, root: str, prefix: str, paths: list[str]) -> tuple[list[str], dict[str, Scan]]:
         nested = {path[:-1]: self._nested(root, prefix, path[:-1]) for path in paths if path.endswith("/")}
@@ -127,6 +123,28 @@ def ours(project: state.State) -> Callable[[str], bool]:
     """A test for agentgate's own files: evidence, and a state folder that lies inside the project."""
     inside = os.path.relpath(os.path.realpath(project.folder), project.root) + "/"
     return lambda path: policy.is_evidence(path) or path.startswith(inside)
+
+
+def work_test(project: state.State) -> Callable[[str], bool]:
+    """Return a test for the untracked paths that are work: not ours, not output, and not another worktree."""
+    is_ours = ours(project)
+
+    def is_work(path: str) -> bool:
+        if is_ours(path) or (path.endswith("/") and is_other_worktree(project.root, path)):
+            return False
+        return not build_output.is_output(project.root, path)
+
+    return is_work
+
+
+def is_other_worktree(root: str, folder: str) -> bool:
+    """Whether a folder of the project is a linked worktree of the same repository, such as another agent's."""
+    inner = locate(os.path.join(root, folder))
+    return (
+        inner.root != os.path.realpath(root)
+        and inner.git_dir is not None
+        and inner.common_dir == locate(root).common_dir
+    )
 
 
 class OverLimit(messages.Problem):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -116,6 +116,26 @@ def tree_id(repo: Repo, project: state.State, treeish: str) -> str:
     return _edited(repo, project, treeish, {}).oid
 
 
+def with_files_on_disk(repo: Repo, project: state.State, tree: str, paths: Sequence[str]) -> str:
+    """Return the id of a tree in which these paths are as the working tree now has them."""
+    files, reader = disk.Disk(repo.root), private(repo, project)
+    known = trees.files(reader, tree, *paths)
+    with scratch_folder(project) as scratch:
+        present = {path: known.get(path) for path in paths if files.status(path)}
+        added = index.as_added(reader, os.path.join(scratch, "added"), present, store=True)
+    return _edited(repo, project, tree, {**dict.fromkeys(paths), **added}).oid
+
+
+def with_entries(repo: Repo, project: state.State, tree: str, entries: Mapping[str, Entry | str | None]) -> str:
+    """Return the id of a tree with these entries set, or removed for None. A text is stored as a plain file."""
+    changes: dict[str, Entry | None] = {}
+    for path, entry in entries.items():
+        if isinstance(entry, str):
+            entry = Entry(trees.FILE, trees.store_blob(private(repo, project), entry.encode(errors="surrogateescape")))
+        changes[path] = entry
+    return _edited(repo, project, tree, changes).oid
+
+
 def _edited(
     repo: Repo,
     project: state.State,
@@ -129,9 +149,9 @@ def _edited(
     return edited
 
 
-def identify(survey: Scan, project: state.State, scratch: str) -> tuple[str, list[str]]:
+def identify(survey: Scan, project: state.State, scratch: str, *, blobs: bool = False) -> tuple[str, list[str]]:
     """A survey's tree id, and the nested repositories whose files that id does not stand for."""
-    changes = _changes(survey, project, scratch, blobs=False)
+    changes = _changes(survey, project, scratch, blobs)
     dirty = [path for path, inner in survey.nested.items() if _is_dirty(inner, project, scratch)]
     if survey.frozen:
         return _edited(survey.frozen.repo, project, survey.head_tree, changes).oid, dirty

@@ -212,7 +212,7 @@ def test_two_checks_at_once(repo):
     argv = ["agentgate", "check", "--exit-code", "--", "sh", "-c", "sleep 0.5; touch made-$$"]
     both = [subprocess.Popen(argv, cwd=repo.path) for _ in range(2)]
     assert [process.wait(60) for process in both] == [0, 0]
-    assert repo.agentgate("fingerprint").out.strip() == repo.sh("git rev-parse HEAD^{tree}")
+    assert repo.agentgate("fingerprint").out.strip() == repo.sh("git add -A; git write-tree")
 
 
 @pytest.mark.parametrize(

@@ -175,17 +175,28 @@ def test_an_edit_that_is_put_back_counts_but_slow_regeneration_does_not(repo, ch
     assert checked(repo, script).outcome == outcome
 
 
-def test_a_checks_own_output_is_left_out_until_someone_else_edits_it(repo, checked):
+def test_output_never_voids_and_is_no_part_of_the_tree(repo, checked):
     first = checked(repo, "date +%N > report.xml")
+    repo.sh("echo by hand > report.xml")
     second = checked(repo, "date +%N > report.xml")
     assert (first.made, second.outcome, second.tree_id) == (["report.xml"], "pass", first.tree_id)
-    repo.sh("touch report.xml")
-    assert checked(repo, "date +%N > report.xml").outcome == "pass"
-    repo.sh("echo mine > report.xml")
-    third = checked(repo, "date +%N > report.xml")
-    assert third.outcome == "void"
-    assert third.tree_id != first.tree_id
-    assert "add this line to .gitignore: report.xml" in third.next_step
+
+
+def test_a_check_may_write_its_own_file_again_until_someone_else_edits_it(repo, checked):
+    first = checked(repo, "date +%N > notes")
+    second = checked(repo, "date +%N > notes")
+    assert (first.made, second.made, second.outcome) == (["notes"], ["notes"], "pass")
+    assert second.tree_id != first.tree_id
+    repo.sh("touch notes")
+    assert checked(repo, "date +%N > notes").outcome == "pass"
+    assert checked(repo, "date +%N > notes", name="other").outcome == "void"
+    repo.sh("echo mine > notes")
+    assert checked(repo, "date +%N > notes").outcome == "void"
+
+
+def test_tracked_output_voids_with_advice_to_ignore_it(repo, checked):
+    repo.sh("echo 1 > report.xml; git add -A")
+    assert "add this line to .gitignore: report.xml" in checked(repo, "echo 2 > report.xml").next_step
 
 
 def test_output_that_is_added_becomes_work(repo, checked):

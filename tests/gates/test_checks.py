@@ -68,7 +68,9 @@ def test_a_pass_by_another_command_is_not_the_checks(checked):
 
 def test_an_edited_checker_needs_an_approval_even_when_one_gate_is_asked_about(checked, ana):
     checked.sh("echo ugly >> pay/a.py; echo true > tools/lint.sh; agentgate check lint tests")
-    assert statuses(checked) == {"policy": "missing", "code": "open"}
+    assert statuses(checked) == {"policy": "missing", "code": "weakened", "test-changes": "weakened"}
+    ana.approve(checked, "test-changes")
+    assert statuses(checked) == {"policy": "missing", "code": "open", "test-changes": "open"}
     assert checked.agentgate("exec", "code", "--", "true").code == 1
     ana.approve(checked, "policy")
     assert checked.agentgate("exec", "code", "--", "true").code == 0
@@ -118,12 +120,12 @@ def test_a_policy_that_cannot_be_read_cannot_be_approved(shop, ana):
     assert "unknown key `gatse`" in ana.attempt(repo, "policy").out
 
 
-def test_while_the_base_lists_nobody_a_change_to_the_rules_only_advises(repo, ana):
+def test_while_the_base_lists_nobody_a_change_to_the_rules_needs_a_yes_without_a_key(repo, ana):
     govern(repo, "")
     ana.enroll(repo)
-    ran = repo.agentgate("verify")
-    assert ran.code == 0
-    assert "advice: The rules themselves changed" in ran.err
+    assert statuses(repo) == {"policy": "missing"}
+    ana.approve(repo, "policy")
+    assert gates(repo)["policy"]["flags"] == ["unsigned"]
 
 
 def test_criteria_come_from_the_base(shop, repo):

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agentgate_hooks.install import git_config, harnesses, starter
+from agentgate_hooks.install import git_config, harnesses, suite_finder
 from tests.project import Project
 
 ALL = [word for name in harnesses.BY_NAME for word in ("--harness", name)]
@@ -214,7 +214,7 @@ def test_doctor_names_the_trust_steps(repo):
 def test_the_first_policy_has_the_projects_test_command(repo, files, command):
     for name, text in files.items():
         repo.write(name, text)
-    assert starter.test_command(repo.git) == command
+    assert [suite.run for suite in suite_finder.find(repo.git)] == ([command] if command else [])
     repo.agentgate("init")
     assert repo.agentgate("doctor").out.count("2 checks, 1 gate" if command else "1 check, 0 gates") == 1
 
@@ -227,7 +227,7 @@ def test_an_agent_cannot_uninstall(repo):
 
 def test_the_first_policy_finds_nested_tests_and_takes_no_variable_for_a_target(repo):
     repo.sh("echo 'test := 1' > Makefile; mkdir src/tests; touch src/tests/test_app.py")
-    assert starter.test_command(repo.git) == "pytest -q"
+    assert [suite.run for suite in suite_finder.find(repo.git)] == ["pytest -q"]
 
 
 def test_uninstall_passes_over_settings_that_init_did_not_write(repo):

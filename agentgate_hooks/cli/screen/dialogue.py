@@ -24,6 +24,8 @@ class Options(NamedTuple):
     full: bool = False
     push_to: str | None = None
     """The remote that answers are pushed to."""
+    commits_answer: bool = False
+    """The caller takes care of committing the answer."""
 
 
 Question = Callable[[str], int]

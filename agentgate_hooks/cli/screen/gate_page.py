@@ -11,10 +11,10 @@ from typing import Any
 from agentgate_hooks import messages, policy, record
 from agentgate_hooks.approvals import ids, signers, statement
 from agentgate_hooks.approvals.statement import APPROVE, CHANGES, STOP, Statement
-from agentgate_hooks.cli.screen import contents, diff
+from agentgate_hooks.cli.screen import contents, diff, weakened_tests
 from agentgate_hooks.cli.screen.contents import LineBudget
 from agentgate_hooks.cli.screen.page import Choice, Page
-from agentgate_hooks.gates import answers
+from agentgate_hooks.gates import answers, base_policy
 from agentgate_hooks.gates.facts import Facts, GateTarget
 from agentgate_hooks.gates.values import OPEN, POLICY_GATE, GateResult
 from agentgate_hooks.policy import Gate, Signer
@@ -52,9 +52,11 @@ def make(
         *_files(target, last),
     ]
     body = (_change if target.kind == statement.CHANGE else _content)(facts, target, last, budget)
+    if target.gate == base_policy.tests_gate(facts.rules):
+        body = [*weakened_tests.lines(facts, gate, budget), *body]
     choices = {"c": Choice(CHANGES, "ask for changes", needs_note=True)} if may_send_back else {}
     choices["s"] = Choice(STOP, "stop")
-    title = f"{target.gate.name}: {person.name}, do you approve?"
+    title = f"{target.gate.name}: {'' if person == signers.ANYONE else f'{person.name}, '}do you approve?"
     return Page(title, target.id, fields, body, choices, asked.get("summary", ""), budget.cut)
 
 
@@ -74,7 +76,8 @@ def _action(facts: Facts, target: GateTarget, asked: Mapping[str, Any]) -> Itera
 
 
 def _rule(gate: Gate, facts: Facts) -> str:
-    covers = "the rules themselves" if gate.name == POLICY_GATE else ", ".join(gate.paths or gate.inputs)
+    built_in = "the rules themselves" if gate.name == POLICY_GATE else "tests that no longer check what they did"
+    covers = ", ".join(gate.paths or gate.inputs) or built_in
     needs = messages.count(gate.approvals, "independent approval" if gate.independent else "approval")
     who = f" from {', '.join(gate.approvers)}" if gate.approvers else ""
     source = "" if facts.verified else f"; unverified, as the base has no {policy.PATH} yet"
@@ -98,7 +101,9 @@ def _answers(gate: GateResult, target: GateTarget, person: Signer) -> Iterator[F
         yield "So far", answers.line(gate.approvals), ""
     for no in gate.rejections:
         yield "So far", answers.no_line(no), "warning"
-    if signers.took_part(person, target.authors):
+    if person == signers.ANYONE:
+        yield "Flag", "the policy lists nobody, so your answer is not signed", ""
+    elif signers.took_part(person, target.authors):
         yield "Flag", "this work is under your own name, so your yes is flagged self-approved", "warning"
 
 

@@ -185,7 +185,7 @@ def _sign(asking: _Asking, view: _GateView, person: Person, reply: Reply) -> int
         _report_approval(asking, answer.hash)
     else:
         output.say(f"{name}: {'sent back with your note' if reply.answer == CHANGES else 'stopped'}.")
-    if destination.branch or not (request and request.details.get("commits_answer")):
+    if destination.branch or not (asking.options.commits_answer or (request and request.details.get("commits_answer"))):
         output.say(where_stored(destination, answer.path, "Commit it with the work"))
     return messages.PASS if reply.answer == APPROVE else FAIL
 

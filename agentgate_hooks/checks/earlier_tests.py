@@ -1,0 +1,126 @@
+"""Run the base's tests on the changed code, and say whether the change weakened them."""
+
+from __future__ import annotations
+
+import subprocess
+from collections.abc import Mapping, Sequence
+
+from agentgate_hooks import messages
+from agentgate_hooks.checks import results, running, verdict
+from agentgate_hooks.checks.in_scratch import Scratch
+from agentgate_hooks.checks.results import Comparison, Result
+from agentgate_hooks.checks.session import CheckSpec
+from agentgate_hooks.policy import Check
+from agentgate_hooks.suites import changes, source
+from agentgate_hooks.suites.changes import Earlier, SuiteChange
+from agentgate_hooks.worktree import tree
+
+_MAX_NAMES = 100
+
+
+class Interrupted(Exception):
+    """A signal stopped one of the runs, so nothing was found out."""
+
+
+class EarlierTests:
+    """One comparison. `spec` is the check as the base declares it, and `own` the change's pass of its own tests."""
+
+    def __init__(
+        self, scratch: Scratch, spec: CheckSpec, change: SuiteChange, own: Result, launch: running.Launch
+    ) -> None:
+        self.scratch, self.spec, self.change, self.own = scratch, spec, change, own
+        self.repo, self.project = scratch.checkout.source, scratch.project
+        # The excerpt of a failure is shown afterwards. A second listing of passed tests would only confuse.
+        self.launch = launch._replace(stdout=_discard, stderr=_discard, stdin=subprocess.DEVNULL)
+
+    def compare(self, identity: str, tree_id: str, base_tree_id: str) -> Comparison:
+        """Raises Interrupted."""
+        found = self._second_run(tree_id) if self.change.needs_second_run else None
+        found = found or self._inline_tests(tree_id, base_tree_id)
+        return found._replace(id=identity) if found else Comparison(identity)
+
+    def _second_run(self, tree_id: str) -> Comparison | None:
+        restored = self._edited(tree_id, self.change.earlier)
+        if unaffected := dict.fromkeys(changes.unaffected_tests(self.repo, restored, self.change)):
+            # The other test files are the same on both sides, and the change's own run has covered them.
+            own = self._run("changed tests", self._edited(tree_id, unaffected))
+            if _has_no_failure(own) and (_passed(own) is None) == (_passed(self.own) is None):
+                earlier = self._run("earlier tests", self._edited(restored, unaffected))
+                return self._fewer(earlier, own) if _has_no_failure(earlier) else _failed(earlier)
+        earlier = self._run("earlier tests", restored)
+        return self._fewer(earlier, self.own) if earlier.outcome == verdict.PASS else _failed(earlier)
+
+    def _inline_tests(self, tree_id: str, base_tree_id: str) -> Comparison | None:
+        if not self.change.inline:
+            return None
+        if texts := {path: text for path, text in self.change.inline.items() if text}:
+            earlier = self._run("earlier tests", self._edited(tree_id, {**self.change.earlier, **texts}))
+            # Such tests see private names, so after a refactor they may not compile. Then only the count is left.
+            if earlier.tests and earlier.tests.failed:
+                return _failed(earlier)
+        base = results.latest(self.project, self.spec.name, base_tree_id)
+        if not (base and base.way == self.spec.way and _passed(base) is not None and base.outcome == verdict.PASS):
+            base = self._run("the base", base_tree_id)
+        if _passed(base) is None and base.outcome != verdict.PASS:
+            return _failed(base)._replace(weakened="the base's own tests could not be counted", completed=False)
+        return self._fewer(base, self.own)
+
+    def _edited(self, tree_id: str, entries: Mapping[str, Earlier]) -> str:
+        return tree.with_entries(self.repo, self.project, tree_id, entries)
+
+    def _run(self, label: str, tree_id: str) -> Result:
+        """Run the base's command on a tree, unless it has passed there. A failure may have been this machine's."""
+        name = f"{self.spec.name} ({label})"
+        known = results.latest(self.project, name, tree_id)
+        if known and known.outcome == verdict.PASS and known.way == self.spec.way:
+            return known
+        self.launch.tell(f"test files changed, so {name} runs in a scratch checkout")
+        spec = self.spec._replace(check=Check(**{**vars(self.spec.check), "name": name}))
+        result = self.scratch.run(spec, tree_id, self.launch)
+        if result.cause == verdict.INTERRUPTED:
+            raise Interrupted(result.reason)
+        return result
+
+    def _fewer(self, earlier: Result, own: Result) -> Comparison | None:
+        before, now = _passed(earlier), _passed(own)
+        if before is None or (now or 0) >= before:
+            return None
+        if now is None:
+            reason = f"{messages.count(before, 'earlier test')} passed, and the changed command reports on none"
+        else:
+            reason = (
+                f"{messages.count(before - now, 'test')} fewer {'passes' if before - now == 1 else 'pass'} than before"
+            )
+        return Comparison("", reason, self._gone_or_changed()[:_MAX_NAMES])
+
+    def _gone_or_changed(self) -> Sequence[str]:
+        tests = source.versions(self.repo, self.change.files)
+        gone = [test for test in tests if test.new is None]
+        changed = [test for test in tests if test.new and test.new.split() != test.old.split()]
+        return [f"{test.path}::{test.name}" for test in gone or changed] or [file.path for file in self.change.files]
+
+
+def _discard(data: bytes) -> None:
+    pass
+
+
+def _passed(result: Result) -> int | None:
+    return result.tests.passed if result.tests else None
+
+
+def _has_no_failure(result: Result) -> bool:
+    """For a part of the suite. It may exit with an error only because it covers too little of the code."""
+    if result.outcome == verdict.FAIL and result.tests:
+        return bool(result.tests.passed) and not result.tests.failed and "overage" in result.tests.output
+    return result.outcome == verdict.PASS
+
+
+def _failed(earlier: Result) -> Comparison:
+    tests = earlier.tests or verdict.TestRun(None)
+    if earlier.outcome != verdict.FAIL and not tests.failed:
+        cause = " ".join([earlier.reason, *earlier.facts[:5]])
+        return Comparison("", f"the earlier tests could not be run: {cause}", (), tests.output, completed=False)
+    if not tests.failed:
+        return Comparison("", f"the earlier tests fail on this code, with {earlier.reason}", (), tests.output)
+    reason = f"{messages.count(tests.failed, 'earlier test')} {'fails' if tests.failed == 1 else 'fail'} on this code"
+    return Comparison("", reason, tests.failures, tests.output)

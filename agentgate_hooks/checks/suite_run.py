@@ -1,0 +1,135 @@
+"""One run of a policy's test command: the variables that it gets, and what its runner's own report says."""
+
+from __future__ import annotations
+
+import glob
+import os
+import re
+from collections.abc import Callable, Mapping, Sequence
+
+from agentgate_hooks import state
+from agentgate_hooks.checkouts import python_imports
+from agentgate_hooks.checks import environment, verdict
+from agentgate_hooks.checks.results import RunMethod
+from agentgate_hooks.git.location import Location
+from agentgate_hooks.git.repo import Repo
+from agentgate_hooks.suites import conventions, reports, settings
+from agentgate_hooks.suites.definition import Definition
+from agentgate_hooks.suites.runners import RUNNERS, Runner
+
+Sink = Callable[[bytes], object]
+MAX_OUTPUT = 32 * 2**20
+"""Of each stream, only this much of the end is read."""
+_MAX_EXCERPT, _MAX_NAMES, _MAX_FILE = 6000, 100, 4 * 2**20
+_TERMINAL_CODE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|[ -/]*[0-~])|\r(?=\n)"
+_FIRST_FAILURE = (
+    r"(?m)^(=+ (FAILURES|ERRORS)|(FAIL|ERROR): |\s*not ok | *\u25cf | *FAIL | +\d+ failing| *--- FAIL|failures:"
+    r"|\[ERROR\])"
+)
+
+
+class SuiteRun:
+    def __init__(self, place: Repo | Location, way: RunMethod) -> None:
+        self.place, self.way = place, way
+        self.command = Definition(way.checker, way.cwd, self._read)
+        self._certain = self.command.runners()
+        self.runners = [runner for runner in RUNNERS if runner.name in self._certain]
+        self._streams: list[bytearray] = []
+        self._noise = "|".join(runner.noise for runner in self.runners if runner.noise)
+
+    def _read(self, path: str) -> str | None:
+        file = os.path.join(self.place.root, path)
+        if not os.path.isfile(file):
+            return None
+        return state.read_start(file, _MAX_FILE).decode("utf-8-sig", "replace").replace("\r\n", "\n")
+
+    def variables(self, inherited: Mapping[str, str], project: state.State, others: Sequence[str]) -> dict[str, str]:
+        """`others` are checkouts of the same project, besides those that git knows of."""
+        found = {**environment.for_tests(inherited, self.place.root), **self.way.env}
+        for name, option in (pair for runner in self.runners for pair in runner.variables.items()):
+            found[name] = f"{found.get(name, '')} {option}".strip()
+        endings = self.command.test_endings()
+        if isinstance(self.place, Repo) and (endings is None or ".py" in endings):
+            others = others or python_imports.other_checkouts(self.place, found)
+        if others:
+            folder = project.writable().shared("python-startup")
+            found.update(python_imports.redirect(found, self.place.root, list(others), folder))
+        return found
+
+    def reading(self, show: Sink) -> Sink:
+        """Return a sink for one of the command's streams, which passes on all but the lines that only we asked for."""
+        self._streams.append(kept := bytearray())
+        noise, unfinished = re.compile(self._noise.encode()), bytearray()
+
+        def take(data: bytes) -> None:
+            kept.extend(data)
+            del kept[:-MAX_OUTPUT]
+            if self._noise:
+                *lines, unfinished[:] = (unfinished + data).split(b"\n")
+                data = b"".join(line + b"\n" for line in lines if not noise.match(line))
+            show(data)
+
+        return take
+
+    def weigh(self, said: verdict.Verdict, began: float) -> verdict.Verdict:
+        """Return the verdict of the exit status, with the counts. A pass that the report does not bear out is none."""
+        output = re.sub(_TERMINAL_CODE, "", "\n".join(stream.decode(errors="replace") for stream in self._streams))
+        run = reports.Run(output, os.path.join(self.place.root, self.way.cwd), began)
+        found = {runner.name: runner.read(run) for runner in RUNNERS if self._may_have_run(runner)}
+        if self.way.report:
+            found = {self.way.report: reports.junit(run, [self.way.report])}
+        given = [report for report in found.values() if report]
+        tests = verdict.TestRun(
+            passed=sum(report.passed for report in given) if given else None,
+            failed=sum(report.failed for report in given),
+            failures=[name[:300] for report in given for name in report.failures][:_MAX_NAMES],
+        )
+        if said.outcome == verdict.PASS and (doubt := self._doubt(found)):
+            said = said._replace(outcome=verdict.UNCHECKED, reason=f"the command exited with 0, but {doubt}")
+        return said._replace(
+            tests=tests if said.outcome == verdict.PASS else tests._replace(output=self._excerpt(output))
+        )
+
+    def _may_have_run(self, runner: Runner) -> bool:
+        return runner in self.runners or self.command.test_endings() is None
+
+    def _doubt(self, found: Mapping[str, reports.Report | None]) -> str:
+        for name, report in found.items():
+            if name != self.way.report and name not in self._certain:
+                continue
+            if report and report.ended_in_failure:
+                return f"{name} reports failed tests"
+            if name == self.way.report and not report:
+                return f"it wrote no JUnit report to {name}"
+            if (not report or report.cut_short) and self._must_report(name):
+                return f"{report.cut_short if report else name} ended before it reported on its tests"
+        return ""
+
+    def _must_report(self, name: str) -> bool:
+        runner = next(runner for runner in self.runners if runner.name == name)
+        texts = [self.way.checker, *(text for part in self.command.parts.values() for text in part)]
+        for folder in {step.folder for step in self.command.steps}:
+            for path in (os.path.join(folder, file) for file in state.names(os.path.join(self.place.root, folder))):
+                if shared := settings.shared_file(path, ()):
+                    texts.append(str(shared.testing_part(self._read(path) or "")))
+                elif conventions.is_settings(path):
+                    texts.append(self._read(path) or "")
+        folder = os.path.join(self.place.root, self.way.cwd)
+        has_tests = not runner.reports_only_with or any(
+            glob.glob(it, root_dir=folder) for it in runner.reports_only_with
+        )
+        return self._certain[name] and has_tests and not re.search(runner.other_output, "\n".join(texts))
+
+    def _excerpt(self, output: str) -> str:
+        """Return the output from the first failure on, or else its end. The middle of a long one is cut out."""
+        first = re.search(_FIRST_FAILURE, output)
+        start = first.start() if first else max(0, len(output) - _MAX_EXCERPT)
+        lead = output[max(0, start - 2000) : start].splitlines()[-5:] if self._noise else []  # go logs before it says
+        lines = [
+            line for line in [*lead, *output[start:].splitlines()] if not (self._noise and re.match(self._noise, line))
+        ]
+        text = "\n".join(lines).strip()
+        if len(text) <= _MAX_EXCERPT:
+            return text
+        head, tail = text[: _MAX_EXCERPT - 1000].rpartition("\n")[0], text[-1000:].partition("\n")[2]
+        return f"{head}\n...\n{tail}"

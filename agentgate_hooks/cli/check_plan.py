@@ -1,0 +1,102 @@
+"""Choose what `agentgate check` runs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from agentgate_hooks import messages, policy
+from agentgate_hooks.checks import running, verdict
+from agentgate_hooks.checks.results import Result, latest
+from agentgate_hooks.checks.session import CheckSpec
+from agentgate_hooks.git.location import Location
+from agentgate_hooks.git.repo import Repo
+from agentgate_hooks.state import State
+from agentgate_hooks.worktree import tree
+
+if TYPE_CHECKING:
+    from agentgate_hooks.gates.run_checks import Work
+
+
+Steps = dict[str, Callable[[], Result]]
+"""What gives each check's result, by the check's name and in order."""
+
+
+class Plan:
+    """Chooses the checks to run. `work` is None outside git, and for a plain command."""
+
+    def __init__(
+        self,
+        place: Repo | Location,
+        project: State,
+        work: Work | None,
+        launch: running.Launch,
+        make_spec: Callable[[policy.Policy, str], CheckSpec],
+    ) -> None:
+        self.place, self.project, self.work, self.launch, self.make_spec = place, project, work, launch, make_spec
+        self.rules = work.rules if work else policy.load(project)
+        self.standing: list[Result] = []
+        """The passes that make a run needless."""
+        self.left_for_others: list[str] = []
+        """A line for each needed check that no run can open."""
+
+    def needed(self) -> Steps | None:
+        """Return what the gates need, or None if no gate names a check."""
+        from agentgate_hooks.gates import local, run_checks
+
+        if not (self.work and any(gate.checks for gate in (self.work.base_rules or self.rules).gates.values())):
+            return None
+        facts, report = local.preview(self.work.repo, self.project, self.work.scope)
+        work = run_checks.Work.of(facts, self.work.repo, self.project)
+        due = {check.name: check for check in run_checks.due(facts, report, in_a_hook=False)}
+        others = {check.name: check for gate in report.gates for check in gate.checks if check.name not in due}
+        self.standing = [one.verdict for one in others.values() if one.verdict and one.verdict.outcome == verdict.PASS]
+        self.left_for_others = [
+            f"{one.finding.reason}. {one.finding.next_step.splitlines()[0]}"
+            for one in others.values()
+            if one.finding.next_step
+        ]
+        steps: Steps = {}
+        for name, check in due.items():
+            known = facts.checks[name]
+            own = policy.Policy(
+                checks={name: policy.Check(**{**vars(known.to_run), "criteria": None})}, record=facts.rules.record
+            )
+            terms = self.make_spec(own, name)._replace(criteria=list(known.edited_criteria))
+            steps[name] = partial(run_checks.complete, work, facts, check, self.launch, terms)
+        return steps
+
+    def named(self, names: Sequence[str], *, to_sign: bool) -> Steps:
+        steps: Steps = {}
+        for name in names:
+            terms = self.make_spec(self._rules_with(name), name)
+            if terms.way.by in ("subagent", "external"):  # its verdict is made elsewhere, but it is signed here
+                steps[terms.name] = partial(
+                    lambda result: result, _reported_verdict(self.place, self.project, terms, to_sign=to_sign)
+                )
+            elif self.work:
+                steps[terms.name] = partial(self.work.run, terms, self.launch)
+            else:
+                steps[terms.name] = partial(running.run, self.place, self.project, terms, self.launch)
+        return steps
+
+    def _rules_with(self, name: str) -> policy.Policy:
+        """A gate of the base may need a check that the change has removed, or does not have yet."""
+        if self.work and name.lower() not in map(str.lower, self.rules.checks):
+            base = self.work.base_rules
+            if base and name.lower() in map(str.lower, base.checks):
+                return base
+        return self.rules
+
+
+def _reported_verdict(place: Repo | Location, project: State, terms: CheckSpec, *, to_sign: bool) -> Result:
+    """Return the recorded verdict on this tree for a check without a command, or say how to get one."""
+    tree_id = tree.working_tree(place, project).tree_id if to_sign and isinstance(place, Repo) else None
+    if tree_id and (result := latest(project, terms.name, tree_id)):
+        return result
+    step = f"Report it with: {messages.command('begin', terms.name)}"
+    if terms.way.checker:
+        step = f"Have your agent start its `{terms.way.checker}` subagent."
+    lacks = ", and no verdict on these files to sign" if to_sign else ""
+    raise messages.Problem(f"The check {terms.name} has no command to run{lacks}.", (), step)

@@ -1,0 +1,198 @@
+"""Run checks on exactly the content that a scope names, and then the earlier tests where test files changed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import TypeVar
+
+from agentgate_hooks import messages, policy, state
+from agentgate_hooks.approvals import ids
+from agentgate_hooks.checkouts import ignored, scratch
+from agentgate_hooks.checks import earlier_tests, results, running, verdict
+from agentgate_hooks.checks.in_scratch import Scratch
+from agentgate_hooks.checks.results import Comparison, Result, RunMethod
+from agentgate_hooks.checks.running import Launch
+from agentgate_hooks.checks.session import CheckSpec
+from agentgate_hooks.gates import base_policy, change, local
+from agentgate_hooks.gates.facts import Facts
+from agentgate_hooks.gates.values import OPEN, CheckResult, Report, Scope
+from agentgate_hooks.git import history, trees
+from agentgate_hooks.git.repo import Repo
+from agentgate_hooks.policy import Policy, patterns
+from agentgate_hooks.suites import changes
+from agentgate_hooks.worktree import tree
+from agentgate_hooks.worktree.scan import OverLimit
+
+_Value = TypeVar("_Value")
+
+
+class Work:
+    """The content that a scope names, and the base that it is compared with. Each is read when it is first needed."""
+
+    def __init__(self, repo: Repo, project: state.State, scope: Scope) -> None:
+        self.repo, self.project, self.scope = repo, project, scope
+        self.private = tree.private(repo, project)
+
+    @staticmethod
+    def of(facts: Facts, repo: Repo, project: state.State) -> Work:
+        """Return the work that was just judged, without reading it again."""
+        work = Work(repo, project, facts.scope)
+        work.tree_id, work.start = facts.change.tree_id, facts.change.start
+        work.base_rules = facts.rules if facts.verified else None
+        return work
+
+    @cached_property
+    def tree_id(self) -> str:
+        return change.tree_of(self.repo, self.project, self.scope)
+
+    @cached_property
+    def start(self) -> str:
+        """The merge base, or else the commit that the work follows."""
+        head = self.scope.head and self.repo.commit(self.scope.head)
+        parents = [head] if head else history.pending_parents(self.repo)
+        base = change.base_of(self.repo, self.scope)
+        starts = history.merge_bases(self.repo, base.commit, parents) if base else parents
+        return starts[0] if starts else trees.empty_tree(self.repo.object_format)
+
+    @cached_property
+    def base_rules(self) -> Policy | None:
+        loaded = base_policy.of_base(
+            self.repo, change.base_of(self.repo, self.scope), self.project.shared("base-policy.cache")
+        )
+        return loaded.policy if loaded else None
+
+    @cached_property
+    def rules(self) -> Policy:
+        """The work's own policy."""
+        if not (self.scope.head or self.scope.index_file):
+            return policy.load(self.project)
+        text = base_policy.file_at(self.private, self.tree_id, policy.PATH)
+        return Policy() if text is None else policy.parse(text)
+
+    @cached_property
+    def _ignored(self) -> ignored.Ignored:
+        return ignored.find(self.repo)
+
+    def run(self, spec: CheckSpec, launch: Launch) -> Result:
+        """Run a check, in place if the working tree holds just this content, and then its earlier tests."""
+        left_out = self._needed_but_ignored(spec) if spec.way.is_test_command else []
+        if self._is_in_place() and not left_out:
+            result = running.run(self.repo, self.project, spec, launch)
+        else:
+            launch.tell(f"{spec.name or 'the check'} runs in a scratch checkout of just this content")
+            result = self._in_scratch(spec, lambda place: place.run(spec, self.tree_id, launch))
+        if left_out and result.outcome != verdict.PASS:
+            result = _naming_ignored(result, left_out)
+        return self.with_earlier_tests(result, spec, launch)
+
+    def _is_in_place(self) -> bool:
+        if not (self.scope.head or self.scope.index_file):
+            return True
+        try:
+            return tree.working_tree(self.repo, self.project).tree_id == self.tree_id
+        except OverLimit:
+            return False
+
+    def _needed_but_ignored(self, spec: CheckSpec) -> list[str]:
+        """Return the ignored files that look like source of this change, and so must not take part in its pass."""
+        is_dependency = patterns.matcher(spec.way.dependencies)
+        if not (candidates := [path for path in ignored.may_be_source(self._ignored) if not is_dependency(path)]):
+            return []
+        with self.private.batched() as repo:
+            return ignored.needed_by(repo, self._files(self.tree_id), candidates)
+
+    def _files(self, tree_id: str) -> list[trees.Changed]:
+        return [
+            file for file in trees.differences(self.private, self.start, tree_id) if not policy.is_evidence(file.path)
+        ]
+
+    def _in_scratch(self, spec: CheckSpec, action: Callable[[Scratch], _Value]) -> _Value:
+        with scratch.reserved(self.private, self.project, self._ignored) as checkout:
+            return action(Scratch(checkout, self.project, self.rules.setup, self._needed_but_ignored(spec)))
+
+    def with_earlier_tests(self, result: Result, spec: CheckSpec, launch: Launch, tree_id: str | None = None) -> Result:
+        """If test files changed, add to a pass how the base's tests fare on `tree_id`, or on its own tree."""
+        declared = self.base_rules.checks.get(result.name) if self.base_rules else None
+        tree_id = tree_id or result.tree_after or result.tree_id
+        if not (declared and tree_id and result.outcome == verdict.PASS and changes.has_test_files(declared)):
+            return result
+        edited = self.rules.checks.get(result.name, declared)
+        suite = changes.find(self.private, self.start, tree_id, self._files(tree_id), declared, edited)
+        if not suite.files:
+            return result
+        base_spec = spec._replace(check=declared, way=RunMethod.of(declared), criteria=())
+        identity, base_tree = ids.of_changes(suite.files), tree.tree_id(self.repo, self.project, self.start)
+        try:
+            earlier = self._in_scratch(
+                spec,
+                lambda place: earlier_tests.EarlierTests(place, base_spec, suite, result, launch).compare(
+                    identity, tree_id, base_tree
+                ),
+            )
+        except earlier_tests.Interrupted as stop:
+            return result._replace(outcome=verdict.UNCHECKED, reason=str(stop), cause=verdict.INTERRUPTED)
+        except (OSError, messages.Problem) as error:
+            cause = messages.as_problem(error).headline
+            earlier = Comparison(identity, f"the earlier tests could not be run: {cause}", completed=False)
+        result = result._replace(earlier=earlier)
+        results.write(self.project, result, required=spec.record_required, **spec.context)
+        return result
+
+
+def _naming_ignored(result: Result, paths: Sequence[str]) -> Result:
+    facts = [f"{path} is ignored by git, so the check ran without it" for path in messages.truncate(paths, 10)]
+    step = (
+        "If the work needs that, take it out of the ignore rules and commit it. "
+        f"If a build generates it, name it in `checks.{result.name}.dependencies` in {policy.PATH}."
+    )
+    return result._replace(facts=[*result.facts, *facts], next_step=step)
+
+
+def spec_of(facts: Facts, name: str) -> CheckSpec:
+    """Return how to run a check that a gate needs."""
+    known = facts.checks[name]
+    return CheckSpec.of(known.to_run, known.edited_criteria, required=facts.rules.record.required)
+
+
+def complete(work: Work, facts: Facts, standing: CheckResult, launch: Launch, spec: CheckSpec | None = None) -> Result:
+    """Do what is left for a check: only its earlier tests if it has passed on this content, or else all of it."""
+    spec, passed = spec or spec_of(facts, standing.name), standing.verdict
+    if passed and not results.objection(passed, spec.check, spec.criteria) and not facts.checks[spec.name].lacking:
+        return work.with_earlier_tests(passed, spec, launch, facts.change.tree_id)
+    return work.run(spec, launch)
+
+
+def due(facts: Facts, report: Report, *, in_a_hook: bool) -> Iterator[CheckResult]:
+    """Return the checks with a command that the gates still need, in order.
+
+    A hook runs only test commands, only for gates that hold there, and repeats no failure.
+    """
+    for gate in report.gates:
+        subject = facts.subject(gate.name)
+        if in_a_hook and (not gate.enforced or (subject and subject.blocker)):
+            continue
+        for check in gate.checks:
+            way = RunMethod.of(facts.checks[check.name].to_run)
+            if check.finding.status == OPEN or way.by != "run":
+                continue
+            if in_a_hook:
+                if check.needs_run and check.reached and way.is_test_command:
+                    yield check
+            elif check.needs_run or not (check.verdict and check.verdict.outcome == verdict.PASS):
+                yield check
+
+
+def run_missing(
+    repo: Repo, project: state.State, facts: Facts, report: Report, launch: Launch, show: Callable[[Result], object]
+) -> tuple[Facts, Report]:
+    """For git's hooks: run the test commands that have not run on this content, and return how the gates then stand."""
+    done: set[str] = set()
+    while check := next((check for check in due(facts, report, in_a_hook=True) if check.name not in done), None):
+        done.add(check.name)
+        launch.tell(f"agentgate: {check.finding.reason}, so it runs now.")
+        show(result := complete(Work.of(facts, repo, project), facts, check, launch))
+        facts, report = local.preview(repo, project, facts.scope)
+        if result.outcome != verdict.PASS:
+            break
+    return facts, report
