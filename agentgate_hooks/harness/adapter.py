@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from agentgate_hooks import fast_stdlib, harness_specs, messages
 from agentgate_hooks.harness import events, tools
-from agentgate_hooks.harness.events import Event
+from agentgate_hooks.harness.events import Event, ShellResult
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -70,6 +70,10 @@ class Adapter:
         """Return whether a `cd` in this call lasts into later ones, whose events will not say so."""
         return False
 
+    def shell_result(self, event: Event) -> ShellResult:
+        """Return how the shell call ended that this event comes after."""
+        return ShellResult(None, event.response if isinstance(event.response, str) else "")
+
     def subagent_result(self, event: Event) -> tuple[str, str]:
         """Return a subagent's last message, and why it ended if it did not finish."""
         status = event.text("status")
@@ -79,6 +83,8 @@ class Adapter:
         """Return the hook's standard output: one JSON object, or the empty reply."""
         if reply.refusal:
             document = self.render_refusal(str(reply.refusal))
+        elif reply.send_back:
+            document = self.render_send_back(reply.send_back)
         else:
             document = self.render_context(event, reply) if event else {}
         return fast_stdlib.dumps(document) if document else self.empty_reply
@@ -86,10 +92,13 @@ class Adapter:
     def render_refusal(self, reason: str) -> Document:
         return nested_output("PreToolUse", permissionDecision="deny", permissionDecisionReason=reason)
 
+    def render_send_back(self, reason: str) -> Document:
+        return {"decision": "block", "reason": reason}
+
     def render_context(self, event: Event, reply: Reply) -> Document:
         """Return the document for a reply that refuses nothing."""
         if event.kind in (events.STOP, events.SUBAGENT_STOP):  # context here would make the agent go on
-            return without_empty(systemMessage=messages.advice(reply.advice))
+            return without_empty(systemMessage=f"{reply.notice}\n{messages.advice(reply.advice)}".strip())
         return nested_output(event.name, additionalContext="\n".join(reply.context), **self.render_edits(event, reply))
 
     def render_edits(self, event: Event, reply: Reply) -> Document:

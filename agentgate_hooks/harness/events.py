@@ -23,11 +23,12 @@ _KINDS = {
     "sessionstart": SESSION_START,
     **dict.fromkeys(("userpromptsubmit", "userpromptsubmitted", "beforeagent", "beforesubmitprompt"), PROMPT),
     **dict.fromkeys(("pretooluse", "beforetool", "beforeshellexecution", "beforemcpexecution"), BEFORE_TOOL),
-    **dict.fromkeys(("posttooluse", "aftertool"), AFTER_TOOL),
+    **dict.fromkeys(("posttooluse", "posttoolusefailure", "aftertool"), AFTER_TOOL),
     "subagentstart": SUBAGENT_START,
     "subagentstop": SUBAGENT_STOP,
     **dict.fromkeys(("stop", "agentstop", "afteragent"), STOP),
 }
+_RESPONSE_KEYS = ("tool_response", "toolResult", "tool_result")
 _NAME_BY_KEY = {
     **dict.fromkeys(("toolResult", "tool_result", "tool_response"), "postToolUse"),
     **dict.fromkeys(("toolName", "tool_name", "tool_input", "command"), "preToolUse"),
@@ -59,7 +60,9 @@ class Event:
         self.call_id = self.text("tool_use_id")
         self.tool = self.text("tool_name", "toolName") or ("Shell" if "command" in payload else "")
         self.arguments = _arguments(payload)
-        self.response = payload.get("tool_response")
+        self.response = next((payload[key] for key in _RESPONSE_KEYS if key in payload), None)
+        self.failed = self.name.lower() == "posttoolusefailure"
+        """The harness reports that the tool failed. For a shell call, `Adapter.shell_result` knows more."""
         roots = payload.get("workspace_roots")
         self.cwd = self.text("cwd") or (str(roots[0]) if isinstance(roots, list) and roots else os.getcwd())
         self.call: ToolCall | None = None
@@ -67,6 +70,14 @@ class Event:
 
     def text(self, *keys: str) -> str:
         return first_text(self.payload, *keys)
+
+
+class ShellResult:
+    """How a shell call ended."""
+
+    def __init__(self, status: int | None, output: str) -> None:
+        self.status, self.output = status, output
+        """The status is None where the harness does not tell, and for a command that has not ended by itself."""
 
 
 class Reply:
@@ -80,6 +91,8 @@ class Reply:
         context: Sequence[str] = (),
         replacement: str = "",
         arguments: dict[str, Any] | None = None,
+        send_back: str = "",
+        notice: str = "",
     ) -> None:
         self.refusal = refusal
         self.advice = list(advice)
@@ -90,6 +103,10 @@ class Reply:
         """What the parent agent should get in place of its checker's answer."""
         self.arguments = arguments
         """The arguments that the tool should run with, if they are to be changed."""
+        self.send_back = send_back
+        """At the end of a turn: why the agent must go on working."""
+        self.notice = notice
+        """At the end of a turn: one line for the person, on how the work stands."""
 
     def __add__(self, other: Reply) -> Reply:
         return Reply(
@@ -98,11 +115,20 @@ class Reply:
             context=self.context + other.context,
             replacement=self.replacement or other.replacement,
             arguments=self.arguments or other.arguments,
+            send_back=self.send_back or other.send_back,
+            notice=self.notice or other.notice,
         )
 
 
 def kind_of(name: str) -> str:
     return _KINDS.get(name.lower(), OTHER)
+
+
+def number_after(text: str, label: str) -> int | None:
+    """Return the number that directly follows the last `label` in a harness's text."""
+    _, found, rest = text.rpartition(label)
+    digits = rest[: len(rest) - len(rest.lstrip("0123456789"))]
+    return int(digits) if found and 0 < len(digits) < 10 else None
 
 
 def first_text(values: object, *keys: str) -> str:

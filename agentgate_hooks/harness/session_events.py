@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from agentgate_hooks.harness import approvals, events, subagent_events, tools
+import os
+
+from agentgate_hooks import prompts
+from agentgate_hooks.harness import approvals, events, subagent_events, tools, turns
 from agentgate_hooks.harness.adapter import BY_ENCLOSING_CALL
 from agentgate_hooks.harness.events import Reply
 from agentgate_hooks.store import upkeep
@@ -15,6 +18,7 @@ if TYPE_CHECKING:
 def handle(hook: Hook) -> Reply:
     event = hook.event
     upkeep.run_if_due(hook.project)
+    prompts.forget_old()
     if event.kind == events.SUBAGENT_START:
         return subagent_events.start(hook, event.agent_type)
     if event.kind == events.SUBAGENT_STOP:
@@ -26,6 +30,8 @@ def handle(hook: Hook) -> Reply:
     if event.kind == events.STOP:
         return _end_turn(hook)
     reply = subagent_events.report_discarded(hook) + Reply(context=approvals.standing(hook))
+    if event.kind == events.PROMPT and not os.environ.get("AGENTGATE_CHECK"):  # a reviewer's prompt is our own
+        reply += turns.at_prompt(hook)
     if hook.adapter.subagent_calls == BY_ENCLOSING_CALL:  # any that has not stopped by now was cancelled
         subagent_events.forget_finished(hook)
     return reply

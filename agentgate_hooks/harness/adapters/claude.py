@@ -6,6 +6,7 @@ import os
 
 from agentgate_hooks.guard import ToolCall
 from agentgate_hooks.harness.adapter import Adapter
+from agentgate_hooks.harness.events import ShellResult, first_text, number_after
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,6 +34,18 @@ class Claude(Adapter):
         if event.tool == "ExitWorktree" and event.arguments.get("action") == "remove":
             return _worktree_removal(event.cwd, discard=bool(event.arguments.get("discard_changes")))
         return None
+
+    def shell_result(self, event: Event) -> ShellResult:
+        if event.failed:
+            first_line, _, output = event.text("error").partition("\n")
+            interrupted = event.payload.get("is_interrupt")
+            return ShellResult(None if interrupted else number_after(first_line, "Exit code "), output)
+        response = event.response if isinstance(event.response, dict) else {}
+        output = "\n".join(filter(None, (first_text(response, "stdout"), first_text(response, "stderr"))))
+        # It also reports success for a command that goes on in the background, and for status 1 of grep and the like.
+        doubts = ("interrupted", "backgroundTaskId", "returnCodeInterpretation")
+        has_ended = "stdout" in response and not event.arguments.get("run_in_background")
+        return ShellResult(0 if has_ended and not any(map(response.get, doubts)) else None, output)
 
     def render_edits(self, event: Event, reply: Reply) -> Document:
         if reply.replacement and isinstance(event.response, dict) and "content" in event.response:

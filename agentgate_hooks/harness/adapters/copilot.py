@@ -27,6 +27,13 @@ class Copilot(Adapter):
         """MCP tools are named `SERVER-TOOL`, and no built-in tool has a hyphen."""
         return [] if event.tool.startswith("mcp__") else tools.possible_mcp_names(event.tool, "-")
 
+    def shell_result(self, event: Event) -> events.ShellResult:
+        text = events.first_text(event.response, "textResultForLlm", "text_result_for_llm")
+        output, _, last_line = text.rstrip().rpartition("\n")
+        if not last_line.startswith("<shellId: "):
+            return events.ShellResult(None, text)
+        return events.ShellResult(events.number_after(last_line, " completed with exit code "), output)
+
     def render_refusal(self, reason: str) -> Document:
         return {"permissionDecision": "deny", "permissionDecisionReason": reason}
 

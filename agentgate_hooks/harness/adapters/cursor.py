@@ -41,6 +41,9 @@ class Cursor(Adapter):
     def render_refusal(self, reason: str) -> Document:
         return {"permission": "deny", "user_message": reason, "agent_message": reason}
 
+    def render_send_back(self, reason: str) -> Document:
+        return {"followup_message": reason}
+
     def render_context(self, event: Event, reply: Reply) -> Document:
         return without_empty(additional_context="\n".join(reply.context))
 

@@ -23,6 +23,17 @@ class Gemini(Adapter):
             return [tools.mcp_name(server, tool)]
         return tools.underscored_mcp_names(event.tool)
 
+    def shell_result(self, event: Event) -> events.ShellResult:
+        """The text for the model has the output, and then a line for each way in which the command went wrong."""
+        text, output = (events.first_text(event.response, key) for key in ("llmContent", "returnDisplay"))
+        has_ended = "\nProcess Group PGID: " in text and not event.arguments.get("is_background")
+        if not has_ended or any(f"\n{label}: " in text for label in ("Signal", "Background PIDs")):
+            return events.ShellResult(None, output)
+        status = events.number_after(text, "\nExit Code: ")
+        if status is None and not event.response.get("error"):  # type: ignore[union-attr]
+            status = 0
+        return events.ShellResult(status, output)
+
     def subagent_result(self, event: Event) -> tuple[str, str]:
         content = event.response.get("llmContent") if isinstance(event.response, dict) else None
         parts = content if isinstance(content, list) else [content]
