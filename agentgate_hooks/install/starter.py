@@ -13,10 +13,12 @@ def policy(suites: Sequence[Suite]) -> str:
     off = "" if suites else "# "
     checks = _by_name(suites or [Suite("", "", "make test")])
     lines = "\n".join(f"  {off}{name}: {_keys(suite)}" for name, suite in checks.items())
+    commands = " && ".join(dict.fromkeys(suite.setup for suite in suites if suite.setup))
+    setup = f"\n# Run once in each scratch checkout.\nsetup: {json.dumps(commands)}\n" if commands else ""
     return f"""\
 # agentgate's policy. Gates read it from the base branch, so commit it there.
 version: 1
-
+{setup}
 checks:
   # `agentgate check` runs what the gates need. If a change edits tests, the earlier ones run on it too.
 {lines}

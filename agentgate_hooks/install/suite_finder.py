@@ -29,7 +29,7 @@ _BY_MANIFEST = (
     ("gradle", "gradlew", "", "./gradlew test", ".java"),
     ("maven", "pom.xml", "", "mvn -q test", ".java"),
     ("elixir", "mix.exs", "", "mix test", ".exs"),
-    ("ruby", ".rspec", "", "bundle exec rspec", ".rb"),
+    ("ruby", ".rspec", "", "rspec", ".rb"),
 )
 """The language, a file, what that must hold, the command, and how its test files end."""
 _PACKAGE_MANAGERS = {"pnpm-lock.yaml": "pnpm test", "yarn.lock": "yarn test", "bun.lock": "bun run test"}
@@ -47,6 +47,8 @@ class Suite(NamedTuple):
     ending: str = ""
     env: Mapping[str, str] = {}
     may_change: Sequence[str] = ()
+    setup: str = ""
+    """The command that a new checkout needs before it can run the suite."""
 
 
 def find(repo: Repo) -> list[Suite]:
@@ -80,15 +82,32 @@ class _Project:
         return sorted({"", *map(posixpath.dirname, own)}, key=lambda folder: (folder.count("/") + bool(folder), folder))
 
     def suites(self, folder: str) -> Iterator[Suite]:
-        yield from [Suite("", folder, run) for name, pattern, run in _UMBRELLAS if self.holds(folder, name, pattern)][
-            :1
-        ]
+        umbrella = next((run for name, pattern, run in _UMBRELLAS if self.holds(folder, name, pattern)), None)
+        if umbrella:
+            yield Suite("", folder, umbrella, setup=self._poetry_setup(folder))
         for language, name, pattern, run, ending in _BY_MANIFEST:
             if self.holds(folder, name, pattern):
                 suite = Suite(language, folder, run, ending)
+                if language == "ruby" and self.holds(folder, "Gemfile"):
+                    suite = suite._replace(run=f"bundle exec {run}")
                 yield self._node(suite) if language == "node" else suite
         if command := self._python(folder):
-            yield Suite("python", folder, command, ".py")
+            yield Suite("python", folder, command, ".py", self._import_path(folder), setup=self._poetry_setup(folder))
+
+    def _import_path(self, folder: str) -> dict[str, str]:
+        """Tests that no package or setting leads to the code would pass only under `python -m pytest`, or never."""
+        if any(self.holds(folder, name) for name in (*_PYTEST_FILES, "setup.py", "setup.cfg", "manage.py", "tox.ini")):
+            return {}
+        if self.holds(folder, "pyproject.toml", r"(?m)^\[(build-system|tool\.poetry)\]|pythonpath"):
+            return {}
+        has_src = any(path.startswith(posixpath.join(folder, "src/")) and path.endswith(".py") for path in self.files)
+        return {"PYTHONPATH": ".:src" if has_src else "."}
+
+    def _poetry_setup(self, folder: str) -> str:
+        """Poetry finds an environment outside the project by the project's path, so another checkout has none."""
+        if not self.holds(folder, "poetry.lock") or self.holds(folder, ".venv/pyvenv.cfg"):
+            return ""
+        return f"(cd {shlex.quote(folder)} && poetry install)" if folder else "poetry install"
 
     def _node(self, suite: Suite) -> Suite:
         locks = (
@@ -116,6 +135,8 @@ class _Project:
             run = "python manage.py test"
         elif not (tests or (names_pytest and not inner)) or (folder and not self._is_python(folder)):
             return None
+        elif self._needs_tox(folder, environment):
+            return "tox -q -e py"
         elif names_pytest or not self._lacks_pytest(folder, environment, tests):
             run = "pytest -q"
         else:
@@ -130,10 +151,19 @@ class _Project:
     def _is_python(self, folder: str) -> bool:
         return any(self.holds(folder, name) for name in (*_PYTHON_MANIFESTS[:4], "pytest.ini", "manage.py"))
 
+    def _has_pytest(self, folder: str, environment: str) -> bool:
+        return self.holds(folder, f"{environment}/bin/pytest") if environment else bool(shutil.which("pytest"))
+
+    def _needs_tox(self, folder: str, environment: str) -> bool:
+        """Whether tox is the only installed way to run the tests."""
+        is_managed = any(self.holds(folder, name) for name in _PYTHON_MANAGERS)
+        uses_tox = self.holds(folder, "tox.ini", r"(?m)^\[testenv\]") and bool(shutil.which("tox"))
+        return uses_tox and not (is_managed or self._has_pytest(folder, environment))
+
     def _lacks_pytest(self, folder: str, environment: str, tests: Sequence[str]) -> bool:
         """Whether the tests are written for unittest, and pytest is not installed."""
-        is_installed = self.holds(folder, f"{environment}/bin/pytest") if environment else shutil.which("pytest")
-        return not is_installed and all(self.holds("", path, r"\bTestCase\b") for path in tests[:20])
+        use_unittest = all(self.holds("", path, r"\bTestCase\b") for path in tests[:20])
+        return use_unittest and not self._has_pytest(folder, environment)
 
     def runs_too(self, outer: Suite, inner: Suite) -> bool:
         """Whether one suite's command also runs another's tests."""
