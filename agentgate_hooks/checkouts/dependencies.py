@@ -26,7 +26,7 @@ def provide(root: str, checkout: str, ignored: Ignored, left_out: Collection[str
         **dict.fromkeys(ignored.environments, python_environment),
         **dict.fromkeys(ignored.node_modules, partial(_node_modules, root=root, checkout=checkout)),
         **dict.fromkeys(ignored.folders, os.symlink),
-        **dict(_files(root, [*ignored.built, *(path for path in ignored.files if path not in left_out)])),
+        **dict(_files(root, [path for path in (*ignored.built, *ignored.files) if path not in left_out])),
     }
     inside = os.path.join(os.path.realpath(checkout), "")
     for path, place in ways.items():

@@ -44,7 +44,7 @@ def find(repo: Repo) -> Ignored:
     for path in StatusScan(Index.of(repo, strict=False)).ignored:
         if path.endswith("/") or os.path.isdir(disk.root + path):
             _add_folder(repo, disk, path.rstrip("/"), found)
-        elif not build_output.is_output(repo.root, path):
+        elif conventions.is_in_test_folder(path) or not build_output.is_output(repo.root, path):  # it may be a fixture
             found.files.append(path)
     return found._replace(files=list(dict.fromkeys(found.files)))
 
@@ -82,9 +82,11 @@ def _is_rebuilt(repo: Repo, folder: str, beside_manifest: bool) -> bool:
 
 def may_be_source(ignored: Ignored) -> list[str]:
     """Return the ignored files that no build is known to generate."""
+    # Python's own builds go into build/lib and the like, so a module directly in such a folder was written by hand.
+    modules = [path for path in ignored.built if path.endswith(".py") and path.split("/")[-2] in _BUILT]
     return [
         path
-        for path in ignored.files
+        for path in (*ignored.files, *modules)
         if not (imports.is_generated(path) or posixpath.basename(path).startswith(".env"))
     ]
 

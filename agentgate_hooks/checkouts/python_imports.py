@@ -70,10 +70,20 @@ def other_checkouts(repo: Repo, environment: Mapping[str, str]) -> list[str]:
     return [root for root in [*roots, *filter(lambda root: _is_clone(repo, root), installed)] if root != repo.root]
 
 
-def _editable_folders(root: str, environment: Mapping[str, str]) -> Iterator[str]:
-    programs = (shutil.which(name, path=environment.get("PATH")) for name in ("python", "python3", "pytest"))
-    prefixes = {os.path.dirname(os.path.dirname(program)) for program in programs if program}
-    for prefix in {*prefixes, environment.get("VIRTUAL_ENV") or os.path.join(root, ".venv")}:
+def active_environments(variables: Mapping[str, str]) -> list[str]:
+    """Return the folders of the virtual environments that a command would use under these variables."""
+    return [folder for folder in _prefixes(variables) if os.path.isfile(os.path.join(folder, "pyvenv.cfg"))]
+
+
+def _prefixes(variables: Mapping[str, str]) -> set[str]:
+    programs = (shutil.which(name, path=variables.get("PATH")) for name in ("python", "python3", "pytest"))
+    folders = {os.path.dirname(os.path.dirname(program)) for program in programs if program}
+    folders.update(variables.get(name, "") for name in ("VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT"))
+    return set(filter(os.path.isabs, folders))
+
+
+def _editable_folders(root: str, variables: Mapping[str, str]) -> Iterator[str]:
+    for prefix in {*_prefixes(variables), os.path.join(root, ".venv")}:
         for pattern in ("*.pth", "*.egg-link", "*editable*.py"):
             for file in glob.glob(os.path.join(glob.escape(prefix), "lib", "python*", "site-packages", pattern)):
                 text = os.fsdecode(state.read_start(file, 2**16))

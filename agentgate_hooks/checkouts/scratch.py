@@ -10,9 +10,10 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 
 from agentgate_hooks import state
-from agentgate_hooks.checkouts import dependencies, ignored
+from agentgate_hooks.checkouts import dependencies, ignored, python_imports
 from agentgate_hooks.git import mirror, trees
 from agentgate_hooks.git.location import locate
+from agentgate_hooks.git.process import GitError
 from agentgate_hooks.git.repo import Repo, require
 from agentgate_hooks.messages import UNCHECKED, Problem
 from agentgate_hooks.worktree import build_output
@@ -73,7 +74,12 @@ class Checkout:
         is_set_up = done.get("stamp") == stamp
         if not is_set_up:
             state.remove(self._setup_file)
-        repo = _check_out(self.source, self.root, tree, done.get("made", ()) if is_set_up else ())
+        try:
+            repo = _check_out(self.source, self.root, tree, done.get("made", ()) if is_set_up else ())
+        except (GitError, OSError):  # a full disk, a kill or a test may have damaged it
+            state.remove(self._setup_file)
+            state.remove(os.path.dirname(self.root))
+            repo, is_set_up = _check_out(self.source, self.root, tree, ()), False
         provided = dependencies.provide(self.source.root, self.root, self.ignored, left_out)
         mirror.ignore(repo, provided)
         if not is_set_up and setup:
@@ -95,17 +101,19 @@ class Checkout:
     def environment(self, variables: Mapping[str, str]) -> dict[str, str]:
         """Return the variables with each path into the project, or into an active Python environment, moved here."""
         moves = {self.source.root: self.root}
-        active = variables.get("VIRTUAL_ENV", "")
-        if not f"{active}/".startswith(f"{self.source.root}/") and os.path.isfile(f"{active}/pyvenv.cfg"):
-            state.remove(own := os.path.join(self.folder, "environment"))
-            dependencies.python_environment(active, own)
-            moves[active] = own
+        for active in python_imports.active_environments(variables):
+            if not f"{active}/".startswith(f"{self.source.root}/"):
+                moves[active] = os.path.join(self.folder, "environments", state.short_name(active))
+                state.remove(moves[active])
+                dependencies.python_environment(active, moves[active])
 
         def moved(path: str) -> str:
             old = next((old for old in moves if f"{path}/".startswith(f"{old}/")), None)
             return moves[old] + path[len(old) :] if old and os.path.lexists(moves[old] + path[len(old) :]) else path
 
         found = {name: os.pathsep.join(map(moved, value.split(os.pathsep))) for name, value in variables.items()}
+        # In a folder shared with another checkout, cargo would take that one's build for this one's.
+        found = {name: value for name, value in found.items() if not re.fullmatch("CARGO_(BUILD_)?TARGET_DIR", name)}
         # Python takes a cached file for current if the source has the same size and the same whole second.
         found["PYTHONDONTWRITEBYTECODE"] = "1"
         if self.ignored.environments or "UV_PROJECT_ENVIRONMENT" in variables:

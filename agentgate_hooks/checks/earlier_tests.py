@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import subprocess
 from collections.abc import Mapping, Sequence
 
@@ -13,6 +14,7 @@ from agentgate_hooks.checks.session import CheckSpec
 from agentgate_hooks.policy import Check
 from agentgate_hooks.suites import changes, source
 from agentgate_hooks.suites.changes import Earlier, SuiteChange
+from agentgate_hooks.suites.definition import Definition
 from agentgate_hooks.worktree import tree
 
 _MAX_NAMES = 100
@@ -44,11 +46,23 @@ class EarlierTests:
         if unaffected := dict.fromkeys(changes.unaffected_tests(self.repo, restored, self.change)):
             # The other test files are the same on both sides, and the change's own run has covered them.
             own = self._run("changed tests", self._edited(tree_id, unaffected))
-            if _has_no_failure(own) and (_passed(own) is None) == (_passed(self.own) is None):
+            if self._part_passed(own, restored) and (_passed(own) is None) == (_passed(self.own) is None):
                 earlier = self._run("earlier tests", self._edited(restored, unaffected))
-                return self._fewer(earlier, own) if _has_no_failure(earlier) else _failed(earlier)
+                if self._part_passed(earlier, restored):
+                    return self._fewer(earlier, own)
+                if earlier.outcome != verdict.FAIL or (earlier.tests and earlier.tests.failed):
+                    return _failed(earlier)
         earlier = self._run("earlier tests", restored)
         return self._fewer(earlier, self.own) if earlier.outcome == verdict.PASS else _failed(earlier)
+
+    def _part_passed(self, result: Result, tree_id: str) -> bool:
+        """Whether a part of the suite passed, though its runner may complain that it covers too little of the code."""
+        tests = result.tests
+        if not (result.outcome == verdict.FAIL and tests and tests.passed and not tests.failed):
+            return result.outcome == verdict.PASS
+        # The complaint would keep any further step of the command from running.
+        command = Definition(self.spec.way.checker, self.spec.way.cwd, changes.TreeReader(self.repo, tree_id).read)
+        return len(command.steps) == 1 and "coverage" in tests.output.lower()
 
     def _inline_tests(self, tree_id: str, base_tree_id: str) -> Comparison | None:
         if not self.change.inline:
@@ -56,12 +70,12 @@ class EarlierTests:
         if texts := {path: text for path, text in self.change.inline.items() if text}:
             earlier = self._run("earlier tests", self._edited(tree_id, {**self.change.earlier, **texts}))
             # Such tests see private names, so after a refactor they may not compile. Then only the count is left.
-            if earlier.tests and earlier.tests.failed:
+            if earlier.outcome != verdict.PASS and not _did_not_compile(earlier):
                 return _failed(earlier)
         base = results.latest(self.project, self.spec.name, base_tree_id)
         if not (base and base.way == self.spec.way and _passed(base) is not None and base.outcome == verdict.PASS):
             base = self._run("the base", base_tree_id)
-        if _passed(base) is None and base.outcome != verdict.PASS:
+        if base.outcome != verdict.PASS and (base.outcome != verdict.FAIL or _passed(base) is None):
             return _failed(base)._replace(weakened="the base's own tests could not be counted", completed=False)
         return self._fewer(base, self.own)
 
@@ -74,7 +88,7 @@ class EarlierTests:
         known = results.latest(self.project, name, tree_id)
         if known and known.outcome == verdict.PASS and known.way == self.spec.way:
             return known
-        self.launch.tell(f"test files changed, so {name} runs in a scratch checkout")
+        self.launch.tell(f"Test files changed, so this runs in a scratch checkout too: {name}")
         spec = self.spec._replace(check=Check(**{**vars(self.spec.check), "name": name}))
         result = self.scratch.run(spec, tree_id, self.launch)
         if result.cause == verdict.INTERRUPTED:
@@ -88,9 +102,7 @@ class EarlierTests:
         if now is None:
             reason = f"{messages.count(before, 'earlier test')} passed, and the changed command reports on none"
         else:
-            reason = (
-                f"{messages.count(before - now, 'test')} fewer {'passes' if before - now == 1 else 'pass'} than before"
-            )
+            reason = f"{messages.count(before - now, 'fewer test passes', 'fewer tests pass')} than before"
         return Comparison("", reason, self._gone_or_changed()[:_MAX_NAMES])
 
     def _gone_or_changed(self) -> Sequence[str]:
@@ -108,19 +120,21 @@ def _passed(result: Result) -> int | None:
     return result.tests.passed if result.tests else None
 
 
-def _has_no_failure(result: Result) -> bool:
-    """For a part of the suite. It may exit with an error only because it covers too little of the code."""
-    if result.outcome == verdict.FAIL and result.tests:
-        return bool(result.tests.passed) and not result.tests.failed and "overage" in result.tests.output
-    return result.outcome == verdict.PASS
+def _did_not_compile(result: Result) -> bool:
+    """Whether rustc found a fault in the code, as against one of this machine, such as a full disk."""
+    tests = result.tests
+    return bool(tests and not tests.failed and re.search(r"(?m)^error(\[E\d+\]|: cannot find)", tests.output))
+
+
+def not_run(cause: str) -> Comparison:
+    return Comparison("", f"the earlier tests could not be run: {cause}", completed=False)
 
 
 def _failed(earlier: Result) -> Comparison:
     tests = earlier.tests or verdict.TestRun(None)
     if earlier.outcome != verdict.FAIL and not tests.failed:
-        cause = " ".join([earlier.reason, *earlier.facts[:5]])
-        return Comparison("", f"the earlier tests could not be run: {cause}", (), tests.output, completed=False)
+        return not_run(" ".join([earlier.reason, *earlier.facts[:5]]))._replace(output=tests.output)
     if not tests.failed:
         return Comparison("", f"the earlier tests fail on this code, with {earlier.reason}", (), tests.output)
-    reason = f"{messages.count(tests.failed, 'earlier test')} {'fails' if tests.failed == 1 else 'fail'} on this code"
+    reason = f"{messages.count(tests.failed, 'earlier test fails', 'earlier tests fail')} on this code"
     return Comparison("", reason, tests.failures, tests.output)

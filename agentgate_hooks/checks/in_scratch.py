@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import subprocess
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
@@ -32,7 +33,9 @@ class Scratch(NamedTuple):
             )
             source = self.checkout.source
             others = [source.root, *python_imports.other_checkouts(source, inherited)]
-            launch = launch._replace(environment=self.checkout.environment(inherited), other_checkouts=others, cwd=None)
+            folder = launch.cwd and os.path.join(repo.root, os.path.relpath(launch.cwd, source.root))
+            variables = self.checkout.environment(inherited)
+            launch = launch._replace(environment=variables, other_checkouts=others, cwd=folder)
         except (OSError, messages.Problem) as error:
             problem = messages.as_problem(error)
             reason = f"No scratch checkout could be made: {problem.headline}"

@@ -122,6 +122,7 @@ class SuiteRun:
 
     def _excerpt(self, output: str) -> str:
         """Return the output from the first failure on, or else its end. The middle of a long one is cut out."""
+        output = output.replace(f"{self.place.root}/", "")  # a scratch checkout's path means nothing to the reader
         first = re.search(_FIRST_FAILURE, output)
         start = first.start() if first else max(0, len(output) - _MAX_EXCERPT)
         lead = output[max(0, start - 2000) : start].splitlines()[-5:] if self._noise else []  # go logs before it says

@@ -139,6 +139,14 @@ def cargo(run: Run) -> Report | None:
     return _total(counts, failures, "a test binary" if begun > len(summaries) else "")
 
 
+def rspec(run: Run) -> Report | None:
+    counts = []
+    for total, rest in re.findall(r"(?m)^(\d+) examples?, (\d+ failures?.*)", run.output):
+        failed = _number("failures?", rest)
+        counts.append((int(total) - failed - _number("pending", rest), failed + _number("errors?", rest)))
+    return _total(counts, re.findall(r"(?m)^rspec \S+ # (.+)", run.output))
+
+
 def maven(run: Run) -> Report | None:
     """With -q, Maven prints no count, but it always writes these files."""
     return junit(run, [f"{'*/' * depth}target/*-reports/TEST-*.xml" for depth in range(5)])
@@ -160,6 +168,6 @@ def junit(run: Run, patterns: Iterable[str]) -> Report | None:
             elif "skipped" not in marks:
                 passed += 1
             case.clear()
-    except ElementTree.ParseError:
+    except (ElementTree.ParseError, LookupError, ValueError):  # the last two are for its declared encoding
         return None
     return _total([(passed, len(failures))] if fresh else [], failures)

@@ -12,6 +12,9 @@ from agentgate_hooks.suites.reports import Report, Run
 from agentgate_hooks.suites.steps import Step
 
 PYTHON = (".py",)
+# With both of these, pytest prints neither its summary nor the lines of dots that stand in for it.
+_QUIET_TWICE = r"(-\w*qq|((?<!\w)-\w*q|--quiet).*((?<!\w)-\w*q|--quiet)|verbosity)"
+_NO_PERCENTAGES = r"(console_output_style|capture[= ]no|(?<![\w-])-[qvx]*s)"
 
 
 class Runner(NamedTuple):
@@ -37,7 +40,7 @@ RUNNERS = (
         r"(pytest|py\.test)( |$)",
         reports.pytest,
         PYTHON,
-        r"no:terminal|--co\b|--collect-only|console_output_style|capture[= ]no|\s-[a-z]*s[a-z]*\b|--(tap|sugar|rich)",
+        rf"(?s)no:terminal|--co\b|--collect-only|--(tap|sugar|rich)|\A(?=.*{_QUIET_TWICE})(?=.*{_NO_PERCENTAGES})",
     ),
     Runner(
         "unittest", r"(unittest|nose2|(python[\d.]* \S*)?manage\.py test)( |$)", reports.unittest, PYTHON, "TEST_RUNNER"
@@ -80,6 +83,7 @@ RUNNERS = (
         (".rs",),
         r"--no-run|--list|--format|harness",
     ),
+    Runner("rspec", r"rspec( |$)", reports.rspec, (".rb",), r"(--format|\s-f)(?![= ]?(p|d|progress|documentation)\b)"),
     Runner(
         "Maven",
         r"mvnw? (.* )?(test|verify|package|install)( |$)",

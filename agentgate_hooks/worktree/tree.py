@@ -15,7 +15,7 @@ from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.git.status import StatusScan
 from agentgate_hooks.git.trees import Entry
 from agentgate_hooks.messages import Problem
-from agentgate_hooks.worktree.scan import Scan, Scanner, check_limit
+from agentgate_hooks.worktree.scan import OverLimit, Scan, Scanner, check_limit
 
 _DAY = 24 * 3600
 LARGE = 2 * 2**20
@@ -72,6 +72,17 @@ def fingerprint(place: Repo | Location, project: state.State) -> str:
         survey = Scanner(project, scratch).survey(place)
         check_limit(survey)
         return identify(survey, project, scratch)[0]
+
+
+def is_checked_out(repo: Repo, project: state.State, tree: str) -> bool:
+    """Return whether the working tree holds exactly this tree, inside its submodules too."""
+    with scratch_folder(project) as scratch, batched(repo, project) as place:
+        survey = Scanner(project, scratch).survey(place)
+        try:
+            check_limit(survey)
+        except OverLimit:
+            return False
+        return identify(survey, project, scratch) == (tree, [])
 
 
 def start_scan(repo: Repo) -> StatusScan:
