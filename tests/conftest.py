@@ -6,6 +6,8 @@ import sys
 import pytest
 from hypothesis import HealthCheck, settings
 
+from agentgate_hooks import processes
+from tests.cart import Cart
 from tests.project import Project
 
 settings.register_profile(
@@ -58,3 +60,15 @@ def repo(folder):
         git add -A; git commit -qm base
     """)
     return folder
+
+
+@pytest.fixture
+def empty_cart(tmp_path, capfd, monkeypatch):
+    monkeypatch.setattr(processes, "adopt_orphans", lambda: None)  # it would change this process for later tests
+    return Cart(tmp_path / "project", capfd)
+
+
+@pytest.fixture
+def cart(empty_cart):
+    """A repository with cart.py, test_empty.py and test_sum.py, and no commit yet."""
+    return empty_cart.with_unittest()

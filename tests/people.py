@@ -82,7 +82,7 @@ class Terminal:
     def finish(self):
         while self._read():
             pass
-        assert "Traceback" not in self.screen and "a fault of its own" not in self.screen, self.screen
+        assert not re.search(r'agentgate_hooks/\S+", line|a fault of its own', self.screen), self.screen
         return Ran(self.process.wait(), self.screen, "")
 
 

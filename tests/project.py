@@ -41,6 +41,7 @@ class Project:
             input=os.fsencode(stdin),
             capture_output=True,
             timeout=300,
+            start_new_session=True,  # without the developer's terminal, on which a git hook could ask
         )
         ran = Ran(done.returncode, os.fsdecode(done.stdout), os.fsdecode(done.stderr))
         assert "Traceback (most recent call last)" not in ran.err, ran.err

@@ -45,6 +45,8 @@ def _commit(later_hook: str | None) -> int:
     facts, report = _judge(repo, project, scope)
     if answers := hook_questions.ask(repo, project, facts, report):
         hook_questions.add_to_commit(repo, scope.index_file or repo.index_file, answers)
+        if scope.merging and not os.path.exists(os.path.join(repo.git_dir, "MERGE_HEAD")):
+            raise hook_questions.finish_merge()
         facts, report = local.preview(repo, project, scope)
     if not report.ok and _only_waivable(facts, report) and _judges_messages(repo, later_hook):
         state.write(mark, b"")
@@ -101,7 +103,9 @@ def _message(file: str) -> int:
     state.remove(os.path.join(repo.git_dir, _DEFERRED))
     # git drops what follows the scissors line, so a waiver there would not reach the commit.
     message = os.fsdecode(state.read(file) or b"").partition(" ------------------------ >8 ")[0]
-    report = local.evaluate(repo, state.State(repo), hook_scopes.of_commit(repo, message=message), "commit")
+    project = state.State(repo)
+    facts, report = _judge(repo, project, hook_scopes.of_commit(repo, message=message))
+    local.record_report(project, facts, report, "commit")
     return gate_report.show([report], "The commit is refused", err=True)
 
 
@@ -151,7 +155,7 @@ def _judge_push(repo: git.Repo, remote: str, updates: Sequence[hook_scopes.Updat
                 local.record_report(project, facts, reports[repr(scope)], f"push {update.remote_ref}".strip())
                 is_head_alone = not updates[1:] and update.remote_ref and scope.head == repo.commit("HEAD")
                 if is_head_alone and (answers := hook_questions.ask(repo, project, facts, reports[repr(scope)])):
-                    raise hook_questions.push_again(answers, remote, update.remote_ref)
+                    raise hook_questions.push_again(repo, answers, remote, update)
             by_ref.setdefault(update.remote_ref, []).append(reports[repr(scope)])
     for ref, own in by_ref.items():
         if not all(report.ok for report in own):

@@ -10,10 +10,12 @@ from contextlib import contextmanager
 
 from agentgate_hooks import messages, state
 from agentgate_hooks.approvals import agent_env, consent
+from agentgate_hooks.checks.verdict import PASS
 from agentgate_hooks.gates import local
 from agentgate_hooks.gates.facts import Facts
-from agentgate_hooks.gates.values import OPEN, WEAKENED, Report
-from agentgate_hooks.git import index
+from agentgate_hooks.gates.hook_scopes import Update
+from agentgate_hooks.gates.values import OPEN, WEAKENED, CheckResult, GateResult, Report
+from agentgate_hooks.git import history, index
 from agentgate_hooks.git.repo import Repo
 
 
@@ -24,43 +26,41 @@ def ask(repo: Repo, project: state.State, facts: Facts, report: Report) -> list[
     from agentgate_hooks.cli.screen import gate_question
     from agentgate_hooks.cli.screen.dialogue import Options
 
-    options = Options(commits_answer=True)
+    options, shut = Options(commits_answer=True), [gate for gate in report.gates if gate.blocks]
+    if not all(_lacks_only_a_yes(facts, gate) for gate in shut):
+        return []
+    asked = [(subject, gate) for gate in shut if gate.approval.status != OPEN and (subject := facts.subject(gate.name))]
     try:
-        names = _gates_to_ask(facts, report)
-        gates = [(facts.subject(name), report.gate(name)) for name in names]
-        if not names or not all(
-            it and gate and gate_question.can_answer(facts, it, gate, options) for it, gate in gates
-        ):
+        if not (asked and all(gate_question.can_answer(facts, subject, gate, options) for subject, gate in asked)):
             return []
     except messages.Problem:  # no listed person's key is here
         return []
     with _on_the_terminal() as is_there:
-        for at, name in enumerate(names if is_there else (), 1):
-            question = gate_question.of_gate(repo, project, facts.scope._replace(only=[name]), options)
-            if question(f"{at} of {len(names)}") != messages.PASS:
+        if not is_there:
+            return []
+        for at, (_, gate) in enumerate(asked, 1):
+            question = gate_question.of_gate(repo, project, facts.scope._replace(only=[gate.name]), options)
+            if question(f"{at} of {len(asked)}") != messages.PASS:
                 return []
     facts, _ = local.preview(repo, project, facts.scope)
-    return [path for subject in facts.subjects for path in subject.left_out] if is_there else []
+    return [path for subject in facts.subjects for path in subject.left_out]
 
 
-def _gates_to_ask(facts: Facts, report: Report) -> list[str]:
-    """Return the shut gates that lack a yes; none if something else would stop the work all the same."""
+def _lacks_only_a_yes(facts: Facts, gate: GateResult) -> bool:
+    """Nobody is asked if something else would stop the work all the same."""
     from agentgate_hooks.gates import approval_requests
 
-    names = []
-    for gate in (gate for gate in report.gates if gate.blocks):
-        subject = facts.subject(gate.name)
-        if not subject or any(check.needs_run and check.finding.status != WEAKENED for check in gate.checks):
-            return []
-        if any(
-            check.verdict and check.verdict.outcome != "pass" for check in gate.checks if check.finding.status != OPEN
-        ):
-            return []
-        if gate.approval.status != OPEN:
-            if subject.left_out or not approval_requests.is_answerable(subject, gate):
-                return []
-            names.append(gate.name)
-    return names
+    if not ((subject := facts.subject(gate.name)) and all(_needs_no_run(facts, check) for check in gate.checks)):
+        return False
+    return gate.approval.status == OPEN or (not subject.left_out and approval_requests.is_answerable(subject, gate))
+
+
+def _needs_no_run(facts: Facts, check: CheckResult) -> bool:
+    """Whether the check is open, or will be once the built-in gates are approved."""
+    known = facts.checks[check.name]
+    if check.finding.status in (OPEN, WEAKENED) or known.dropped:
+        return True
+    return bool(check.verdict and check.verdict.outcome == PASS and not (check.needs_run or known.lacking))
 
 
 @contextmanager
@@ -92,13 +92,22 @@ def add_to_commit(repo: Repo, index_file: str, paths: Sequence[str]) -> None:
         index.Index.of(repo, file, strict=False).apply(repo.root, ["add", "--force", "--", *paths])
 
 
-def push_again(paths: Sequence[str], remote: str, ref: str) -> messages.Problem:
+def finish_merge() -> messages.Problem:
+    """Return the refusal of a merge commit, whose tree git has written before it runs the hook."""
+    step = "Finish the merge with it: git commit --no-edit"
+    return messages.Problem("Your yes is staged, but `git merge` cannot add it to its commit.", (), step, messages.FAIL)
+
+
+def push_again(repo: Repo, paths: Sequence[str], remote: str, update: Update) -> messages.Problem:
     """Return the refusal of a push whose commits cannot hold the yes that was just given."""
     files = [f":/{path}" for path in paths]
+    there = update.remote_commit and repo.commit(update.remote_commit)
+    is_forced = there and not history.is_ancestor(repo, there, "HEAD")
+    lease = [f"--force-with-lease={update.remote_ref}:{there}"] if is_forced else []
     commands = [
         ["git", "add", "-f", *files],
         ["git", "commit", "-q", "-m", "Add the approval of this change", "--", *files],
-        ["git", "push", remote, f"HEAD:{ref}"],
+        ["git", "push", *lease, remote, f"HEAD:{update.remote_ref}"],
     ]
     step = f"Commit it and push again:\n  {' && '.join(map(shlex.join, commands))}"
     return messages.Problem("Your yes is written, but a push cannot add it to what it sends.", (), step, messages.FAIL)

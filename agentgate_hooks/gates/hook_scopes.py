@@ -41,7 +41,7 @@ def of_commit(repo: Repo, index: str | None = None, message: str = "") -> Scope:
 
 def _merges_onto_unpublished_base(repo: Repo, merging: Sequence[str]) -> bool:
     """No push will follow to judge such a merge, so its commit is the moment at which the work lands."""
-    if not (merging or os.path.exists(os.path.join(repo.git_dir, "MERGE_HEAD"))):
+    if not (merging or any(os.path.exists(os.path.join(repo.git_dir, name)) for name in ("MERGE_HEAD", "SQUASH_MSG"))):
         return False
     base = find_base(repo)
     return base is not None and base.ref == refs.current_branch(repo)

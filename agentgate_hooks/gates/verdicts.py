@@ -132,6 +132,9 @@ def _weighed(offer: CheckResult, check: Check, facts: Facts, agreed: BuiltInAppr
     if objection:
         files = [change.path for change in result.changed]
         status, step = (INVALID, step) if result.outcome == PASS else (FAILED, f"Put that right. {step}")
+        if result.outcome == PASS and result.way.by == "run" and result.way != RunMethod.of(known.to_run):
+            # A named check would go by the working tree's policy again, which may be behind the base's.
+            step = _run_all_needed(facts)
         if result.outcome == PASS and result.needed:
             step = f"If that is part of the work, `git add` it; if not, remove it. {step}"
         finding = Finding(status, f"the check {check.name}: {objection}", files, step)
@@ -139,7 +142,7 @@ def _weighed(offer: CheckResult, check: Check, facts: Facts, agreed: BuiltInAppr
     if lacking := known.lacking if offer.how == values.RECORDED else result.needed:
         reason = f"{check.name} passed only with files that it wrote itself, and this work lacks them"
         again = messages.command("check", check.name)
-        step = f"Look at them and commit them. If the working tree lacks them too, this writes them: {again}"
+        step = f"Commit them, or ignore them if a build makes them.\nTo have them written again: {again}"
         return offer._replace(finding=Finding(INVALID, reason, lacking, step))
     return offer
 
@@ -147,20 +150,23 @@ def _weighed(offer: CheckResult, check: Check, facts: Facts, agreed: BuiltInAppr
 def _by_earlier_tests(passed: CheckResult, facts: Facts, agreed: BuiltInApprovals) -> CheckResult:
     """Where test files changed, a pass also needs the base's tests to hold, or a person's yes."""
     known, name = facts.checks[passed.name], passed.name
-    if not known.test_files:
+    is_replaced = agreed.policy and not RunMethod.of(known.to_run).is_test_command
+    if not known.test_files or is_replaced:
         return passed
     assert passed.verdict
     earlier = passed.verdict.earlier
     if earlier is None or earlier.id != known.test_files_id:
         reason = f"test files changed, and the earlier tests of {name} have not run on this work"
-        step = f"Run: {messages.command('check', *facts.scope.arguments())}"
         files = [file.path for file in known.test_files]
-        return passed._replace(finding=Finding(MISSING, reason, files, step), needs_run=True)
+        return passed._replace(finding=Finding(MISSING, reason, files, _run_all_needed(facts)), needs_run=True)
     if not earlier.weakened:
         return passed
     if agreed.tests:
         return passed._replace(flags=(*passed.flags, values.TESTS_CHANGED))
-    step = f"If the tests should not have changed, put them back. If they should: {agreed.tests_step}"
+    step = "Put the tests back, unless they were meant to change."
+    if not earlier.completed:
+        step = f"Put that right, unless a person agrees to do without them. {_run_all_needed(facts)}"
+    step = f"{step}\n{agreed.tests_step}"
     finding = Finding(WEAKENED, f"{name} passed, but {earlier.weakened}", earlier.tests, step)
     return passed._replace(finding=finding, needs_run=not earlier.completed)
 
@@ -192,11 +198,14 @@ def _stood_in(result: CheckResult, supplied: ExternalInputs, approvals: Sequence
     return result._replace(finding=finding, how=values.STOOD_IN, by=people, flags=(values.STOOD_IN,))
 
 
+def _run_all_needed(facts: Facts) -> str:
+    return f"Run: {messages.command('check', *facts.scope.arguments())}"
+
+
 def _next_step(name: str, facts: Facts) -> str:
     check = facts.checks[name].to_run
     if check.run:
-        work = facts.scope._replace(base=None).arguments()
-        return f"Run: {messages.command('check', name, *work)}"
+        return f"Run: {messages.command('check', name, *facts.scope.arguments())}"
     if check.subagent:
         step = f"have the subagent `{check.subagent}` check the work."
     else:

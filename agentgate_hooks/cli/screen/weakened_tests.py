@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import chain, repeat
 
 from agentgate_hooks import messages
 from agentgate_hooks.cli.screen.contents import LineBudget
@@ -35,8 +36,8 @@ def lines(facts: Facts, gate: GateResult, budget: LineBudget) -> Iterator[str]:
         if earlier.output:
             yield from formatter.rule("How the earlier tests failed on the new code")
             yield from _text("", " ", earlier.output, "", budget)
-        yield from formatter.rule("All changes to test files", "warning")
 
 
 def _text(label: str, sign: str, text: str, style: str, budget: LineBudget) -> list[str]:
-    return budget.rows([("" if at else label, sign, line, style) for at, line in enumerate(text.split("\n"))])
+    gutters = chain([label], repeat(""))
+    return budget.rows([(next(gutters).rjust(len("before")), sign, line, style) for line in text.split("\n")])
