@@ -54,7 +54,7 @@ def check(repo: Project, name: str) -> Result:
     """Run one of the policy's checks, as `agentgate check NAME` does."""
     place, project = _open(repo)
     terms = spec.resolve(project, policy.load(project), name)
-    if terms.way.by != "run":
+    if not terms.way.method.can_start:
         raise Problem(f"The check {name} has no command to run.", (), "Report it through `checking`.")
     with _signals_handed_back() as launch:
         if not isinstance(place, Repo):
@@ -100,7 +100,7 @@ class Step:
             raise Problem("There is no command to run.")
         terms = self._begun.terms
         if exit_code:
-            terms = terms._replace(way=terms.way._replace(verdict="exit-code"))
+            terms = terms._replace(way=terms.way._replace(verdict=verdict.EXIT_CODE))
         self._said.append(
             running.ask(self._place, self._begun._replace(terms=terms), self._launch._replace(argv=words))
         )

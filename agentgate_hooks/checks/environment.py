@@ -11,6 +11,8 @@ from collections.abc import Mapping
 from agentgate_hooks import state
 from agentgate_hooks.git.process import outside_environment
 
+REVIEWER_VARIABLE = "AGENTGATE_REVIEWER"
+"""Set for an agent client that agentgate starts, and so for its shell and its hooks."""
 # Where pre-commit and prek note what they put into a hook's environment.
 _NOTES = {".install_state_v1": "additional_dependencies", ".prek-hook.json": "dependencies"}
 _CHANGE_WHAT_RUNS = (

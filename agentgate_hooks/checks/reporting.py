@@ -2,10 +2,19 @@
 
 from __future__ import annotations
 
+import re
+
 from agentgate_hooks import messages
 from agentgate_hooks.checks import verdict
 from agentgate_hooks.checks.results import Result
+from agentgate_hooks.policy import methods
 from agentgate_hooks.worktree import build_output
+
+_AGENT_WORDS = {*methods.CLIENTS, "agent", "aider", "cursor", "droid", "goose", "llm", "qwen", "review", "reviewer"}
+_TOOL_WORDS = {
+    *("make", "just", "tox", "nox", "ruff", "mypy", "npm", "pnpm", "yarn", "bun", "jest", "mocha", "tsc"),
+    *("go", "cargo", "mvn", "gradle", "gradlew", "rspec", "rake", "phpunit", "dotnet", "true"),
+}
 
 
 def refusal(result: Result) -> messages.Problem | None:
@@ -14,14 +23,39 @@ def refusal(result: Result) -> messages.Problem | None:
         return None
     if result.next_step or result.facts:
         return messages.Problem(result.reason, result.facts, result.next_step, result.exit_code)
-    step = "Put that right, then run the check again."
-    if result.cause == verdict.NO_VERDICT and result.way.by in ("run", "command"):
-        key = "`verdict: exit-code`" if result.way.by == "run" else "--exit-code"
-        step = f"If its exit status is the verdict, as for a test runner, add {key}."
-    elif result.cause == verdict.NOT_STARTED and result.way.by == "command":
-        step = "Name a program on PATH. No shell reads the words after `--`; for a shell line, use: -- sh -c 'LINE'"
     headline = f"The work was not checked: {result.reason.rstrip('.')}."
-    return messages.Problem(headline, criteria_lines(result), step, result.exit_code)
+    return messages.Problem(headline, details(result), _next_step(result), result.exit_code)
+
+
+def _next_step(result: Result) -> str:
+    method, checker = result.way.method, result.way.checker
+    if method == methods.AGENT and result.cause in (verdict.OUTAGE, verdict.NOT_STARTED):
+        return f"See that `{checker}` is installed, signed in and outside any sandbox, then run the check again."
+    if result.cause == verdict.NOT_STARTED and method == methods.COMMAND:
+        return "Name a program on PATH. No shell reads the words after `--`; for a shell line, use: -- sh -c 'LINE'"
+    if result.cause != verdict.NO_VERDICT or method not in (methods.RUN, methods.COMMAND):
+        return "Put that right, then run the check again."
+    # An agent exits with 0 whatever it finds, so going by its exit status would pass everything.
+    if _runs_tests(checker):
+        key = "`verdict: exit-code`" if method == methods.RUN else "--exit-code"
+        return f"If its exit status is the verdict, as for a test runner, add {key}."
+    return "Have the checker begin its answer with `VERDICT: PASS` or `VERDICT: FAIL`."
+
+
+def _runs_tests(command: str) -> bool:
+    """Return whether a command looks like a test runner or a linter, and names no agent."""
+    words = set(re.findall(r"[a-z]+", command.lower()))
+    return not words & _AGENT_WORDS and bool(words & _TOOL_WORDS or re.search("test|lint", command))
+
+
+def details(result: Result) -> list[str]:
+    """Return what a reviewer said: its answer to each criterion, and its findings."""
+    return [*criteria_lines(result), *map(finding_line, result.findings)]
+
+
+def finding_line(finding: verdict.Finding) -> str:
+    place = f"{finding.file}:{finding.line}" if finding.file and finding.line else finding.file
+    return f"{place}: {finding.text}" if place else finding.text
 
 
 def criteria_lines(result: Result) -> list[str]:

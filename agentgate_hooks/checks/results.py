@@ -6,8 +6,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from agentgate_hooks import messages, record
-from agentgate_hooks.checks.verdict import EXIT_CODE, FAIL, INTERRUPTED, PASS, UNCHECKED, VOID, Criterion, TestRun
-from agentgate_hooks.policy import Check
+from agentgate_hooks.checks.verdict import (
+    EXIT_CODE,
+    FAIL,
+    INTERRUPTED,
+    PASS,
+    UNCHECKED,
+    VOID,
+    Criterion,
+    Finding,
+    TestRun,
+)
+from agentgate_hooks.policy import Check, methods
 from agentgate_hooks.record import reading, redaction
 from agentgate_hooks.state import State
 
@@ -24,9 +34,9 @@ class RunMethod(NamedTuple):
     """How a verdict was made."""
 
     by: str
-    """`run` (a policy's command), `command` (one given for the occasion), `subagent` or `external`."""
+    """The name of a row in `policy.methods`."""
     checker: str = ""
-    """The command, or the subagent's name."""
+    """The command, or the name of the client or subagent."""
     verdict: str = "text"
     may_change: Sequence[str] = ()
     forbid_new: Sequence[str] | None = None
@@ -35,26 +45,32 @@ class RunMethod(NamedTuple):
     env: Mapping[str, str] = {}
     report: str | None = None
     dependencies: Sequence[str] = ()
+    model: str | None = None
 
     @staticmethod
     def of(check: Check, by: str | None = None, checker: str = "") -> RunMethod:
         """The way that a check declares, or another under the same rules."""
-        if by is None:
-            by = "run" if check.run else "subagent" if check.subagent else "external"
-            checker = check.run or check.subagent or ""
+        method = methods.BY_NAME[by] if by else methods.of(check)
+        checker = checker if by else methods.checker(check)
         forbid_new = None if check.forbid_new is None else list(check.forbid_new)
-        read_only = check.read_only and by != "external"
-        way = RunMethod(by, checker, check.verdict, list(check.may_change), forbid_new, read_only)
-        if by != "run":
+        read_only = check.read_only and "read_only" in method.keys
+        way = RunMethod(method.name, checker, check.verdict, list(check.may_change), forbid_new, read_only)
+        if method == methods.AGENT:
+            return way._replace(model=check.model)
+        if method != methods.RUN:
             return way
         return way._replace(
             cwd=check.cwd, env=dict(check.env), report=check.report, dependencies=list(check.dependencies)
         )
 
     @property
+    def method(self) -> methods.Method:
+        return methods.BY_NAME.get(self.by, methods.EXTERNAL)
+
+    @property
     def is_test_command(self) -> bool:
         """Whether it is a policy's own command that goes by its exit status."""
-        return self.by == "run" and self.verdict == EXIT_CODE
+        return self.method == methods.RUN and self.verdict == EXIT_CODE
 
 
 class Comparison(NamedTuple):
@@ -100,6 +116,7 @@ class Result(NamedTuple):
     """The new files on which the verdict rests: snapshots that a test wrote, and code that the project loads."""
     tree_after: str | None = None
     """The tree id with the `made` and `allowed` files as the check left them, if there are any."""
+    findings: Sequence[Finding] = ()
 
     @property
     def exit_code(self) -> int:
@@ -115,6 +132,10 @@ class Result(NamedTuple):
             tests=tests,
             reason=redaction.redact(self.reason, variables),
             criteria=[one._replace(note=redaction.redact(one.note, variables)) for one in self.criteria],
+            findings=[
+                Finding(redaction.redact(file, variables), line, redaction.redact(text, variables))
+                for file, line, text in self.findings
+            ],
             facts=[redaction.redact(fact, variables) for fact in self.facts],
         )
 
@@ -124,6 +145,7 @@ class Result(NamedTuple):
             **{key: list(value) if isinstance(value, tuple) else value for key, value in self._asdict().items()},
             "way": self.way._asdict(),
             "criteria": [criterion._asdict() for criterion in self.criteria],
+            "findings": [finding._asdict() for finding in self.findings],
             "changed": [change._asdict() for change in self.changed],
             "tests": self.tests and self.tests._asdict(),
             "earlier": self.earlier and self.earlier._asdict(),
@@ -135,6 +157,7 @@ class Result(NamedTuple):
         return Result(**{key: stored[key] for key in Result._fields if key in stored})._replace(
             way=RunMethod(**stored["way"]),
             criteria=[Criterion(**criterion) for criterion in stored["criteria"]],
+            findings=[Finding(**finding) for finding in stored.get("findings", ())],
             changed=[Change(**change) for change in stored["changed"]],
             tests=TestRun(**stored["tests"]) if stored.get("tests") else None,
             earlier=Comparison(**stored["earlier"]) if stored.get("earlier") else None,
@@ -184,13 +207,14 @@ def objection(result: Result, check: Check, criteria: Sequence[str]) -> str | No
     if result.outcome != PASS:
         return f"its verdict is {result.outcome}" + (f": {result.reason}" if result.reason else "")
     used, declared = result.way, RunMethod.of(check)
-    if (used.by, used.checker) != (declared.by, declared.checker):
+    if not _is_declared(used, check):
         return f"its pass came from {_spoken(used)}, but the policy declares {_spoken(declared)}"
     looser = {
-        "verdict": used.verdict != declared.verdict and used.by != "external",
+        "verdict": used.verdict != declared.verdict and used.method != methods.EXTERNAL,
         "may_change": not set(used.may_change) <= set(declared.may_change),
         "forbid_new": used.forbid_new != declared.forbid_new,
         "read_only": declared.read_only and not used.read_only,
+        "model": used.model != declared.model and used.method == methods.AGENT,
         "cwd": used.cwd != declared.cwd,
         "env": used.env != declared.env,
         "report": used.report != declared.report,
@@ -208,9 +232,26 @@ def objection(result: Result, check: Check, criteria: Sequence[str]) -> str | No
     return None
 
 
+def is_standing_fail(result: Result, check: Check) -> bool:
+    """Return whether this is a fail by the check's reviewer. Asking again does not undo one, as it does a test's."""
+    is_review = not check.by_exit_code and result.way.verdict != EXIT_CODE
+    return result.outcome == FAIL and is_review and _is_declared(result.way, check)
+
+
+def standing_fail(project: State, result: Result) -> Result | None:
+    """Return the fail that a reviewer of this pass gave earlier for the same tree."""
+    if result.outcome != PASS or result.way.verdict == EXIT_CODE or not result.name:
+        return None
+    earlier = newest_first(project, result.name, result.tree_id)
+    fails = (one for one in earlier if one.outcome == FAIL and one.way.verdict != EXIT_CODE)
+    return next((one for one in fails if one.way.method != methods.COMMAND), None)
+
+
+def _is_declared(used: RunMethod, check: Check) -> bool:
+    if used.method == methods.SUBAGENT:
+        return used.checker == methods.subagent(check)
+    return (used.by, used.checker) == (methods.of(check).name, methods.checker(check))
+
+
 def _spoken(way: RunMethod) -> str:
-    return {
-        "run": f"`{way.checker}`",
-        "command": f"the command line (`{way.checker}`)",
-        "subagent": f"the subagent {way.checker}",
-    }.get(way.by, "begin and end, or the Python API")
+    return way.method.source.format(checker=way.checker)

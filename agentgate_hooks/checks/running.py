@@ -16,6 +16,7 @@ from agentgate_hooks.checks import active, environment, process, session, verdic
 from agentgate_hooks.checks.results import Result
 from agentgate_hooks.git.location import Location
 from agentgate_hooks.git.repo import Repo
+from agentgate_hooks.policy import methods
 from agentgate_hooks.policy.durations import format_duration
 from agentgate_hooks.record import redaction
 
@@ -37,6 +38,8 @@ class Launch(NamedTuple):
     """For a scratch checkout: the roots that an editable install may point to."""
     tell: Callable[[str], object] = lambda line: None
     """Given a line that says what is about to run."""
+    brief: str = ""
+    """For a reviewer. By default it names no task and no change."""
 
 
 def run(place: Repo | Location, project: state.State, terms: session.CheckSpec, launch: Launch | None = None) -> Result:
@@ -64,54 +67,106 @@ def run(place: Repo | Location, project: state.State, terms: session.CheckSpec, 
 
 def ask(place: Repo | Location, begun: session.Session, launch: Launch) -> verdict.Verdict:
     """Run the checker and read its verdict."""
-    terms, printed = begun.terms, bytearray()
-    by_status = terms.way.verdict == verdict.EXIT_CODE
-    argv = launch.argv or ["sh", "-c", terms.way.checker]
-    inherited = {**(environment.inherited() if launch.environment is None else launch.environment), **terms.way.env}
-    folder = launch.cwd or os.path.join(place.root, terms.way.cwd)
-
-    def keep(data: bytes) -> None:
-        (launch.stdout or echo)(data)
-        if len(printed) <= verdict.MAX_BYTES:
-            printed.extend(data)
-
+    ask_checker = _ask_agent if begun.terms.way.method == methods.AGENT else _ask_command
+    inherited = environment.inherited() if launch.environment is None else launch.environment
     try:
-        stdin, stdout, stderr, suite = launch.stdin, launch.stdout if by_status else keep, launch.stderr, None
-        if terms.way.is_test_command:
-            from agentgate_hooks.checks.suite_run import SuiteRun
-
-            suite = SuiteRun(place, terms.way)
-            if stdin is None and os.isatty(0):  # at a terminal, some runners wait for edits instead of ending
-                stdin = subprocess.DEVNULL
-            inherited = suite.variables(inherited, begun.project, launch.other_checkouts)
-            stdout, stderr = suite.reading(stdout or echo), suite.reading(stderr or partial(echo, descriptor=2))
-        with _exchange(begun) as variables:
-            began = os.stat(os.path.dirname(variables["AGENTGATE_VERDICT"])).st_ctime  # by the file system's clock
-            ended = process.run(
-                [*_mount(place, argv, launch), *argv] if terms.way.read_only else argv,
-                cwd=folder,
-                environment={**inherited, **variables},
-                timeout=terms.check.timeout,
-                stdout=stdout,
-                stderr=stderr,
-                stdin=stdin,
-            )
-            written = state.read_start(variables["AGENTGATE_VERDICT"], verdict.MAX_BYTES + 1).strip()
+        with _exchange(begun, launch) as variables:
+            return ask_checker(place, begun, launch, {**inherited, **begun.terms.way.env, **variables})
+    except _CutShort as stop:
+        return stop.said
     except OSError as error:
         return verdict.unchecked(
             f"the checker could not be started: {messages.as_problem(error).headline}", verdict.NOT_STARTED
         )
     except messages.Problem as problem:
         return verdict.unchecked(" ".join([problem.headline, *problem.facts, problem.next_step]))
+
+
+class _CutShort(Exception):
+    """The checker was interrupted, or ran out of time."""
+
+    def __init__(self, said: verdict.Verdict) -> None:
+        self.said = said
+
+
+def _ask_command(
+    place: Repo | Location, begun: session.Session, launch: Launch, variables: Mapping[str, str]
+) -> verdict.Verdict:
+    terms, printed, answer_file = begun.terms, bytearray(), variables["AGENTGATE_VERDICT"]
+    by_status = terms.way.verdict == verdict.EXIT_CODE
+
+    def keep(data: bytes) -> None:
+        (launch.stdout or echo)(data)
+        if len(printed) <= verdict.MAX_BYTES:
+            printed.extend(data)
+
+    stdin, stdout, stderr, suite = launch.stdin, launch.stdout if by_status else keep, launch.stderr, None
+    if terms.way.is_test_command:
+        from agentgate_hooks.checks.suite_run import SuiteRun
+
+        suite = SuiteRun(place, terms.way)
+        if stdin is None and os.isatty(0):  # at a terminal, some runners wait for edits instead of ending
+            stdin = subprocess.DEVNULL
+        variables = suite.variables(variables, begun.project, launch.other_checkouts)
+        stdout, stderr = suite.reading(stdout or echo), suite.reading(stderr or partial(echo, descriptor=2))
+    began = os.stat(os.path.dirname(answer_file)).st_ctime  # by the file system's clock
+    argv = launch.argv or ["sh", "-c", terms.way.checker]
+    status = _run(place, terms, Launch(argv, launch.cwd, variables, stdout, stderr, stdin, launch.interrupted))
+    written = state.read_start(answer_file, verdict.MAX_BYTES + 1).strip()
+    said = _weighed(status, written, None if by_status else bytes(printed), terms.criteria)
+    return suite.weigh(said, began) if suite else said
+
+
+def _ask_agent(
+    place: Repo | Location, begun: session.Session, launch: Launch, variables: Mapping[str, str]
+) -> verdict.Verdict:
+    from agentgate_hooks.checks import agent_run
+
+    if said := agent_run.obstacle():
+        return said
+    terms, folder = begun.terms, os.path.dirname(variables["AGENTGATE_BRIEF"])
+    agent = agent_run.AgentRun(terms.way)
+    state.write(prompt := os.path.join(folder, "prompt.md"), _encoded(agent.prompt(_brief(terms, launch))))
+    launch.tell(f"{terms.name}: {terms.way.checker} is reviewing the work")
+    with open(prompt, "rb") as stdin:
+        streams = agent.read_stdout, agent.read_stderr, stdin.fileno()
+        client = Launch(agent.argv(folder), None, agent.variables(variables, place.root), *streams, launch.interrupted)
+        try:
+            status = _run(place, terms, client)
+        finally:
+            agent.report_cost(variables.get("AGENTGATE_USAGE"))
+    return agent.weigh(status, terms.criteria)
+
+
+def _run(place: Repo | Location, terms: session.CheckSpec, launch: Launch) -> int:
+    """Run the checker's process to its end, and return its exit status."""
+    argv = launch.argv
+    ended = process.run(
+        [*_mount(place, argv, launch), *argv] if terms.way.read_only else argv,
+        cwd=launch.cwd or os.path.join(place.root, terms.way.cwd),
+        environment=launch.environment or {},
+        timeout=terms.check.timeout,
+        stdout=launch.stdout,
+        stderr=launch.stderr,
+        stdin=launch.stdin,
+    )
     if ended.interrupted:
         launch.interrupted(ended.interrupted)
-        return verdict.unchecked(
-            f"the check was interrupted by {signal.Signals(ended.interrupted).name}", verdict.INTERRUPTED
-        )
+        reason = f"the check was interrupted by {signal.Signals(ended.interrupted).name}"
+        raise _CutShort(verdict.unchecked(reason, verdict.INTERRUPTED))
     if ended.timed_out:
-        return verdict.unchecked(f"the checker was stopped after {format_duration(terms.check.timeout)}")
-    said = _weighed(ended.status, written, None if by_status else bytes(printed), terms.criteria)
-    return suite.weigh(said, began) if suite else said
+        raise _CutShort(verdict.unchecked(f"the checker was stopped after {format_duration(terms.check.timeout)}"))
+    return ended.status
+
+
+def _brief(terms: session.CheckSpec, launch: Launch) -> str:
+    from agentgate_hooks.checks import brief
+
+    return launch.brief or brief.write(terms.criteria)
+
+
+def _encoded(text: str) -> bytes:
+    return text.encode(errors="backslashreplace")
 
 
 def _weighed(status: int, written: bytes, printed: bytes | None, criteria: Sequence[str]) -> verdict.Verdict:
@@ -149,8 +204,8 @@ def _mount(place: Repo | Location, argv: Sequence[str], launch: Launch) -> list[
 
 
 @contextmanager
-def _exchange(begun: session.Session) -> Iterator[dict[str, str]]:
-    """The variables that tell a checker where its criteria are and where its verdict goes: outside the tree."""
+def _exchange(begun: session.Session, launch: Launch) -> Iterator[dict[str, str]]:
+    """Give the variables that name a checker's brief, criteria and verdict file, all outside the tree."""
     parent = os.path.realpath(os.environ.get("TMPDIR") or "/tmp")
     if os.path.join(parent, "").startswith(os.path.join(begun.project.root, "")) or not os.path.isdir(parent):
         parent = "/tmp"
@@ -163,7 +218,11 @@ def _exchange(begun: session.Session) -> Iterator[dict[str, str]]:
             state.write(wanted, numbered(begun.terms.criteria).encode())
         checks = f"{os.environ.get(active.TOKEN_VARIABLE, '')} {begun.id}".strip()
         answer = os.path.join(folder, "verdict")
-        yield {active.TOKEN_VARIABLE: checks, "AGENTGATE_VERDICT": answer, "AGENTGATE_CRITERIA": wanted}
+        variables = {active.TOKEN_VARIABLE: checks, "AGENTGATE_VERDICT": answer, "AGENTGATE_CRITERIA": wanted}
+        if begun.terms.way.verdict != verdict.EXIT_CODE:
+            variables["AGENTGATE_BRIEF"] = os.path.join(folder, "brief.md")
+            state.write(variables["AGENTGATE_BRIEF"], _encoded(_brief(begun.terms, launch)))
+        yield variables
     finally:
         state.remove(folder)
 

@@ -33,7 +33,7 @@ def resolve(
     check = policy.Check(**{"name": name, **(vars(declared) if declared else {}), **given})
     if criteria is None:
         criteria = _declared_criteria(project, check.criteria) if check.criteria else ()
-    if criteria and check.verdict == "exit-code":
+    if criteria and check.by_exit_code:
         raise Problem("An exit code cannot answer criteria.", (), "Leave out the criteria, or the exit-code verdict.")
     return CheckSpec.of(check, criteria, way=RunMethod.of(check, by, checker), required=rules.record.required)
 

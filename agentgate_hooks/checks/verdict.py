@@ -6,10 +6,11 @@ import signal
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from agentgate_hooks.policy.model import EXIT_CODE as EXIT_CODE
+
 PASS, FAIL, UNCHECKED, VOID = "pass", "fail", "unchecked", "void"
 MET, NOT_MET, COULD_NOT_CHECK, LEFT_OUT = "met", "not met", "could not check", "left out"
-INTERRUPTED, NOT_STARTED, NO_VERDICT = "interrupted", "not-started", "no-verdict"
-EXIT_CODE = "exit-code"
+INTERRUPTED, NOT_STARTED, NO_VERDICT, OUTAGE = "interrupted", "not-started", "no-verdict", "outage"
 MAX_BYTES = 8 * 2**20
 # How a shell reports a child that a signal ended.
 _SHELL_SIGNALS = ("SIGINT", "SIGILL", "SIGABRT", "SIGBUS", "SIGFPE", "SIGKILL", "SIGSEGV", "SIGTERM")
@@ -50,7 +51,7 @@ class Verdict(NamedTuple):
     findings: Sequence[Finding] = ()
     tests: TestRun | None = None
     cause: str = ""
-    """For some verdicts that are `unchecked`: INTERRUPTED, NOT_STARTED or NO_VERDICT."""
+    """For some verdicts that are `unchecked`: INTERRUPTED, NOT_STARTED, NO_VERDICT or OUTAGE."""
 
 
 def unchecked(reason: str, cause: str = "") -> Verdict:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 import click
 
 from agentgate_hooks import messages
-from agentgate_hooks.checks import reporting, spec, verdict
+from agentgate_hooks.checks import reporting, results, spec, verdict
 from agentgate_hooks.checks.results import Result
 from agentgate_hooks.cli import output
 from agentgate_hooks.policy import durations
@@ -53,6 +53,7 @@ def signer(project: State, key: str | None, names: Sequence[str]) -> Callable[[R
     listed = signing.verdict_signer(project, key)
 
     def sign(result: Result) -> None:
+        result = results.standing_fail(project, result) or result  # elsewhere, a signed pass would hide it
         if result.tree_id:
             output.say(f"Signed. Commit it with the work: {signing.sign_verdict(project, result, key)}", err=True)
             output.advise([] if listed else ["The policy lists this key under no agent, so no gate will accept it."])
@@ -68,7 +69,7 @@ def show(result: Result, advice: Sequence[str] = (), *, err: bool = False) -> No
     counts = f"{messages.count(result.tests.passed, 'test')} passed" if result.tests and result.tests.passed else ""
     about = [result.name or result.way.checker, result.reason, counts, f"tree {str(result.tree_id)[:12]}"]
     output.say(f": {', '.join(filter(None, about))}", lead=result.outcome, colour="green" if passed else "red", err=err)
-    for line in messages.truncate(reporting.criteria_lines(result), 100):
+    for line in messages.truncate(reporting.details(result), 100):
         output.say(f"  {line}", err=err)
     for line in [*result.facts, *result.next_step.splitlines()]:
         output.say(f"  {line}", err=err)

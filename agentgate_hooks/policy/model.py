@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
     from typing import Any
 
+EXIT_CODE = "exit-code"
+
 
 class Section:
     def __init__(self, **values: object) -> None:
@@ -35,6 +37,8 @@ class Signer(Section):
 class Check(Section):
     name: str
     run: str | None = None
+    agent: str | None = None
+    model: str | None = None
     subagent: str | None = None
     external: bool = False
     verdict: str = "text"
@@ -53,6 +57,11 @@ class Check(Section):
     tests: Sequence[str] | None = None
     report: str | None = None
     dependencies: Sequence[str] = ()
+
+    @property
+    def by_exit_code(self) -> bool:
+        """Whether its exit status is its verdict. Any other check is a reviewer's."""
+        return self.verdict == EXIT_CODE
 
 
 class Gate(Section):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from agentgate_hooks.policy import durations, model
+from agentgate_hooks.policy import durations, methods, model
 
 Schema = dict[str, Any]
 VARIABLE_NAME = r"^[A-Za-z_][A-Za-z0-9_]*$"
@@ -77,9 +77,11 @@ _CHECK = _section(
     model.Check,
     {
         "run": _text("A shell command, run at the project's root or in `cwd`."),
+        "agent": _choice("An agent client that agentgate starts as the reviewer.", *methods.CLIENTS),
+        "model": _text("The model for `agent`. Default: the client's own."),
         "subagent": _text("The name of a harness's subagent."),
         "external": _flag("Reported through begin and end, or the Python API."),
-        "verdict": _choice("Whether the verdict is written text or the exit status.", "text", "exit-code"),
+        "verdict": _choice("Whether the verdict is written text or the exit status.", "text", model.EXIT_CODE),
         "may_change": _list("Files that the check may rewrite.", "pattern"),
         "uses": _list("The checker's own files. Default: the repository files named in `run`.", "pattern"),
         "criteria": _text("A file with a numbered list of criteria.", format="agentgate-path"),
@@ -95,7 +97,7 @@ _CHECK = _section(
         "report": _text("A JUnit file that `run` writes, from `cwd`; may be a glob.", format="agentgate-path"),
         "dependencies": _list("Ignored files that a pass may rest on, such as generated code.", "pattern"),
     },
-    one_of=("run", "subagent", "external"),
+    one_of=tuple(method.name for method in methods.DECLARABLE),
 )
 _GATE = _section(
     "What some paths, or a costly command, need.",

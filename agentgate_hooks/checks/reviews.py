@@ -1,0 +1,27 @@
+"""What holds for the answer of an agent whose tool calls agentgate sees: a client that it started, or a subagent."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from agentgate_hooks.checks import verdict, verdict_parser
+from agentgate_hooks.checks.verdict import Verdict
+
+_MAX_REASON = 500
+
+
+def read(answer: str, criteria: Sequence[str]) -> Verdict:
+    """Return the verdict. The answer itself is not kept, so if nothing else says why it is no pass, its start does."""
+    said, words = verdict_parser.parse(answer, criteria), answer.split()
+    is_explained = said.findings or any(
+        one.status in (verdict.NOT_MET, verdict.COULD_NOT_CHECK) for one in said.criteria
+    )
+    if said.outcome == verdict.PASS or is_explained or len(words) <= 2:
+        return said
+    return said._replace(findings=[verdict.Finding("", None, " ".join(words)[:_MAX_REASON])])
+
+
+def require_tool_call(said: Verdict, looked: bool) -> Verdict:
+    if looked or said.outcome != verdict.PASS:
+        return said
+    return said._replace(outcome=verdict.UNCHECKED, reason="the checker said pass without one tool call that succeeded")
