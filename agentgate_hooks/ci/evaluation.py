@@ -6,12 +6,13 @@ import os
 from collections.abc import Sequence
 
 from agentgate_hooks import messages
-from agentgate_hooks.ci import first_agent, workspace
+from agentgate_hooks.ci import first_agent, weakened_tests, workspace
 from agentgate_hooks.ci.job import Job
 from agentgate_hooks.ci.origin import Origin
 from agentgate_hooks.ci.outcome import Outcome
 from agentgate_hooks.ci.pull_request import APPROVED, PullResult, PullState
 from agentgate_hooks.gates import local
+from agentgate_hooks.gates.values import UNSIGNED, Report
 from agentgate_hooks.git import repo as git
 from agentgate_hooks.state import State
 
@@ -26,7 +27,7 @@ def evaluate(job: Job) -> Outcome:
         targets, settings = job.find_targets(origin), job.settings(signed_in)
         readers = [job.review_reader(origin, target) for target in targets]
         states = [PullState(target, settings, read()) for target, read in zip(targets, readers, strict=True)]
-        states = [first_agent.exempt(state) for state in states]
+        states = [weakened_tests.with_texts(first_agent.exempt(state)) for state in states]
     advice, problems = origin.advice, []
     if _should_run_checks(states, settings.run_checks):
         from agentgate_hooks.ci import needed_checks
@@ -41,7 +42,7 @@ def evaluate(job: Job) -> Outcome:
     results = [PullResult(state, state.judge()) for state in states]
     for state, report in results:
         local.record_report(State(repo), state.target.facts, report, "ci", head=state.target.head)
-        advice += [*report.advice, *state.reviews.advice, *_missing_secrets(state)]
+        advice += [*report.advice, *state.reviews.advice, *_missing_secrets(state), *_unsigned(state, report)]
     return Outcome(results, list(dict.fromkeys(advice)), problems)
 
 
@@ -62,3 +63,18 @@ def _missing_secrets(state: PullState) -> list[str]:
         for name, result in state.results.items()
         if name in state.replaceable_checks
     ]
+
+
+def _unsigned(state: PullState, report: Report) -> list[str]:
+    """Return a line on the unsigned approvals, whether they count or are left out."""
+    facts = state.target.facts
+    if any(UNSIGNED in gate.flags for gate in report.gates):
+        return [
+            "An unsigned approval proves little: anyone who can push, an agent too, could have written it. "
+            "To require keys or reviews, list people with `agentgate enroll NAME`."
+        ]
+    shut = {gate.id for gate in report.gates if gate.blocks}
+    is_answered = any(file.statement.hash in shut for file in facts.evidence.held)
+    if is_answered and not (facts.rules.people or state.target.author_can_write):
+        return ["An unsigned answer does not count here, as nothing shows that the change's author has write access."]
+    return []

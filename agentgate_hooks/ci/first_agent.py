@@ -11,9 +11,12 @@ from agentgate_hooks.policy import Gate, Policy
 
 
 def exempt(state: PullState) -> PullState:
-    """If the change does nothing but list the first agent, drop the checks that cannot run here. Approvals stay."""
+    """If the change does nothing but list the first agent, drop the checks that cannot run here.
+
+    The built-in gate `policy` still asks a person, whether or not the base lists anyone.
+    """
     facts = state.target.facts
-    dropped = [name for name in facts.checks if not state.can_run(facts.rules.checks[name])]
+    dropped = [name for name in facts.checks if not state.can_run(name)]
     if not dropped or not _only_lists_first_agent(facts):
         return state
     subjects = []

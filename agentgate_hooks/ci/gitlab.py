@@ -1,4 +1,7 @@
-"""GitLab CI. The job's variables say what to judge; GitLab's API is not used."""
+"""GitLab CI. The job's variables say what to judge; GitLab's API is not used.
+
+Only someone with write access can push a branch or tag of the project itself, so their unsigned answers count.
+"""
 
 from __future__ import annotations
 
@@ -17,6 +20,7 @@ class GitLabJob(Job):
     file_variables = ("GITLAB_ENV",)
     workspace_variable = "CI_PROJECT_DIR"
     fetch_step = "Check that the base branch exists and that the job's token may read it. Then retry the job."
+    unsigned_step = "A member runs {approve}, and pushes the branch with its file to this project."
 
     @property
     def default_reports(self) -> tuple[str | None, str | None]:
@@ -48,18 +52,21 @@ class GitLabJob(Job):
             return [self._merge_request(origin, head)]
         branch = self.base or self._required("CI_DEFAULT_BRANCH")
         if self.variables.get("CI_COMMIT_BRANCH") != branch:
-            return [Target(targets.read_against(origin, head, origin.base(branch, head)))]
+            return [Target(targets.read_against(origin, head, origin.base(branch, head)), author_can_write=True)]
         if (source := self._required("CI_PIPELINE_SOURCE")) != "push":
             step = "Run this job for merge requests and pushes, or name an earlier commit with --base."
             raise Problem(f"A {source} pipeline on {branch} brings no change to judge.", (), step)
         before = self._commit("CI_COMMIT_BEFORE_SHA")
-        return [Target(targets.read_push(origin, "" if refs.is_null(before) else before, head))]
+        return [Target(targets.read_push(origin, "" if refs.is_null(before) else before, head), author_can_write=True)]
 
     def _merge_request(self, origin: Origin, head: str) -> Target:
         source, branch = self._source_commit(), self._required("CI_MERGE_REQUEST_TARGET_BRANCH_NAME")
         origin.fetch_between(source, head)
         facts = targets.read_against(origin, source, origin.base(self.base or branch, source))
-        return Target(facts, PullRequest(int(self._required("CI_MERGE_REQUEST_IID")), "", source, branch, False))
+        project = self.variables.get("CI_PROJECT_ID")
+        is_fork = self.variables.get("CI_MERGE_REQUEST_SOURCE_PROJECT_ID", project) != project
+        pull = PullRequest(int(self._required("CI_MERGE_REQUEST_IID")), "", source, branch, is_fork)
+        return Target(facts, pull, author_can_write=not is_fork)
 
     def _source_commit(self) -> str:
         """Return the merge request's own head. In merged results and merge trains, CI_COMMIT_SHA is a test merge."""

@@ -12,7 +12,7 @@ from agentgate_hooks.ci.credentials import Token
 from agentgate_hooks.ci.log import Log
 from agentgate_hooks.ci.origin import Origin, branch_name
 from agentgate_hooks.ci.outcome import Outcome
-from agentgate_hooks.ci.pull_request import JobSettings, Reviews
+from agentgate_hooks.ci.pull_request import ALWAYS, JobSettings, Reviews
 from agentgate_hooks.ci.targets import Target
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.messages import Problem
@@ -26,6 +26,14 @@ class Restarted(NamedTuple):
     warnings: list[str]
 
 
+class Options(NamedTuple):
+    """What the command line says."""
+
+    base: str = ""
+    run_checks: str = ALWAYS
+    accept_unsigned: bool = False
+
+
 class Job:
     """One run of `agentgate ci`. Only the constructor and `publish` must never raise."""
 
@@ -37,9 +45,14 @@ class Job:
     workspace_variable = ""
     """The variable that names the job's folder. Without one, that is the current folder."""
     fetch_step = "Check out the whole history, with the base branch. Then re-run the job."
+    unsigned_step = (
+        "If only people with write access can start this job, give it `--accept-unsigned`. "
+        "Then run {approve} on this branch, commit the file that it writes and push."
+    )
+    """While the base lists nobody: how to get a yes where neither a review nor an unsigned answer counts."""
 
-    def __init__(self, variables: Mapping[str, str], log_descriptor: int, base: str, run_checks: str) -> None:
-        self.variables, self.base, self.run_checks = variables, branch_name(base), run_checks
+    def __init__(self, variables: Mapping[str, str], log_descriptor: int, options: Options) -> None:
+        self.variables, self.options, self.base = variables, options, branch_name(options.base)
         self.log = self.log_type(log_descriptor)
 
     @property
@@ -69,11 +82,13 @@ class Job:
         return commit
 
     def settings(self, repo: Repo) -> JobSettings:
-        return JobSettings(self.head(repo), self.run_checks, "Or run this job with `--run-checks true`.")
+        enable = "Or run this job with `--run-checks true`."
+        return JobSettings(self.head(repo), self.options.run_checks, enable, self.unsigned_step)
 
     def find_targets(self, origin: Origin) -> list[Target]:
         head = self.head(origin.repo)
-        return [Target(targets.read_against(origin, head, origin.base(self.base, head)))]
+        facts = targets.read_against(origin, head, origin.base(self.base, head))
+        return [Target(facts, author_can_write=self.options.accept_unsigned)]
 
     def review_reader(self, origin: Origin, target: Target) -> Callable[[], Reviews]:
         """Return a function that reads a target's reviews. A second call, after the checks, must not start git."""

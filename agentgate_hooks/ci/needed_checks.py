@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from agentgate_hooks.checks import running, verdict
-from agentgate_hooks.checks.results import Result
+from agentgate_hooks.checks.results import Comparison, Result
 from agentgate_hooks.checks.session import CheckSpec
 from agentgate_hooks.ci import isolation, workspace
 from agentgate_hooks.ci.job import Job
 from agentgate_hooks.ci.log import Log
 from agentgate_hooks.ci.pull_request import PullState
-from agentgate_hooks.git import trees
+from agentgate_hooks.gates import run_checks
+from agentgate_hooks.git import fetch, trees
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.messages import truncate
 from agentgate_hooks.state import State
@@ -24,43 +26,65 @@ def run(job: Job, repo: Repo, states: Sequence[PullState], advice: list[str]) ->
     project, head = State(repo), states[0].settings.head
     with job.token.added_to(repo).batched() as signed_in:
         tree_id = tree.tree_id(signed_in, project, head)
-        original = workspace.switch(signed_in, project, head)
-    states, existing, is_first = list(states), set(original.untracked), True
-    with isolation.isolated(job, repo, advice):
+        fetch.complete_commits(signed_in, [commit for state in states for commit in _compared_commits(state)])
+        original = workspace.switch(signed_in, head)
+    states, is_first = list(states), True
+    with isolation.isolated(job, repo, advice), workspace.leftovers_ignored(repo) as ignore_leftovers:
         try:
             while spec := _next_spec(states):
                 if not is_first:
                     workspace.reset(repo, head)
-                result, is_first = _run(repo, project, spec, job.log), False
-                result = result._replace(made=[path for path in result.made if path not in existing])
-                existing.update(result.made)
-                result = _require_tree(result, tree_id, tree.private(repo, project))
-                states = [_with_result(state, spec, result) for state in states]
+                ignore_leftovers()
+                with _launch(job.log, spec.name) as launch:
+                    result, is_first = running.run(repo, project, spec, launch), False
+                    result = _require_tree(result, tree_id, tree.private(repo, project))
+                    states = [_with_result(repo, state, spec, result, launch) for state in states]
         finally:
             # Still isolated, since a check can leave git a filter to run.
             advice += workspace.restore(repo, original)
     return states
 
 
-def _spec(state: PullState, name: str) -> CheckSpec:
+def _compared_commits(state: PullState) -> list[str]:
+    """Return the commits whose files the earlier tests need."""
     facts = state.target.facts
-    return CheckSpec.of(facts.rules.checks[name], facts.checks[name].criteria, required=facts.rules.record.required)
+    has_changed_tests = any(known.test_files for known in facts.checks.values())
+    return [state.target.head, facts.change.start] if has_changed_tests else []
 
 
 def _next_spec(states: Sequence[PullState]) -> CheckSpec | None:
-    return next((_spec(state, check.name) for state in states if (check := state.next_check())), None)
+    due = (run_checks.spec_of(state.target.facts, name) for state in states if (name := state.next_check()))
+    return next(due, None)
 
 
-def _with_result(state: PullState, spec: CheckSpec, result: Result) -> PullState:
+@contextmanager
+def _launch(log: Log, name: str) -> Iterator[running.Launch]:
+    with log.check_output(name) as (stdout, stderr):
+        yield running.Launch(stdout=stdout, stderr=stderr, stdin=subprocess.DEVNULL, tell=log.say)
+
+
+def _with_result(repo: Repo, state: PullState, spec: CheckSpec, result: Result, launch: running.Launch) -> PullState:
+    facts = state.target.facts
     # Pull requests into different branches can have different checks under one name.
-    if spec.name not in state.target.facts.checks or _spec(state, spec.name) != spec:
+    if spec.name not in facts.checks or run_checks.spec_of(facts, spec.name) != spec:
         return state
+    if facts.checks[spec.name].test_files and result.outcome == verdict.PASS:
+        result = _with_earlier_tests(repo, state, spec, result, launch)
     return state._replace(results={**state.results, spec.name: result})
 
 
-def _run(repo: Repo, project: State, spec: CheckSpec, log: Log) -> Result:
-    with log.check_output(spec.name) as (stdout, stderr):
-        return running.run(repo, project, spec, running.Launch(stdout=stdout, stderr=stderr, stdin=subprocess.DEVNULL))
+def _with_earlier_tests(
+    repo: Repo, state: PullState, spec: CheckSpec, passed: Result, launch: running.Launch
+) -> Result:
+    facts = state.target.facts
+    work = run_checks.Work.of(facts, repo, State(repo))
+    if passed.tree_id == work.tree_id:
+        return work.with_earlier_tests(passed, spec, launch, work.tree_id)
+    # In a merge queue, tests that other work adds would hide those that this pull request removes.
+    alone = work.run(spec, launch)
+    reason = f"the earlier tests could not be compared, as {spec.name} does not pass on this change alone"
+    failed = Comparison(facts.checks[spec.name].test_files_id, reason, completed=False)
+    return passed._replace(earlier=alone.earlier or failed)
 
 
 def _require_tree(result: Result, tree_id: str, private: Repo) -> Result:

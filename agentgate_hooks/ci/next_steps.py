@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from functools import cache
 
 from agentgate_hooks import messages
-from agentgate_hooks.approvals import statement
+from agentgate_hooks.approvals import signers, statement
 from agentgate_hooks.checks import reporting, verdict
 from agentgate_hooks.ci import first_agent
 from agentgate_hooks.ci.pull_request import PullState
-from agentgate_hooks.gates import answers, values
+from agentgate_hooks.gates import answers, base_policy, values
 from agentgate_hooks.gates.facts import GateTarget
 from agentgate_hooks.gates.values import OPEN, CheckResult, GateResult
 from agentgate_hooks.policy import Check, Signer
@@ -30,6 +30,8 @@ def to_open(gate: GateResult, state: PullState) -> list[str]:
     if not subject or subject.blocker:
         return [line for line in gate.next_step.split("\n") if line]
     steps = _for_approval(gate, subject, state) if gate.approval.status != OPEN else []
+    if gate.rule == base_policy.tests_gate(state.target.facts.rules):
+        return ["If the tests should not have changed, put them back. If they should:", *steps]
     if shut := next((check for check in gate.checks if check.finding.status != OPEN), None):
         steps += _for_check(shut, state)
         is_replaceable = shut.name in state.replaceable_checks and not shut.verdict
@@ -47,6 +49,8 @@ def _for_approval(gate: GateResult, subject: GateTarget, state: PullState) -> li
             for no in rejections
         ]
     steps = _ways_to_approve(gate, subject, state)
+    if not state.target.facts.rules.people:
+        return steps
     reviewers = _reviewers(_eligible(gate, subject, state), state)
     if reviewers and not state.target.pull:
         return [*steps, "A review counts only on a pull request, and these commits came by none."]
@@ -71,8 +75,10 @@ def _reviewers(people: Sequence[Signer], state: PullState) -> list[Signer]:
 
 
 def _ways_to_approve(gate: GateResult, subject: GateTarget, state: PullState) -> list[str]:
+    if not state.target.facts.rules.people:
+        return _ways_with_nobody_listed(gate, subject, state)
     eligible, pull = _eligible(gate, subject, state), state.target.pull
-    signers = [person for person in eligible if person.keys]
+    with_keys = [person for person in eligible if person.keys]
     reviewers = _reviewers(eligible, state) if pull else []
     author = next((person for person in reviewers if pull and str(person.github).lower() == pull.author.lower()), None)
     reviewers = [person for person in reviewers if person is not author]
@@ -81,10 +87,10 @@ def _ways_to_approve(gate: GateResult, subject: GateTarget, state: PullState) ->
         ways.append(f"Ask {_any_of(reviewers)} to approve the pull request on {state.settings.reviews_on}.")
     if reviewers and gate.approval.status == values.STALE:
         ways.append(f"A review whose text quotes the change id, {gate.id}, also lasts through a force push.")
-    if signers:
-        run = f"to run `agentgate approve {gate.name}` on this branch, {_PUSH}."
-        ways.append(f"{'Or ask' if ways else 'Ask'} {_any_of(signers)} {run}")
-    others = {person.name for person in (*reviewers, *signers)}
+    if with_keys:
+        run = f"to run {_approve(gate)} on this branch, {_PUSH}."
+        ways.append(f"{'Or ask' if ways else 'Ask'} {_any_of(with_keys)} {run}")
+    others = {person.name for person in (*reviewers, *with_keys)}
     if author and len(others) < max(1, gate.rule.approvals - len(gate.approvals)):
         ways.append(
             f"This needs {author.name}, who cannot review their own pull request. Close it, and have someone who is "
@@ -93,23 +99,46 @@ def _ways_to_approve(gate: GateResult, subject: GateTarget, state: PullState) ->
     return ways
 
 
+def _ways_with_nobody_listed(gate: GateResult, subject: GateTarget, state: PullState) -> list[str]:
+    ways = []
+    if state.target.pull and state.settings.reviews_on:
+        ways.append(f"Ask someone with write access to approve the pull request on {state.settings.reviews_on}.")
+    if gate.rule.approvals > 1 or answers.why_ineligible(signers.ANYONE, subject):
+        return ways or ["The base's policy lists nobody who could approve this. Merge `agentgate enroll NAME` first."]
+    if state.target.author_can_write:
+        ways.append(f"{'Or run' if ways else 'Run'} {_approve(gate)} on this branch, {_PUSH}.")
+    return ways or [state.settings.unsigned_step.format(approve=_approve(gate))]
+
+
+def _approve(gate: GateResult) -> str:
+    """The approver's machine knows that tests are weakened only once it has run them."""
+    check = "`agentgate check` and " if gate.status == values.WEAKENED else ""
+    return f"{check}`agentgate approve {gate.name}`"
+
+
 def _any_of(people: Sequence[Signer]) -> str:
     return " or ".join(messages.truncate([person.name for person in people], 8))
 
 
 def _for_check(found: CheckResult, state: PullState) -> list[str]:
     facts, result = state.target.facts, found.verdict
-    check = facts.rules.checks[found.name]
+    check = state.declared(found.name)
     locally = f"To try it on your machine: `agentgate check {check.name}`"
-    if check.waivable and facts.checks[check.name].waiver == "":
+    if facts.rules.checks[check.name].waivable and facts.checks[check.name].waiver == "":
         return [found.finding.next_step]
+    if found.finding.status == values.WEAKENED:
+        return [f"It opens together with the gate {base_policy.tests_gate(facts.rules).name}."]
     if result and found.how == values.SUPPLIED:
+        if result.outcome == verdict.PASS and result.needed:
+            return [f"{locally}. Then commit the files that it writes, or ignore them if a build generates them."]
+        if result.outcome == verdict.PASS and facts.subject(values.POLICY_GATE):
+            return [f"It counts together with the gate {values.POLICY_GATE}."]
         if result.outcome == verdict.VOID:
             step = "Make the checker leave those files alone, name them in its `may_change`, or ignore build output"
             return [f"{step} in .gitignore. {locally}"]
         problem = reporting.refusal(result)
         return [f"{problem.next_step if problem else 'Put that right and push.'} {locally}"]
-    if state.can_run(check) and check.name not in state.results:
+    if state.can_run(check.name) and check.name not in state.results:
         return [f"The check {check.name} runs here once nothing else is in the way."]
     steps = []
     if not first_agent.is_listed(facts.rules):
@@ -118,7 +147,7 @@ def _for_check(found: CheckResult, state: PullState) -> list[str]:
             "Run `agentgate enroll NAME --agent` on a new branch, and merge that alone first."
         )
     steps.append(f"With a listed agent's key, on this branch: {_how_to_sign(check)}, {_PUSH}.")
-    if check.run and not state.can_run(check):
+    if check.run and not state.can_run(check.name):
         steps.append(state.settings.enable_checks)
     return steps
 

@@ -7,12 +7,13 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from agentgate_hooks.checks.results import Result
-from agentgate_hooks.checks.verdict import UNCHECKED
+from agentgate_hooks.checks.verdict import EXIT_CODE, UNCHECKED
 from agentgate_hooks.ci.targets import Target
 from agentgate_hooks.gates import evaluate
-from agentgate_hooks.gates.values import OPEN, SIGNED, CheckResult, ExternalInputs, Report, Review
+from agentgate_hooks.gates.values import OPEN, SIGNED, WEAKENED, CheckResult, ExternalInputs, Report, Review
 from agentgate_hooks.messages import Problem
 from agentgate_hooks.policy import Check
+from agentgate_hooks.suites.source import Versions
 
 RUN_CHECKS = ALWAYS, NEVER, APPROVED = "true", "false", "approved"
 
@@ -23,6 +24,8 @@ class JobSettings(NamedTuple):
     run_checks: str
     enable_checks: str
     """The next step for a check that `run_checks` keeps from running."""
+    unsigned_step: str
+    """See `Job.unsigned_step`."""
     reviews_on: str = ""
     """The service whose reviews count as approvals, if any."""
 
@@ -40,51 +43,58 @@ class PullState(NamedTuple):
     reviews: Reviews
     results: Mapping[str, Result] = {}
     """The checks that this job has run, by name."""
+    earlier_tests: Mapping[str, Sequence[Versions]] = {}
+    """By check, the tests in its changed test files. They are read before any check runs, for the report."""
 
-    def can_run(self, check: Check) -> bool:
-        return bool(check.run) and self.settings.run_checks != NEVER
+    def declared(self, name: str) -> Check:
+        """Return a check as it runs here: as the change declares it, which counts once `policy` is approved."""
+        return self.target.facts.checks[name].to_run
+
+    def can_run(self, name: str) -> bool:
+        return bool(self.declared(name).run) and self.settings.run_checks != NEVER
 
     @property
     def replaceable_checks(self) -> Collection[str]:
         """The names of the checks for which an approval may stand in."""
         if not self.target.allows_stand_in:
             return ()
-        checks = self.target.facts.rules.checks.values()
-        return [check.name for check in checks if not self.can_run(check) or self._lacked_its_secret(check)]
+        return [name for name in self.target.facts.checks if not self.can_run(name) or self._lacked_its_secret(name)]
 
-    def _lacked_its_secret(self, check: Check) -> bool:
+    def _lacked_its_secret(self, name: str) -> bool:
         """Whether it gave no verdict, as an agent without its key does. Tests always give one."""
-        result = self.results.get(check.name)
+        result, check = self.results.get(name), self.target.facts.rules.checks[name]
         gave_no_verdict = result is not None and result.outcome == UNCHECKED and not result.facts
-        return gave_no_verdict and check.verdict != "exit-code" and self.target.lacks_secrets
+        return gave_no_verdict and check.verdict != EXIT_CODE and self.target.lacks_secrets
 
     def judge(self) -> Report:
-        facts, replaceable = self.target.facts, self.replaceable_checks
+        target, facts, replaceable = self.target, self.target.facts, self.replaceable_checks
         # A merge queue's commit contains this pull request, so its results count for the pull request's own tree.
         results = [
             result._replace(tree_id=facts.change.tree_id)
             for name, result in self.results.items()
             if name not in replaceable
         ]
-        inputs = ExternalInputs(self.reviews.answers, results, replaceable, self.target.verified_author)
+        inputs = ExternalInputs(
+            self.reviews.answers, results, replaceable, target.verified_author, target.author_can_write
+        )
         return evaluate.judge(facts, inputs, time.time())
 
-    def next_check(self) -> Check | None:
+    def next_check(self) -> str | None:
         """Return the first check that is due, in each gate's order. None is due after one that does not pass."""
         for gate in self.judge().gates:
             for found in gate.checks:
                 if found.reached and self._is_due(found):
-                    return self.target.facts.rules.checks[found.name]
+                    return found.name
         return None
 
     def _is_due(self, found: CheckResult) -> bool:
-        check = self.target.facts.rules.checks[found.name]
-        if not self.can_run(check) or check.name in self.results:
+        if not self.can_run(found.name) or found.name in self.results:
             return False
-        if found.finding.status != OPEN:
+        if found.needs_run or found.finding.status not in (OPEN, WEAKENED):
             return True
         # Tests that passed on the pull request alone can fail once it is combined with other work.
-        return self.target.head != self.settings.head and found.how == SIGNED and check.verdict == "exit-code"
+        is_combined = self.target.head != self.settings.head
+        return is_combined and found.how == SIGNED and self.declared(found.name).verdict == EXIT_CODE
 
     def lacks_only_checks(self) -> bool:
         """Whether running the checks that are due could open every gate."""

@@ -9,14 +9,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from agentgate_hooks import messages
 from agentgate_hooks.checks import verdict
 from agentgate_hooks.checks.results import Result
-from agentgate_hooks.ci import next_steps
+from agentgate_hooks.ci import next_steps, weakened_tests
 from agentgate_hooks.ci.outcome import Outcome, Row
 from agentgate_hooks.gates import values
 from agentgate_hooks.gates.values import OPEN, Answer, CheckResult
 
 GOOD, BAD, WAITING, NOTED = "✅", "❌", "⏳", "⚠️"
 MAX_BYTES = 2**20 - 1024
-_MAX_TEXT = 600
+_MAX_TEXT, _MAX_TESTS = 600, 20
 _CUT = "<p><b>This summary was too long and is cut here.</b> The job's log has every gate.</p>"
 
 
@@ -43,6 +43,11 @@ def _plain(text: str) -> str:
 
 def _code(text: str) -> str:
     return f"<code>{_plain(text)}</code>"
+
+
+def _preformatted(text: str, limit: int) -> str:
+    """Return lines as they are. Their breaks are written as entities, since a blank line would end the block."""
+    return f"<pre>{'&#10;'.join(map(_plain, messages.truncate(text.expandtabs(4).splitlines(), limit)))}</pre>"
 
 
 def _prose(text: str) -> str:
@@ -91,7 +96,8 @@ def _overview(row: Row) -> str:
 
 def _section(row: Row, limit: int) -> str:
     gate = row.gate
-    items = [_check(check, limit) for check in gate.checks]
+    items = [_weakened(found, limit) for found in weakened_tests.of_gate(gate, row.state)]
+    items = items or [_check(check, limit) for check in gate.checks]
     items += [_answer(GOOD, "approved", yes, row) for yes in gate.approvals]
     items += [_answer(BAD, f"answered {_code(no.answer)}", no, row) for no in gate.rejections]
     if gate.approval.status != OPEN and not gate.rejections:
@@ -104,6 +110,20 @@ def _section(row: Row, limit: int) -> str:
         return f"<details{opened}><summary>{GOOD} <b>{_plain(row.label)}</b></summary>{_list(items)}</details>"
     todo = "<br>".join(map(_prose, next_steps.to_open(gate, row.state)))
     return f"<h3>{BAD} {_plain(row.label)}</h3><blockquote><b>Next:</b> {todo}</blockquote>{_list(items)}"
+
+
+def _weakened(found: weakened_tests.Weakened, limit: int) -> str:
+    comparison, shown = found.comparison, min(limit, _MAX_TESTS)
+    items = _files("Tests", comparison.tests, limit)
+    for test in found.tests[:shown]:
+        now = "It is gone now." if test.new is None else f"Now:{_preformatted(test.new, limit)}"
+        now = "Its own text is unchanged." if test.new == test.old else now
+        items.append(f"{_code(test.name)} in {_code(test.path)}, before:{_preformatted(test.old, limit)}{now}")
+    if found.tests[shown:]:
+        items.append(f"and the text of {messages.count(len(found.tests) - shown, 'more test')}")
+    if comparison.output:
+        items.append(f"How the earlier tests failed on the new code:{_preformatted(comparison.output, limit)}")
+    return f"{NOTED} Check <b>{_plain(found.check)}</b>: {_plain(comparison.weakened)}{_list(items)}"
 
 
 def _answer(mark: str, verb: str, answer: Answer, row: Row) -> str:

@@ -34,10 +34,17 @@ class Target(NamedTuple):
     """A person's approval may stand in for a check that cannot be run here."""
     lacks_secrets: bool = False
     """The CI system withholds the project's secrets from this job."""
+    author_can_write: bool = False
+    """Whoever brought the change has write access. While the base lists nobody, their unsigned answer counts."""
 
     @property
     def head(self) -> str:
         return self.facts.change.parents[0]
+
+
+def has_unsigned_gates(facts: Facts) -> bool:
+    """Whether a gate asks for an approval while the base lists nobody who could sign one."""
+    return not facts.rules.people and any(subject.gate.approvals for subject in facts.subjects)
 
 
 def read(origin: Origin, scope: Scope) -> Facts:

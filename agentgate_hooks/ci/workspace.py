@@ -6,16 +6,15 @@ A second worktree would not do: what earlier steps installed lives in this one, 
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
-from agentgate_hooks import messages
-from agentgate_hooks.git import checkout, config, refs
+from agentgate_hooks import messages, state
+from agentgate_hooks.git import checkout, config, ignore, refs
 from agentgate_hooks.git.location import locate
 from agentgate_hooks.git.process import GitError
 from agentgate_hooks.git.repo import Repo
-from agentgate_hooks.state import State
-from agentgate_hooks.worktree import made_files
 
 
 class Original(NamedTuple):
@@ -23,7 +22,6 @@ class Original(NamedTuple):
 
     commit: str | None
     branch: str | None
-    untracked: Sequence[str]
 
 
 def trust(job_folder: str) -> None:
@@ -33,7 +31,7 @@ def trust(job_folder: str) -> None:
         os.environ.update(config.as_variables([("safe.directory", root), ("safe.directory", f"{root}/*")]))
 
 
-def switch(repo: Repo, project: State, head: str) -> Original:
+def switch(repo: Repo, head: str) -> Original:
     """Check out the head. Raises a Problem if tracked files have been edited."""
     if edited := checkout.edited_files(repo):
         raise messages.Problem(
@@ -45,10 +43,23 @@ def switch(repo: Repo, project: State, head: str) -> Original:
     commit, branch = repo.commit("HEAD"), refs.current_branch(repo)
     if commit != head:
         checkout.detach(repo, head)
-    # Earlier steps made these. They are not in the commit, so they must stay out of its tree id.
-    if untracked := checkout.untracked_files(repo):
-        made_files.remember(project, "", untracked)
-    return Original(commit, branch, untracked)
+    return Original(commit, branch)
+
+
+@contextmanager
+def leftovers_ignored(repo: Repo) -> Iterator[Callable[[], None]]:
+    """Give a function that has git ignore the files that are untracked now, until the block ends.
+
+    Earlier steps and checks made them. So they are dependencies, which a check may use, and no part of its tree id.
+    """
+    before = state.read(path := ignore.exclude_file(repo))
+    try:
+        yield lambda: ignore.exclude(repo, checkout.untracked(repo))
+    finally:
+        if before is None:
+            state.remove(path)
+        else:
+            state.write(path, before, 0o644)
 
 
 def restore(repo: Repo, original: Original) -> list[str]:

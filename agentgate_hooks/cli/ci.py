@@ -1,11 +1,13 @@
 from __future__ import annotations
 
 import os
+from typing import Any
 
 import click
 
 from agentgate_hooks import messages
 from agentgate_hooks.ci import evaluation, publishing, pull_request, systems
+from agentgate_hooks.ci.job import Options
 from agentgate_hooks.ci.outcome import Outcome
 from agentgate_hooks.cli import output
 
@@ -23,18 +25,21 @@ from agentgate_hooks.cli import output
     type=click.Choice(("success", "failure")),
     help="Judge nothing: run this commit's earlier runs again, unless they ended with this result.",
 )
+@click.option(
+    "--accept-unsigned",
+    is_flag=True,
+    help="Outside GitHub and GitLab: only people with write access start this job, so unsigned approvals count.",
+)
 @click.option("--junit", metavar="FILE", help="Write a JUnit report. Outside GitHub: agentgate-junit.xml.")
 @click.option("--markdown", metavar="FILE", help="Write the summary. Outside GitHub: agentgate-summary.md.")
 @output.json_option
-def command(
-    base: str, run_checks: str, rerun_unless: str | None, junit: str | None, markdown: str | None, as_json: bool
-) -> int:
+def command(rerun_unless: str | None, junit: str | None, markdown: str | None, as_json: bool, **options: Any) -> int:
     """Judge the change in a CI job, and report there.
 
     It judges the head against the tip of the base, and runs the checks without the job's token. GitHub Actions and
     GitLab CI tell it the base; elsewhere, give --base. On GitHub, reviews count as approvals, read with GITHUB_TOKEN.
     """
-    job = systems.detect(os.environ)(dict(os.environ), 2 if as_json else 1, base, run_checks)
+    job = systems.detect(os.environ)(dict(os.environ), 2 if as_json else 1, Options(**options))
     if rerun_unless:
         done = job.restart_outdated(rerun_unless)
         if as_json:

@@ -84,7 +84,9 @@ class Work:
             result = self._in_scratch(spec, lambda place: place.run(spec, self.tree_id, launch))
         if left_out and result.outcome != verdict.PASS:
             result = _naming_ignored(result, left_out)
-        return self.with_earlier_tests(result, spec, launch)
+        # A commit or an index does not gain the files that the check wrote, as the working tree does.
+        is_fixed = self.scope.head or self.scope.index_file
+        return self.with_earlier_tests(result, spec, launch, self.tree_id if is_fixed else None)
 
     def _is_in_place(self) -> bool:
         if not (self.scope.head or self.scope.index_file):
@@ -96,6 +98,8 @@ class Work:
 
     def _needed_but_ignored(self, spec: CheckSpec) -> list[str]:
         """Return the ignored files that look like source of this change, and so must not take part in its pass."""
+        if self.scope.ci:  # only the job's own steps can have made such files
+            return []
         is_dependency = patterns.matcher(spec.way.dependencies)
         if not (candidates := [path for path in ignored.may_be_source(self._ignored) if not is_dependency(path)]):
             return []

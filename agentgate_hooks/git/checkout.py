@@ -21,6 +21,6 @@ def edited_files(repo: Repo) -> list[str]:
     return [row[3:] for row in repo.fields("status", *options)]
 
 
-def untracked_files(repo: Repo) -> list[str]:
-    """Return the untracked paths that are not ignored."""
-    return repo.fields("ls-files", "-z", "--others", "--exclude-standard")
+def untracked(repo: Repo) -> list[str]:
+    """Return the untracked paths that are not ignored. A folder with nothing tracked stands for all that it holds."""
+    return repo.fields("ls-files", "-z", "--others", "--exclude-standard", "--directory", "--no-empty-directory")

@@ -1,4 +1,4 @@
-"""Ask git what its ignore rules say."""
+"""Ask git what its ignore rules say, and add to those of one clone."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from agentgate_hooks.git.repo import Repo
 
 _CHECK = ("check-ignore", "-z", "--non-matching", "--verbose", "--stdin")
 _PATH_REFUSED = ("is beyond a symbolic link", "is in submodule")
+_AS_PATTERN = {**{ord(char): f"\\{char}" for char in "\\*?[ "}, ord("\n"): "?", ord("\r"): "?"}
 
 
 def ignored(repo: Repo, paths: Collection[str], *, tracked_too: bool = False) -> set[str]:
@@ -51,6 +52,19 @@ def apply_rules(rules: Mapping[str, bytes], paths: Collection[str], deadline: fl
         place = {"GIT_DIR": ".git", "GIT_WORK_TREE": "."}
         patterns = fields(GitProcess(scratch, arguments, place, _from_root(paths), deadline).output(ok=(0, 1)))[2::4]
     return {path: not rule.startswith("!") for path, rule in zip(paths, patterns, strict=True) if rule}
+
+
+def exclude_file(repo: Repo) -> str:
+    return os.path.join(repo.common_dir, "info", "exclude")
+
+
+def exclude(repo: Repo, paths: Collection[str]) -> None:
+    """Have this clone ignore these exact paths too."""
+    if not paths:
+        return
+    os.makedirs(os.path.dirname(exclude_file(repo)), exist_ok=True)
+    with open(exclude_file(repo), "ab") as file:
+        file.write(os.fsencode("".join(f"\n/{path.translate(_AS_PATTERN)}" for path in paths)))
 
 
 def _from_root(paths: Collection[str]) -> bytes:

@@ -32,12 +32,17 @@ def versions(repo: Repo, files: Sequence[Changed], reported: Sequence[str] | Non
         old = {file.path: tests_in(text_of(repo, file.old)) for file in files}
         new = {file.path: tests_in(text_of(repo, file.new)) for file in files}
     anywhere = {name: text for tests in new.values() for name, text in tests.items()}
-    return [
+    tests = [
         Versions(path, name, text, new[path].get(name, anywhere.get(name)))
-        for path, tests in old.items()
-        for name, text in tests.items()
-        if reported is None or any(_is_named_in(name, one) for one in reported)
+        for path, texts in old.items()
+        for name, text in texts.items()
     ]
+    return tests if reported is None else named(tests, reported)
+
+
+def named(tests: Sequence[Versions], reported: Sequence[str]) -> list[Versions]:
+    """Return those of these tests that a runner named."""
+    return [test for test in tests if any(_is_named_in(test.name, one) for one in reported)]
 
 
 def tests_in(text: str) -> dict[str, str]:

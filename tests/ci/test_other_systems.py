@@ -7,7 +7,7 @@ import pytest
 
 from agentgate_hooks.ci.credentials import Token
 from tests import people
-from tests.ci.github.hub import PAY, PAYMENTS, checked
+from tests.ci.github.hub import PAY, PAYMENTS, approve_unsigned, checked
 from tests.project import CHECKOUT
 from tests.tools import tool
 
@@ -154,3 +154,22 @@ def test_a_base_that_is_missing_is_no_pass_and_a_local_one_serves_without_a_remo
     repo.sh(f"git checkout -qb work; {PAY}; git add -A; git commit -qm work")
     assert repo.agentgate("ci", "--base", "nowhere").code == 1 and junit(repo) == {"evaluation": "error"}
     assert repo.agentgate("ci", "--base", "main").code == 0 and junit(repo) == {"code": "system-out"}
+
+
+def test_an_unsigned_answer_counts_from_a_branch_of_the_project_but_not_from_a_fork(hub):
+    hub.govern(PAYMENTS, people="")
+    hub.commit(PAY)
+    approve_unsigned(hub, "payments")
+    ran, _ = merge_request(hub, CI_MERGE_REQUEST_SOURCE_PROJECT_ID="8")
+    assert ran.code == 1 and "pushes the branch with its file to this project" in ran.out
+    ran, _ = merge_request(hub, CI_MERGE_REQUEST_SOURCE_PROJECT_ID="7")
+    assert ran.code == 0 and "proves little" in ran.out
+
+
+def test_elsewhere_an_unsigned_answer_counts_only_if_the_job_says_so(hub):
+    hub.govern(PAYMENTS, people="")
+    hub.commit(PAY)
+    approve_unsigned(hub, "payments")
+    ran = hub.dev.agentgate("ci", "--base", "main")
+    assert ran.code == 1 and "--accept-unsigned" in ran.out
+    assert hub.dev.agentgate("ci", "--base", "main", "--accept-unsigned").code == 0

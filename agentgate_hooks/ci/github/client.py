@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
-from urllib.parse import unquote, urljoin, urlsplit
+from urllib.parse import quote, unquote, urljoin, urlsplit
 
 from agentgate_hooks import __version__
 from agentgate_hooks.ci.github.event import MALFORMED, Run, read_pull
@@ -65,6 +65,7 @@ class Client:
 
     def __init__(self, run: Run, sleep: Callable[[float], object] = time.sleep) -> None:
         self.run, self.sleep = run, sleep
+        self._writers = {run.repository.partition("/")[0].lower(): True}
 
     def get(self, path: str) -> Any:
         return self._request("GET", self._address(path))[0]
@@ -92,6 +93,19 @@ class Client:
         """Return the pull requests that GitHub associates with a commit, each with its status."""
         with expecting("the commit's pull requests"):
             return [_with_status(row) for row in self.get_all(f"commits/{commit}/pulls")]
+
+    def can_write(self, login: str) -> bool:
+        """Whether someone has write access to the repository. GitHub is asked once for each login but the owner's."""
+        if login.lower() not in self._writers:
+            try:
+                with expecting(f"the access of {login}"):
+                    access = self.get(f"collaborators/{quote(login, safe='')}/permission")["permission"]
+            except RequestFailed as failure:
+                if failure.status != 404:
+                    raise
+                access = "none"
+            self._writers[login.lower()] = access in ("admin", "write")
+        return self._writers[login.lower()]
 
     def can_do_without(self, failure: RequestFailed) -> bool:
         """Whether GitHub has no answer for this job at all, so that a re-run would not get one either."""

@@ -36,6 +36,7 @@ class GitHubJob(Job):
     file_variables = ("GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY", "GITHUB_ENV", "GITHUB_PATH", "GITHUB_STATE")
     workspace_variable = "GITHUB_WORKSPACE"
     fetch_step = "Give the job a token with `contents: read`, or check out with `fetch-depth: 0`. Then re-run it."
+    unsigned_step = "Bring these commits by a pull request, and have someone with write access approve it."
 
     @cached_property
     def client(self) -> Client:
@@ -60,10 +61,11 @@ class GitHubJob(Job):
         return self.client.run.event.head
 
     def settings(self, repo: Repo) -> JobSettings:
+        settings = super().settings(repo)._replace(reviews_on="GitHub")
         # That event has secrets and a token that can write, even for a fork, so none of the change's code may run.
         if self.client.run.event.name == event.PULL_TARGET:
-            return JobSettings(self.head(repo), NEVER, "Or run this job on `pull_request`.", "GitHub")
-        return JobSettings(self.head(repo), self.run_checks, "Or run this job with `run-checks: true`.", "GitHub")
+            return settings._replace(run_checks=NEVER, enable_checks="Or run this job on `pull_request`.")
+        return settings._replace(enable_checks="Or run this job with `run-checks: true`.")
 
     def find_targets(self, origin: Origin) -> list[Target]:
         return targets.find(origin, self.client, self.base)

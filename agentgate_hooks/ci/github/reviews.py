@@ -52,10 +52,12 @@ class ReviewReader:
 
     def read(self) -> Reviews:
         is_first, self._is_first_reading = self._is_first_reading, False
-        if not self._gates or not any(person.github for person in self.facts.rules.people.values()):
+        people = self.facts.rules.people
+        if not self._gates or (people and not any(person.github for person in people.values())):
             return Reviews()
         try:
             latest = self._latest()
+            writers = {review.login for review in latest if not people and self.client.can_write(review.login)}
         except RequestFailed as failure:
             if self.client.run.token:
                 return Reviews(failure=failure)
@@ -67,8 +69,9 @@ class ReviewReader:
         advice: list[str] = []
         for review in latest:
             login = review.login
-            if not signers.with_login(self.facts.rules.people, login):
-                advice.append(f"The review by {login} does not count: the policy lists no such login.")
+            if login not in writers and not signers.with_login(people, login):
+                why = "the policy lists no such login" if people else "they have no write access"
+                advice.append(f"The review by {login} does not count: {why}.")
             elif review.state == _CHANGES:
                 note = review.body.strip().partition("\n")[0].strip()[:200]
                 answers += [Review(login, *gate, review.time, statement.CHANGES, note) for gate in gates]
@@ -79,7 +82,7 @@ class ReviewReader:
                     answer, doubts = self._approval(review, gate, change_id, rewrites)
                     answers.append(answer)
                     advice += [f"The review by {login} does not count for {gate}: {doubt}" for doubt in doubts]
-        return Reviews(answers, advice)
+        return Reviews([answer._replace(can_write=answer.login in writers) for answer in answers], advice)
 
     def _latest(self) -> list[_Submitted]:
         """Return each person's latest review other than a comment. A dismissal brings no earlier one back."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from agentgate_hooks.ci import targets
 from agentgate_hooks.ci.github import authorship, merge_queue, same_head
-from agentgate_hooks.ci.github.client import Client
+from agentgate_hooks.ci.github.client import Client, RequestFailed
 from agentgate_hooks.ci.github.event import DEPENDABOT, PULL_TARGET, PUSH, QUEUE
 from agentgate_hooks.ci.origin import Origin
 from agentgate_hooks.ci.targets import PullRequest, Target
@@ -24,7 +24,7 @@ def find(origin: Origin, client: Client, given_base: str) -> list[Target]:
         origin.fetch_between(event.before or None, event.head)
         if event.before and origin.is_ancestor(event.before, event.head):
             return _segments(origin, client, branch, event.before)
-        return [Target(targets.read_push(origin, event.before, event.head))]
+        return [Target(targets.read_push(origin, event.before, event.head), author_can_write=True)]
     base = origin.base(branch, event.head, event.base if branch == event.branch else "")
     if event.name == QUEUE:
         return _segments(origin, client, event.branch, base.commit)
@@ -69,9 +69,9 @@ def _segments(origin: Origin, client: Client, branch: str, base: str) -> list[Ta
 
 
 def _target(origin: Origin, client: Client, facts: Facts, pull: PullRequest | None) -> Target:
-    if not pull:
-        return Target(facts)
     run = client.run
+    if not pull:
+        return Target(facts, author_can_write=run.event.name == PUSH)
     found = authorship.verify(origin, client, facts, pull)
     by_dependabot = pull.author == DEPENDABOT and found.made_all_work
     # GitHub withholds secrets by who started the run, not by who opened the pull request. A queue has them.
@@ -85,4 +85,13 @@ def _target(origin: Origin, client: Client, facts: Facts, pull: PullRequest | No
         verified_author=pull.author if found.made_all_commits else None,
         allows_stand_in=pull.is_fork or by_dependabot or run.event.name == PULL_TARGET,
         lacks_secrets=lacks_secrets,
+        author_can_write=targets.has_unsigned_gates(facts) and _author_can_write(origin, client, pull),
     )
+
+
+def _author_can_write(origin: Origin, client: Client, pull: PullRequest) -> bool:
+    try:
+        return bool(pull.author) and client.can_write(pull.author)
+    except RequestFailed as failure:
+        origin.advice.append(f"It is not known whether {pull.author} has write access. {failure.headline}")
+        return False

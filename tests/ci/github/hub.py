@@ -7,7 +7,10 @@ import time
 from typing import NamedTuple
 
 from agentgate_hooks import record
+from agentgate_hooks.approvals import evidence, signers, statement
 from agentgate_hooks.ci.github.job import GitHubJob
+from agentgate_hooks.gates import local, signing
+from agentgate_hooks.gates.values import Scope
 from tests.ci.github.api import REPOSITORY, TOKEN
 from tests.project import Project
 
@@ -26,6 +29,15 @@ def checked(run, more="", gate=""):
     """Rules under which every change needs the check `tests`."""
     tests = f"{{run: {json.dumps(run)}, {more or 'verdict: exit-code'}}}"
     return f"checks: {{tests: {tests}}}\ngates: {{code: {{paths: ['**'], checks: [tests], {gate}}}}}\n"
+
+
+def approve_unsigned(hub, gate):
+    """Commit the yes that a person without a key gives."""
+    repo, project = hub.dev.git, hub.dev.state
+    facts, _ = local.preview(repo, project, Scope())
+    answer = signing.compose(facts, facts.subject(gate), signers.ANYONE, statement.APPROVE)
+    evidence.write(project, repo.root, statement.sign(answer, None))
+    return hub.commit()
 
 
 class Job(NamedTuple):
