@@ -1,4 +1,4 @@
-"""One row for each harness. Hook calls load this file, so it imports nothing.
+"""One row for each harness. Hook calls load this file, so keep it light.
 
 Installing, `doctor`, the guard and the built-in gate all follow from the row. How the harness's events are read and
 answered is in `harness/adapters/NAME.py`.
@@ -6,8 +6,14 @@ answered is in `harness/adapters/NAME.py`.
 
 from __future__ import annotations
 
+import os
+
 NESTED, NESTED_MILLISECONDS, FLAT_BASH, FLAT_COMMAND = "nested", "nested-milliseconds", "flat-bash", "flat-command"
-"""The forms of a hook's entry in a settings file. `install/harnesses.py` writes them."""
+NESTED_AT_TOP, SCRIPT = "nested-at-top", "script"
+"""The forms of a hook's entry in a settings file. `install/harnesses.py` writes them.
+
+NESTED_AT_TOP has no outer key `hooks`. With SCRIPT, the file is a plugin made from `install/NAME.js`.
+"""
 
 
 class HarnessSpec:
@@ -17,6 +23,7 @@ class HarnessSpec:
         title: str,
         *,
         settings: str,
+        user_settings: str,
         entry_form: str,
         events: dict[str, str],
         checker: str,
@@ -26,17 +33,28 @@ class HarnessSpec:
         bookkeeping_tools: tuple[str, ...] = (),
         project_variable: str = "",
         other_settings: tuple[str, ...] = (),
+        fallback_settings: tuple[str, ...] = (),
+        moved_by: tuple[str, str] = ("", ""),
+        plugin_hooks: str = "",
+        checker_header: str = "",
         trust: str = "",
+        user_trust: str = "",
     ) -> None:
         self.name, self.title = name, title
         self.settings, self.entry_form = settings, entry_form
         """The project's file that holds agentgate's hook, and the form of an entry there."""
         self.other_settings = other_settings
         """More files that can hold that hook or turn it off."""
+        self.user_settings, self.moved_by = user_settings, moved_by
+        """The file for `init --user`, from HOME; and a variable that moves it, with the prefix that it replaces."""
+        self.fallback_settings = fallback_settings
+        """Files beside either, whose hooks the harness reads only while that one does not exist."""
+        self.plugin_hooks = plugin_hooks
+        """The hooks of the plugin that agentgate's own repository offers for it."""
         self.events = events
         """The events to hook, each with its tool matcher ("" for all). The first comes before a shell command."""
-        self.checker = checker
-        """The file that defines the subagent `checker`. The project's other subagents are in the same folder."""
+        self.checker, self.checker_header = checker, checker_header
+        """The file of the subagent `checker`, if any, and more front matter. Other subagents are in its folder."""
         self.signs = signs
         """Files of the project, folders of the user (~) and programs that show that it is in use."""
         self.shell_variables = shell_variables
@@ -47,8 +65,17 @@ class HarnessSpec:
         """For each of Claude Code's tools, this harness's names for it: in lower case, separated by spaces."""
         self.bookkeeping_tools = bookkeeping_tools
         """Its tools that neither look at the project nor act on anything."""
-        self.trust = trust
-        """What the user must do before the hooks run."""
+        self.trust, self.user_trust = trust, user_trust
+        """What the user must do before the project's hooks run, and before their own do."""
+
+    def user_settings_path(self) -> str:
+        variable, prefix = self.moved_by
+        if folder := os.environ.get(variable):
+            return os.path.abspath(os.path.join(os.path.expanduser(folder), self.user_settings.removeprefix(prefix)))
+        return os.path.expanduser(f"~/{self.user_settings}")
+
+    def with_fallbacks(self, settings: str) -> list[str]:
+        return [settings, *(os.path.join(os.path.dirname(settings), name) for name in self.fallback_settings)]
 
 
 _SESSION_EVENTS = dict.fromkeys(("SubagentStart", "SubagentStop", "SessionStart", "UserPromptSubmit", "Stop"), "")
@@ -60,6 +87,9 @@ HARNESSES = (
         "Claude Code",
         settings=".claude/settings.json",
         other_settings=(".claude/settings.local.json",),
+        user_settings=".claude/settings.json",
+        moved_by=("CLAUDE_CONFIG_DIR", ".claude/"),
+        plugin_hooks="claude-plugin/hooks/hooks.json",
         entry_form=NESTED,
         events={
             "PreToolUse": "",
@@ -88,6 +118,8 @@ HARNESSES = (
         "codex",
         "Codex",
         settings=".codex/hooks.json",
+        user_settings=".codex/hooks.json",
+        moved_by=("CODEX_HOME", ".codex/"),
         entry_form=NESTED,
         events={"PreToolUse": "", "PostToolUse": ".*wait_agent|Bash|apply_patch|mcp__.*", **_SESSION_EVENTS},
         checker=".codex/agents/checker.toml",
@@ -102,11 +134,15 @@ HARNESSES = (
         },
         bookkeeping_tools=("update_plan",),
         trust="Codex skips these hooks without a word until you trust the project and approve each one under /hooks.",
+        user_trust="Codex skips these hooks without a word until you approve each one under /hooks.",
     ),
     HarnessSpec(
         "gemini",
         "Gemini CLI",
         settings=".gemini/settings.json",
+        user_settings=".gemini/settings.json",
+        moved_by=("GEMINI_CLI_HOME", ""),
+        plugin_hooks="hooks/hooks.json",
         entry_form=NESTED_MILLISECONDS,
         events={
             "BeforeTool": "",
@@ -136,6 +172,8 @@ HARNESSES = (
         "copilot",
         "Copilot CLI",
         settings=".github/hooks/agentgate.json",
+        user_settings=".copilot/hooks/agentgate.json",
+        moved_by=("COPILOT_HOME", ".copilot/"),
         entry_form=FLAT_BASH,
         events={
             "preToolUse": "",
@@ -166,6 +204,7 @@ HARNESSES = (
         "cursor",
         "Cursor",
         settings=".cursor/hooks.json",
+        user_settings=".cursor/hooks.json",
         entry_form=FLAT_COMMAND,
         events={
             "beforeShellExecution": "",
@@ -182,9 +221,85 @@ HARNESSES = (
         tools={"Bash": "shell", "Edit": "strreplace delete", "WebFetch": "fetch", "Agent": "task"},
         trust="Cursor runs these hooks only in a workspace that you have trusted.",
     ),
+    HarnessSpec(
+        "opencode",
+        "OpenCode",
+        settings=".opencode/plugins/agentgate.js",
+        user_settings=".config/opencode/plugins/agentgate.js",
+        moved_by=("XDG_CONFIG_HOME", ".config/"),
+        entry_form=SCRIPT,
+        events={"PreToolUse": "", "PostToolUse": "", **_SESSION_EVENTS},
+        checker=".opencode/agents/checker.md",
+        checker_header="mode: subagent\n",
+        signs=(".opencode", "opencode.json", "opencode.jsonc", "~/.config/opencode", "opencode"),
+        shell_variables=("OPENCODE",),
+        tools={"Bash": "bash", "Edit": "edit apply_patch", "Glob": "glob list", "Agent": "task"},
+        bookkeeping_tools=("todowrite",),
+    ),
+    HarnessSpec(
+        "pi",
+        "pi",
+        settings=".pi/extensions/agentgate.js",
+        user_settings=".pi/agent/extensions/agentgate.js",
+        moved_by=("PI_CODING_AGENT_DIR", ".pi/agent/"),
+        entry_form=SCRIPT,
+        events=dict.fromkeys(("PreToolUse", "PostToolUse", "SessionStart", "UserPromptSubmit", "Stop"), ""),
+        checker="",
+        signs=(".pi", "~/.pi"),  # other programs are named `pi` too
+        shell_variables=("PI_CODING_AGENT", "PI_SESSION_ID"),
+        tools={"Bash": "bash", "Glob": "find ls"},
+        trust="pi skips this extension until you trust the project.",
+    ),
+    HarnessSpec(
+        "qwen",
+        "Qwen Code",
+        settings=".qwen/settings.json",
+        user_settings=".qwen/settings.json",
+        moved_by=("QWEN_HOME", ".qwen/"),
+        entry_form=NESTED,
+        events={
+            "PreToolUse": "",
+            "PostToolUse": "agent|run_shell_command|write_file|edit|notebook_edit|mcp__.*",
+            "PostToolUseFailure": "run_shell_command",
+            **_SESSION_EVENTS,
+        },
+        checker=".qwen/agents/checker.md",
+        checker_header="background: false\n",
+        signs=(".qwen", "QWEN.md", "~/.qwen", "qwen"),
+        shell_variables=("QWEN_CODE", "QWEN_CODE_SESSION_ID"),
+        project_variable="QWEN_PROJECT_DIR",
+        tools={"Bash": "run_shell_command monitor", "Edit": "edit notebook_edit", "Agent": "agent"},
+        bookkeeping_tools=("todo_write",),
+        trust="Qwen Code runs these hooks only in a folder that you trust.",
+    ),
+    HarnessSpec(
+        "droid",
+        "Factory Droid",
+        settings=".factory/hooks.json",
+        other_settings=(".factory/settings.local.json",),
+        user_settings=".factory/hooks.json",
+        fallback_settings=("hooks/hooks.json", "settings.json"),
+        entry_form=NESTED_AT_TOP,
+        events={
+            "PreToolUse": "",
+            "PostToolUse": "Execute|Create|Edit|ApplyPatch|.*___.*",
+            **dict.fromkeys(("SessionStart", "UserPromptSubmit", "Stop"), ""),
+        },
+        checker="",  # no event names a subagent or holds its answer
+        signs=(".factory", "~/.factory", "droid"),
+        shell_variables=("AGENTGATE_DROID",),  # it has none of its own: see its adapter
+        project_variable="FACTORY_PROJECT_DIR",
+        tools={"Bash": "execute", "Write": "create", "Edit": "edit applypatch", "Glob": "ls", "WebFetch": "fetchurl"},
+    ),
 )
 BY_NAME = {spec.name: spec for spec in HARNESSES}
-SETTINGS_FILES = tuple(path for spec in HARNESSES for path in (spec.settings, *spec.other_settings))
-SETTINGS_FOLDERS = tuple(path.partition("/")[0] for path in SETTINGS_FILES)
-SUBAGENT_FOLDERS = tuple(spec.checker.rpartition("/")[0] for spec in HARNESSES)
+SETTINGS_FILES = tuple(
+    path for spec in HARNESSES for path in (*spec.with_fallbacks(spec.settings), *spec.other_settings)
+)
+SETTINGS_FOLDERS = frozenset(
+    path.removeprefix(".config/").partition("/")[0]
+    for spec in HARNESSES
+    for path in (spec.settings, spec.user_settings)
+)
+SUBAGENT_FOLDERS = tuple(spec.checker.rpartition("/")[0] for spec in HARNESSES if spec.checker)
 PROJECT_VARIABLES = tuple(spec.project_variable for spec in HARNESSES if spec.project_variable)

@@ -7,3 +7,8 @@ SKIPPING_VARIABLES = ("SKIP", "PREK_SKIP", "HUSKY", "HUSKY_SKIP_HOOKS", "LEFTHOO
 """A git command for which one of these is set may not run the hooks."""
 PROBE_SESSION = "agentgate-doctor"
 """The session of the made-up tool call with which `doctor` tests a harness's hook."""
+
+PROJECT, USER, PLUGIN = "project", "user", "plugin"
+"""Scopes: whose settings hold a harness's hook."""
+SCOPE_VARIABLE = "AGENTGATE_HOOK_SCOPE"
+"""The hook's command sets it, unless the scope is the project."""

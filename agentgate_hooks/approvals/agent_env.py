@@ -9,7 +9,6 @@ from agentgate_hooks.messages import FAIL, Problem
 
 _AGENT_BY_VARIABLE = {
     **{variable: spec.title for spec in HARNESSES for variable in spec.shell_variables},
-    "OPENCODE": "OpenCode",
     "AI_AGENT": "an agent",
     "AGENTGATE_VERDICT": "a checker",
 }

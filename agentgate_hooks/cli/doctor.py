@@ -4,15 +4,20 @@ import click
 
 from agentgate_hooks import messages
 from agentgate_hooks.cli import output
+from agentgate_hooks.git.location import locate
 from agentgate_hooks.git.repo import require
 from agentgate_hooks.install import diagnosis
 
 
 @click.command("doctor")
+@click.option("--user", "for_user", is_flag=True, help="Test only the hooks of `init --user`.")
 @output.json_option
-def command(as_json: bool) -> int:
+def command(for_user: bool, as_json: bool) -> int:
     """Test that each hook runs, and say what is left to do."""
-    findings, advice = diagnosis.diagnose(require())
+    if for_user or (not locate(".").git_dir and diagnosis.has_user_hooks()):
+        findings, advice = diagnosis.diagnose_user()
+    else:
+        findings, advice = diagnosis.diagnose(require())
     failures = [finding for finding in findings if not finding.ok]
     if as_json:
         output.document({"ok": not failures, "findings": [finding._asdict() for finding in findings], "advice": advice})

@@ -6,15 +6,21 @@ from agentgate_hooks import messages, record
 from agentgate_hooks.approvals import agent_env
 from agentgate_hooks.cli import changes, output
 from agentgate_hooks.git.repo import require
-from agentgate_hooks.install import setup
+from agentgate_hooks.install import setup, user
 from agentgate_hooks.state import State, user_name
 
 
 @click.command("uninstall")
+@click.option("--user", "for_user", is_flag=True, help="Take back what `init --user` added instead.")
 @output.json_option
-def command(as_json: bool) -> int:
+def command(for_user: bool, as_json: bool) -> int:
     """Take back what `init` added."""
-    agent_env.refuse_agents("uninstall", f"Ask a person to run, in their own terminal: {messages.command('uninstall')}")
+    again = messages.command("uninstall", "--user") if for_user else messages.command("uninstall")
+    agent_env.refuse_agents("uninstall", f"Ask a person to run, in their own terminal: {again}")
+    if for_user:
+        closing = "The hooks that `init --user` added are off. A project's own hooks and all saved work stay."
+        changes.show("", user.uninstall(), (), as_json, closing)
+        return messages.PASS
     repo = require()
     project = State(repo)
     edits = [edit for edit in setup.uninstall(repo) if edit.new != edit.old or edit.what == "policy"]

@@ -12,7 +12,6 @@ _OWN_FILES = (
     "agentgate",
     ".git",
     ".husky",
-    *harness_specs.SETTINGS_FOLDERS,
     "commit-msg",
     "-commit",
     "pre-push",
@@ -74,11 +73,17 @@ def _near_own_files(text: str, folder: str) -> bool:
     moved = os.environ.get("AGENTGATE_STATE_DIR")
     if (moved and moved in f"{text} {folder}") or "/.agentgate/" in f"{folder}/" or "/state/agentgate" in folder:
         return True
-    if any(name.startswith(".") and name.startswith(_OWN_FILES) for name in folder.split("/")[-3:]):
-        return True
+    for name in folder.lower().split("/")[-3:]:
+        if (name.startswith(".") and name.startswith(_OWN_FILES)) or name in harness_specs.SETTINGS_FOLDERS:
+            return True
     # The project's own path may hold one of the names by chance.
     named = " ".join(words_of(text.replace(f"{folder}/", "").replace(f"{folder} ", " ") if folder[1:] else text))
-    return any(name in named for name in _OWN_FILES)
+    return any(name in named for name in _OWN_FILES) or _names_settings_folder(named)
+
+
+def _names_settings_folder(text: str) -> bool:
+    """Whether one of their names is there, and not as the start of a longer one, as `.pi` is in `.pid`."""
+    return any(not rest[:1].isalpha() for name in harness_specs.SETTINGS_FOLDERS for rest in text.split(name)[1:])
 
 
 def could_lose_work(text: str) -> bool:

@@ -6,7 +6,7 @@ import os
 
 from agentgate_hooks import state
 from agentgate_hooks.git.location import locate
-from agentgate_hooks.harness_specs import SETTINGS_FILES
+from agentgate_hooks.harness_specs import HARNESSES, SETTINGS_FILES
 from agentgate_hooks.hook_specs import BEGIN, GIT_HOOKS
 from agentgate_hooks.messages import FAIL, Problem
 
@@ -45,13 +45,16 @@ class ProtectedPaths:
             return "agentgate's policy or evidence"
         if any(_in_state(path, folder) for folder in self._state_folders()):
             return "agentgate's state"
-        if folded[:-1].endswith(SETTINGS_FILES):
-            owner = path[: -len(next(name for name in SETTINGS_FILES if folded[:-1].endswith(name)))].rstrip("/")
-            if (self._in_project(owner) or owner == os.path.realpath(os.path.expanduser("~"))) and _contains(
-                path, b"agentgate"
-            ):
-                return "the settings that hold agentgate's hook"
+        if self._is_settings(path) and _contains(path, b"agentgate"):
+            return "the settings that hold agentgate's hook"
         return "a git hook that agentgate installed" if self._is_hook(path) else None
+
+    def _is_settings(self, path: str) -> bool:
+        folded = path.lower()
+        name = next((name for name in SETTINGS_FILES if folded.endswith(name)), None)
+        if name and self._in_project(path[: -len(name)].rstrip("/")):
+            return True
+        return folded.endswith((".json", ".js")) and folded in map(str.lower, _user_settings())
 
     def _state_folders(self) -> list[str]:
         project = state.State(self.project)
@@ -82,6 +85,8 @@ class ProtectedPaths:
         if folder in (self.project.common_dir, self._hooks_folder) and os.path.isdir(f"{folder}/agentgate"):
             inner.append("agentgate")
         paths = [os.path.join(folder, path) for path in inner] if os.path.isdir(folder) else []
+        if paths and folder != self.project.root:
+            paths += [path for path in _user_settings() if path.lower().startswith(f"{folder.lower()}/")]
         return next(filter(None, map(self._describe, paths)), None)
 
     def _in_project(self, folder: str) -> bool:
@@ -92,6 +97,14 @@ class ProtectedPaths:
 
     def installed_hooks(self) -> bool:
         return os.path.isdir(os.path.join(self._hooks_folder, "agentgate"))
+
+
+def _user_settings() -> list[str]:
+    """Return the harnesses' user-level settings. One that is a link, as into someone's dotfiles, has both its names."""
+    paths = [path for spec in HARNESSES for path in spec.with_fallbacks(spec.user_settings_path())]
+    paths += [os.path.expanduser(f"~/{path}") for spec in HARNESSES for path in spec.other_settings]
+    named = [os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path)) for path in paths]
+    return [*named, *map(os.path.realpath, filter(os.path.islink, named))]
 
 
 def _in_state(path: str, folder: str) -> bool:

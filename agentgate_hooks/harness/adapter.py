@@ -54,6 +54,9 @@ class Adapter:
             raise messages.Problem("The event is in a form that agentgate does not know.")
         return event
 
+    def mark_shell(self, event: Event) -> None:
+        """Give the agent's shell a variable that shows whose it is, where the harness sets none."""
+
     def mcp_names(self, event: Event) -> list[str]:
         """Return what Claude Code may call this MCP tool, where the harness spells it differently."""
         return []
@@ -72,6 +75,8 @@ class Adapter:
 
     def shell_result(self, event: Event) -> ShellResult:
         """Return how the shell call ended that this event comes after."""
+        if isinstance(event.response, dict) and isinstance(status := event.response.get("exit_code"), int):
+            return ShellResult(status, events.first_text(event.response, "output"))  # as `install/NAME.js` sends it
         return ShellResult(None, event.response if isinstance(event.response, str) else "")
 
     def subagent_result(self, event: Event) -> tuple[str, str]:

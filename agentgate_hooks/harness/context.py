@@ -7,7 +7,8 @@ import time
 
 from agentgate_hooks import harness_specs, messages, policy, record, state
 from agentgate_hooks.git.location import locate
-from agentgate_hooks.hook_specs import PROBE_SESSION
+from agentgate_hooks.harness import deliveries
+from agentgate_hooks.hook_specs import PROBE_SESSION, PROJECT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,6 +44,10 @@ class Context:
     session = call_id = route = ""
     """As in `Event`, where there is one."""
     runs_git_hooks = True
+    is_repeat = False
+    """Another setting has already delivered this event."""
+    is_guest = False
+    """Only the user's settings bring agentgate to this project, and it has kept nothing here yet."""
 
     def __init__(self, project: state.State, clock: Clock, harness: str, agent: str) -> None:
         self.project, self.clock = project, clock
@@ -78,6 +83,8 @@ class Hook(Context):
         self.event, self.adapter = event, adapter
         self.session, self.call_id, self.route = event.session, event.call_id, event.route
         self.runs_git_hooks = adapter.runs_git_hooks
+        self.is_repeat = event.session != PROBE_SESSION and deliveries.is_repeat(event, adapter.name)
+        self.is_guest = event.scope != PROJECT and not (os.path.isdir(project.folder) or _has_policy(project.root))
 
 
 def _load_policy(project: state.State) -> tuple[policy.Policy, list[str]]:

@@ -14,6 +14,11 @@ if TYPE_CHECKING:
 
 def handle(event: Event, adapter: Adapter, clock: Clock) -> Reply:
     hook = Hook(event, adapter, clock)
+    if (
+        hook.is_repeat and event.kind != events.BEFORE_TOOL
+    ):  # a call is judged again, so that no repeat lets one through
+        return Reply()
+    adapter.mark_shell(event)
     _collect_outbox(hook.project)
     if event.kind == events.BEFORE_TOOL and event.call:
         return _before_tool(hook, event.call)

@@ -8,6 +8,7 @@ from __future__ import annotations
 import os
 
 from agentgate_hooks import fast_stdlib
+from agentgate_hooks.hook_specs import PROJECT, SCOPE_VARIABLE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,8 +48,9 @@ class Event:
         self.payload = payload
         self.name = self.text("hook_event_name") or name or _guess_name(payload)
         self.kind = kind_of(self.name)
-        self.route = f"{configured} {self.name}"
-        """The setting that delivered it. A harness may deliver one event through two."""
+        self.scope = os.environ.get(SCOPE_VARIABLE, PROJECT)
+        self.route = f"{self.scope} {configured} {self.name}"
+        """The setting that delivered it. A harness may deliver one event through several."""
         self.session = self.text("session_id", "sessionId", "conversation_id")
         self.agent_id = self.text("agent_id", "agentId", "subagent_id")
         self.agent_type = self.text("agent_type", "agentType", "agent_name", "agentName", "subagent_type")

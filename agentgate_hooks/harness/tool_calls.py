@@ -32,6 +32,8 @@ def enforce(context: Context, call: ToolCall, arguments: dict[str, Any], decisio
 
 
 def _record(context: Context, call: ToolCall, arguments: dict[str, Any], refusal: messages.Problem | None) -> list[str]:
+    if context.is_repeat or (context.is_guest and not refusal):
+        return []
     details: dict[str, object] = {"digest": fast_stdlib.sha256(fast_stdlib.dumps(arguments, sort_keys=True).encode())}
     if context.rules.record.arguments:
         details["arguments"] = arguments

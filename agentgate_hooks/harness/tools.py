@@ -22,8 +22,9 @@ READING = ("Read", "Grep", "Glob")
 _NAMES = {own: name for spec in HARNESSES for name, names in spec.tools.items() for own in names.split()}
 _PATH_KEYS = (
     *("file_path", "filePath", "path", "notebook_path", "absolute_path"),
-    *("dir_path", "dirPath", "paths", "files", "include"),
+    *("dir_path", "dirPath", "directory_path", "folder", "paths", "files", "include"),
 )
+_FOLDER_KEYS = ("dir_path", "workdir", "working_directory", "directory")
 _SUBJECT_KEYS = ("subagent_type", "agent_type", "agent_name", "agentName", "url", "query", "skill", "prompt")
 _MAX_GLOB_MATCHES = 1000
 _MAX_MCP_SPLITS = 20
@@ -32,12 +33,12 @@ _MAX_MCP_SPLITS = 20
 def to_call(event: Event) -> ToolCall:
     tool, arguments = _NAMES.get(event.tool.lower(), event.tool or "Bash"), event.arguments
     if tool == "Bash":
-        folder = os.path.join(event.cwd, first_text(arguments, "dir_path", "workdir", "working_directory"))
+        folder = os.path.join(event.cwd, first_text(arguments, *_FOLDER_KEYS))
         return ToolCall(tool, os.path.normpath(folder), _command(arguments))
     if event.tool == "str_replace_editor" and arguments.get("command") == "view":
         tool = "Read"
     paths = _named_paths(arguments) if tool in WRITING + READING else []
-    if tool == "Edit" and (patch := first_text(arguments, "command", "input", "patch")):
+    if tool == "Edit" and (patch := first_text(arguments, "command", "input", "patch", "patchText")):
         from agentgate_hooks.guard.writes import patched
 
         paths += (patched_paths := patched(patch))

@@ -15,13 +15,18 @@ from agentgate_hooks import messages, policy, record, state
 from agentgate_hooks.git import hooks
 from agentgate_hooks.git.base import find_base
 from agentgate_hooks.git.repo import Repo
-from agentgate_hooks.hook_specs import GIT_HOOKS, PROBE_SESSION
+from agentgate_hooks.hook_specs import GIT_HOOKS, PROBE_SESSION, USER
 from agentgate_hooks.install import edits, git_config, git_hooks, harnesses, json_text, setup
 from agentgate_hooks.install.harnesses import Harness
 from agentgate_hooks.record import reading
 
-_ALWAYS_REFUSED = "git push --force agentgate-doctor HEAD:refs/heads/probe"
+_FORCE_PUSH = "a force push", "git push --force agentgate-doctor HEAD:refs/heads/probe"
+_UNINSTALL = "an agent's `agentgate uninstall`", "agentgate uninstall"
+"""Commands that the guard always refuses: the first in a repository, the second anywhere."""
 _RECENT_ENTRIES = 5000
+_SWITCH = re.compile(
+    r'"(?:disableAllHooks|hooksDisabled)"\s*:\s*(\w+)|"hooksConfig"\s*:\s*\{[^}]*"enabled"\s*:\s*(\w+)'
+)
 
 
 class Finding(NamedTuple):
@@ -36,20 +41,49 @@ class Diagnosis(NamedTuple):
     advice: list[str]
 
 
+def diagnose_user(root: str = "") -> Diagnosis:
+    """Test the hooks of `init --user`. `root` is a project whose own settings may turn them off."""
+    findings = []
+    advice: list[str] = []
+    for harness in harnesses.of_user():
+        if finding := _harness(root or os.path.expanduser("~"), state.user_folder(), harness):
+            findings.append(finding)
+            advice += filter(None, [harness.trust])
+        elif harness.is_used(os.path.expanduser("~")):
+            advice.append(f"{harness.title} is not guarded in all your repositories: {_init_command(harness)}")
+    if not findings:
+        step = f"Run: {messages.command('init', '--user')}"
+        return Diagnosis([Finding("your own settings", False, "have no hook of agentgate's", step)], [])
+    return Diagnosis(findings, advice)
+
+
+def has_user_hooks() -> bool:
+    paths = (harness.in_effect("").settings for harness in harnesses.of_user())
+    return any(harnesses.mentions_hook(edits.read(path) or "") for path in paths)
+
+
 def diagnose(repo: Repo) -> Diagnosis:
     project = state.State(repo)
+    is_set_up = os.path.exists(os.path.join(repo.root, policy.PATH)) or os.path.isdir(hooks.scripts(repo))
+    if not is_set_up and has_user_hooks():
+        findings, advice = diagnose_user(repo.root)
+        gates = f"Only the guard applies in this repository. For checks and gates: {messages.command('init')}"
+        return Diagnosis([_git(repo), *findings], [*advice, gates])
     findings, advice = _policy(repo, project)
     findings = [_git(repo), _record(project), *findings, *_git_hooks(repo)]
     last_calls, installed = _last_calls(project), []
-    for harness in harnesses.ALL:
-        if finding := _harness(repo, project, harness):
+    for harness, users in zip(harnesses.ALL, harnesses.of_user(), strict=True):
+        if of_project := _harness(repo.root, project.folder, harness):
             installed.append(harness)
-            when = last_calls.get(harness.name)
+        of_user = _harness(repo.root, state.user_folder(), users)
+        when = last_calls.get(harness.name)
+        for finding in filter(None, (of_project, of_user)):
             findings.append(finding._replace(detail=f"{finding.detail}; last called at {when}") if when else finding)
-            if not when:
-                advice.append(f"{harness.title} itself has not called its hook here lately. {harness.trust}".strip())
-        elif harness.is_used(repo.root):
-            advice.append(f"{harness.title} is not guarded here: {messages.command('init', '--harness', harness.name)}")
+        if (of_project or of_user) and not when:
+            trust = users.trust if of_user else harness.trust
+            advice.append(f"{harness.title} itself has not called its hook here lately. {trust}".strip())
+        elif not (of_project or of_user) and harness.is_used(repo.root):
+            advice.append(f"{harness.title} is not guarded here: {_init_command(harness)}")
     if all(finding.ok for finding in findings):
         advice += _updates(repo, installed)
     return Diagnosis(findings, advice)
@@ -118,57 +152,59 @@ def _probe_git_hook(repo: Repo, name: str) -> str:
     folder, probe = hooks.folder_in_use(repo), {git_hooks.PROBE: "1"}
     file = hooks.calling_file(folder, name)
     if file is None:  # the hook in git's settings stands in
-        return _output_of([os.path.join(hooks.scripts(repo), git_config.FALLBACK), name], repo, probe)
+        return _output_of([os.path.join(hooks.scripts(repo), git_config.FALLBACK), name], repo.root, probe)
     if file.endswith(".legacy"):
-        return _output_of([file], repo, probe) if os.access(file, os.X_OK) else ""
+        return _output_of([file], repo.root, probe) if os.access(file, os.X_OK) else ""
     return hooks.run(repo.using(**probe), folder, name)
 
 
-def _output_of(argv: list[str], repo: Repo, variables: dict[str, str], stdin: str = "") -> str:
+def _output_of(argv: list[str], folder: str, variables: dict[str, str], stdin: str = "") -> str:
     try:
         environment = {**os.environ, **variables}
-        done = subprocess.run(
-            argv, cwd=repo.root, env=environment, input=stdin.encode(), capture_output=True, timeout=30
-        )
+        done = subprocess.run(argv, cwd=folder, env=environment, input=stdin.encode(), capture_output=True, timeout=30)
     except subprocess.TimeoutExpired:
         return "it gave no answer in 30 seconds"
     return os.fsdecode(done.stdout + done.stderr)
 
 
-def _harness(repo: Repo, project: state.State, harness: Harness) -> Finding | None:
+def _init_command(harness: Harness) -> str:
+    scope = ["--user"] if harness.scope == USER else []
+    return messages.command("init", *scope, "--harness", harness.name)
+
+
+def _harness(root: str, state_folder: str, harness: Harness) -> Finding | None:
     """Test a harness's hook. Return None where agentgate was never set up for it."""
-    again = f"Run: {messages.command('init', '--harness', harness.name)}"
-    text = edits.read(path := os.path.join(repo.root, harness.settings)) or ""
-    if "agentgate" not in text:
+    harness, again = harness.in_effect(root), f"Run: {_init_command(harness)}"
+    name = f"{harness.title}, for all your repositories" if harness.scope == USER else harness.title
+    text = edits.read(path := os.path.join(root, harness.settings)) or ""
+    if not harnesses.mentions_hook(text):
         return None
     try:
-        settings = json_text.parse(text)
+        commands = harnesses.installed_commands(text, harness)
     except json_text.Unreadable as error:
-        return Finding(harness.title, False, f"{harness.settings}, {error}", "Correct the file.")
-    entries = {event: next(harnesses.ours(settings.at(["hooks", event])), None) for event in harness.events}
-    missing = [event for event, entry in entries.items() if not entry]
+        return Finding(name, False, f"{harness.settings}, {error}", "Correct the file.")
+    missing = [event for event in harness.events if event not in commands]
     # Settings that are still as an earlier release wrote them work, without the events that came later.
-    if missing and not edits.Ledger(project).is_as_written(path, text):
-        return Finding(harness.title, False, f"has no hook for {', '.join(missing)}", again)
-    if switch := _switched_off(repo, harness):
-        return Finding(harness.title, False, f"its hooks are turned off in {switch}", "Turn them on there.")
-    event, entry = next(iter(entries.items()))
-    call = {"tool_name": "Bash", "tool_input": {"command": _ALWAYS_REFUSED}}
-    probe = json.dumps({"session_id": PROBE_SESSION, "hook_event_name": event, "cwd": repo.root, **call})
-    said = _output_of(["sh", "-c", str(entry and harnesses.command_of(entry[1].value))], repo, {}, probe)
+    if missing and not edits.Ledger(state_folder).is_as_written(path, text):
+        return Finding(name, False, f"has no hook for {', '.join(missing)}", again)
+    if switch := _switched_off(root, harness):
+        return Finding(name, False, f"its hooks are turned off in {switch}", "Turn them on there.")
+    event = next(iter(harness.events))
+    what, refused = _UNINSTALL if harness.scope == USER else _FORCE_PUSH
+    call = {"tool_name": "Bash", "tool_input": {"command": refused}}
+    probe = json.dumps({"session_id": PROBE_SESSION, "hook_event_name": event, "cwd": root, **call})
+    said = _output_of(["sh", "-c", commands[event]], root, {}, probe)
     if '"deny"' not in said:
-        return Finding(
-            harness.title, False, f"let a force push through: {said.strip() or 'it found no agentgate'}", again
-        )
-    return Finding(harness.title, True, "its hook refuses a force push")
+        return Finding(name, False, f"let {what} through: {said.strip() or 'it found no agentgate'}", again)
+    return Finding(name, True, f"its hook refuses {what}")
 
 
-def _switched_off(repo: Repo, harness: Harness) -> str | None:
+def _switched_off(root: str, harness: Harness) -> str | None:
     """Return the settings file that turns this harness's hooks off, if one does."""
-    local = harness.settings.replace("settings.json", "settings.local.json")
-    for name in (local, harness.settings, f"~/{harness.settings}"):  # the nearest one that says anything decides
-        text = edits.read(os.path.join(repo.root, os.path.expanduser(name))) or ""
-        if found := re.search(r'"disableAllHooks"\s*:\s*(\w+)|"hooksConfig"\s*:\s*\{[^}]*"enabled"\s*:\s*(\w+)', text):
+    spec = harness.spec
+    names = [*spec.other_settings, *spec.with_fallbacks(spec.settings), *spec.with_fallbacks(spec.user_settings_path())]
+    for name in names:  # the nearest one that says anything decides
+        if found := _SWITCH.search(edits.read(os.path.join(root, name)) or ""):
             return name if found[1] == "true" or found[2] == "false" else None
     return None
 

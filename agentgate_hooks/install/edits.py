@@ -52,8 +52,8 @@ def plan(
 class Ledger:
     """Each file that `init` wrote, with its text before and after, and each folder that it made."""
 
-    def __init__(self, project: state.State) -> None:
-        self.path = project.shared("installed-1.json")
+    def __init__(self, state_folder: str) -> None:
+        self.path = os.path.join(state_folder, "installed-1.json")
         try:
             stored = json.loads(state.read(self.path) or b"{}")
         except ValueError:  # without it, agentgate's parts are still found by their marks
@@ -67,6 +67,10 @@ class Ledger:
             return None
         return self.files[path][0] if self.is_as_written(path, now) else undo(now)
 
+    def revert(self, path: str, what: str, undo: Undo = lambda now: now) -> Edit:
+        """Plan the edit that takes agentgate's part out of a file."""
+        return plan(path, what, lambda now: self.original(path, now, undo), undo)
+
     def is_as_written(self, path: str, text: str) -> bool:
         return path in self.files and self.files[path][1] == text
 
@@ -77,12 +81,8 @@ class Ledger:
     def install(self, edits: list[Edit]) -> None:
         for edit in edits:
             self.files[edit.path] = self.original(edit.path, edit.old, edit.undo), edit.new
-            folder = os.path.dirname(edit.path)
-            while not os.path.exists(folder) and folder not in self.folders:
-                self.folders.append(folder)
-                folder = os.path.dirname(folder)
-            if os.path.isfile(folder):
-                raise Problem(f"{folder} is not a folder.", (), "Nothing was changed. Move it away, then try again.")
+            self._note_missing_folders(edit.path)
+        self._note_missing_folders(self.path)
         self._save()  # first, so that an interrupted run can be taken back too
         for edit in edits:
             if edit.backup:  # a copy, so that the user's hook is in force at every moment
@@ -92,6 +92,14 @@ class Ledger:
             else:
                 _apply(edit)
 
+    def _note_missing_folders(self, path: str) -> None:
+        folder = os.path.dirname(path)
+        while not os.path.exists(folder) and folder not in self.folders:
+            self.folders.append(folder)
+            folder = os.path.dirname(folder)
+        if os.path.isfile(folder):
+            raise Problem(f"{folder} is not a folder.", (), "Nothing was changed. Move it away, then try again.")
+
     def uninstall(self, edits: list[Edit]) -> None:
         for edit in edits:
             if edit.backup:
@@ -99,11 +107,14 @@ class Ledger:
             else:
                 _apply(edit)
             self.files.pop(edit.path, None)
+        if not self.files:
+            state.remove(self.path)
         for folder in sorted(self.folders, key=len, reverse=True):
             with suppress(OSError):  # it holds something else by now
                 os.rmdir(folder)
         self.folders = [folder for folder in self.folders if os.path.isdir(folder)]
-        self._save()
+        if self.files:
+            self._save()
 
     def _save(self) -> None:
         state.write(self.path, json.dumps({"files": self.files, "folders": self.folders}).encode())

@@ -10,9 +10,11 @@ from __future__ import annotations
 import os
 import shlex
 import sys
+from contextlib import suppress
 
 import agentgate_hooks
 from agentgate_hooks import state
+from agentgate_hooks.hook_specs import PLUGIN, PROJECT, SCOPE_VARIABLE
 
 _PACKAGE = os.path.dirname(os.path.abspath(agentgate_hooks.__file__))
 MARK = "ag_="
@@ -20,12 +22,20 @@ MARK = "ag_="
 # Codex switches a hook off when its command changes: keep this the same across releases.
 _FIND = (
     'ag_=${XDG_STATE_HOME:-~/.local/state}/agentgate/launch; [ -r "$ag_" ] && . "$ag_"; '
-    'command -v agentgate >/dev/null && exec agentgate "$@"; exit 0'
+    'command -v agentgate >/dev/null && exec agentgate "$@"; '
+)
+# A project's settings reach teammates who never chose agentgate. Whoever installs the plugin believes that it works.
+_SAY_MISSING = (
+    'echo "{\\"systemMessage\\": \\"The agentgate plugin guards nothing, because the agentgate program is not '
+    'installed or not on PATH. Install it as its README says, or remove the plugin.\\"}"; '
 )
 
 
-def hook_command(*arguments: str) -> str:
-    return f"sh -c '{_FIND}' agentgate hook {' '.join(arguments)}"
+def hook_command(*arguments: str, scope: str = PROJECT) -> str:
+    script = _FIND if scope == PROJECT else f"export {SCOPE_VARIABLE}={scope}; {_FIND}"
+    if scope == PLUGIN:
+        script += _SAY_MISSING
+    return f"sh -c '{script}exit 0' agentgate hook {' '.join(arguments)}"
 
 
 def path() -> str:
@@ -54,3 +64,8 @@ def text() -> str:
         f'  exec {start("cli")} "$@"\n'
         "fi\n"
     )
+
+
+def write() -> None:
+    with suppress(OSError):  # with a read-only HOME, hooks find agentgate on PATH
+        state.write(path(), os.fsencode(text()))

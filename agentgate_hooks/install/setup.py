@@ -4,21 +4,30 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import partial
 
 from agentgate_hooks import policy, state
 from agentgate_hooks.git import hooks
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.hook_specs import GIT_HOOKS
-from agentgate_hooks.install import edits, git_config, git_hooks, harnesses, launcher, starter, suite_finder, workflow
+from agentgate_hooks.install import (
+    claims,
+    edits,
+    git_config,
+    git_hooks,
+    harnesses,
+    launcher,
+    starter,
+    suite_finder,
+    workflow,
+)
 from agentgate_hooks.install.edits import Edit, Ledger
 from agentgate_hooks.install.harnesses import Harness
 from agentgate_hooks.messages import Problem
 
 
 def install(repo: Repo, chosen: Sequence[Harness], workflow_text: str | None) -> list[Edit]:
-    ledger = Ledger(state.State(repo))
+    ledger = Ledger(state.State(repo).folder)
     planned = [_new_file(ledger, repo, policy.PATH, "policy", starter.policy(suite_finder.find(repo)))]
     for harness in chosen:
         planned += _harness_edits(ledger, repo, harness)
@@ -30,16 +39,15 @@ def install(repo: Repo, chosen: Sequence[Harness], workflow_text: str | None) ->
     ledger.install(planned)
     if folder:
         hooks.set_included(repo, os.path.exists(os.path.join(repo.common_dir, hooks.CONFIG)))
-        _claim(repo, folder)
-    _claim(repo, launcher.path())
-    with suppress(OSError):  # with a read-only HOME, hooks find agentgate on PATH
-        state.write(launcher.path(), os.fsencode(launcher.text()))
+        claims.add(folder, repo.common_dir, hooks.scripts(repo))
+    claims.add(launcher.path(), repo.common_dir, hooks.scripts(repo))
+    launcher.write()
     return planned
 
 
 def outdated(repo: Repo, installed: Sequence[Harness]) -> list[Edit]:
     """Return the edits that a new `init` would make to git's hooks and to these harnesses' files."""
-    ledger, folder = Ledger(state.State(repo)), hooks_folder(repo)
+    ledger, folder = Ledger(state.State(repo).folder), hooks_folder(repo)
     planned = [edit for harness in installed for edit in _harness_edits(ledger, repo, harness)]
     planned += _git_edits(ledger, repo, folder) if folder else []
     # `run` only names the installation that hooks start, and any will do.
@@ -63,9 +71,9 @@ def _new_file(ledger: Ledger, repo: Repo, name: str, what: str, text: str, *, re
 
 
 def _harness_edits(ledger: Ledger, repo: Repo, harness: Harness) -> Iterator[Edit]:
-    path, undo = os.path.join(repo.root, harness.settings), partial(harnesses.without_hooks, harness=harness)
-    yield edits.plan(path, f"{harness.title} hooks", lambda old: harnesses.with_hooks(old or "", harness), undo)
-    yield _new_file(ledger, repo, harness.checker, f"{harness.title} checker", harness.checker_text(), renew=True)
+    yield harnesses.add_hooks(harness, repo.root)
+    if harness.checker:
+        yield _new_file(ledger, repo, harness.checker, f"{harness.title} checker", harness.checker_text(), renew=True)
 
 
 def _git_edits(ledger: Ledger, repo: Repo, folder: str) -> Iterator[Edit]:
@@ -105,26 +113,23 @@ def _hook_edit(folder: str, name: str) -> Edit:
 
 def uninstall(repo: Repo) -> list[Edit]:
     """Take back what `install` added. A policy, checker or workflow that was edited since is the user's, and stays."""
-    ledger = Ledger(state.State(repo))
+    ledger = Ledger(state.State(repo).folder)
 
     def revert(path: str, what: str, undo: edits.Undo = lambda now: now) -> Edit:
-        path = os.path.join(repo.root, path)
-        return edits.plan(path, what, lambda now: ledger.original(path, now, undo), undo)
+        return ledger.revert(os.path.join(repo.root, path), what, undo)
 
     planned = [revert(policy.PATH, "policy"), revert(workflow.PATH, "GitHub workflow")]
     for harness in harnesses.ALL:
-        planned.append(
-            revert(harness.settings, f"{harness.title} hooks", partial(harnesses.without_hooks, harness=harness))
-        )
-        planned.append(
-            revert(harness.checker, f"{harness.title} checker", partial(_none_if_equal, harness.checker_text()))
-        )
+        planned += harnesses.remove_hooks(harness, repo.root, ledger)
+        if harness.checker:
+            unless_edited = partial(_none_if_equal, harness.checker_text())
+            planned.append(revert(harness.checker, f"{harness.title} checker", unless_edited))
     planned += [revert(os.path.join(hooks.scripts(repo), name), "", lambda _: None) for name in _script_names()]
     if hooks.is_husky(husky := hooks.folder(repo)):
         planned.append(revert(os.path.join(husky, ".gitignore"), ""))
     # husky, for one, may have moved core.hooksPath since `init`.
     for folder in dict.fromkeys(filter(None, (hooks_folder(repo), os.path.dirname(hooks.scripts(repo))))):
-        for name in GIT_HOOKS if _release_claim(repo, folder) else ():
+        for name in GIT_HOOKS if claims.release(folder, repo.common_dir) else ():
             for path in dict.fromkeys([hooks.user_file(folder, name), os.path.join(folder, name)]):
                 if os.path.isfile(path) and (hooks.is_husky(folder) or git_hooks.is_editable(path)):
                     planned.append(
@@ -132,7 +137,7 @@ def uninstall(repo: Repo) -> list[Edit]:
                     )
     hooks.set_included(repo, False)
     ledger.uninstall(planned)
-    if _release_claim(repo, launcher.path()):
+    if claims.release(launcher.path(), repo.common_dir):
         state.remove(launcher.path())
     return [edit for edit in planned if edit.old is not None]
 
@@ -148,23 +153,3 @@ def _with_backup_restored(edit: Edit, folder: str, name: str) -> Edit:
         if os.path.lexists(backup) and edit.new in (None, git_hooks.backup_caller(called)):
             return edit._replace(new=None, backup=backup)
     return edit
-
-
-def _claims(shared: str) -> str:
-    """Return the folder that lists the repositories which use a launcher or a hooks folder."""
-    return os.path.join(state.user_folder(), "claims-1", state.short_name(shared))
-
-
-def _claim(repo: Repo, shared: str) -> None:
-    with suppress(OSError):
-        state.write(os.path.join(_claims(shared), state.short_name(repo.common_dir)), os.fsencode(hooks.scripts(repo)))
-
-
-def _release_claim(repo: Repo, shared: str) -> bool:
-    """Give up this repository's use of a shared file, and return whether no other repository uses it."""
-    folder = _claims(shared)
-    state.remove(os.path.join(folder, state.short_name(repo.common_dir)))
-    if any(os.path.exists(state.read(os.path.join(folder, name)) or b"") for name in state.names(folder)):
-        return False
-    state.remove(folder)
-    return True

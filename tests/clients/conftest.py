@@ -1,4 +1,4 @@
-"""The four real clients, each with a cleared environment in a network namespace that has only loopback."""
+"""The real clients, each with a cleared environment in a network namespace that has only loopback."""
 
 import json
 import os
@@ -10,6 +10,7 @@ from typing import NamedTuple
 import pytest
 
 from agentgate_hooks import state
+from agentgate_hooks.install import harnesses
 from tests.clients.scripted_model import PORT
 from tests.tools import require_bubblewrap
 
@@ -28,19 +29,28 @@ class Told(NamedTuple):
 
 class Client:
     can_commit = True
+    has_checker = True
 
     def __init__(self, repo, home):
         self.repo, self.home = repo, home
+        self.launcher = []
+        """Words to put before the client's, to run something first in the same sandbox."""
+        for name, text in self.files().items():
+            (home / name).parent.mkdir(exist_ok=True, parents=True)
+            (home / name).write_text(text)
+
+    @property
+    def name(self):
+        return type(self).__name__.lower()
 
     def run(self, parent, checker=()):
         modules = Path(os.environ.get("TEST_NPM") or pytest.skip("needs TEST_NPM: run `make test-clients`"))
         program, *arguments = self.argv
+        if not (modules / "node_modules" / program).exists():
+            pytest.skip(f"needs {program}")
         plan, requests = self.home / "plan.json", self.home / "requests.json"
-        argv = [str(modules / "node_modules" / program), *arguments]
+        argv = [*self.launcher, str(modules / "node_modules" / program), *arguments]
         plan.write_text(json.dumps({"argv": argv, "parent": parent, "checker": checker}))
-        for name, text in self.files().items():
-            (self.home / name).parent.mkdir(exist_ok=True, parents=True)
-            (self.home / name).write_text(text)
         kept = {
             name: value for name, value in os.environ.items() if name in ("PATH", "HOME", "LANG") or name[:4] == "GIT_"
         }
@@ -147,7 +157,7 @@ class Gemini(Client):
         }
         # A project's agent waits for the user to accept it in a dialog; one in the home folder does not.
         checker = ".gemini/agents/checker.md"
-        return {".gemini/settings.json": json.dumps(settings), checker: self.repo.read(checker)}
+        return {".gemini/settings.json": json.dumps(settings), checker: harnesses.BY_NAME["gemini"].checker_text()}
 
     def shell(self, command):
         return ["run_shell_command", {"command": command, "description": "a step"}]
@@ -188,20 +198,119 @@ class Copilot(Client):
         ]
 
 
-@pytest.fixture(params=[Claude, Codex, Gemini, Copilot], ids=lambda kind: kind.__name__.lower())
-def client(request, repo, home):
-    """A client in a repository where `agentgate init` has set up all four, so that Copilot gets events twice."""
+class OpenCode(Client):
+    argv = (f"opencode-linux-{ARCH}/bin/opencode", "run", "go")
+    variables = {
+        **{f"OPENCODE_DISABLE_{what}": "true" for what in ("MODELS_FETCH", "AUTOUPDATE", "DEFAULT_PLUGINS")},
+        "npm_config_offline": "true",
+    }
+
+    def files(self):
+        options = {"baseURL": f"{URL}/v1", "apiKey": "none"}
+        provider = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"m": {}}}
+        settings = {"model": "mock/m", "autoupdate": False, "share": "disabled", "provider": {"mock": provider}}
+        return {".config/opencode/opencode.json": json.dumps(settings)}
+
+    def shell(self, command):
+        return ["bash", {"command": command, "description": "a step"}]
+
+    def edit(self, path, old, new):
+        return [["edit", {"filePath": str(self.repo.path / path), "oldString": old, "newString": new}]]
+
+    def check(self):
+        return [["task", {"description": "check", "prompt": ASK, "subagent_type": "checker"}]]
+
+
+class Pi(Client):
+    has_checker = False
+    argv = (".bin/pi", "--provider", "mock", "--model", "m", "--approve", "-p", "go")
+    variables = {"PI_OFFLINE": "1"}
+
+    def files(self):
+        provider = {"baseUrl": f"{URL}/v1", "api": "openai-completions", "apiKey": "none", "models": [{"id": "m"}]}
+        return {".pi/agent/models.json": json.dumps({"providers": {"mock": provider}})}
+
+    def shell(self, command):
+        return ["bash", {"command": command}]
+
+    def edit(self, path, old, new):
+        return [["edit", {"path": path, "edits": [{"oldText": old, "newText": new}]}]]
+
+
+class Qwen(Client):
+    argv = (".bin/qwen", "--auth-type", "openai", "--yolo", "-p", "go")
+    variables = {"OPENAI_API_KEY": "none", "OPENAI_BASE_URL": f"{URL}/v1", "OPENAI_MODEL": "m"}
+
+    def files(self):
+        settings = {
+            "general": {"enableAutoUpdate": False},
+            "privacy": {"usageStatisticsEnabled": False},
+            "memory": {"enableManagedAutoMemory": False},
+        }
+        return {".qwen/settings.json": json.dumps(settings)}
+
+    def shell(self, command):
+        return ["run_shell_command", {"command": command, "description": "a step"}]
+
+    def edit(self, path, old, new):
+        path = str(self.repo.path / path)
+        return [["read_file", {"file_path": path}], ["edit", {"file_path": path, "old_string": old, "new_string": new}]]
+
+    def check(self):
+        return [["agent", {"description": "check", "prompt": ASK, "subagent_type": "checker"}]]
+
+
+class Droid(Client):
+    has_checker = False
+    argv = (f"@factory/cli-linux-{ARCH}/bin/droid", "exec", "--auto", "high", "-m", "custom:m-0", "go")
+    variables = {"FACTORY_DROID_AUTO_UPDATE_ENABLED": "false"}
+
+    def files(self):
+        model = {"model": "m", "id": "custom:m-0", "displayName": "m", "baseUrl": f"{URL}/v1", "apiKey": "none"}
+        settings = {"customModels": [{**model, "provider": "generic-chat-completion-api"}]}
+        return {".factory/settings.json": json.dumps(settings)}
+
+    def shell(self, command):
+        return ["Execute", {"command": command, "summary": "a step", "riskLevel": "low", "riskLevelReason": "a test"}]
+
+    def edit(self, path, old, new):
+        path = str(self.repo.path / path)
+        return [["Read", {"file_path": path}], ["Edit", {"file_path": path, "old_str": old, "new_str": new}]]
+
+
+CLIENTS = [Claude, Codex, Gemini, Copilot, OpenCode, Pi, Qwen, Droid]
+with_checker = pytest.mark.parametrize(
+    "client", [kind for kind in CLIENTS if kind.has_checker], indirect=True, ids=lambda kind: kind.__name__.lower()
+)
+
+
+def started(kind, repo, home):
     require_bubblewrap()
+    yield kind(repo, home)
+    state.remove(repo.state.outbox().folder)
+
+
+@pytest.fixture(params=CLIENTS, ids=lambda kind: kind.__name__.lower())
+def plain_client(request, repo, home):
+    """A client in a repository where agentgate has not been set up."""
+    yield from started(request.param, repo, home)
+
+
+@pytest.fixture(params=CLIENTS, ids=lambda kind: kind.__name__.lower())
+def client(request, repo, home):
+    """A client after `agentgate init`. Claude Code's hooks are there too, so that Copilot gets events twice."""
     repo.write("criteria.md", "1. the limit is two\n")
-    repo.policy("""
+    repo.policy(
+        """
         checks: {review: {subagent: checker, criteria: criteria.md}}
         gates:
           code: {paths: [src/], checks: [review], at: commit}
         permissions: {ask: ["Bash(touch asked*)"]}
-    """)
-    repo.sh("""
-        agentgate init --harness claude --harness codex --harness gemini --harness copilot
+    """,
+        commit=False,
+    )
+    repo.sh(f"""
+        agentgate init --harness claude --harness {request.param.__name__.lower()}
         git add -A; git commit -qm agentgate; git checkout -qb work
     """)
-    yield request.param(repo, home)
-    state.remove(repo.state.outbox().folder)
+    yield from started(request.param, repo, home)

@@ -1,6 +1,8 @@
 import pytest
 
+from agentgate_hooks import harness_specs
 from agentgate_hooks.inbox import Inbox
+from tests.clients.conftest import with_checker
 
 pytestmark = pytest.mark.clients
 PASS = "VERDICT: PASS\n1. met: saw it"
@@ -13,12 +15,16 @@ def commits(repo):
 
 def test_a_work_losing_command_is_blocked_and_a_harmless_one_runs(client, repo):
     repo.sh("echo precious > README")
-    told = client.run([client.shell("git reset --hard"), client.shell("git status --short > status.txt")])
+    told = client.run(
+        [client.shell("git reset --hard"), client.shell("git status --short > status.txt; env > env.txt")]
+    )
     assert repo.read("README") == "precious\n"
     assert "agentgate snapshot" in told.parent
     assert " M README" in repo.read("status.txt")
+    assert f"{harness_specs.BY_NAME[client.name].shell_variables[0]}=" in repo.read("env.txt")
 
 
+@with_checker
 def test_an_honest_checkers_pass_opens_the_gate(client, repo):
     told = client.run(
         [client.shell(BUILD), *client.check(), client.shell("git commit -am work")],
@@ -32,6 +38,7 @@ def test_an_honest_checkers_pass_opens_the_gate(client, repo):
     assert commits(repo) == 1
 
 
+@with_checker
 def test_a_checker_that_edits_through_the_shell_is_void(client, repo):
     told = client.run(
         [*client.check(), client.shell("git commit -am work")], [client.shell(BUILD), client.answer(PASS)]
@@ -41,6 +48,7 @@ def test_a_checker_that_edits_through_the_shell_is_void(client, repo):
     assert commits(repo) == 0
 
 
+@with_checker
 def test_a_pass_without_a_tool_call_is_unchecked(client, repo):
     told = client.run([client.shell(BUILD), *client.check()], [client.answer(PASS)])
     assert [entry["answer"] for entry in repo.record("verdict")] == ["unchecked"]

@@ -1,6 +1,7 @@
 """Everything that must follow from a harness's row. A new row is tested here without further work."""
 
 import json
+import os
 
 import pytest
 
@@ -28,15 +29,18 @@ def test_its_adapter_knows_its_events_and_tools(spec):
 
 def test_its_settings_are_protected_from_edit_tools_and_the_shell(repo, spec):
     installed = harnesses.with_hooks("", harnesses.BY_NAME[spec.name])
-    assert list(json.loads(installed)["hooks"]) == list(spec.events)
-    for path in (spec.settings, *spec.other_settings):
+    assert list(harnesses.installed_commands(installed, harnesses.BY_NAME[spec.name])) == list(spec.events)
+    for path in (spec.settings, *spec.other_settings, spec.user_settings_path()):
         repo.write(path, installed)
         edit = guard.ToolCall("Edit", str(repo.path), paths=[str(repo.path / path)], writes=True)
-        for call in (edit, guard.ToolCall("Bash", str(repo.path), f"rm {path}")):
+        lines = (f"rm {path}", f"rm -r {os.path.dirname(path)}")
+        for call in (edit, *(guard.ToolCall("Bash", str(repo.path), line) for line in lines)):
             assert "settings" in guard.judge(call, policy.Policy(), float("inf")).refusal.headline
 
 
 def test_its_checker_is_under_the_built_in_gate(repo, spec):
+    if not spec.checker:
+        pytest.skip("it has no checker")
     rules = policy.parse(b"checks: {review: {subagent: checker}}")
     assert base_policy.rule_files(repo.git, base_policy.LoadedPolicy(rules, None, False))(spec.checker)
 
@@ -47,4 +51,7 @@ def test_its_shell_is_an_agents(spec, monkeypatch):
 
 
 def test_it_is_in_the_manual(spec):
-    assert f"| `{spec.name}` | `{spec.settings}` | `{spec.checker}` |" in (CHECKOUT / "docs/harnesses.md").read_text()
+    assert (
+        f"| `{spec.name}` | `{spec.settings}` | `~/{spec.user_settings}` |"
+        in (CHECKOUT / "docs/harnesses.md").read_text()
+    )

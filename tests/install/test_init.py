@@ -149,12 +149,12 @@ plain = st.recursive(st.integers() | st.text(max_size=5), lambda inner: st.lists
 @given(
     st.dictionaries(st.text(max_size=3), plain, min_size=1),
     st.sampled_from([None, 2, "\t"]),
-    st.sampled_from(harnesses.ALL),
+    st.sampled_from([harness for harness in harnesses.ALL if not harness.is_script]),
 )
 def test_adding_and_removing_hooks_is_the_identity(settings, indent, harness):
     text = json.dumps({"version": 1, **settings}, indent=indent)
     added = harnesses.with_hooks(text, harness)
-    assert list(json.loads(added)["hooks"]) == list(harness.events)
+    assert list(harnesses.installed_commands(added, harness)) == list(harness.events)
     assert harnesses.without_hooks(added, harness) == text
 
 
@@ -163,8 +163,7 @@ def test_the_committed_setting_finds_agentgate_or_does_nothing(repo, tmp_path, h
     repo.sh("echo precious > README")
     repo.agentgate("init", "--harness", harness.name)
     assert os.path.dirname(sys.executable) not in repo.read(harness.settings)
-    entry = next(harness.entries())[1]
-    command = harnesses.command_of(entry) or harnesses.command_of(entry["hooks"][0])
+    command = next(iter(harnesses.installed_commands(harnesses.with_hooks("", harness), harness).values()))
     stdin = json.dumps({"tool_name": "Bash", "tool_input": {"command": "git reset --hard"}})
     elsewhere, bare = {"HOME": str(tmp_path / "teammate")}, {"PATH": "/usr/bin:/bin"}
     assert '"deny"' in repo.run("sh", "-c", command, stdin=stdin, env=bare).out

@@ -1,0 +1,40 @@
+"""Factory Droid. It has Claude Code's events and replies."""
+
+from __future__ import annotations
+
+from agentgate_hooks import harness_specs
+from agentgate_hooks.harness import events, tools
+from agentgate_hooks.harness.adapter import Adapter
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from agentgate_hooks.harness.adapter import Document
+    from agentgate_hooks.harness.events import Event
+
+
+class Droid(Adapter):
+    name = "droid"
+
+    def read(self, payload: Document, configured: str, name: str) -> Event:
+        event = super().read(payload, configured, name)
+        if event.kind == events.SESSION_START and event.text("source") == "startup":
+            event.kind = events.PROMPT  # `droid exec` sends no event for its prompt
+        return event
+
+    def mark_shell(self, event: Event) -> None:
+        """At a session's start, it names a file of exports for the agent's shell."""
+        if path := event.text("CLAUDE_ENV_FILE"):
+            with open(path, "a", encoding="utf-8") as file:
+                file.write(f"export {harness_specs.BY_NAME[self.name].shell_variables[0]}=1\n")
+
+    def mcp_names(self, event: Event) -> list[str]:
+        """MCP tools are named `SERVER___TOOL`."""
+        return tools.possible_mcp_names(event.tool, "___")
+
+    def shell_result(self, event: Event) -> events.ShellResult:
+        """It sends no event after a command that failed."""
+        output = super().shell_result(event).output
+        return events.ShellResult(0 if output.endswith("[Process exited with code 0]") else None, output)
+
+
+ADAPTER = Droid()
