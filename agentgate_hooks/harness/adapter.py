@@ -33,6 +33,10 @@ class Adapter:
     runs_git_hooks = True
     foreground_argument: tuple[str, object] | None = None
     """The argument that makes the parent wait for its subagent."""
+    reports_exit_status = False
+    """Whether `shell_result` can tell how a command ended."""
+    background_arguments: tuple[str, ...] = ()
+    """The arguments that make a shell call return before its command has ended."""
     empty_reply = ""
 
     @property
@@ -78,6 +82,16 @@ class Adapter:
         if isinstance(event.response, dict) and isinstance(status := event.response.get("exit_code"), int):
             return ShellResult(status, events.first_text(event.response, "output"))  # as `install/NAME.js` sends it
         return ShellResult(None, event.response if isinstance(event.response, str) else "")
+
+    def was_cancelled(self, event: Event) -> bool:
+        """Return whether the person or an error ended this turn, rather than the agent."""
+        return event.text("status") in ("aborted", "error")
+
+    def waits_for_subagent(self, event: Event) -> bool:
+        """Return whether the agent has only paused, and will go on when a subagent reports."""
+        tasks = event.payload.get("background_tasks")
+        kinds = [(events.first_text(task, "type"), events.first_text(task, "status")) for task in tasks or ()]
+        return ("subagent", "running") in kinds
 
     def subagent_result(self, event: Event) -> tuple[str, str]:
         """Return a subagent's last message, and why it ended if it did not finish."""

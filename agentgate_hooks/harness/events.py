@@ -93,6 +93,7 @@ class Reply:
         context: Sequence[str] = (),
         replacement: str = "",
         arguments: dict[str, Any] | None = None,
+        shell_output: str = "",
         send_back: str = "",
         notice: str = "",
     ) -> None:
@@ -105,6 +106,8 @@ class Reply:
         """What the parent agent should get in place of its checker's answer."""
         self.arguments = arguments
         """The arguments that the tool should run with, if they are to be changed."""
+        self.shell_output = shell_output
+        """What the agent should get in place of a shell call's output."""
         self.send_back = send_back
         """At the end of a turn: why the agent must go on working."""
         self.notice = notice
@@ -117,6 +120,7 @@ class Reply:
             context=self.context + other.context,
             replacement=self.replacement or other.replacement,
             arguments=self.arguments or other.arguments,
+            shell_output=self.shell_output or other.shell_output,
             send_back=self.send_back or other.send_back,
             notice=self.notice or other.notice,
         )

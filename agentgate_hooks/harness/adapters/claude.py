@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from agentgate_hooks import state
 from agentgate_hooks.guard import ToolCall
 from agentgate_hooks.harness.adapter import Adapter
 from agentgate_hooks.harness.events import ShellResult, first_text, number_after
@@ -13,10 +14,14 @@ if TYPE_CHECKING:
     from agentgate_hooks.harness.adapter import Document
     from agentgate_hooks.harness.events import Event, Reply
 
+_MAX_OUTPUT = 64 * 2**20
+
 
 class Claude(Adapter):
     name = "claude"
     foreground_argument = ("run_in_background", False)
+    reports_exit_status = True
+    background_arguments = ("run_in_background",)
 
     def detect(self, payload: Document) -> Adapter:
         """Cursor, Copilot CLI and VS Code also run the hooks in Claude Code's settings."""
@@ -42,6 +47,8 @@ class Claude(Adapter):
             return ShellResult(None if interrupted else number_after(first_line, "Exit code "), output)
         response = event.response if isinstance(event.response, dict) else {}
         output = "\n".join(filter(None, (first_text(response, "stdout"), first_text(response, "stderr"))))
+        if saved := first_text(response, "persistedOutputPath"):  # the event has only the start of a long output
+            output = state.read_start(saved, _MAX_OUTPUT).decode(errors="replace")
         # It also reports success for a command that goes on in the background, and for status 1 of grep and the like.
         doubts = ("interrupted", "backgroundTaskId", "returnCodeInterpretation")
         has_ended = "stdout" in response and not event.arguments.get("run_in_background")
@@ -50,6 +57,9 @@ class Claude(Adapter):
     def render_edits(self, event: Event, reply: Reply) -> Document:
         if reply.replacement and isinstance(event.response, dict) and "content" in event.response:
             return {"updatedToolOutput": {**event.response, "content": [{"type": "text", "text": reply.replacement}]}}
+        if reply.shell_output and isinstance(event.response, dict):
+            kept = {key: value for key, value in event.response.items() if not key.startswith("persisted")}
+            return {"updatedToolOutput": {**kept, "stdout": reply.shell_output, "stderr": ""}}
         return {"updatedInput": reply.arguments}
 
 

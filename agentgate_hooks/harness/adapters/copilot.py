@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from agentgate_hooks import fast_stdlib
 from agentgate_hooks.harness import events, tools
 from agentgate_hooks.harness.adapter import Adapter, without_empty
 
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 class Copilot(Adapter):
     name = "copilot"
     foreground_argument = ("mode", "sync")
+    reports_exit_status = True
+    background_arguments = ("detach",)
 
     def detect(self, payload: Document) -> Adapter:
         """The installed settings make Copilot CLI send camelCase events, which do not name themselves."""
@@ -33,6 +36,13 @@ class Copilot(Adapter):
         if not last_line.startswith("<shellId: "):
             return events.ShellResult(None, text)
         return events.ShellResult(events.number_after(last_line, " completed with exit code "), output)
+
+    def render(self, event: Event | None, reply: Reply) -> str:
+        """It shows no `systemMessage`, but takes lines about progress before the reply."""
+        document = super().render(event, reply)
+        if not reply.notice:
+            return document
+        return f"{fast_stdlib.dumps({'type': 'progress', 'message': reply.notice})}\n{document}".strip()
 
     def render_refusal(self, reason: str) -> Document:
         return {"permissionDecision": "deny", "permissionDecisionReason": reason}

@@ -15,6 +15,8 @@ class Gemini(Adapter):
     name = "gemini"
     subagent_calls = BY_ENCLOSING_CALL
     runs_git_hooks = False
+    reports_exit_status = True
+    background_arguments = ("is_background",)
 
     def mcp_names(self, event: Event) -> list[str]:
         context = event.payload.get("mcp_context")
@@ -53,6 +55,8 @@ class Gemini(Adapter):
         if event.kind == events.BEFORE_TOOL and reply.context:  # a subagent has no start event to be told at
             prompt = "\n\n".join([str(event.arguments.get("prompt", "")), *reply.context])
             return nested_output(event.name, tool_input={**event.arguments, "prompt": prompt})
+        if event.kind == events.BEFORE_TOOL and reply.arguments:
+            return nested_output(event.name, tool_input=reply.arguments)
         return super().render_context(event, reply)
 
 
