@@ -14,7 +14,7 @@ from agentgate_hooks import messages, processes, state
 from agentgate_hooks.approvals import agent_env
 from agentgate_hooks.checks.results import Result
 from agentgate_hooks.checks.verdict import PASS
-from agentgate_hooks.cli import gate_report, hook_questions, output
+from agentgate_hooks.cli import gate_report, hook_questions, hook_report, output
 from agentgate_hooks.gates import hook_scopes, local
 from agentgate_hooks.gates.facts import Facts
 from agentgate_hooks.gates.values import OPEN, Report, Scope
@@ -52,7 +52,7 @@ def _commit(later_hook: str | None) -> int:
         state.write(mark, b"")
         return messages.PASS
     local.record_report(project, facts, report, "commit")
-    return gate_report.show([report], "The commit is refused", err=True, advice=advice)
+    return hook_report.show(repo, "commit", [(facts, report)], advice)
 
 
 command.add_command(_commit, "pre-merge-commit")
@@ -106,7 +106,7 @@ def _message(file: str) -> int:
     project = state.State(repo)
     facts, report = _judge(repo, project, hook_scopes.of_commit(repo, message=message))
     local.record_report(project, facts, report, "commit")
-    return gate_report.show([report], "The commit is refused", err=True)
+    return hook_report.show(repo, "commit", [(facts, report)])
 
 
 @command.command("pre-push")
@@ -148,10 +148,12 @@ def _judge_push(repo: git.Repo, remote: str, updates: Sequence[hook_scopes.Updat
     # `push --tags` may name one commit many times.
     reports: dict[str, Report] = {}
     by_ref: dict[str, list[Report]] = {}
+    judged: list[tuple[Facts, Report]] = []
     for update in hook_scopes.bringing_work(repo, remote, updates):
         for scope in hook_scopes.of_push(repo, remote, update):
             if repr(scope) not in reports:
                 facts, reports[repr(scope)] = _judge(repo, project, scope)
+                judged.append((facts, reports[repr(scope)]))
                 local.record_report(project, facts, reports[repr(scope)], f"push {update.remote_ref}".strip())
                 is_head_alone = not updates[1:] and update.remote_ref and scope.head == repo.commit("HEAD")
                 if is_head_alone and (answers := hook_questions.ask(repo, project, facts, reports[repr(scope)])):
@@ -160,6 +162,4 @@ def _judge_push(repo: git.Repo, remote: str, updates: Sequence[hook_scopes.Updat
     for ref, own in by_ref.items():
         if not all(report.ok for report in own):
             code = gate_report.show(own, f"The push{f' to {ref}' if ref else ''} is refused", err=True)
-    if not reports:
-        output.say("Nothing to enforce: this push brings no new commits.", err=True)
-    return code or gate_report.show(list(reports.values()), "The push is refused", err=True)
+    return code or hook_report.show(repo, "push", judged)

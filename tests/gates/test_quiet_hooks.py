@@ -1,0 +1,20 @@
+"""A hook with nothing to enforce prints at most one line, and says a thing once."""
+
+
+def commits(repo, *paths):
+    """Return the lines that each commit prints."""
+    return [repo.attempt(f"echo more >> {path}; git commit -qam work").err.splitlines() for path in paths]
+
+
+def test_a_day_of_commits(repo):
+    repo.policy("""
+        checks: {tests: {run: "true", verdict: exit-code}}
+        gates:
+          code: {paths: ["**"], checks: [tests]}
+          app: {paths: [src/], approvals: 1}
+    """)
+    repo.sh("agentgate init --harness claude; git add -A; git commit -qm hooks --no-verify; git checkout -qb work")
+    (first,), second, (gated,), later = commits(repo, "README", "README", "src/app.py", "src/app.py")
+    assert first.startswith("Nothing to enforce yet")
+    assert gated.startswith("advice: The gate app will stop the merge") and "agentgate approve app" in gated
+    assert second == later == []
