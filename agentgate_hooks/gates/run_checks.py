@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
-from typing import TypeVar
 
 from agentgate_hooks import messages, policy, state
 from agentgate_hooks.approvals import ids
 from agentgate_hooks.checkouts import ignored, scratch
 from agentgate_hooks.checks import earlier_tests, results, running, verdict
 from agentgate_hooks.checks.in_scratch import Scratch
-from agentgate_hooks.checks.results import Comparison, Result, RunMethod
+from agentgate_hooks.checks.results import Result, RunMethod
 from agentgate_hooks.checks.running import Launch
 from agentgate_hooks.checks.session import CheckSpec
 from agentgate_hooks.gates import base_policy, change, local
@@ -22,9 +22,6 @@ from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.policy import Policy, patterns
 from agentgate_hooks.suites import changes
 from agentgate_hooks.worktree import tree
-from agentgate_hooks.worktree.scan import OverLimit
-
-_Value = TypeVar("_Value")
 
 
 class Work:
@@ -65,10 +62,14 @@ class Work:
     @cached_property
     def rules(self) -> Policy:
         """The work's own policy."""
-        if not (self.scope.head or self.scope.index_file):
+        if self._is_working_tree:
             return policy.load(self.project)
         text = base_policy.file_at(self.private, self.tree_id, policy.PATH)
         return Policy() if text is None else policy.parse(text)
+
+    @property
+    def _is_working_tree(self) -> bool:
+        return not (self.scope.head or self.scope.index_file)
 
     @cached_property
     def _ignored(self) -> ignored.Ignored:
@@ -77,24 +78,16 @@ class Work:
     def run(self, spec: CheckSpec, launch: Launch) -> Result:
         """Run a check, in place if the working tree holds just this content, and then its earlier tests."""
         left_out = self._needed_but_ignored(spec) if spec.way.is_test_command else []
-        if self._is_in_place() and not left_out:
+        if not left_out and (self._is_working_tree or tree.is_checked_out(self.repo, self.project, self.tree_id)):
             result = running.run(self.repo, self.project, spec, launch)
         else:
             launch.tell(f"{spec.name or 'the check'} runs in a scratch checkout of just this content")
-            result = self._in_scratch(spec, lambda place: place.run(spec, self.tree_id, launch))
+            with self._scratch(spec) as place:
+                result = place.run(spec, self.tree_id, launch)
         if left_out and result.outcome != verdict.PASS:
             result = _naming_ignored(result, left_out)
         # A commit or an index does not gain the files that the check wrote, as the working tree does.
-        is_fixed = self.scope.head or self.scope.index_file
-        return self.with_earlier_tests(result, spec, launch, self.tree_id if is_fixed else None)
-
-    def _is_in_place(self) -> bool:
-        if not (self.scope.head or self.scope.index_file):
-            return True
-        try:
-            return tree.working_tree(self.repo, self.project).tree_id == self.tree_id
-        except OverLimit:
-            return False
+        return self.with_earlier_tests(result, spec, launch, None if self._is_working_tree else self.tree_id)
 
     def _needed_but_ignored(self, spec: CheckSpec) -> list[str]:
         """Return the ignored files that look like source of this change, and so must not take part in its pass."""
@@ -111,9 +104,10 @@ class Work:
             file for file in trees.differences(self.private, self.start, tree_id) if not policy.is_evidence(file.path)
         ]
 
-    def _in_scratch(self, spec: CheckSpec, action: Callable[[Scratch], _Value]) -> _Value:
+    @contextmanager
+    def _scratch(self, spec: CheckSpec) -> Iterator[Scratch]:
         with scratch.reserved(self.private, self.project, self._ignored) as checkout:
-            return action(Scratch(checkout, self.project, self.rules.setup, self._needed_but_ignored(spec)))
+            yield Scratch(checkout, self.project, self.rules.setup, self._needed_but_ignored(spec))
 
     def with_earlier_tests(self, result: Result, spec: CheckSpec, launch: Launch, tree_id: str | None = None) -> Result:
         """If test files changed, add to a pass how the base's tests fare on `tree_id`, or on its own tree."""
@@ -121,24 +115,23 @@ class Work:
         tree_id = tree_id or result.tree_after or result.tree_id
         if not (declared and tree_id and result.outcome == verdict.PASS and changes.has_test_files(declared)):
             return result
-        edited = self.rules.checks.get(result.name, declared)
-        suite = changes.find(self.private, self.start, tree_id, self._files(tree_id), declared, edited)
+        files = self._files(tree_id)
+        # A branch that is behind the base has another policy too, though it did not change it.
+        edits_policy = any(file.path == policy.PATH for file in files)
+        edited = self.rules.checks.get(result.name, declared) if edits_policy else declared
+        suite = changes.find(self.private, self.start, tree_id, files, declared, edited)
         if not suite.files:
             return result
         base_spec = spec._replace(check=declared, way=RunMethod.of(declared), criteria=())
         identity, base_tree = ids.of_changes(suite.files), tree.tree_id(self.repo, self.project, self.start)
         try:
-            earlier = self._in_scratch(
-                spec,
-                lambda place: earlier_tests.EarlierTests(place, base_spec, suite, result, launch).compare(
-                    identity, tree_id, base_tree
-                ),
-            )
+            with self._scratch(spec) as place:
+                tests = earlier_tests.EarlierTests(place, base_spec, suite, result, launch)
+                earlier = tests.compare(identity, tree_id, base_tree)
         except earlier_tests.Interrupted as stop:
             return result._replace(outcome=verdict.UNCHECKED, reason=str(stop), cause=verdict.INTERRUPTED)
         except (OSError, messages.Problem) as error:
-            cause = messages.as_problem(error).headline
-            earlier = Comparison(identity, f"the earlier tests could not be run: {cause}", completed=False)
+            earlier = earlier_tests.not_run(messages.as_problem(error).headline)._replace(id=identity)
         result = result._replace(earlier=earlier)
         results.write(self.project, result, required=spec.record_required, **spec.context)
         return result

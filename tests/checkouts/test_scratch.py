@@ -1,0 +1,102 @@
+"""What a scratch checkout holds, what it borrows, and what it must leave alone."""
+
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.cart import BUG, CODE_GATE, REWORD
+
+HEAD = ("--head", "HEAD")
+COMMIT_AND_DIVERGE = "echo $RANDOM >> notes; git add -A; git commit -qm work; echo draft >> notes"
+"""After this, the working tree differs from HEAD."""
+
+
+def environment(cart, folder, editable):
+    """Make a virtual environment with what `pip install -e` leaves."""
+    cart.sh(f"{sys.executable} -m venv --without-pip {folder}")
+    packages = next((cart.path / folder).glob("lib/*/site-packages"))
+    (packages / "__editable__.cart.pth").write_text(f"{editable}\n")
+    return packages
+
+
+@pytest.mark.parametrize(
+    ("ignored", "use"),
+    [
+        ("lib/sums.py", "echo 'import lib.sums' >> cart.py"),
+        ("build/sums.py", "echo 'import build.sums' >> cart.py"),
+        ("tests/sample.log", "echo 'open(\"tests/sample.log\").close()' >> test_sum.py"),
+    ],
+)
+def test_a_pass_does_not_rest_on_an_ignored_file_that_the_change_needs(cart, ignored, use):
+    cart.files({".gitignore": "lib/\nbuild/\n*.log\n", "pyproject.toml": "", "tests/README": ""}).publish()
+    cart.files({ignored: "rate = 1\n"}).sh(use)
+    assert cart.status() == "failed"
+    assert f"{ignored} is ignored by git" in cart.printed and "checks.tests.dependencies" in cart.printed
+
+
+@pytest.mark.parametrize(("name", "keys"), [("tables", "dependencies: [tables.py]"), ("_version", "")])
+def test_a_generated_file_is_a_dependency(cart, name, keys):
+    cart.files({".gitignore": f"{name}.py\n", f"{name}.py": ""}).publish(keys=keys)
+    cart.sh(f"echo 'import {name}' >> cart.py; {REWORD}")
+    assert cart.status() == "open"
+
+
+@pytest.mark.parametrize("folder", [".venv", "../env"])
+def test_it_imports_its_own_source_and_installs_into_its_own_environment(cart, folder, monkeypatch):
+    cart.sh("mkdir src; mv cart.py src; echo .venv/ >> .gitignore")
+    packages = environment(cart, folder, cart.path / "src").resolve()
+    monkeypatch.setenv("PATH", str(packages.parents[2] / "bin"), prepend=":")
+    installs = 'python -c "import site; open(site.getsitepackages()[0] + \\"/new\\", \\"w\\")"'
+    cart.publish(f"{installs}; python -B -m unittest")
+    cart.sh(f"cd src; {BUG}; git commit -qam bug; git checkout -q main -- .")
+    assert (cart.status(*HEAD), "FAIL: test_sum" in cart.printed) == ("failed", True)
+    assert not (packages / "new").exists()
+
+
+@pytest.mark.parametrize("copy", ["git worktree add -q ../other", "git clone -q . ../other"])
+def test_another_checkout_does_not_pass_on_the_source_that_is_installed(cart, copy, monkeypatch):
+    cart.sh("mkdir src; mv cart.py src")
+    environment(cart, "../env", cart.path / "src")
+    monkeypatch.setenv("PATH", str(cart.path.parent / "env/bin"), prepend=":")
+    cart.publish().sh(f"{copy}; cd ../other/src; {BUG}")
+    assert "FAIL: test_sum" in cart.agentgate("check", "tests", cwd="../other").text
+
+
+def test_tests_write_to_copies_of_ignored_files(cart):
+    cart.files({".gitignore": "*.db\n", "shop.db": "mine\n"}).publish("grep mine shop.db && echo theirs > shop.db")
+    for _ in range(2):
+        cart.sh(COMMIT_AND_DIVERGE)
+        assert (cart.status(*HEAD), cart.read("shop.db")) == ("open", "mine\n")
+
+
+def test_setup_runs_again_only_after_it_failed_or_a_lock_file_changed(cart):
+    runs = cart.path.parent / "runs"
+    setup = f"setup: 'echo >> {runs}; test -e {runs}-works && cp a.lock installed'"
+    cart.files({"a.lock": "1"}).publish("cmp a.lock installed", gates=f"{CODE_GATE}\n{setup}").sh(COMMIT_AND_DIVERGE)
+    assert (cart.status(*HEAD), "`setup` exited with 1" in cart.printed) == ("failed", True)
+    for change, count in (("touch ../runs-works", 2), ("true", 2), ("echo 2 > a.lock", 3)):
+        cart.sh(f"{change}; {COMMIT_AND_DIVERGE}")
+        assert (cart.status(*HEAD), len(runs.read_text())) == ("open", count)
+
+
+@pytest.mark.parametrize("damage", ["echo x > .git/index", "echo [ > .git/config", "touch .git/index.lock stray"])
+def test_a_damaged_checkout_is_mended(cart, damage):
+    cart.publish("test ! -e stray").sh(COMMIT_AND_DIVERGE)
+    assert cart.status(*HEAD) == "open"
+    (root,) = Path.home().glob(".local/state/agentgate/checkouts/*/1/tree/*")
+    cart.sh(f"{COMMIT_AND_DIVERGE}; cd {root}; {damage}")
+    assert cart.status(*HEAD) == "open"
+
+
+def test_a_submodule_is_checked_as_the_commit_has_it(cart):
+    cart.sh("""
+        git init -q ../library; cd ../library; echo good > state; git add -A; git commit -qm library; cd -
+        git -c protocol.file.allow=always submodule -q add ../library
+    """)
+    cart.publish("grep good library/state").sh(
+        "echo a > notes; git add -A; git commit -qm work; echo bad > library/state"
+    )
+    assert (cart.status(*HEAD), cart.read("library/state")) == ("open", "bad\n")
+    cart.sh("git -C library commit -qam bad; git commit -qam bad; echo good > library/state")
+    assert cart.status(*HEAD) == "failed"
