@@ -2,6 +2,7 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 INSTALLED := $(CURDIR)/.cache/installed
 NPM := $(CURDIR)/.cache/npm
+RUNNERS := $(CURDIR)/.cache/runners
 PIP := -m pip --quiet --disable-pip-version-check
 
 .PHONY: demo test lint test-clients bench lock schema fuzz
@@ -18,7 +19,11 @@ lint: .venv/ready
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-test-clients: .venv/ready $(NPM)/ready
+# The tests of other test runners also use go, cargo, rspec and Debian's Maven plugins, and skip without them:
+#   apt-get install golang cargo ruby-rspec maven junit4 libsurefire-java libmaven-{compiler,resources}-plugin-java
+test-clients: export TEST_JS_RUNNERS := $(RUNNERS)
+test-clients: export PATH := $(PATH):$(RUNNERS)/bin
+test-clients: .venv/ready $(RUNNERS)/ready $(NPM)/ready
 	TEST_NPM=$(NPM) $(BIN)/pytest -q -m clients
 
 # BENCH names some of the modules in benchmarks/; the default is all of them.
@@ -52,6 +57,13 @@ $(NPM)/ready: tests/clients/package.json
 	mkdir -p $(NPM)
 	cp $< $(NPM)
 	npm install --silent --ignore-scripts --prefix $(NPM)
+	touch $@
+
+$(RUNNERS)/ready: tests/suites/package.json
+	$(PYTHON) -m venv $(RUNNERS)
+	$(RUNNERS)/bin/python $(PIP) install tox
+	cp $< $(RUNNERS)
+	npm install --silent --ignore-scripts --prefix $(RUNNERS)
 	touch $@
 
 # The demo and the benchmarks run what users get: a wheel, in an environment of its own.

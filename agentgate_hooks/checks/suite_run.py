@@ -75,16 +75,19 @@ class SuiteRun:
         """Return the verdict of the exit status, with the counts. A pass that the report does not bear out is none."""
         output = re.sub(_TERMINAL_CODE, "", "\n".join(stream.decode(errors="replace") for stream in self._streams))
         run = reports.Run(output, os.path.join(self.place.root, self.way.cwd), began)
-        found = {runner.name: runner.read(run) for runner in RUNNERS if self._may_have_run(runner)}
         if self.way.report:
-            found = {self.way.report: reports.junit(run, [self.way.report])}
-        given = [report for report in found.values() if report]
+            junit = reports.junit(run, [self.way.report])
+            given, doubt = [junit] if junit else [], _junit_doubt(self.way.report, junit)
+        else:
+            found = [(runner, runner.read(run)) for runner in RUNNERS if self._may_have_run(runner)]
+            given = [report for _, report in found if report]
+            doubt = next(filter(None, (self._doubt(runner, report) for runner, report in found)), "")
         tests = verdict.TestRun(
             passed=sum(report.passed for report in given) if given else None,
             failed=sum(report.failed for report in given),
             failures=[name[:300] for report in given for name in report.failures][:_MAX_NAMES],
         )
-        if said.outcome == verdict.PASS and (doubt := self._doubt(found)):
+        if said.outcome == verdict.PASS and doubt:
             said = said._replace(outcome=verdict.UNCHECKED, reason=f"the command exited with 0, but {doubt}")
         return said._replace(
             tests=tests if said.outcome == verdict.PASS else tests._replace(output=self._excerpt(output))
@@ -93,20 +96,25 @@ class SuiteRun:
     def _may_have_run(self, runner: Runner) -> bool:
         return runner in self.runners or self.command.test_endings() is None
 
-    def _doubt(self, found: Mapping[str, reports.Report | None]) -> str:
-        for name, report in found.items():
-            if name != self.way.report and name not in self._certain:
-                continue
-            if report and report.ended_in_failure:
-                return f"{name} reports failed tests"
-            if name == self.way.report and not report:
-                return f"it wrote no JUnit report to {name}"
-            if (not report or report.cut_short) and self._must_report(name):
-                return f"{report.cut_short if report else name} ended before it reported on its tests"
-        return ""
+    def _doubt(self, runner: Runner, report: reports.Report | None) -> str:
+        """Return why an exit status of 0 would be no pass, going by one runner's report."""
+        is_known = runner in self.runners
+        if report is None:
+            unfinished = runner.name if self._certain.get(runner.name) and self._has_tests(runner) else ""
+        elif report.ended_in_failure and is_known:
+            return f"{runner.name} reports failed tests"
+        else:  # a runner that was not foreseen did not get its variables
+            unfinished = report.cut_short if is_known or not runner.variables else ""
+        if not unfinished or re.search(runner.other_output, self._settings()):
+            return ""
+        return f"{unfinished} ended before it reported on its tests"
 
-    def _must_report(self, name: str) -> bool:
-        runner = next(runner for runner in self.runners if runner.name == name)
+    def _has_tests(self, runner: Runner) -> bool:
+        folder, patterns = os.path.join(self.place.root, self.way.cwd), runner.reports_only_with
+        return not patterns or any(glob.glob(pattern, root_dir=folder) for pattern in patterns)
+
+    def _settings(self) -> str:
+        """Return the text of the command, and of the settings that its runners may read."""
         texts = [self.way.checker, *(text for part in self.command.parts.values() for text in part)]
         for folder in {step.folder for step in self.command.steps}:
             for path in (os.path.join(folder, file) for file in state.names(os.path.join(self.place.root, folder))):
@@ -114,11 +122,7 @@ class SuiteRun:
                     texts.append(str(shared.testing_part(self._read(path) or "")))
                 elif conventions.is_settings(path):
                     texts.append(self._read(path) or "")
-        folder = os.path.join(self.place.root, self.way.cwd)
-        has_tests = not runner.reports_only_with or any(
-            glob.glob(it, root_dir=folder) for it in runner.reports_only_with
-        )
-        return self._certain[name] and has_tests and not re.search(runner.other_output, "\n".join(texts))
+        return "\n".join(texts)
 
     def _excerpt(self, output: str) -> str:
         """Return the output from the first failure on, or else its end. The middle of a long one is cut out."""
@@ -134,3 +138,9 @@ class SuiteRun:
             return text
         head, tail = text[: _MAX_EXCERPT - 1000].rpartition("\n")[0], text[-1000:].partition("\n")[2]
         return f"{head}\n...\n{tail}"
+
+
+def _junit_doubt(pattern: str, report: reports.Report | None) -> str:
+    if report is None:
+        return f"it wrote no JUnit report to {pattern}"
+    return f"{pattern} reports failed tests" if report.failed else ""

@@ -55,6 +55,9 @@ def pytest(run: Run) -> Report | None:
         marks = "".join(re.findall(r"(?m)^([.sxXFEu,-]+) *\[ *\d+%\]$", run.output))
         counts = [(marks.count("."), marks.count("F") + marks.count("E"))]
     failures = re.findall(r"(?m)^(?:FAILED|ERROR) (\S+\.\w+(?:::.+?)?)(?: - .*)?$", run.output)
+    failures = failures or re.findall(r"(?m)^___+ (\S.*?) _+$", run.output)  # -r can turn that list off
+    if not counts and re.search(r"(?m)^=+ test session starts", run.output):
+        return Report(0, 0, cut_short="pytest")
     stopped = re.search(r"(?m)^!+ _pytest\.outcomes\.Exit", run.output)
     return _total(counts, failures, "pytest" if stopped else "")
 
