@@ -85,6 +85,12 @@ class Guard(Section):
     shared_tree: bool = False
 
 
+class Done(Section):
+    mode: str = "enforce"
+    rounds: int = 2
+    max_time: float = 2 * 60
+
+
 class Rules(Section):
     """Permission rules, each `Tool` or `Tool(pattern)`."""
 
@@ -124,6 +130,7 @@ class Policy(Section):
     agents: Mapping[str, Signer] = {}
     checks: Mapping[str, Check] = {}
     gates: Mapping[str, Gate] = {}
+    done: Done = Done()
     guard: Guard = Guard()
     permissions: Permissions | None = None
     record: Record = Record()
@@ -137,7 +144,7 @@ class Policy(Section):
         sections = dict(values)
         for key, kind in (("people", Signer), ("agents", Signer), ("checks", Check), ("gates", Gate)):
             sections[key] = {name: kind(name=name, **given) for name, given in values.get(key, {}).items()}
-        for key, single in (("guard", Guard), ("record", Record), ("items", Items)):
+        for key, single in (("done", Done), ("guard", Guard), ("record", Record), ("items", Items)):
             sections[key] = single(**values.get(key, {}))
         if permissions := values.get("permissions"):
             profiles = {name: Rules(**given) for name, given in permissions.get("profiles", {}).items()}

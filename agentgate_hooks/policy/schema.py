@@ -117,6 +117,11 @@ _GATE = _section(
     },
     one_of=("paths", "inputs"),
 )
+_DONE = {
+    "mode": _choice("Whether the agent is sent back, or only the person is told.", "enforce", "advise"),
+    "rounds": _integer("How often the agent may be sent back for one prompt.", 0, 5),
+    "max_time": _duration("A check that last took longer is left for the push."),
+}
 _GUARD = {
     "refuse": _choice("When the commands that can lose work are refused.", "on-loss", "always"),
     "shared_tree": _flag("Whether several agents share one working tree."),
@@ -152,6 +157,7 @@ POLICY: Schema = {
             "agents": _named("Agents that may sign verdicts. They never count as people.", _SIGNER),
             "checks": _named("Checkers, by name.", _CHECK),
             "gates": _named("Gates, by name.", _GATE),
+            "done": _section("The end of an agent's turn.", model.Done, _DONE),
             "guard": _section("The guard on git commands.", model.Guard, _GUARD),
             "permissions": _section("Which tool calls need a yes.", model.Permissions, _PERMISSIONS),
             "record": _section("The record.", model.Record, _RECORD),
