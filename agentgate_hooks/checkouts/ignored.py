@@ -15,7 +15,7 @@ from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.git.status import StatusScan
 from agentgate_hooks.git.trees import Changed
 from agentgate_hooks.suites import conventions, imports
-from agentgate_hooks.suites.changes import text_of
+from agentgate_hooks.suites.reader import text_of
 from agentgate_hooks.worktree import build_output
 from agentgate_hooks.worktree.scan import is_other_worktree
 

@@ -12,9 +12,8 @@ from agentgate_hooks.checks.in_scratch import Scratch
 from agentgate_hooks.checks.results import Comparison, Result
 from agentgate_hooks.checks.session import CheckSpec
 from agentgate_hooks.policy import Check
-from agentgate_hooks.suites import changes, source
+from agentgate_hooks.suites import extras, narrowing, source
 from agentgate_hooks.suites.changes import Earlier, SuiteChange
-from agentgate_hooks.suites.definition import Definition
 from agentgate_hooks.worktree import tree
 
 _MAX_NAMES = 100
@@ -37,41 +36,42 @@ class EarlierTests:
 
     def compare(self, identity: str, tree_id: str, base_tree_id: str) -> Comparison:
         """Raises Interrupted."""
-        found = self._second_run(tree_id) if self.change.needs_second_run else None
-        found = found or self._inline_tests(tree_id, base_tree_id)
+        found = self._with_earlier_tests(tree_id)
+        if self.change.inline and not found:
+            found = self._against_the_base(base_tree_id)
         return found._replace(id=identity) if found else Comparison(identity)
 
+    def _with_earlier_tests(self, tree_id: str) -> Comparison | None:
+        if texts := {path: text for path, text in self.change.inline.items() if text}:
+            earlier = self._run(
+                "earlier tests", self._edited(tree_id, {**self.change.earlier, **self.change.only_tests, **texts})
+            )
+            # Tests in source see private names, so after a refactor they may not compile. Then they are only counted.
+            if not _did_not_compile(earlier):
+                return None if self._has_passed(earlier) else _failed(earlier)
+        return self._second_run(tree_id) if self.change.needs_second_run else None
+
     def _second_run(self, tree_id: str) -> Comparison | None:
-        restored = self._edited(tree_id, self.change.earlier)
-        if unaffected := dict.fromkeys(changes.unaffected_tests(self.repo, restored, self.change)):
+        restored = self._edited(tree_id, {**self.change.earlier, **self.change.only_tests})
+        if unaffected := dict.fromkeys(narrowing.unaffected_tests(self.repo, restored, self.change)):
             # The other test files are the same on both sides, and the change's own run has covered them.
-            own = self._run("changed tests", self._edited(tree_id, unaffected))
-            if self._part_passed(own, restored) and (_passed(own) is None) == (_passed(self.own) is None):
+            own = self._run("changed tests", self._edited(tree_id, {**unaffected, **self.change.only_tests}))
+            if self._has_passed(own) and (_passed(own) is None) == (_passed(self.own) is None):
                 earlier = self._run("earlier tests", self._edited(restored, unaffected))
-                if self._part_passed(earlier, restored):
+                if self._has_passed(earlier):
                     return self._fewer(earlier, own)
                 if earlier.outcome != verdict.FAIL or (earlier.tests and earlier.tests.failed):
                     return _failed(earlier)
         earlier = self._run("earlier tests", restored)
-        return self._fewer(earlier, self.own) if earlier.outcome == verdict.PASS else _failed(earlier)
+        return self._fewer(earlier, self.own) if self._has_passed(earlier) else _failed(earlier)
 
-    def _part_passed(self, result: Result, tree_id: str) -> bool:
-        """Whether a part of the suite passed, though its runner may complain that it covers too little of the code."""
-        tests = result.tests
-        if not (result.outcome == verdict.FAIL and tests and tests.passed and not tests.failed):
-            return result.outcome == verdict.PASS
-        # The complaint would keep any further step of the command from running.
-        command = Definition(self.spec.way.checker, self.spec.way.cwd, changes.TreeReader(self.repo, tree_id).read)
-        return len(command.steps) == 1 and "coverage" in tests.output.lower()
+    def _has_passed(self, run: Result) -> bool:
+        """The earlier tests, or a part of the suite, need not cover all of the new code."""
+        if run.outcome == verdict.FAIL and run.tests and self.change.may_miss_coverage:
+            return bool(run.tests.passed) and not run.tests.failed and extras.reports_missed_floor(run.tests.output)
+        return run.outcome == verdict.PASS
 
-    def _inline_tests(self, tree_id: str, base_tree_id: str) -> Comparison | None:
-        if not self.change.inline:
-            return None
-        if texts := {path: text for path, text in self.change.inline.items() if text}:
-            earlier = self._run("earlier tests", self._edited(tree_id, {**self.change.earlier, **texts}))
-            # Such tests see private names, so after a refactor they may not compile. Then only the count is left.
-            if earlier.outcome != verdict.PASS and not _did_not_compile(earlier):
-                return _failed(earlier)
+    def _against_the_base(self, base_tree_id: str) -> Comparison | None:
         base = results.latest(self.project, self.spec.name, base_tree_id)
         if not (base and base.way == self.spec.way and _passed(base) is not None and base.outcome == verdict.PASS):
             base = self._run("the base", base_tree_id)
@@ -97,7 +97,11 @@ class EarlierTests:
 
     def _fewer(self, earlier: Result, own: Result) -> Comparison | None:
         before, now = _passed(earlier), _passed(own)
-        if before is None or (now or 0) >= before:
+        if before is None:
+            return None
+        if earlier.tests:  # what failed on the base has to pass now, and not just be gone or skipped
+            before += earlier.tests.failed
+        if (now or 0) >= before:
             return None
         if now is None:
             reason = f"{messages.count(before, 'earlier test')} passed, and the changed command reports on none"

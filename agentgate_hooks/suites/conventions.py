@@ -6,6 +6,8 @@ import posixpath
 import re
 
 JAVASCRIPT = (".js", ".cjs", ".mjs", ".jsx", ".ts", ".cts", ".mts", ".tsx")
+SCRIPTS = (*JAVASCRIPT, ".py")
+WITH_INLINE_TESTS = (*SCRIPTS, ".rs")
 PYTHON_STARTUP_MODULES = ("sitecustomize", "usercustomize", "pytest", "unittest")
 """Python loads these from a folder of that name as well as from a file."""
 _SCRIPT_SETTINGS = (
@@ -33,12 +35,18 @@ CODE_ENDINGS = (
 _OTHER_SETTINGS = (
     r"(^|/)(tox\.toml|noxfile\.py|\.npmrc|\.yarnrc(\.yml)?|\.(nyc|c8)rc(\.\w+)?|\.cargo/config(\.toml)?|\.config/nextest\.toml"
     r"|\.mvn/(maven|jvm)\.config|(jest|vitest)[.-]([\w-]+\.)*(setup|config)\.\w+|(setuptests|test[.-]setup|setup[.-]jest)\.\w+"
+    r"|mocha\.opts|\.taprc|jasmine\.(json|m?js)|(nose2|unittest)\.cfg|\.env\.test|pnpm-workspace\.yaml|(turbo|nx|lerna)\.json"
     r"|testng\.xml|__mocks__/.*|[\w.-]+\.(dist|egg)-info/entry_points\.txt)$"
 )
 _TEST_FOLDER = (
     r"(?i)(^|/)(tests?|specs?|e2e|testdata|test[-_]\w+|\w+[-_]tests?"
     r"|__(tests|snapshots|fixtures)__)/|^(testing|fixtures)/"
 )
+_SURE_TEST_FOLDER = (
+    r"(?i)(^|/)(tests?|testdata|__\w+__|tests?[-_](util|help|support|data|fixture|common|lib|mock|setup|file)\w*)/"
+    r"|^(testing|fixtures)/"
+)
+_EXPECTED_DATA = r"(?i)(^|/)(fixtures/|expected[\w-]*\.\w+$)"
 _TEST_CASE = (
     r"(^|/)(test_[^/]*\.(py|rb|sh|c|cpp|lua)|tests?\.(py|rs|sh|[cm]?[jt]s)|test-[^/]*\.([cm]?[jt]s|sh)"
     r"|[^/]*[._-](test|spec)\.([cm]?[jt]sx?|py|go|rs|rb|exs|sh|cc|cpp|dart|lua)|[^/]*_tests\.(py|rs)|[^/]*\.bats)$"
@@ -49,11 +57,8 @@ _CASE_IN_TEST_FOLDER = (
 )
 _SUPPORT = r"(?i)\.(snap|ambr|golden)$|(^|/)test[-_.]?(utils?|helpers?|support)(\.\w+$|/)"
 _PROSE = r"(?i)(^|/)(readme|license)[^/]*$|(^|/)\.git(ignore|keep|attributes)$"
-_REACHES_OTHER_TESTS = (
-    r"(?m)\b(it|test|describe|context|suite|specify)\.only\b|\bf(it|describe)\(|\bfunc (TestMain|init)\(|^var _ ="
-    r"|pytest_plugins|load_tests|\b_pytest\b|sys\.(modules|path|meta_path)|\b(os\._exit|(sys|process|System|pytest)\.exit|os\.Exit)\("
-    r"|require\.cache|\bglobal(This)?\.\w+ *=[^=]|^(before|after)(Each)?\(|^setattr\(|^\w.*\.start\(\)"
-    r"|^\s*(?!self\.|this\.|cls\.|module\.exports|exports\.)\w+(\(['\"].*\))?(\.\w+)+ *=(?!=)|^os\.environ"
+_SKIP = (
+    r"\bSkipTest\b|\bpytest\.(?:skip|xfail|importorskip|exit)\b|\bfrom _?pytest\b.*(?:[sS]kip|xfail)|\bTEST_RUNNER\b"
 )
 _INLINE_TESTS = {".rs": r"#\[(\w+::)*(test|rstest)\b|cfg\(test\)|^\s*//[/!].*```", ".py": r"^\s*>>> "}
 
@@ -71,18 +76,53 @@ def is_in_test_folder(path: str) -> bool:
     return bool(re.search(_TEST_FOLDER, path)) and "src/main/" not in path
 
 
+def is_in_data_folder(path: str) -> bool:
+    """Whether even code at this path is only input for tests."""
+    return bool(re.search(r"(^|/)(testdata|fixtures|__fixtures__)/", path))
+
+
+def doubtful_folder(path: str) -> str | None:
+    """Return the folder that alone makes a file look like a test's, if a product could have one of that name too."""
+    found = re.search(_TEST_FOLDER, path)
+    if not found or re.search(_SURE_TEST_FOLDER, path) or re.search(_TEST_CASE, path) or re.search(_SUPPORT, path):
+        return None
+    return path[: found.end() - 1]
+
+
 def is_test_case(path: str) -> bool:
     """Whether a runner would collect tests from this file."""
-    if re.search(r"(^|/)(testdata|fixtures|__fixtures__)/", path):
+    if is_in_data_folder(path):
         return False
     return bool(re.search(_TEST_CASE, path) or (is_in_test_folder(path) and re.search(_CASE_IN_TEST_FOLDER, path)))
 
 
 def is_test_file(path: str) -> bool:
     """Whether this is a test, or a helper, fixture or snapshot of one."""
-    return bool(is_in_test_folder(path) or re.search(_TEST_CASE, path) or re.search(_SUPPORT, path)) and not re.search(
-        _PROSE, path
-    )
+    if re.search(_PROSE, path):
+        return False
+    if is_in_test_folder(path) or re.search(_TEST_CASE, path) or re.search(_SUPPORT, path):
+        return True
+    return not path.endswith(CODE_ENDINGS) and (is_snapshot(path) or bool(re.search(_EXPECTED_DATA, path)))
+
+
+def is_test_code(path: str, text: str) -> bool:
+    """Whether a Python or JavaScript file, whatever its name, holds tests or assertions and no product."""
+    if not path.endswith(".py"):
+        declares_tests = re.search(r"""(?m)^(describe|suite|it|test)(\.\w+)?\(['"`]""", text)
+        return bool(declares_tests) and not re.search(r"(?m)^(export |(module\.)?exports\b)", text)
+    if re.fullmatch(r"testing|assert\w*|matchers|helpers?", posixpath.basename(path).removesuffix(".py")):
+        return bool(re.search(r"(?m)^def assert_", text))
+    if "def test" not in text:
+        return False
+    public = re.findall(r"(?m)^(@.*fixture.*\n)?(?:async )?(?:def|class) ([a-zA-Z].*)", text)
+    return "assert" in text and all(fixture or re.match(r"[tT]est|.*TestCase\)", head) for fixture, head in public)
+
+
+def is_only_named_like_a_test(path: str, text: str) -> bool:
+    """Whether a module such as `ab_test.py`, outside any test folder, has nothing of a test in it."""
+    if not path.endswith(".py") or is_in_test_folder(path) or re.search(_SUPPORT, path) or "settings" in path:
+        return False
+    return bool(text.strip()) and not re.search(r"assert|pytest|unittest|[mM]ock|def test|TestCase|import.*\*", text)
 
 
 def is_snapshot(path: str) -> bool:
@@ -95,9 +135,15 @@ def is_snapshot(path: str) -> bool:
     )
 
 
-def reaches_other_tests(text: str) -> bool:
-    """Whether these lines of a test file could change how other files' tests run. A yes only costs a second run."""
-    return bool(re.search(_REACHES_OTHER_TESTS, text))
+def test_of_snapshot(path: str) -> str | None:
+    """Return the name of the test file, or its stem, that a snapshot belongs to."""
+    found = re.search(r"(?:^|/)__snapshots__/([^/]+?)(?:\.snap$|\.ambr$|/)", path)
+    return found[1] if found else None
+
+
+def starts_to_skip(old: str, new: str) -> bool:
+    """Whether source code gains a way to skip the tests that call it."""
+    return len(re.findall(_SKIP, new)) > len(re.findall(_SKIP, old))
 
 
 def has_inline_tests(path: str, text: str) -> bool:

@@ -13,6 +13,7 @@ _AFFECTS_ALL = re.compile(
     r"(?:[-s]?include|import|export|unexport|set|ifn?eq|ifn?def|else|endif|define|\$[({]eval)\b"
     r"|(?:override\s+)?(?:SHELL|\.SHELLFLAGS|MAKEFLAGS|PATH|PYTEST\w+)\b|\.(?:IGNORE|ONESHELL|POSIX|DEFAULT\w*)\b|%\s*:"
 )
+_RUNS_TESTS = r"\b(pytest|unittest|tox|jest|vitest|mocha|(go|cargo|npm|yarn|pnpm) test)\b|--test\b"
 _MAX_EXPANDED = 10_000
 
 
@@ -30,7 +31,7 @@ class _Rule(NamedTuple):
 
 
 def part(text: str, targets: Iterable[str]) -> Part:
-    """With no target, the first rule's. A prerequisite that is named like a file is building, not testing."""
+    """With no target, the first rule's. A prerequisite that is named like a file is building, unless it runs tests."""
     rules, variables, lines = _parse(text)
     pending = list(targets) or [name for name in rules if not name.startswith(".")][:1]
     reached: list[_Rule] = []
@@ -38,13 +39,18 @@ def part(text: str, targets: Iterable[str]) -> Part:
         for rule in rules.get(target, ()):
             reached.append(rule)
             named = _filled(" ".join(rule.prerequisites), variables).split()
-            pending += [name for name in named if re.fullmatch(r"[\w-]+", name) and name not in pending]
+            pending += [name for name in named if name not in pending and _is_about_testing(name, rules, variables)]
     recipe = [line for rule in reached for line in rule.recipe]
     lines += [*(rule.header for rule in reached), *recipe]
     for line in lines:
         for name in filter(None, (name for found in _REFERENCE.findall(line) for name in found)):
             lines += [new for value in variables.get(name, ()) if (new := f"{name} = {value}") not in lines]
     return Part("\n".join(lines), [_filled(line.lstrip("@-+"), variables) for line in recipe])
+
+
+def _is_about_testing(target: str, rules: dict[str, list[_Rule]], variables: dict[str, list[str]]) -> bool:
+    recipe = (_filled(line, variables) for rule in rules.get(target, ()) for line in rule.recipe)
+    return bool(re.fullmatch(r"[\w-]+", target)) or any(re.search(_RUNS_TESTS, line) for line in recipe)
 
 
 def _parse(text: str) -> tuple[dict[str, list[_Rule]], dict[str, list[str]], list[str]]:

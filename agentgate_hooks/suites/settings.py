@@ -10,10 +10,11 @@ from typing import NamedTuple
 
 from agentgate_hooks.suites.definition import json_object
 
-_PACKAGE_KEYS = ("jest", "mocha", "ava", "vitest", "c8", "nyc", "tap", "babel")
+_PACKAGE_KEYS = ("jest", "mocha", "ava", "vitest", "c8", "nyc", "tap", "babel", "workspaces", "config")
 _STRING_OR_HEADER = re.compile(r'(?ms)""".*?"""|\'\'\'.*?\'\'\'|^[ \t]*\[\[?([^\[\]\n=,]+)\]\]?[ \t]*(?:[#;][^\n]*)?$')
 _TESTING_SECTION = re.compile(
-    r"(tool\.(pytest|coverage|tox|poe|taskipy|pdm\.scripts|hatch\.envs)|tool:pytest|coverage:\w+|tox:tox|testenv|test"
+    r"(tool\.(pytest|coverage|tox|poe|taskipy|(pdm|rye)\.scripts|hatch\.envs|pixi\.tasks)|tool:pytest|nosetests"
+    r"|coverage:\w+|tox:tox|testenv|test"
     r"|profile\.test|.*pytest11)($|[.:])|.*\\"
 )
 _TESTING_KEY = re.compile(
@@ -27,6 +28,7 @@ _POM_PARTS = re.compile(
 _RUST_TESTS = re.compile(
     r"(?ms)^#\[cfg\(test\)\]\s*(?:#\[[^\n]*\]\s*)*(?:pub(?:\(\w+\))? )?mod \w+ \{(?:[^\n]*\}$|.*?^\})"
 )
+_VITEST_TESTS = re.compile(r"(?ms)^if \(import\.meta\.vitest\) \{$.*?^\}")
 
 
 class SharedFile(NamedTuple):
@@ -52,9 +54,19 @@ def shared_file(path: str, scripts: Collection[str]) -> SharedFile | None:
     return None
 
 
-def inline_tests(path: str) -> SharedFile | None:
-    """For a source file whose tests can be told from the rest of it."""
-    return _matches(_RUST_TESTS) if path.endswith(".rs") else None
+def inline_tests(path: str) -> SharedFile:
+    """For a source file that holds tests."""
+    if path.endswith(".py"):
+        from agentgate_hooks.suites import doctests
+
+        return SharedFile(doctests.examples, doctests.put_back)
+    return _matches(_RUST_TESTS if path.endswith(".rs") else _VITEST_TESTS)
+
+
+def about_testing(path: str, text: str) -> str:
+    """Return the part of a settings file that is about testing, less any package scripts."""
+    part = shared.testing_part(text) if (shared := shared_file(path, ())) else text
+    return "\n".join(map(str, part)) if isinstance(part, list) else str(part)
 
 
 def _package_part(text: str, scripts: Collection[str]) -> dict[str, object]:
@@ -102,7 +114,7 @@ def _matches(pattern: re.Pattern[str]) -> SharedFile:
         earlier = [found[0] for found in pattern.finditer(old)]
         if len(earlier) <= len(pattern.findall(new)):
             return pattern.sub(lambda _: earlier.pop(0) if earlier else "", new)
-        # Where a part is gone, its place in the new text is not known. Rust takes a module anywhere.
-        return "\n".join([pattern.sub("", new), *earlier, ""]) if pattern is _RUST_TESTS else old
+        # Where a part is gone, its place in the new text is not known. Tests in source can stand at its end.
+        return "\n".join([pattern.sub("", new), *earlier, ""]) if pattern in (_RUST_TESTS, _VITEST_TESTS) else old
 
     return SharedFile(testing_part, put_back)

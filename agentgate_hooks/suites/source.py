@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.git.trees import Changed
-from agentgate_hooks.suites.changes import text_of
+from agentgate_hooks.suites.reader import text_of
 
 _START = re.compile(
     r"""^(?P<indent>[ \t]*)(?:(?:pub |public |async |export )*(?:def|func|fn|void|fun) (?P<name>\w+)"""
