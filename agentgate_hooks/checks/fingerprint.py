@@ -6,11 +6,12 @@ import os
 from typing import Any, NamedTuple
 
 from agentgate_hooks import state
-from agentgate_hooks.git import disk, tree_builder
+from agentgate_hooks.git import disk
+from agentgate_hooks.git.disk import Disk, parents
 from agentgate_hooks.git.index import Index
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.git.trees import Entry
-from agentgate_hooks.store.draft import Draft, folder_permissions, permissions
+from agentgate_hooks.store.draft import Draft, permissions
 from agentgate_hooks.worktree.scan import Scan
 from agentgate_hooks.worktree.tree import object_format
 
@@ -76,7 +77,7 @@ def take(scan: Scan, folder: str, copies: Draft, *, partial: bool) -> Fingerprin
     began = _file_system_clock(folder)
     repos = [_of_repo(inner, copies, began, partial) for inner in scan.parts()]
     files = {repo.prefix + path: saved for repo in repos for path, saved in repo.files.items() if saved}
-    folders = folder_permissions(scan.root, files)
+    folders = Disk(scan.root).folder_permissions(files)
     listed = copies.folder(scan.root).saved
     listed.files = {path: Entry(saved.mode, saved.oid) for path, saved in files.items() if saved.copied}
     listed.permissions = {**folders, **{path: files[path].permissions for path in listed.files}}
@@ -105,7 +106,7 @@ def _of_repo(scan: Scan, copies: Draft, began: int, partial: bool) -> RepoFinger
         head=scan.head,
         head_tree=scan.head_tree,
         files=saved,
-        folders=list(tree_builder.parents([*scan.folders, *scan.untracked, *scan.nested])),
+        folders=list(parents([*scan.folders, *scan.untracked, *scan.nested])),
     )
 
 

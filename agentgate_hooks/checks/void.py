@@ -12,8 +12,8 @@ from agentgate_hooks.checks import copies, verdict
 from agentgate_hooks.checks.comparison import Diff, Suspects
 from agentgate_hooks.checks.fingerprint import SavedFile
 from agentgate_hooks.checks.results import Result
-from agentgate_hooks.git import tree_builder
 from agentgate_hooks.git.blobs import format_of
+from agentgate_hooks.git.disk import parents
 from agentgate_hooks.git.trees import Entry
 from agentgate_hooks.state import State
 from agentgate_hooks.store.draft import Draft
@@ -77,7 +77,7 @@ def _take_snapshot(project: State, check_name: str, diff: Diff, paths: list[str]
             elif draft.keep_blob(blob, file.oid):
                 saved.files[path], saved.permissions[path] = Entry(file.mode, file.oid), file.permissions
         known = diff.fingerprint.folder_permissions
-        saved.permissions.update((folder, known[folder]) for folder in tree_builder.parents(saved.files) & known.keys())
+        saved.permissions.update((folder, known[folder]) for folder in parents(saved.files) & known.keys())
         return draft.finish().id if saved.files else None, [path for path in paths if path not in saved.files]
 
 

@@ -22,7 +22,7 @@ SECTIONS = {
     "Setting up": ("init", "doctor", "uninstall"),
     "Checks": ("check", "begin", "end", "fingerprint"),
     "Approvals and gates": ("enroll", "approve", "request", "consent", "verify", "exec", "ci"),
-    "The guard": ("guard", "hook", "shield", "permissions", "snapshot", "restore"),
+    "The guard": ("guard", "hook", "shield", "permissions", "undo", "snapshot", "restore"),
     "Items and the record": ("item", "run", "log"),
 }
 _HIDDEN = ("git-hook",)

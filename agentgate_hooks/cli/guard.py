@@ -9,12 +9,19 @@ import click
 from agentgate_hooks import guard, messages, policy
 from agentgate_hooks.cli import output
 from agentgate_hooks.git.location import locate
+from agentgate_hooks.guard import removals
+from agentgate_hooks.guard.prefilter import may_remove
+from agentgate_hooks.policy.checkpoints import Checkpoints
 from agentgate_hooks.shell import MAX_TEXT, fast_split
 from agentgate_hooks.shell.read_only import only_reads
 from agentgate_hooks.state import State
+from agentgate_hooks.store.checkpoints import capture
+from agentgate_hooks.store.checkpoints.journal import Call
 
 _SECONDS = 20
 _NOT_JUDGED = "The guard does not judge what programs other than git do to files."
+_COVERED = "A checkpoint comes before an agent's call, so `agentgate undo` can bring back work in the project."
+_NOT_COVERED = "Nothing outside the project is covered, such as a database server."
 
 
 @click.command("guard")
@@ -29,12 +36,18 @@ def command(line: str, profile: str | None, as_json: bool) -> int:
     # A character takes up to four bytes, so this is enough to tell that a line is past the limit.
     text = os.fsdecode(sys.stdin.buffer.read(4 * MAX_TEXT + 4)) if line == "-" else line
     call = guard.ToolCall("Bash", os.getcwd(), text, profile=profile)
-    decision = guard.judge(call, policy.load(State(locate(call.cwd))), time.monotonic() + _SECONDS)
-    refusal = decision.refusal
+    location = locate(call.cwd)
+    project = State(location)
+    rules = policy.load(project)
+    decision = guard.judge(call, rules, time.monotonic() + _SECONDS)
+    refusal, covered = decision.refusal, Checkpoints().enabled and location.git_dir is not None
+    if covered and not refusal and may_remove(text):
+        too_large = capture.take(project, Checkpoints(), Call(), begins=False).too_large
+        refusal = removals.refuse_too_large(text, call.cwd, project.root, too_large)
     if decision.ask:
         step = "When an agent makes this call, the hook gives it a request to wait on."
         refusal = messages.Problem("This command needs a person's yes.", [f"rule: {decision.ask}"], step)
-    notes = [] if refusal else _notes(decision, text)
+    notes = [] if refusal else _notes(decision, text, covered)
     notes += [f"Its {it.stage} must also pass the gates: {messages.command('verify')}" for it in decision.pending]
     if as_json:
         why = (
@@ -54,10 +67,10 @@ def command(line: str, profile: str | None, as_json: bool) -> int:
     return messages.FAIL if refusal else messages.PASS
 
 
-def _notes(decision: guard.Decision, text: str) -> list[str]:
+def _notes(decision: guard.Decision, text: str, covered: bool) -> list[str]:
     """Say why a line passed, claiming no more than was judged."""
     if only_reads(text):
         return ["It only reads."]
     if decision.notes and all(it.name == "git" and not it.outputs for it in fast_split.split(text, "")):
         return decision.notes
-    return ["No rule refuses it.", _NOT_JUDGED]
+    return ["No rule refuses it.", _NOT_JUDGED, *([_COVERED, _NOT_COVERED] if covered else [])]

@@ -17,7 +17,7 @@ from agentgate_hooks.store.draft import permissions
 from agentgate_hooks.store.snapshots import SavedWorktree, Snapshot
 
 _MAX_DIFFED = 2**20
-_EMPTY = Blob(0, tuple)
+EMPTY = Blob(0, tuple)
 
 
 @click.command("restore")
@@ -69,7 +69,7 @@ def _show(project: State, snapshot: Snapshot, as_json: bool) -> None:
 def _diff(name: str, snapshot: Snapshot, saved: SavedWorktree, change: restore.Difference) -> Iterator[str]:
     yield f"--- {name} ({'snapshot' if change.saved else 'absent'})"
     yield f"+++ {name} ({'now' if change.current else 'absent'})"
-    files, old, new = Disk(saved.root), _EMPTY, _EMPTY
+    files, old, new = Disk(saved.root), EMPTY, EMPTY
     if change.saved:
         snapshot.verify(name, change.saved)
         old = snapshot.blob(name, change.saved)
@@ -83,10 +83,10 @@ def _diff(name: str, snapshot: Snapshot, saved: SavedWorktree, change: restore.D
             yield f"permissions {before:03o} are now {now:03o}"
         if change.saved.oid == change.current.oid:
             return
-    yield from _content_diff(old, new)
+    yield from content_diff(old, new)
 
 
-def _content_diff(old: Blob, new: Blob) -> list[str]:
+def content_diff(old: Blob, new: Blob) -> list[str]:
     texts = [old.read(), new.read()] if max(old.size, new.size) <= _MAX_DIFFED else []
     if not texts or any(b"\0" in text for text in texts):
         return [f"binary or large: {old.size:,} bytes are now {new.size:,}"]

@@ -8,8 +8,12 @@ import signal
 import click
 
 from agentgate_hooks import messages, policy, state
+from agentgate_hooks.cli import output
 from agentgate_hooks.git.repo import Repo, require
+from agentgate_hooks.guard import ToolCall
 from agentgate_hooks.guard.subcommands import GLOBAL_OPTIONS_WITH_VALUE, HARMLESS
+from agentgate_hooks.harness.checkpoints import Checkpoint
+from agentgate_hooks.harness.context import Clock, Context
 from agentgate_hooks.install import launcher
 
 
@@ -29,6 +33,9 @@ def command(agent: tuple[str, ...]) -> int:
     script = _script(repo, os.path.abspath(git))
     folder = os.path.join(shields, state.short_name(script))
     state.write(os.path.join(folder, "git"), os.fsencode(script), 0o700)
+    # The shield sees only git, so all else that the agent does counts as this one call, or as its latest git command.
+    context = Context(state.State(repo), Clock(), "shield", "an agent under the shield")
+    output.advise(Checkpoint(context, ToolCall("Shield", repo.root)).take(begins=True).advice)
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored_by_python, signal.SIG_DFL)
     try:

@@ -51,7 +51,10 @@ def _refusal(common_dir: str, arguments: list[str]) -> messages.Problem | None:
     call = guard.ToolCall("Bash", git.location.root, text, exact=command)
     context = Context(state.State(git.location), Clock(), "shield", "an agent under the shield")
     decision = guard.judge(call, context.rules, context.clock.guard_deadline)
-    return tool_calls.enforce(context, call, {"command": text}, decision).refusal
+    reply = tool_calls.enforce(context, call, {"command": text}, decision)
+    if reply.context:  # what a checkpoint has to say
+        os.write(2, f"{messages.advice(reply.context)}\n".encode(errors="replace"))
+    return reply.refusal
 
 
 def _variables() -> dict[str, str]:

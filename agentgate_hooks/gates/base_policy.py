@@ -10,8 +10,9 @@ from typing import NamedTuple
 from agentgate_hooks import harness_specs, policy, state
 from agentgate_hooks.gates.change import Change
 from agentgate_hooks.gates.values import POLICY_GATE, STAGES, TESTS_GATE
-from agentgate_hooks.git import tree_builder, trees
+from agentgate_hooks.git import trees
 from agentgate_hooks.git.base import Base
+from agentgate_hooks.git.disk import parents
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.messages import Problem
 from agentgate_hooks.policy import Check, Gate, Policy, patterns
@@ -92,7 +93,7 @@ def rule_files(repo: Repo, book: LoadedPolicy) -> Callable[[str], bool]:
         named |= _behind_links(repo, book.source, named)
     tests = [_own_files(check, book.policy) for check in checks]
     # A folder or a submodule on the way to a named file can be replaced whole.
-    above = tree_builder.parents(named)
+    above = parents(named)
     return lambda path: path in named or path in above or any(test(path) for test in tests)
 
 

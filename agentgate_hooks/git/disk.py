@@ -1,13 +1,20 @@
-"""Files on disk as git would name them: kind, executable bit and the id of their raw bytes."""
+"""Files on disk as git would name them: kind, executable bit and the id of their raw bytes.
+
+Hook calls load this module: keep it light.
+"""
 
 from __future__ import annotations
 
 import os
 import stat
-from collections.abc import Iterator
 
 from agentgate_hooks.git.blobs import Blob
-from agentgate_hooks.git.trees import EXECUTABLE, FILE, LINK
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+FILE, EXECUTABLE, LINK = "100644", "100755", "120000"
 
 
 class Disk:
@@ -62,6 +69,17 @@ class Disk:
         """Return the id that the file's raw bytes would have as a blob."""
         return self.blob(path, status).oid(object_format)
 
+    def folder_permissions(self, paths: Iterable[str]) -> dict[str, int]:
+        """Return the permissions of the existing folders that lead to these paths."""
+        found = {}
+        for folder in parents(paths):
+            try:
+                if self.is_folder(folder):
+                    found[folder] = os.stat(self.root + folder).st_mode & 0o777
+            except (FileNotFoundError, PermissionError):
+                continue
+        return found
+
     def walk(self, folder: str = "") -> Iterator[str]:
         """Every file and link under a folder (empty, or ending in a slash). A repository is one name with a slash."""
         pending = [folder]
@@ -76,6 +94,15 @@ class Disk:
                         yield f"{path}/"
                     elif entry.name != ".git":
                         pending.append(f"{path}/")
+
+
+def parents(paths: Iterable[str]) -> set[str]:
+    """Every folder on the way to these paths. The root is the empty one."""
+    folders = {""}
+    for path in paths:
+        while (path := path.rpartition("/")[0]) not in folders:
+            folders.add(path)
+    return folders
 
 
 def mode(status: os.stat_result) -> str:

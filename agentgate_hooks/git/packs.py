@@ -7,11 +7,14 @@ from collections.abc import Iterable, Iterator
 from agentgate_hooks.git.blobs import STREAMING
 from agentgate_hooks.git.repo import Repo
 
+_MEMORY = ("--threads=1", "--window-memory=16m")
+
 
 def pack(repo: Repo, tips: Iterable[str], excluding: Iterable[str]) -> Iterator[bytes]:
     """Yield a pack of all the objects that `tips` reach and `excluding` does not."""
-    revisions = "".join([*(f"{tip}\n" for tip in tips), *(f"^{tip}\n" for tip in excluding)])
-    return repo.start(*STREAMING, "pack-objects", "--revs", "--stdout", "-q", stdin=revisions.encode()).chunks()
+    return repo.start(
+        *STREAMING, "pack-objects", "--revs", "--stdout", "-q", *_MEMORY, stdin=_revisions(tips, excluding)
+    ).chunks()
 
 
 def unpack(repo: Repo, chunks: Iterable[bytes]) -> None:
@@ -25,3 +28,12 @@ def unpack(repo: Repo, chunks: Iterable[bytes]) -> None:
 def is_complete(repo: Repo, tips: Iterable[str]) -> bool:
     """Return whether the repository has every object that these commits need."""
     return repo.start("rev-list", "--quiet", "--objects", *tips, "--not", "--all", "--").finish()[0] == 0
+
+
+def has_more(repo: Repo, tips: Iterable[str], others: Iterable[str]) -> bool:
+    """Return whether `tips` reach a commit that `others` do not."""
+    return bool(repo.run("rev-list", "-n1", "--stdin", stdin=_revisions(tips, others)))
+
+
+def _revisions(tips: Iterable[str], excluding: Iterable[str]) -> bytes:
+    return "".join([*(f"{tip}\n" for tip in tips), *(f"^{tip}\n" for tip in excluding)]).encode()

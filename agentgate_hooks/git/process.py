@@ -1,4 +1,4 @@
-"""Start git so that it fires no hook, takes no optional lock and cannot be bent by inherited variables."""
+"""Run git, and read what it writes."""
 
 from __future__ import annotations
 
@@ -10,49 +10,10 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
-from agentgate_hooks.messages import UNCHECKED, Problem
+from agentgate_hooks.git import command
+from agentgate_hooks.git.command import GitError, config_options, outside_environment
 
-# What git gives a hook to describe one repository; in any other, these would mislead it.
-_REPOSITORY_VARIABLES = frozenset(
-    f"GIT_{name}"
-    for name in (
-        *("DIR", "WORK_TREE", "IMPLICIT_WORK_TREE", "COMMON_DIR", "INDEX_FILE", "PREFIX", "NAMESPACE"),
-        *("OBJECT_DIRECTORY", "ALTERNATE_OBJECT_DIRECTORIES", "SHALLOW_FILE", "QUARANTINE_PATH", "ATTR_SOURCE"),
-        *("LITERAL_PATHSPECS", "GLOB_PATHSPECS", "NOGLOB_PATHSPECS", "ICASE_PATHSPECS", "EXTERNAL_DIFF", "DIFF_OPTS"),
-    )
-)
-_VARIABLES = {
-    "GIT_OPTIONAL_LOCKS": "0",
-    "GIT_NO_REPLACE_OBJECTS": "1",
-    "GIT_GRAFT_FILE": os.path.join(os.devnull, "none"),
-    "GIT_TERMINAL_PROMPT": "0",
-    "GIT_FLUSH": "0",
-    "LC_ALL": "C",
-}
-_SETTINGS = (
-    f"core.hooksPath={os.devnull}",
-    # From git 2.54 on, hooks can also be defined in the config, where core.hooksPath does not turn them off.
-    *(f"hook.{event}.enabled=false" for event in ("post-index-change", "reference-transaction", "post-checkout")),
-    "core.fsmonitor=false",
-    "core.useReplaceRefs=false",
-    "core.quotePath=false",
-    "gc.auto=0",
-    "maintenance.auto=false",
-)
-
-
-class GitError(Problem):
-    """git failed, or did not answer in time. Whatever was being judged stays unchecked."""
-
-    def __init__(self, headline: str, said: str = "") -> None:
-        facts = [line.strip() for line in said.splitlines() if line.strip()]
-        super().__init__(headline, facts[:10], "Put that right, then try again.", UNCHECKED)
-        self.said = said
-
-
-def outside_environment() -> dict[str, str]:
-    """This process's environment, less what ties it to the repository whose hook started it."""
-    return {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
+__all__ = ["GitError", "GitProcess", "config_options", "fields", "joined", "outside_environment"]
 
 
 def _memory_file() -> io.FileIO | None:
@@ -75,21 +36,21 @@ class GitProcess:
         deadline: float | None = None,
         spool: bool = False,
     ) -> None:
-        """`bulky` is for megabytes of output, which through a pipe would wake this process for every 4 KB."""
+        """`spool` is for megabytes of output, which through a pipe would wake this process for every 4 KB."""
         self.stdin, self.deadline = stdin, deadline
         self._errors = b""
         self.name = next((word for word in arguments if word[0] != "-" and "=" not in word), "")
         self._spool = _memory_file() if spool else None
         try:
             self.process = subprocess.Popen(
-                ["git", "-C", folder, *config_options(*_SETTINGS), *arguments],
-                env={**outside_environment(), **_VARIABLES, **variables},
+                command.line(folder, arguments),
+                env=command.environment(variables),
                 stdin=subprocess.DEVNULL if stdin is None else subprocess.PIPE,
                 stdout=self._spool or subprocess.PIPE,
                 stderr=subprocess.PIPE,
             )
         except FileNotFoundError:
-            raise Problem("git is not on PATH.", (), "Install git 2.39 or later.", UNCHECKED) from None
+            raise command.not_installed() from None
 
     def finish(self) -> tuple[int, bytes, str]:
         """Exit status, output and error text."""
@@ -181,8 +142,3 @@ def fields(output: bytes) -> list[str]:
 def joined(names: Sequence[str]) -> bytes:
     """Fields for `-z --stdin`."""
     return os.fsencode("".join(f"{name}\0" for name in names))
-
-
-def config_options(*settings: str) -> tuple[str, ...]:
-    """Return `-c KEY=VALUE` for each setting."""
-    return tuple(word for setting in settings for word in ("-c", setting))

@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
+from agentgate_hooks.git.disk import parents
 from agentgate_hooks.git.process import GitError
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.git.trees import (
@@ -115,15 +116,6 @@ def _set(folders: Mapping[str, _Rows], path: str, entry: Entry | None) -> None:
     if entry:
         key = name + b"/" if entry.mode == FOLDER else name
         rows[key] = b"%s %s\0%s" % (entry.mode.encode(), name, bytes.fromhex(entry.oid))
-
-
-def parents(paths: Iterable[str]) -> set[str]:
-    """Every folder on the way to these paths. The root is the empty one."""
-    folders = {""}
-    for path in paths:
-        while (path := path.rpartition("/")[0]) not in folders:
-            folders.add(path)
-    return folders
 
 
 def folders_above(repo: Repo, tree: str, paths: Iterable[str]) -> dict[str, bytes]:

@@ -9,10 +9,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from agentgate_hooks import fast_stdlib
+from agentgate_hooks.git import disk
 from agentgate_hooks.git.process import GitError, fields
 from agentgate_hooks.git.repo import Repo
 
-FILE, EXECUTABLE, LINK, SUBMODULE, FOLDER = "100644", "100755", "120000", "160000", "40000"
+FILE, EXECUTABLE, LINK, SUBMODULE, FOLDER = disk.FILE, disk.EXECUTABLE, disk.LINK, "160000", "40000"
 MAX_LINKS = 40
 RAW = ("--raw", "-z", "--no-renames", "--no-abbrev", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none")
 """Options for a listing of changes that the repository's settings cannot bend."""

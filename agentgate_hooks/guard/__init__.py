@@ -6,7 +6,7 @@ import os
 
 from agentgate_hooks import messages
 from agentgate_hooks.guard.model import Decision, IndexOp, Pending, PendingCommit, PendingPush, ToolCall
-from agentgate_hooks.guard.prefilter import needs_reading
+from agentgate_hooks.guard.prefilter import may_remove_vital, needs_reading
 from agentgate_hooks.shell import MAX_TEXT
 
 TYPE_CHECKING = False
@@ -47,7 +47,7 @@ def _judge_line(call: ToolCall, text: str, policy: Policy, deadline: float) -> D
     """Use the cheapest reading that is enough: the prefilter, then the fast split, then the parser."""
     if len(text) > MAX_TEXT:
         return Decision(_too_long())
-    if call.exact is None and not _may_break_a_rule(text, call.cwd, policy):
+    if call.exact is None and not _may_break_a_rule(call, text, policy):
         if not policy.permissions:
             return Decision()
         from agentgate_hooks.guard import permissions
@@ -60,9 +60,9 @@ def _judge_line(call: ToolCall, text: str, policy: Policy, deadline: float) -> D
     return evaluate.judge(call, text, policy, deadline)
 
 
-def _may_break_a_rule(text: str, folder: str, policy: Policy) -> bool:
+def _may_break_a_rule(call: ToolCall, text: str, policy: Policy) -> bool:
     """Whether any rule but a permission rule could apply to a line."""
-    if not needs_reading(text, folder, policy.guard.shared_tree):
+    if not (needs_reading(text, call.cwd, policy.guard.shared_tree) or may_remove_vital(text, call.cwd, call.project)):
         return False
     from agentgate_hooks.shell.read_only import only_reads
 

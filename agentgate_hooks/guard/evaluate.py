@@ -6,6 +6,7 @@ from agentgate_hooks.guard import commits, human_only
 from agentgate_hooks.guard.git_args import risks
 from agentgate_hooks.guard.git_args.reader import GitReader
 from agentgate_hooks.guard.model import Decision, ToolCall, combine
+from agentgate_hooks.guard.prefilter import REMOVERS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,6 +24,10 @@ def judge(call: ToolCall, text: str, policy: Policy, deadline: float) -> Decisio
 
 
 def _each_rule(call: ToolCall, line: GitReader, policy: Policy) -> Iterator[Decision]:
+    if any(command.name in REMOVERS for command in line.commands):
+        from agentgate_hooks.guard import removals
+
+        yield Decision(removals.refuse_vital(line, call.project))
     yield Decision(human_only.refusal(line))
     if policy.permissions:
         from agentgate_hooks.guard import permissions

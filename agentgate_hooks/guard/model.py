@@ -37,6 +37,8 @@ class ToolCall:
         """The name of the subagent that makes the call."""
         self.exact = exact
         """A program's real arguments, folder and variables. If given, it is judged, and `command` is only shown."""
+        self.project = cwd
+        """A folder of the agent's project, which its shell may have left."""
         self.aliases = list(aliases)
         """Other names that the tool may have, where a harness's name for it can be read in several ways."""
 

@@ -6,8 +6,9 @@ import os
 
 from agentgate_hooks import harness_specs
 from agentgate_hooks.guard.subcommands import ANY, DISTINCTIVE, SUBCOMMANDS, UNLISTED, split_global_options
-from agentgate_hooks.shell.rough import TO_NOWHERE, words_of
+from agentgate_hooks.shell.rough import TO_NOWHERE, names_in, words_of
 
+REMOVERS = ("rm", "unlink", "shred", "rimraf", "find")
 _OWN_FILES = (
     "agentgate",
     ".git",
@@ -105,3 +106,27 @@ def _could_lose(words: list[str], quotes: bool) -> bool:
     if row and row.loses_only_with:
         return any(word.startswith(row.loses_only_with) for word in words[1:])
     return bool(words) and not _is_harmless(words, quotes or not DISTINCTIVE.isdisjoint(words))
+
+
+def may_remove(text: str) -> bool:
+    """Whether text names a program that removes files."""
+    names = {word.rpartition("/")[2] for word in words_of(text)}
+    return any(name in names and (name != "find" or "-delete" in names) for name in REMOVERS)
+
+
+def may_remove_vital(text: str, folder: str, project: str) -> bool:
+    """Whether a line could remove the project, a folder above it, or the home folder."""
+    if not may_remove(text):
+        return False
+    if not any(
+        word in ("find", "rimraf") or (word[0] == "-" and "r" in word) or "$" in word for word in words_of(text)
+    ):
+        return False
+    vital = [os.path.realpath(path) for path in (project, os.path.expanduser("~"))]
+    for name in names_in(text):
+        if name in ("cd", "pushd", "find") or ".." in name or any(char in name for char in "$~*?[{\\\0"):
+            return True
+        path = os.path.realpath(os.path.join(folder, name))
+        if any(f"{it}/".startswith(os.path.join(path, "")) for it in vital) or os.path.lexists(f"{path}/.git"):
+            return True
+    return False

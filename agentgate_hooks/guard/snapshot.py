@@ -9,6 +9,7 @@ from agentgate_hooks import messages
 from agentgate_hooks.git.base import find_base
 from agentgate_hooks.git.location import locate
 from agentgate_hooks.git.trees import FILE, Entry
+from agentgate_hooks.guard import removals
 from agentgate_hooks.guard.git_args.reader import GitReader
 from agentgate_hooks.guard.git_args.repositories import Repositories
 from agentgate_hooks.guard.loss import losses
@@ -17,6 +18,7 @@ from agentgate_hooks.guard.loss.repo_cache import RepoCache
 from agentgate_hooks.guard.loss.simulator import Simulator
 from agentgate_hooks.guard.loss.worktree import NEW, Worktree
 from agentgate_hooks.state import State
+from agentgate_hooks.store.checkpoints.journal import Journal
 from agentgate_hooks.store.draft import Draft, WorktreeDraft, reason_before
 from agentgate_hooks.store.snapshots import Snapshot
 
@@ -45,7 +47,10 @@ def before(text: str, folder: str) -> Snapshot | None:
             kept.keep_files([*deleted, *(loss.name for loss in own if loss.kind == losses.FILE)])
             _keep_staged(kept, real, [*unstaged, *(loss.name for loss in own if loss.kind == losses.STAGED)])
             _keep_commits(kept, cache, [loss for loss in own if loss.kind in (losses.STASHED, losses.COMMITS)])
-        return draft.finish() if found else None
+        too_large = removals.files_not_kept(text, folder, project.root, Journal(project).latest().too_large)
+        if too_large:
+            draft.folder(project.root).keep_files(path for path in too_large if not path.endswith("/"))
+        return draft.finish() if found or too_large else None
 
 
 def everything(folder: str) -> tuple[Snapshot | None, list[str]]:

@@ -41,7 +41,7 @@ class Clock:
 class Context:
     """An agent's dealings with one project, through a harness's hook or through the shield."""
 
-    session = call_id = route = ""
+    session = agent_id = call_id = route = ""
     """As in `Event`, where there is one."""
     runs_git_hooks = True
     is_repeat = False
@@ -82,7 +82,7 @@ class Hook(Context):
         super().__init__(project, clock, adapter.name, f"{adapter.title} {event.agent_type}".strip())
         self.event, self.adapter = event, adapter
         self.session, self.call_id, self.route = event.session, event.call_id, event.route
-        self.runs_git_hooks = adapter.runs_git_hooks
+        self.agent_id, self.runs_git_hooks = event.agent_id, adapter.runs_git_hooks
         self.is_repeat = event.session != PROBE_SESSION and deliveries.is_repeat(event, adapter.name)
         self.is_guest = event.scope != PROJECT and not (os.path.isdir(project.folder) or _has_policy(project.root))
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from agentgate_hooks import guard, messages, outbox, record, state
 from agentgate_hooks.harness import events, tool_calls, tools
+from agentgate_hooks.harness.checkpoints import Checkpoint
 from agentgate_hooks.harness.context import Clock, Hook
 from agentgate_hooks.harness.events import Event, Reply
 
@@ -22,12 +23,22 @@ def handle(event: Event, adapter: Adapter, clock: Clock) -> Reply:
     _collect_outbox(hook.project)
     if event.kind == events.BEFORE_TOOL and event.call:
         return _before_tool(hook, event.call)
-    reply = Reply(advice=hook.policy_advice)
+    reply = Reply(advice=hook.policy_advice) + _checkpoint(hook)
     if event.kind != events.OTHER:
         from agentgate_hooks.harness import session_events
 
         reply += session_events.handle(hook)
     return reply
+
+
+def _checkpoint(hook: Hook) -> Reply:
+    """Mark where a call or a turn begins or ends, so that a person's own edits are not taken for a call's."""
+    event = hook.event
+    if event.kind == events.AFTER_TOOL and event.call:
+        return Checkpoint(hook, event.call).take()
+    if event.kind in (events.SESSION_START, events.PROMPT, events.STOP) and not event.agent_id:
+        return Checkpoint(hook, None).take()
+    return Reply()
 
 
 def _collect_outbox(project: state.State) -> None:
@@ -78,6 +89,7 @@ def _answer_call(hook: Hook, call: guard.ToolCall) -> Reply:
 
 
 def _judge(hook: Hook, call: guard.ToolCall) -> guard.Decision:
+    call.project = hook.project.root
     call.profile = hook.profile(call.profile or "") or call.profile
     decision = guard.judge(call, hook.rules, hook.clock.guard_deadline)
     if not decision.refusal and (refusal := _equivalent_refusal(hook)):

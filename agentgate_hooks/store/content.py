@@ -34,6 +34,9 @@ class Limits:
         self.min_age = min_age
         """Past `max_size` the oldest holders go, but none that is younger than this."""
 
+    def to_json(self) -> list[float]:
+        return [self.max_age, self.max_size, self.min_age]
+
 
 class Store:
     """One project's content and holders. Nothing is made until a Writer starts."""
@@ -50,6 +53,26 @@ class Store:
             return os.stat(self.path(oid)).st_size
         except (FileNotFoundError, NotADirectoryError):
             return None
+
+    def add(self, blob: blobs.Blob, object_format: str) -> str:
+        """Copy content without flushing it, and return its id. Keep the shared lock until a holder names it."""
+        return self.add_chunks(blob.chunks(), object_format)
+
+    def add_chunks(self, chunks: Iterable[bytes], object_format: str) -> str:
+        """As `add`. The id is that of the copy, so it is right even if the original was being written."""
+        # After a kill, pruning removes this file, since no holder names it.
+        incoming = self.path(f"incoming-{os.urandom(8).hex()}")
+        state.make_folder(os.path.dirname(incoming))
+        try:
+            with open(os.open(incoming, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb", 2**13) as file:
+                file.writelines(chunks)
+            copy = blobs.in_file(incoming)
+            oid = copy.oid(object_format)
+            if self.size(oid) != copy.size:  # one that is there may have been flushed for a snapshot
+                os.replace(incoming, self.path(oid))
+            return oid
+        finally:
+            state.remove(incoming)
 
     def holder(self, kind: str, name: str) -> Holder:
         return Holder(os.path.join(self.folder, kind, name))
@@ -128,6 +151,15 @@ class Holder:
             stored = read_json(self.file(_HOLDS)) or {}
             self._holds = stored if stored.get("version") == _VERSION else {}
         return self._holds
+
+    def hold(self, ids: Iterable[str], limits: Limits) -> None:
+        """Make or update a holder that changes over time, without flushing it. The caller has the shared lock."""
+        self._holds = {"version": _VERSION, "limits": limits.to_json(), "ids": sorted(ids)}
+        hidden = os.path.join(os.path.dirname(self.folder), f".{os.urandom(8).hex()}")
+        folder = self.folder if self.made() else hidden
+        state.write(os.path.join(folder, _HOLDS), fast_stdlib.dumps(self._holds).encode())
+        if folder == hidden:
+            os.rename(hidden, self.folder)
 
     def made(self) -> float:
         """Return when it was made, or 0 if it is gone."""
@@ -245,8 +277,7 @@ class Writer:
 
     def commit(self, name: str, made: float | None = None) -> Holder:
         """Publish the holder under a name of letters and digits. Unless temporary, it is on disk when this returns."""
-        limits = [self._limits.max_age, self._limits.max_size, self._limits.min_age]
-        holds = {"version": _VERSION, "limits": limits, "ids": sorted(self._ids), "bundle": self._spans}
+        holds = {"version": _VERSION, "limits": self._limits.to_json(), "ids": sorted(self._ids), "bundle": self._spans}
         self.write(_HOLDS, [fast_stdlib.dumps(holds).encode()])
         if self._bundle:
             self._bundle.close()

@@ -9,7 +9,7 @@ from contextlib import ExitStack, suppress
 from functools import cached_property
 
 from agentgate_hooks import fast_stdlib, policy, record, state
-from agentgate_hooks.git import blobs, disk, packs, tree_builder
+from agentgate_hooks.git import blobs, disk, packs
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.git.trees import Entry
 from agentgate_hooks.messages import UNCHECKED, Problem
@@ -82,7 +82,7 @@ class WorktreeDraft:
             self.saved.files[path] = Entry(disk.mode(status), self._store(path, status)) if status else None
             if status:
                 self.saved.permissions[path] = permissions(status)
-        self.saved.permissions.update(folder_permissions(self.saved.root, self.saved.files))
+        self.saved.permissions.update(self._disk.folder_permissions(self.saved.files))
 
     def _store(self, path: str, status: os.stat_result) -> str:
         writer, stamp, full_path = self._draft.writer, disk.stamp(status), self._disk.root + path
@@ -142,12 +142,3 @@ def reason_before(project: state.State, command: str) -> str:
 
 def permissions(status: os.stat_result) -> int:
     return status.st_mode & 0o777
-
-
-def folder_permissions(root: str, paths: Iterable[str]) -> dict[str, int]:
-    """Return the permissions of the existing folders that lead to these paths."""
-    files, found = disk.Disk(root), {}
-    for folder in filter(files.is_folder, tree_builder.parents(paths)):
-        with suppress(FileNotFoundError):
-            found[folder] = permissions(os.stat(files.root + folder))
-    return found

@@ -14,6 +14,7 @@ from agentgate_hooks.store.content import Store
 
 SNAPSHOTS, CHECKS = "snapshots", "checks"
 """The kinds of holder. A check's copies have the form of a snapshot, so that they can be restored as they are."""
+CHECKPOINTS = "checkpoints"
 LINKS = "snapshot-links"
 """A folder in the project's state that names the store of each snapshot. With it, a snapshot is found after the project
 is moved or copied, and by a process that has another HOME."""

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from agentgate_hooks import messages, state
-from agentgate_hooks.git import blobs, disk, history, packs, refs, tree_builder, trees, worktrees
+from agentgate_hooks.git import blobs, disk, history, packs, refs, trees, worktrees
 from agentgate_hooks.git.index import Index
 from agentgate_hooks.git.location import locate
 from agentgate_hooks.git.repo import Repo, require
@@ -98,7 +99,7 @@ def _wanted_files(saved: SavedWorktree) -> dict[str, Entry | None]:
     """Return the saved files, and None for each file that is in their way. Raises Problem if a repository is."""
     files, wanted = disk.Disk(saved.root), dict(saved.files)
     present = [path for path, entry in saved.files.items() if entry]
-    in_the_way = [folder for folder in tree_builder.parents(present) if files.status(folder)]
+    in_the_way = [folder for folder in disk.parents(present) if files.status(folder)]
     for path in filter(files.is_folder, present):
         inside = list(files.walk(f"{path}/"))
         if os.path.exists(f"{files.root}{path}/.git") or any(name.endswith("/") for name in inside):
@@ -128,31 +129,38 @@ def _restore_files(snapshot: Snapshot, saved: SavedWorktree, changes: list[Diffe
         if change.saved is None:
             state.remove(os.path.join(saved.root, change.path))
     entries = {change.path: change.saved for change in changes if change.saved}
-    folders = sorted(tree_builder.parents(entries)) if entries else []
-    created = [folder for folder in folders if _create_folder(saved, folder)]
-    for path, entry in entries.items():
-        _write(os.path.join(saved.root, path), entry, snapshot.blob(path, entry), saved.permissions.get(path))
+    with folders_for(saved.root, entries, saved.permissions):
+        for path, entry in entries.items():
+            write_file(os.path.join(saved.root, path), entry, snapshot.blob(path, entry), saved.permissions.get(path))
+
+
+@contextmanager
+def folders_for(root: str, paths: Collection[str], permissions: dict[str, int]) -> Iterator[None]:
+    """Create the missing folders that lead to these files, for a block that writes them."""
+    folders = sorted(disk.parents(paths)) if paths else []
+    created = [folder for folder in folders if _create_folder(root, folder, permissions)]
+    yield
     for folder in reversed(created):  # last, because a folder may have been read-only
-        if folder in saved.permissions:
-            os.chmod(os.path.join(saved.root, folder), saved.permissions[folder])
+        if folder in permissions:
+            os.chmod(os.path.join(root, folder), permissions[folder])
 
 
-def _create_folder(saved: SavedWorktree, folder: str) -> bool:
+def _create_folder(root: str, folder: str, permissions: dict[str, int]) -> bool:
     """Create a missing folder, no more open to others than it was. Return False if it exists."""
-    path = os.path.join(saved.root, folder)
+    path = os.path.join(root, folder)
     if os.path.isdir(path):
         return False
-    os.makedirs(path, saved.permissions.get(folder, 0o777) | 0o700)
+    os.makedirs(path, permissions.get(folder, 0o777) | 0o700)
     return True
 
 
-def _write(target: str, entry: Entry, blob: blobs.Blob, permissions: int | None) -> None:
+def write_file(target: str, entry: Entry, blob: blobs.Blob, permissions: int | None) -> None:
     if entry.mode == trees.LINK or os.path.isdir(target):
         state.remove(target)
     if entry.mode == trees.LINK:
         os.symlink(os.fsdecode(blob.read()), target)
     elif permissions is None:
-        state.write(target, blob.chunks(), _likely_permissions(target, entry))
+        state.write(target, blob.chunks(), likely_permissions(target, entry))
     else:
         state.write(target, blob.chunks())
         os.chmod(target, permissions)
@@ -161,7 +169,7 @@ def _write(target: str, entry: Entry, blob: blobs.Blob, permissions: int | None)
             os.makedirs(os.path.join(os.path.dirname(target), name), exist_ok=True)
 
 
-def _likely_permissions(target: str, entry: Entry) -> int:
+def likely_permissions(target: str, entry: Entry) -> int:
     """Return the permissions, before the umask, for content that came from git. A private file stays private."""
     permissions = os.stat(target).st_mode & 0o666 if os.path.isfile(target) else 0o666
     if entry.mode == trees.EXECUTABLE:
@@ -212,7 +220,7 @@ def _restore_history(project: state.State, snapshot: Snapshot, saved: SavedWorkt
             refs.update(repo, "refs/stash", oid, message)
             yield f"stash entry: {message}"
     if removed:
-        _create_folder(saved, "")
+        _create_folder(saved.root, "", saved.permissions)
         yield _restore_worktree(repo, saved)
 
 

@@ -1,7 +1,6 @@
 """Well-known build output: test reports, caches, compiled code and installed dependencies."""
 
 import os
-import re
 
 _FOLDER_NAMES = """
     .angular .build .bundle .cache .dart_tool .direnv .docusaurus .eggs .gradle .hypothesis .import_linter_cache
@@ -26,6 +25,12 @@ _CERTAIN = (
     r"|coverage/(block-navigation|prettify|sorter)\.js|coverage/[^/]+\.png|[^/]+\.(o|class|tsbuildinfo|gcda|gcno|profraw|log))$"
 )
 _TEST_DATA = r"(^|/)(\w*fixtures\w*|testdata|data|resources|__snapshots__|golden|expected)/"
+_COULD_BE_SOURCE = frozenset(
+    ("build", "coverage", "dist", "obj", "out", "target", "_build", "_site", ".build", ".output")
+)
+_MARKS_OF_OUTPUT = ("pyvenv.cfg", "CACHEDIR.TAG", "conda-meta")
+_IGNORED_FOLDERS = FOLDERS | {"vendor", "deps", ".terraform", ".yarn", "logs"}
+_IGNORED_ENDINGS = (".log", ".so", ".a", ".dylib", ".dll", ".exe", ".ko", ".o.cmd", ".swp", ".pid", ".egg-info/")
 _FILE_ENDINGS = (".pyc", ".pyo", ".o", ".class", ".tsbuildinfo", ".DS_Store", ".eslintcache", "/.coverage")
 
 
@@ -42,6 +47,8 @@ def is_output_file(path: str) -> bool:
 
 def is_output(root: str, path: str) -> bool:
     """Whether an untracked file is output for certain, even though git does not ignore it."""
+    import re  # checkpoints load this module, and cannot afford it
+
     if re.search(_CERTAIN, path) and ("__pycache__/" in path or not re.search(_TEST_DATA, path)):
         return True
     parts = path.split("/")
@@ -49,3 +56,19 @@ def is_output(root: str, path: str) -> bool:
         if any(os.path.isfile(os.path.join(root, *parts[:at], file)) for file in _BUILT_BESIDE.get(name, ())):
             return True
     return False
+
+
+def disposable(root: str, path: str, *, ignored: bool) -> str | None:
+    """Return an untracked path, or the folder on its way, if it is not worth a checkpoint. A folder ends in a slash."""
+    *folders, name = path.split("/")
+    for at, folder in enumerate(folders):
+        if folder in FOLDERS and folder not in _COULD_BE_SOURCE:
+            return "/".join(folders[: at + 1]) + "/"
+        # `build/.env` may be all that is ignored in a folder of source code.
+        if ignored and folder in _IGNORED_FOLDERS and not name.startswith(".env"):
+            return path
+    if is_output_file(path) or (ignored and path.endswith(_IGNORED_ENDINGS)):
+        return path
+    if not name and any(os.path.exists(os.path.join(root, path, mark)) for mark in _MARKS_OF_OUTPUT):
+        return path
+    return None

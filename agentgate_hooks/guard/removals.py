@@ -1,0 +1,121 @@
+"""The removals that no checkpoint can make good: of the project, the home folder, or work too large to keep."""
+
+from __future__ import annotations
+
+import math
+import os
+
+from agentgate_hooks import messages, state
+from agentgate_hooks.git import disk
+from agentgate_hooks.git.location import locate
+from agentgate_hooks.guard.git_args.reader import GitReader
+from agentgate_hooks.guard.prefilter import REMOVERS, may_remove
+from agentgate_hooks.guard.protected_paths import refuse
+from agentgate_hooks.shell.commands import UNKNOWN, Command
+from agentgate_hooks.worktree import build_output
+
+_FIND_OPTIONS_THAT_KEEP_ALL = ("-delete", "-depth", "-mindepth", "-maxdepth", "-type", "-xdev", "-print", "-exec")
+
+
+def removed(command: Command) -> list[str]:
+    """Return the absolute paths that a command removes, each with all that it holds."""
+    words = command.words[1:]
+    if command.name == "find":
+        start = next((at for at, word in enumerate(words) if word.startswith("-")), len(words))
+        tests = words[start : words.index("-exec") if "-exec" in words else None]
+        takes_all = all(word in _FIND_OPTIONS_THAT_KEEP_ALL for word in tests if word.startswith("-"))
+        shallow = "-maxdepth" in tests and "rm" not in words
+        operands = words[:start] or ["."]
+        operands = operands if takes_all and not shallow and {"-delete", "rm"} & set(words) else []
+        recursive = True
+    elif command.name in REMOVERS:
+        end = words.index("--") if "--" in words else len(words)
+        options = [word for word in words[:end] if word.startswith("-")]
+        operands = [word for word in words[:end] if word not in options] + words[end + 1 :]
+        short = "".join(word for word in options if not word.startswith("--")).lower()
+        recursive = command.name == "rimraf" or "r" in short or any(word.startswith("--r") for word in options)
+    else:
+        return []
+    paths = [_target(command, word) for word in operands if word and UNKNOWN not in command.path(word)]
+    return [path for path in paths if recursive or not os.path.isdir(path)]
+
+
+def _target(command: Command, word: str) -> str:
+    """Return what a word names. A link is removed itself, unless a slash follows it."""
+    folder, name = os.path.split(command.path(word))
+    return os.path.realpath(command.path(word)) if word.endswith("/") else os.path.join(os.path.realpath(folder), name)
+
+
+def refuse_vital(line: GitReader, project_folder: str) -> messages.Problem | None:
+    """Refuse to remove the project, a folder above it, or the home folder."""
+    location, home = locate(project_folder), os.path.realpath(os.path.expanduser("~"))
+    vital = {home: "the home folder"}
+    if location.common_dir:
+        vital |= dict.fromkeys([location.common_dir.removesuffix("/.git"), location.root], "the project")
+    for command in line.commands:
+        paths = set(removed(command))
+        for path in sorted(paths):
+            for folder, what in vital.items():
+                if _holds(path, folder):
+                    return refuse(f"This would remove {what}, and an agent may not.", path)
+        if any(os.path.dirname(path) == home for path in paths) and location.root != home:
+            visible = {os.path.join(home, name) for name in os.listdir(home) if not name.startswith(".")}
+            if len(visible) > 1 and visible <= paths:
+                return refuse("This would empty the home folder, and an agent may not.", home)
+    return None
+
+
+def _holds(folder: str, path: str) -> bool:
+    return os.path.join(path, "").startswith(os.path.join(folder, ""))
+
+
+def files_not_kept(text: str, folder: str, root: str, too_large: list[str]) -> list[str]:
+    """Return the files that a line removes and no checkpoint has. `too_large` is what the latest one left out."""
+    if not too_large or not may_remove(text):
+        return []
+    from agentgate_hooks.store.checkpoints.journal import Journal
+
+    commands = [command for line in GitReader.readings(text, folder, math.inf) for command in line.commands]
+    targets = [path for command in commands for path in removed(command)]
+    files, found = disk.Disk(root), set()
+    for name in too_large:
+        full = os.path.normpath(os.path.join(root, name))
+        for target in targets:
+            if _holds(target, full) or (_holds(full, target) and name.endswith("/")):
+                found |= _files_at(files, os.path.relpath(max(target, full, key=len), root))
+    kept = {path for path, file in Journal(state.State(locate(root))).latest().files.items() if file.oid}
+    return sorted(path for path in found - kept if not build_output.is_output(root, path))
+
+
+def _files_at(files: disk.Disk, path: str) -> set[str]:
+    try:
+        if path != "." and not files.is_folder(path):
+            return {path} if files.status(path) else set()
+        return set(files.walk("" if path == "." else f"{path}/"))
+    except OSError:  # what cannot be listed was not kept either
+        return {f"{path}/"}
+
+
+def refuse_too_large(text: str, folder: str, root: str, too_large: list[str]) -> messages.Problem | None:
+    """Refuse to remove work that neither a checkpoint, a snapshot nor git has."""
+    if not (paths := files_not_kept(text, folder, root, too_large)):
+        return None
+    from agentgate_hooks.git.index import Index
+    from agentgate_hooks.git.repo import require
+    from agentgate_hooks.store import snapshots
+
+    repo, files = require(root), disk.Disk(root)
+    stamps = snapshots.holdings([state.State(repo)]).stamps
+    tracked = Index.of(repo, strict=False).entries().keys() - set(too_large)
+    lost = [
+        path
+        for path in paths
+        if path not in tracked and not ((status := files.status(path)) and disk.stamp(status) in stamps)
+    ]
+    if not lost:
+        return None
+    step = f"Leave it to the person you work for, or keep a copy first: {messages.command('snapshot', text)}"
+    if any(path.endswith("/") for path in lost):
+        step = "Say what you need and why, and leave it to the person you work for."
+    headline = "This would remove work that is too large for a checkpoint, so it could not be undone."
+    return messages.Problem(headline, [path[:200] for path in messages.truncate(lost, 5)], step, messages.FAIL)

@@ -1,0 +1,120 @@
+"""Which events take a checkpoint, and what is then said. A checkpoint that fails never stops a call."""
+
+from __future__ import annotations
+
+import os
+
+from agentgate_hooks import messages, state
+from agentgate_hooks.git.location import locate
+from agentgate_hooks.guard.prefilter import may_remove
+from agentgate_hooks.harness import tools
+from agentgate_hooks.harness.events import Reply
+from agentgate_hooks.hook_specs import PROBE_SESSION
+from agentgate_hooks.policy.checkpoints import Checkpoints
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from agentgate_hooks.guard import ToolCall
+    from agentgate_hooks.harness.context import Context
+    from agentgate_hooks.store.checkpoints.scan import Scan
+
+_CHANGE_NO_FILE = frozenset((*tools.READING, *tools.BOOKKEEPING, tools.AGENT, "WebFetch", "WebSearch"))
+_FAILING = "checkpoints-failing"
+"""This file exists from when a failure is reported until a checkpoint succeeds."""
+
+
+class Checkpoint:
+    """The checkpoint for one event, if it needs one. git starts at once, and works while the call is judged.
+
+    `call` is None at a prompt and at the end of a turn.
+    """
+
+    def __init__(self, context: Context, call: ToolCall | None) -> None:
+        self._context, self._call = context, call
+        self._scan: Scan | None = None
+        self._reply: Reply | None = None
+        self._too_large: list[str] = []
+        enabled = Checkpoints().enabled and context.session != PROBE_SESSION
+        self._needed = enabled and not (call and _only_reads(call)) and bool(locate(context.project.root).git_dir)
+        self._paths = _edited_files(call, context.project.root) if call and self._needed else None
+        if self._needed and self._paths is None:
+            from agentgate_hooks.store.checkpoints import scan
+
+            try:
+                self._scan = scan.Scan(context.project)
+            except (OSError, messages.Problem):  # `take` meets it again, and reports it
+                return
+
+    def cancel(self) -> None:
+        if self._scan:
+            self._scan.cancel()
+
+    def refusal(self) -> messages.Problem | None:
+        """Refuse a call that would remove what this checkpoint cannot keep."""
+        call = self._call
+        if not (call and call.command and may_remove(call.command)):
+            return None
+        self.take(begins=True)
+        if not self._too_large:
+            return None
+        from agentgate_hooks.guard import removals
+
+        return removals.refuse_too_large(call.command, call.cwd, self._context.project.root, self._too_large)
+
+    def take(self, *, begins: bool = False) -> Reply:
+        """Take it, unless that is done, and return what there is to say."""
+        self._reply = self._reply or self._take(begins)
+        return self._reply
+
+    def _take(self, begins: bool) -> Reply:
+        if not self._needed or self._paths == []:
+            return Reply()
+        from agentgate_hooks.store.checkpoints import capture, journal
+
+        context, marker = self._context, self._context.project.local(_FAILING)
+        call = journal.Call(self._call.tool if self._call else "", context.session or context.harness, context.agent_id)
+        call.paths = self._paths
+        context.clock.extend()
+        try:
+            taken = capture.take(context.project, Checkpoints(), call, begins=begins, scan=self._scan)
+        except Exception as error:
+            if os.environ.get("AGENTGATE_DEBUG") and not isinstance(error, (OSError, messages.Problem)):
+                raise
+            self.cancel()
+            return _report_once(marker, messages.as_problem(error))
+        if os.path.lexists(marker) and self._paths is None and not context.project.is_sandboxed():
+            state.remove(marker)
+        self._too_large = taken.too_large
+        return Reply(advice=taken.notices, context=taken.notices)
+
+
+def _only_reads(call: ToolCall) -> bool:
+    if call.command is None:
+        return call.tool in _CHANGE_NO_FILE
+    from agentgate_hooks.shell.read_only import only_reads
+
+    return only_reads(call.command)
+
+
+def _edited_files(call: ToolCall, root: str) -> list[str] | None:
+    """Return the project's files that an edit tool names, or None if the call could change any."""
+    if not (call.writes and call.paths) or any(map(os.path.isdir, call.paths)):
+        return None
+    found = set()
+    for path in call.paths:  # the tool may replace a link, or write through it
+        folder, name = os.path.split(path)
+        found |= {os.path.join(os.path.realpath(folder), name), os.path.realpath(path)}
+    inside = [path.removeprefix(f"{root}/") for path in found if path.startswith(f"{root}/")]
+    return sorted(path for path in inside if not path.startswith(".git/"))
+
+
+def _report_once(marker: str, problem: messages.Problem) -> Reply:
+    if os.path.lexists(marker):
+        return Reply()
+    try:  # noqa: SIM105 - hook calls do without contextlib
+        state.write(marker, b"")
+    except OSError:  # then it is said again
+        pass
+    cause = " ".join([problem.headline, *problem.facts[:1]])
+    notice = f"No checkpoint could be taken, so `agentgate undo` does not cover calls until that is put right: {cause}"
+    return Reply(advice=[notice], context=[notice])

@@ -1,0 +1,96 @@
+"""Tell when a call has destroyed work that its agent did not make. An edit, a move or a stash destroys nothing."""
+
+from __future__ import annotations
+
+from agentgate_hooks import messages, state
+from agentgate_hooks.git import blobs
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from agentgate_hooks.store.checkpoints.journal import Change, Checkpoint, Journal
+
+_MAX_COMPARED_FILES = 50
+_MAX_NAMED = 5
+
+
+def notices(journal: Journal, old: Checkpoint, new: Checkpoint, change: Change) -> list[str]:
+    """Return the one line to say about a change, if there is any."""
+    files = _files(journal, old, new, change)
+    commits = _commits(journal, old, new, change)
+    if not files and not commits:
+        return []
+    narrow = files if not commits and len(files) <= _MAX_NAMED else []
+    command = messages.command("undo", change.call.id, *(f"./{path}" if path[0] == "-" else path for path in narrow))
+    names = ", ".join(messages.truncate(files + commits, _MAX_NAMED))
+    line = (
+        f"A {change.call.tool} call destroyed work that this agent did not make: {names}. To bring it back: {command}"
+    )
+    return [messages.printable(line)]
+
+
+def _files(journal: Journal, old: Checkpoint, new: Checkpoint, change: Change) -> list[str]:
+    if {oid for oid, _ in new.history.stashes} - {oid for oid, _ in old.history.stashes}:
+        return []
+    surviving = {file.oid for file in new.files.values()} | {after[1] for _, after in change.files.values() if after}
+    found, compared = [], 0
+    for path, (_, after) in sorted(change.files.items()):
+        file = old.files.get(path)
+        if not file or not file.oid or file.oid in surviving or file.maker == change.call.session or not file.size:
+            continue
+        if after is None:
+            if not _is_committed(journal, old, new, file.oid):
+                found.append(path)
+        elif path not in new.files and change.call.paths is None and old.head == new.head:  # back to HEAD's version
+            found.append(path)
+        elif compared < _MAX_COMPARED_FILES:
+            compared += 1
+            if _is_replaced(journal, file.oid, path):
+                found.append(path)
+    return found
+
+
+def _is_committed(journal: Journal, old: Checkpoint, new: Checkpoint, oid: str) -> bool:
+    """Return whether the call committed this content before the file went, as in `git commit -a; git switch main`."""
+    if not new.history.tips() - old.history.tips():
+        return False
+    from agentgate_hooks.git.location import locate
+    from agentgate_hooks.store.checkpoints.commits import open_repo
+
+    return bool(open_repo(locate(journal.project.root)).resolve(oid))
+
+
+def _is_replaced(journal: Journal, oid: str, path: str) -> bool:
+    """Return whether a text file has lost half its words or more."""
+    blob = journal.blob(oid)
+    before = blob.read() if blob and blob.size <= blobs.CHUNK else b""
+    if not before.strip() or b"\0" in before:
+        return False
+    words = set(before.split())
+    return (
+        len(words.intersection(state.read_start(f"{journal.project.root}/{path}", 2 * blobs.CHUNK).split()))
+        <= len(words) / 2
+    )
+
+
+def _commits(journal: Journal, old: Checkpoint, new: Checkpoint, change: Change) -> list[str]:
+    """Name the stash entries and branches that went, unless the call put their content in the worktree."""
+    if not (change.refs or change.dropped_stashes) or new.files.keys() - old.files.keys():
+        return []
+    from agentgate_hooks.git import history
+    from agentgate_hooks.git.location import locate
+    from agentgate_hooks.store.checkpoints.commits import open_repo
+
+    def is_others(oid: str) -> bool:
+        return oid in old.history.makers and old.history.makers[oid] != change.call.session
+
+    repo, staying = open_repo(locate(journal.project.root)), new.history.tips() | set(new.history.remote_tips)
+    found = [f"the stash entry `{text}`" for oid, text in change.dropped_stashes if is_others(oid) and not change.files]
+    for name, (before, after) in change.refs.items():
+        if name == "HEAD" or not is_others(before):
+            continue
+        if repo.resolve(before):
+            rewritten = after and not history.is_ancestor(repo, after, before)  # as by an amend or a rebase
+            if rewritten or not history.reachable(repo, [before], staying):
+                continue
+        found.append(f"commits of {name.removeprefix('refs/heads/')}")
+    return found

@@ -1,0 +1,118 @@
+"""Ask git what differs from HEAD. In a large worktree, ask only about the paths that git's file watcher saw change."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from agentgate_hooks import fast_stdlib, state
+from agentgate_hooks.git import disk, quick_status
+from agentgate_hooks.git.location import locate
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from agentgate_hooks.git.location import Location
+
+SECONDS = 5
+LARGE_INDEX = 2 * 2**20
+"""In bytes: about 20,000 files."""
+_MAX_CHANGED_PATHS = 200
+_REUSE_SECONDS = 600
+"""After this long git looks at everything again, since the user's own ignore rules are not watched."""
+_GIT_FILES = ("packed-refs", "logs/refs/stash", "reftable", "config", "info/exclude")
+
+
+class Scan:
+    """One scan. git works on it from the start, while the caller does something else."""
+
+    def __init__(self, project: state.State) -> None:
+        self.project, self.location = project, locate(project.root)
+        self._cache_path = ""
+        self.began = time.time_ns()
+        self._cache: dict[str, Any] = {}
+        self._changed: list[str] | None = None
+        index = _stat(f"{self.location.git_dir}/index")
+        self.index_stamp = _signature([index])
+        self.signature = refs_signature(self.location)
+        if index and index.st_size > LARGE_INDEX:
+            self._ask_watcher()
+        self._git = None if self._changed == [] else quick_status.start(self.location, self._changed or ())
+
+    def _ask_watcher(self) -> None:
+        from agentgate_hooks.git import fsmonitor_ipc
+        from agentgate_hooks.store import locations
+        from agentgate_hooks.store.content import read_json
+
+        name = f"{state.short_name(self.project.root)}.watched"
+        self._cache_path = os.path.join(locations.main(self.project).folder, locations.CHECKPOINTS, name)
+        cache = read_json(self._cache_path) or {}
+        recent = 0 <= time.time() - cache.get("time", 0) < _REUSE_SECONDS
+        token, changed = fsmonitor_ipc.changed_since(self.location, cache.get("token", ""))
+        if not token and not recent:
+            fsmonitor_ipc.start(self.location)
+        git_files = [self.index_stamp, self.signature]
+        self._cache = {"token": token, "git_files": git_files, "time": cache["time"] if recent else time.time()}
+        if changed is not None and recent and cache.get("git_files") == git_files:
+            self._cache["rows"] = cache["rows"]
+            self._changed = _paths_to_scan(changed, cache["rows"])
+
+    def status(self) -> quick_status.QuickStatus:
+        """Wait for git's answer."""
+        rows = quick_status.rows(self._git, time.monotonic() + SECONDS) if self._git else []
+        if self._changed is not None:
+            asked = tuple(f"{path}/" for path in self._changed)
+            rows += [row for row in self._cache["rows"] if not f"{quick_status.path_of(row)}/".startswith(asked)]
+            rows = list(dict.fromkeys(rows))
+        if self._cache and self._git:
+            cache = {**self._cache, "rows": rows if self._cache["token"] else []}
+            try:  # noqa: SIM105 - hook calls do without contextlib
+                state.write(self._cache_path, fast_stdlib.dumps(cache).encode())
+            except OSError:  # the next scan only takes longer
+                pass
+        return quick_status.QuickStatus(rows)
+
+    def cancel(self) -> None:
+        if self._git:
+            self._git.cancel()
+
+
+def _paths_to_scan(changed: list[str], rows: list[str]) -> list[str] | None:
+    """Return the paths that git must look at again, or None for all."""
+    whole_folders = tuple(path for path in map(quick_status.path_of, rows) if path.endswith("/"))
+    paths = set()
+    for path in changed:
+        if not path.startswith(whole_folders) or path in whole_folders:  # git lists nothing inside those
+            paths.add(path.rstrip("/"))
+    if len(paths) > _MAX_CHANGED_PATHS or any("/.git" in f"/{path}" for path in paths):  # .gitignore, a new repository
+        return None
+    return sorted(paths)
+
+
+def refs_signature(location: Location) -> str:
+    """Return a text that differs once a ref, the stash or git's settings have changed."""
+    paths = [f"{location.git_dir}/HEAD", f"{location.git_dir}/reftable"]
+    paths += [f"{location.common_dir}/{name}" for name in _GIT_FILES]
+    pending = [f"{location.common_dir}/refs"]
+    while pending:  # git writes a ref by renaming a file, which changes the folder
+        paths.append(pending.pop())
+        try:
+            pending += sorted(entry.path for entry in os.scandir(paths[-1]) if entry.is_dir(follow_symlinks=False))
+        except FileNotFoundError:
+            continue
+    return _signature([_stat(path) for path in paths])
+
+
+def _signature(statuses: list[os.stat_result | None]) -> str:
+    found, now = list(filter(None, statuses)), time.time_ns()
+    if not all(disk.is_settled(status.st_ctime_ns, now) for status in found):
+        return os.urandom(8).hex()
+    return state.short_name(" ".join(map(disk.stamp, found)))
+
+
+def _stat(path: str) -> os.stat_result | None:
+    try:
+        return os.stat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return None

@@ -1,0 +1,87 @@
+"""Over random projects and random real commands: each is refused, or `undo` gives back exactly what was there."""
+
+import os
+import random
+
+import pytest
+
+NAMES = ["a", "b", "d/a", "d/e/b", "with space", ".env", "README", "src/app.py"]
+MAKING = [
+    "mkdir -p d/e; echo {n} > {p}",
+    "mkdir -p d/e; echo {n} >> {p}",
+    "mkdir -p d/e; echo {n} > {p}; chmod 600 {p}",
+    "chmod +x {p}",
+    "ln -sf nowhere{n} {p}",
+    "git add {p}",
+    "git add -A; git commit -qm {n}",
+    "git stash -qu",
+    "git checkout -qb topic{n}",
+]
+DESTROYING = [
+    "rm -f {p}",
+    "rm -rf d src",
+    "rm -rf d; echo {n} > d",
+    "rm -f {p}; mkdir -p {p}; echo {n} > {p}/x",
+    "mv {p} {q}",
+    "cp {p} {q}",
+    ": > {p}",
+    "git reset -q --hard",
+    "git reset -q --hard HEAD~",
+    "git reset -q HEAD~",
+    "git clean -qfdx",
+    "git checkout -qf main",
+    "git rm -qrf {p}",
+    "git commit -qa --amend -m {n}",
+    "git stash drop -q; git reflog expire --expire=now --all; git prune",
+    "git checkout -qf main; git branch | grep topic | xargs git branch -qD",
+    "git read-tree -u --reset HEAD",
+]
+GIT_STATE = "git ls-files -s; git symbolic-ref HEAD; git for-each-ref refs/heads; git stash list --format=%H"
+
+
+def files_in(repo):
+    found = {}
+    for path in repo.path.rglob("*"):
+        if ".git" in path.parts:
+            continue
+        if path.is_symlink():
+            found[path] = os.readlink(path)
+        elif path.is_file():
+            found[path] = path.read_bytes(), path.stat().st_mode & 0o777
+    return found
+
+
+def give_clean_files_usual_modes(repo):
+    """git does not know that a clean tracked file was private, and no checkpoint looks at one."""
+    clean = set(repo.sh("git ls-files").split("\n")) - set(repo.sh("git diff --name-only HEAD").split("\n"))
+    for path in (repo.path / name for name in clean):
+        if path.is_file() and not path.is_symlink():
+            os.chmod(path, 0o755 if path.stat().st_mode & 0o100 else 0o644)
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("TEST_SEEDS", "4"))))
+def test_each_command_is_refused_or_can_be_taken_back(repo, session_in, seed):
+    chance, agent = random.Random(seed), session_in(repo, results=seed % 2)
+
+    def line(choices):
+        p, q = (f"'{name}'" for name in chance.sample(NAMES, 2))
+        return chance.choice(choices).format(p=p, q=q, n=chance.randrange(10**6))
+
+    repo.sh("echo .env >> .gitignore; git commit -qam ignore; git commit -qm more --allow-empty")
+    for _ in range(5):
+        repo.run("sh", "-c", "; ".join(line(MAKING) for _ in range(5)))
+        give_clean_files_usual_modes(repo)
+        before = files_in(repo), repo.attempt(GIT_STATE).out
+        agent.prompt()
+        command = line(DESTROYING)
+        refusal = chance.choice([agent.shell, agent.script])(command)
+        agent.send("Stop")
+        if (files_in(repo), repo.attempt(GIT_STATE).out) == before:
+            continue
+        assert not refusal
+        repo.write("later", "a person's work")
+        before[0][repo.path / "later"] = files_in(repo)[repo.path / "later"]
+        ran = agent.undo()
+        assert ran.code == 0, (command, ran.text)
+        assert (files_in(repo), repo.attempt(GIT_STATE).out) == before, (command, ran.text)
+        repo.sh("rm later")
