@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from agentgate_hooks import inbox, messages, record, state
+from agentgate_hooks.approvals import signers
 from agentgate_hooks.approvals.statement import CHANGES, REVOKE, STOP
 from agentgate_hooks.checks.criteria import numbered
 from agentgate_hooks.gates import answers, approval_requests, local, values
@@ -70,8 +71,9 @@ def ensure_approved(job: Job, facts: Facts, gates: Sequence[GateResult]) -> bool
         return True
     first = missing[0]
     for gate in missing:
-        if error := _why_unanswerable(facts, gate):
-            job.hand_over(f"{gate.name} {error}", gate.approval.next_step, gate=gate.name, id=gate.id)
+        if error := _why_unanswerable(job, facts, gate):
+            step = f"In {job.work.root}: {gate.approval.next_step}"
+            job.hand_over(f"{gate.name} {error}", step, gate=gate.name, id=gate.id)
             return False
     targets = [target for gate in missing if (target := facts.subject(gate.name))]
     summary = f"Item {job.item.number}: {job.item.text}\n\n{numbered(job.item.criteria or ())}".strip()
@@ -98,12 +100,16 @@ def ensure_approved(job: Job, facts: Facts, gates: Sequence[GateResult]) -> bool
     return False
 
 
-def _why_unanswerable(facts: Facts, gate: GateResult) -> str:
+def _why_unanswerable(job: Job, facts: Facts, gate: GateResult) -> str:
     target = facts.subject(gate.name)
     if not target or not approval_requests.is_answerable(target, gate):
         return f"cannot be approved: {gate.approval.reason}"
+    if job.unattended:  # only `test-changes` stays shut then, and waiting would hold up the queue
+        return f"needs a person, even in an unattended run: {gate.reason}"
     able = [
-        person for person in facts.rules.people.values() if person.keys and not answers.why_ineligible(person, target)
+        person
+        for person in signers.people(facts.rules).values()
+        if person.keys and not answers.why_ineligible(person, target)
     ]
     if len(able) < gate.rule.approvals:
         people = messages.count(len(able), "listed person", "listed people")

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from agentgate_hooks.gates import values
 from agentgate_hooks.gates.facts import Facts
-from agentgate_hooks.gates.values import Report
+from agentgate_hooks.gates.values import GateResult, Report
 from agentgate_hooks.items.job import Job
 from agentgate_hooks.policy.patterns import matcher
 from agentgate_hooks.shell.executed import executed_files
@@ -28,5 +28,11 @@ def are_untouched(job: Job, facts: Facts, report: Report) -> bool:
     ]
     if touched:
         step = "Have the builder put them back; or look at the change, and force the item."
+        if pending := next((gate for gate in report.gates if _asks_about(gate, touched)), None):
+            step = f"Have the builder put them back. Or agree, in {job.work.root}: {pending.approval.next_step}"
         job.hand_over("the work changes the files that judge it, and no person approved that", step, facts=touched)
     return not touched
+
+
+def _asks_about(gate: GateResult, paths: list[str]) -> bool:
+    return gate.approval.status != values.OPEN and set(paths) <= set(gate.files)

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import time
+from functools import partial
 
 from agentgate_hooks import messages
-from agentgate_hooks.checks import session, verdict
+from agentgate_hooks.checks import running, session, verdict
 from agentgate_hooks.checks.results import Result
 from agentgate_hooks.gates import formatting, local
 from agentgate_hooks.gates.facts import Facts
@@ -15,6 +16,7 @@ from agentgate_hooks.items import approving, completion, model, steps, worktree
 from agentgate_hooks.items.decisions import POLICY
 from agentgate_hooks.items.job import Job
 from agentgate_hooks.policy import Check
+from agentgate_hooks.state import State
 from agentgate_hooks.worktree import tree
 
 
@@ -43,7 +45,10 @@ def _run_integrate(job: Job, facts: Facts, command: str, merge: str) -> Result |
     own = {"run": command, "verdict": "exit-code", "timeout": job.settings.timeout, "may_change": may_change}
     spec = session.CheckSpec.of(Check(name=completion.integration_name(job.item), **own))
     with worktree.trial_checkout(job.board.repo, job.item, merge) as place:
-        number, result = steps.check(job, model.INTEGRATE, place, tree.tree_id(job.work, job.project, merge), spec, "")
+        if not steps.setup(job, place):
+            return None
+        run = partial(running.run, place, State(place))
+        number, result = steps.check(job, model.INTEGRATE, run, tree.tree_id(job.work, job.project, merge), spec, "")
     if result.outcome == verdict.PASS:
         return result
     # Its checkout is gone, so there is nothing to undo.

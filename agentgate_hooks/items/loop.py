@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import os
 import shlex
 from typing import Any
 
 from agentgate_hooks import messages, record, state
-from agentgate_hooks.items import building, planning, recovery, review, worktree
+from agentgate_hooks.items import building, planning, recovery, review, steps, worktree
 from agentgate_hooks.items.board import ChangedMeanwhile
 from agentgate_hooks.items.decisions import POLICY, UNATTENDED
 from agentgate_hooks.items.job import Job
@@ -78,6 +79,9 @@ def _advance(job: Job, cut_short: bool) -> None:
     item = job.item
     if item.state == TODO:
         _start(job)
+    elif job.rules.setup and not os.path.exists(mark := job.project.local("set-up")):  # it goes with the worktree
+        if steps.setup(job, job.work):
+            state.write(mark, b"")
     elif item.criteria is None:
         planning.plan(job)
     elif item.plan_gates:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 TODO, IN_PROGRESS, IN_REVIEW, DONE, NEEDS_PERSON = STATES = "todo", "in-progress", "in-review", "done", "needs-person"
 DROPPED = "dropped"
 PLAN, BUILD, CHECK, APPROVE, INTEGRATE = STEPS = "plan", "build", "check", "approve", "integrate"
-LEAD = "lead"
+LEAD, SETUP = "lead", "setup"
 MOVES = {
     TODO: (IN_PROGRESS, NEEDS_PERSON),
     IN_PROGRESS: (IN_REVIEW, NEEDS_PERSON),
@@ -18,7 +18,7 @@ MOVES = {
     DROPPED: (TODO,),
 }
 """Besides these, a signed force leads from any state to done, and an item that is not done can be dropped."""
-OPTIONAL_FIELDS = frozenset({"after"})
+OPTIONAL_FIELDS = frozenset({"after", "told_weakened"})
 
 
 class Actor(NamedTuple):
@@ -99,6 +99,8 @@ class Item(NamedTuple):
     """Why it is done: see `completion`."""
     after: Sequence[int] = ()
     """The items that it waits for."""
+    told_weakened: bool = False
+    """The builder has been sent back once for weakening the tests."""
 
     def to_stored(self) -> dict[str, Any]:
         """Return the fields to store. An optional one is left out while it is empty, so older digests still match."""

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from agentgate_hooks.checks import forbidden_files, results, verdict
 from agentgate_hooks.git import trees
-from agentgate_hooks.items import model, orphans, review, steps, worktree
+from agentgate_hooks.items import leftovers, model, orphans, review, steps, worktree
 from agentgate_hooks.items.decisions import POLICY
 from agentgate_hooks.items.job import Job
 from agentgate_hooks.policy import Check
 from agentgate_hooks.policy.patterns import matcher
-from agentgate_hooks.worktree import made_files, tree
+from agentgate_hooks.worktree import tree
 
 
 def recover(job: Job) -> bool:
@@ -40,7 +40,5 @@ def _changed_by(job: Job, name: str, before: str) -> list[str]:
     rule, now = job.rules.checks.get(name, Check()), tree.working_tree(job.work, job.project, unlimited=True)
     is_allowed, is_forbidden = matcher(rule.may_change), forbidden_files.forbidden(rule.forbid_new)
     files = [file for file in trees.differences(now.repo, before, now.tree_id) if not is_allowed(file.path)]
-    made_files.remember(
-        job.project, name, [file.path for file in files if not file.old and not is_forbidden(file.path)]
-    )
+    leftovers.set_aside(job, [file.path for file in files if not file.old and not is_forbidden(file.path)])
     return [file.path for file in files if file.old or is_forbidden(file.path)]

@@ -3,14 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
+from agentgate_hooks import messages
 from agentgate_hooks.checks import reporting, session, verdict
 from agentgate_hooks.checks.results import Result
-from agentgate_hooks.gates import evaluate, formatting, local
+from agentgate_hooks.checks.running import Launch
+from agentgate_hooks.gates import evaluate, formatting, local, run_checks
 from agentgate_hooks.gates.facts import Facts
-from agentgate_hooks.gates.values import COMMIT, FAILED, OPEN, CheckResult, GateResult, Report, Scope
-from agentgate_hooks.items import approving, briefs, checker_files, integration, model, steps, worktree
+from agentgate_hooks.gates.values import (
+    COMMIT,
+    FAILED,
+    INVALID,
+    OPEN,
+    POLICY_GATE,
+    WAIVED,
+    WEAKENED,
+    CheckResult,
+    GateResult,
+    Report,
+    Scope,
+)
+from agentgate_hooks.items import approving, briefs, checker_files, integration, leftovers, model, steps, worktree
 from agentgate_hooks.items.job import Job
 from agentgate_hooks.policy import Check
 
@@ -31,9 +46,11 @@ def review(job: Job) -> None:
         return
     elif report.tree_id != job.item.tree:
         _start_review(job, report)
+    elif weakened := _newly_weakened(job, report):
+        _send_back_weakened(job, weakened)
     elif check := _next_check(job, facts, report):
         _check(job, facts, report, check)
-    elif approving.ensure_approved(job, facts, report.gates) and checker_files.are_untouched(job, facts, report):
+    elif _is_approved(job, facts, report):
         integration.integrate(job, facts, report, _commit(job, report))
 
 
@@ -44,6 +61,13 @@ def _preview(job: Job) -> tuple[Facts, Report]:
     own = job.preview()[0].checks if planned and any(check.criteria for check in written.values()) else {}
     wanted = {name: [*(own[name].criteria if name in own else ()), *planned] for name in written if planned}
     return job.preview(Scope(criteria=wanted))
+
+
+def _is_approved(job: Job, facts: Facts, report: Report) -> bool:
+    # With nobody listed there may be nobody to wait for, so an edited checker ends the run before anyone is asked.
+    if not facts.rules.people and not checker_files.are_untouched(job, facts, report):
+        return False
+    return approving.ensure_approved(job, facts, report.gates) and checker_files.are_untouched(job, facts, report)
 
 
 def _is_blocked(facts: Facts, gate: GateResult) -> bool:
@@ -60,9 +84,7 @@ def _refuse(job: Job, facts: Facts, report: Report, gates: Sequence[GateResult])
 
 def _start_review(job: Job, report: Report) -> None:
     item = job.item
-    if item.restarts >= _MAX_RESTARTS:
-        step = "Stop whatever writes there. If a check's `may_change` file differs on every run, ignore it in git."
-        job.hand_over("the work keeps changing under review, so no verdict holds for it", step)
+    if _keeps_changing(job):
         return
     # agentgate's git fires no hook, so it holds itself to what the commit hook would ask.
     if not any(gate.status != OPEN and gate.rule.at == COMMIT for gate in report.gates):
@@ -70,6 +92,35 @@ def _start_review(job: Job, report: Report) -> None:
     if item.tree:
         job.say("the work has changed, so its checks start again")
     job.save_progress("review", "started", tree=report.tree_id, passed={}, restarts=item.restarts + bool(item.tree))
+
+
+def _keeps_changing(job: Job) -> bool:
+    """Whether the review has started again too often. If so, the item goes to a person."""
+    if job.item.restarts >= _MAX_RESTARTS:
+        step = "Stop whatever writes there. If a check's `may_change` file differs on every run, ignore it in git."
+        job.hand_over("the work keeps changing under review, so no verdict holds for it", step)
+    return not job.item.is_active
+
+
+def _newly_weakened(job: Job, report: Report) -> Result | None:
+    """Return a pass that rests on weakened tests, if the builder has not been told of one yet."""
+    if job.item.told_weakened:
+        return None
+    for check in (check for gate in report.gates for check in gate.checks):
+        # A second run that could not be made is nothing that the builder can put right.
+        if check.name in job.item.passed and check.finding.status == WEAKENED and not check.needs_run:
+            return check.verdict
+    return None
+
+
+def _send_back_weakened(job: Job, result: Result) -> None:
+    """Give the builder one more try, even if it has none left. After it, a person is asked."""
+    assert result.earlier
+    reason = f"{result.name} passed, but {result.earlier.weakened}"
+    details = [*messages.truncate(result.earlier.tests), *result.earlier.output.splitlines()]
+    step = "Put the tests back and make the code pass them. If they had to change, keep them: a person is then asked."
+    granted = max(job.item.granted, job.item.tries + 1 - job.rules.items.tries)
+    job.send_back([reason, step, *details], told_weakened=True, granted=granted)
 
 
 def _commit(job: Job, report: Report) -> str:
@@ -82,14 +133,24 @@ def _commit(job: Job, report: Report) -> str:
 def _next_check(job: Job, facts: Facts, report: Report) -> CheckResult | None:
     """Return the next check to run. A pass that no run saw does not count: the builder could have made it."""
     for check in (check for gate in report.gates for check in gate.checks):
-        unseen = facts.rules.checks[check.name].run and check.name not in job.item.passed
-        if check.finding.status != OPEN or (unseen and not check.waiver):
+        is_seen = check.name in job.item.passed
+        if is_seen and _waits_for_a_person(check, report):
+            continue
+        has_command = facts.checks[check.name].to_run.run
+        if check.finding.status != OPEN or (has_command and not is_seen and check.how != WAIVED):
             return check
     return None
 
 
+def _waits_for_a_person(check: CheckResult, report: Report) -> bool:
+    """Whether a pass may count once a built-in gate is approved: it has other tests, or is declared otherwise."""
+    policy_gate = report.gate(POLICY_GATE)
+    is_policy_pending = policy_gate is not None and policy_gate.approval.status != OPEN
+    return check.finding.status == WEAKENED or (check.finding.status == INVALID and is_policy_pending)
+
+
 def _check(job: Job, facts: Facts, report: Report, check_result: CheckResult) -> None:
-    rule = facts.rules.checks[check_result.name]
+    rule = facts.checks[check_result.name].to_run
     gate = next(gate for gate in report.gates if rule.name in gate.rule.checks)
     if rule.name in job.item.passed or not rule.run:
         if (
@@ -105,16 +166,37 @@ def _check(job: Job, facts: Facts, report: Report, check_result: CheckResult) ->
     job.say(f"checking: {rule.name}")
     wanted = facts.checks[rule.name].criteria
     brief = briefs.check(job, wanted, facts.change.start)
-    number, result = steps.check(job, model.CHECK, job.work, report.tree_id, session.CheckSpec.of(rule, wanted), brief)
+    run = partial(_run, job, run_checks.Work.of(facts, job.work, job.project))
+    number, result = steps.check(job, model.CHECK, run, report.tree_id, session.CheckSpec.of(rule, wanted), brief)
     if result.outcome != verdict.PASS:
         _handle_failure(job, rule, result, number, gate)
     elif failure_key(result) in job.item.failed:
         feedback = [f"checkers disagree: {rule.name} passed the very work that it had failed", *job.item.feedback]
         job.send_back(feedback, stuck=True, gate=gate.name, id=gate.id)
     else:
-        met = [criterion.text for criterion in result.criteria]
-        job.save_progress(f"check {rule.name}", result.outcome, passed={**job.item.passed, rule.name: met})
-        job.say(f"{rule.name} passed")
+        _keep_pass(job, result)
+
+
+def _run(job: Job, work: run_checks.Work, spec: session.CheckSpec, launch: Launch) -> Result:
+    """Run a check and its earlier tests. The result's `tree_after` is the work that is kept."""
+    result = work.run(spec, launch)
+    kept = leftovers.settle(job, result)
+    if result.earlier and kept != (result.tree_after or result.tree_id):  # a file that went may be among the tests
+        result = work.with_earlier_tests(result, spec, launch, kept)
+    return result._replace(tree_after=kept)
+
+
+def _keep_pass(job: Job, result: Result) -> None:
+    """A pass survives its check's own edits. The checks before it have not seen those, and run again."""
+    item, tree_left = job.item, result.tree_after or job.item.tree
+    is_restart = tree_left != item.tree and bool(item.passed)
+    if is_restart and _keeps_changing(job):
+        return
+    passed = {} if is_restart else dict(item.passed)
+    passed[result.name] = [criterion.text for criterion in result.criteria]
+    changes = {"passed": passed, "tree": tree_left, "restarts": item.restarts + is_restart}
+    job.save_progress(f"check {result.name}", result.outcome, **changes)
+    job.say(f"{result.name} passed")
 
 
 def failure_key(result: Result) -> str:

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from agentgate_hooks import messages, record, state
 from agentgate_hooks.approvals import approval_notice
-from agentgate_hooks.checks import process, running, session, verdict
+from agentgate_hooks.checks import process, running, session
 from agentgate_hooks.checks.criteria import numbered
 from agentgate_hooks.checks.results import Result, checker_name
 from agentgate_hooks.git import commits
@@ -34,6 +34,8 @@ _STEP_VARIABLES = frozenset(
 """Not every step gets these, and none may inherit them."""
 _MAX_ANSWER = 2 * 2**20
 _COLOUR = re.compile(rb"\x1b\[[0-9;]*m")
+
+RunCheck = Callable[[session.CheckSpec, running.Launch], Result]
 
 
 class Interrupted(messages.Problem):
@@ -60,18 +62,44 @@ class _StartedStep(NamedTuple):
 
 def command(job: Job, name: str, brief: str, files: Mapping[str, str], answer_in: str = "") -> StepResult:
     """Run `plan`, `build` or `lead`. `files` are handed over by variable; `answer_in` names one that it may write."""
-    line, by, timeout = getattr(job.rules.items, name), Actor(AGENTS[name], "agent"), job.settings.timeout
+    line, by = getattr(job.rules.items, name), Actor(AGENTS[name], "agent")
     variables = {"AGENTGATE_TRY": str(job.item.tries if name == model.LEAD else job.item.tries + 1)}
     if job.item.approved:
         variables[approval_notice.VARIABLE] = "; ".join(job.item.approved.values())
     if (left := budget.remaining(job)) is not None:
         variables["AGENTGATE_BUDGET"] = f"{left:.2f}"
     about = {"name": name, "label": name, "command": line, "by": by, "costs": True}
+    return _shell_step(job, job.work, about, brief, files, variables, answer_in)
+
+
+def setup(job: Job, place: Repo) -> bool:
+    """Run the policy's `setup` in a new checkout. Return whether it ended well; if not, the item goes to a person."""
+    if not job.rules.setup:
+        return True
+    job.say("preparing a new checkout with `setup`")
+    about = {"name": model.SETUP, "label": model.SETUP, "command": job.rules.setup, "costs": False}
+    ran = _shell_step(job, place, {**about, "by": Actor("`setup`", "policy")}, "", {}, {}, "")
+    if ran.error:
+        show = messages.command("item", "show", str(job.item.number), "--step", str(ran.number))
+        job.hand_over(ran.error, f"To see its output: {show}")
+    return not ran.error
+
+
+def _shell_step(
+    job: Job,
+    place: Repo,
+    about: Mapping[str, Any],
+    brief: str,
+    files: Mapping[str, str],
+    variables: Mapping[str, str],
+    answer_in: str,
+) -> StepResult:
+    by, timeout = about["by"], job.settings.timeout
     with _step(job, about, brief, files, variables) as (number, launch, kept):
         environment = launch.environment or {}
         ended = process.run(
-            ["sh", "-c", line],
-            cwd=job.work.root,
+            ["sh", "-c", about["command"]],
+            cwd=place.root,
             environment=environment,
             timeout=timeout,
             stdout=launch.stdout,
@@ -98,19 +126,21 @@ def _exit_error(status: int) -> str:
     return f"exited with {status}" if status else ""
 
 
-def check(job: Job, name: str, place: Repo, tree_id: str, spec: session.CheckSpec, brief: str) -> tuple[int, Result]:
+def check(job: Job, name: str, run: RunCheck, tree_id: str, spec: session.CheckSpec, brief: str) -> tuple[int, Result]:
     """Run a check of the policy, or the integration, as the step `name`."""
     written = spec.way.verdict != "exit-code"
     label = f"check {spec.name}" if name == model.CHECK else name
     by = Actor(checker_name(spec.name, spec.way), "checker")
     about = {"name": name, "label": label, "command": spec.way.checker, "by": by, "costs": written}
+    signals: list[int] = []
     with _step(job, {**about, "check": spec.name, "tree_id": tree_id}, brief, {}, {}) as (number, launch, _):
         # A test runner has no use for the brief, and could take it for input.
         launch = launch if written else launch._replace(stdin=subprocess.DEVNULL)
-        result = running.run(place, state.State(place), spec._replace(context={"item": job.item.number}), launch)
+        launch = launch._replace(interrupted=signals.append, tell=job.say)
+        result = run(spec._replace(context={"item": job.item.number}), launch)
         close(job, result.outcome)
-    if result.outcome == verdict.UNCHECKED and (found := re.search(r"interrupted by (SIG[A-Z]+)$", result.reason)):
-        raise Interrupted(signal.Signals[found[1]])
+    if signals:
+        raise Interrupted(signals[0])
     return number, result
 
 

@@ -186,7 +186,32 @@ def test_a_file_that_a_check_may_change_is_checked_and_committed(shop):
     shop.script(tests="echo new > lock")
     assert shop.govern().run().code == 0 and shop.file("lock") == "new"
     shop.script(tests="echo more >> lock")
-    assert "keeps changing" in shop.run(1, "--from", "check").err
+    assert shop.run(1, "--from", "check").code == 0 and shop.file("lock") == "new\nmore"
+    assert shop.calls.count("tests") == 2
+
+
+def test_two_checks_that_never_settle_on_a_file_go_to_a_person(shop):
+    shop.project.sh("echo old > lock; git add -A; git commit -qm lock")
+    shop.script(tests="echo more >> lock", review=f"echo other >> lock; {PASS}")
+    assert "keeps changing" in shop.govern(review="may_change: [lock]").run().err
+
+
+def test_a_checks_notes_are_set_aside_and_its_snapshots_are_committed(shop):
+    shop.script(tests="mkdir -p __snapshots__; echo x > __snapshots__/a.snap", review=f"echo $$ > notes.txt; {PASS}")
+    assert shop.govern().run().code == 0 and shop.calls == ["plan", "build", "tests", "review", "integrate"]
+    assert shop.file("__snapshots__/a.snap") == "x" and "notes" not in shop.project.sh("git ls-tree agentgate/1")
+    assert len(list(Path(shop.board.folder(shop.item(), "made")).rglob("notes.txt"))) == 1
+
+
+def test_setup_prepares_each_new_checkout_once(shop):
+    shop.script(prepare='test -e "$OUT/ready" && mkdir build && touch build/tool')
+    shop.script(tests="test -e build/tool", integrate="test -e build/tool")
+    ran = shop.govern(more=f"setup: sh {shop.outside}/prepare").run()
+    assert ran.code == 1 and "`setup` exited with 1" in ran.err
+    (shop.outside / "ready").touch()
+    shop.agentgate("item", "move", 1, "todo")
+    assert shop.run().code == 0
+    assert shop.calls[1:] == ["prepare", "plan", "build", "tests", "review", "prepare", "integrate"]
 
 
 def test_integration_runs_on_the_merge_with_the_base_as_it_is_now(shop):
