@@ -50,12 +50,7 @@ def _runs_tests(command: str) -> bool:
 
 def details(result: Result) -> list[str]:
     """Return what a reviewer said: its answer to each criterion, and its findings."""
-    return [*criteria_lines(result), *map(finding_line, result.findings)]
-
-
-def finding_line(finding: verdict.Finding) -> str:
-    place = f"{finding.file}:{finding.line}" if finding.file and finding.line else finding.file
-    return f"{place}: {finding.text}" if place else finding.text
+    return [*criteria_lines(result), *map(str, result.findings)]
 
 
 def criteria_lines(result: Result) -> list[str]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from agentgate_hooks import messages, record
+from agentgate_hooks.checks.findings import Finding
 from agentgate_hooks.checks.verdict import (
     EXIT_CODE,
     FAIL,
@@ -14,7 +15,6 @@ from agentgate_hooks.checks.verdict import (
     UNCHECKED,
     VOID,
     Criterion,
-    Finding,
     TestRun,
 )
 from agentgate_hooks.policy import Check, methods

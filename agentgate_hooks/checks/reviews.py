@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from agentgate_hooks.checks import verdict, verdict_parser
+from agentgate_hooks.checks.findings import MAX_TEXT, Finding
 from agentgate_hooks.checks.verdict import Verdict
-
-_MAX_REASON = 500
 
 
 def read(answer: str, criteria: Sequence[str]) -> Verdict:
@@ -18,7 +17,7 @@ def read(answer: str, criteria: Sequence[str]) -> Verdict:
     )
     if said.outcome == verdict.PASS or is_explained or len(words) <= 2:
         return said
-    return said._replace(findings=[verdict.Finding("", None, " ".join(words)[:_MAX_REASON])])
+    return said._replace(findings=[Finding("", None, " ".join(words)[:MAX_TEXT])])
 
 
 def require_tool_call(said: Verdict, looked: bool) -> Verdict:

@@ -6,6 +6,7 @@ import signal
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from agentgate_hooks.checks.findings import Finding
 from agentgate_hooks.policy.model import EXIT_CODE as EXIT_CODE
 
 PASS, FAIL, UNCHECKED, VOID = "pass", "fail", "unchecked", "void"
@@ -21,13 +22,6 @@ class Criterion(NamedTuple):
     text: str
     status: str
     note: str = ""
-
-
-class Finding(NamedTuple):
-    file: str
-    """As the checker wrote it, so it may not exist. Empty if it named none."""
-    line: int | None
-    text: str
 
 
 class TestRun(NamedTuple):

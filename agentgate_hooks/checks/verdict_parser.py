@@ -6,77 +6,54 @@ import json
 import re
 from collections.abc import Sequence
 from itertools import islice
+from typing import Any
 
-from agentgate_hooks.checks import verdict, verdict_text
-from agentgate_hooks.checks.criteria import code_blocks
-from agentgate_hooks.checks.verdict import (
-    COULD_NOT_CHECK,
-    FAIL,
-    LEFT_OUT,
-    MET,
-    NO_VERDICT,
-    NOT_MET,
-    PASS,
-    Criterion,
-    Verdict,
-)
-from agentgate_hooks.checks.verdict_text import UNCLEAR, outcome, plain
+from agentgate_hooks.checks import criteria, findings, terminal_text, verdict, verdict_text
+from agentgate_hooks.checks.verdict import COULD_NOT_CHECK, FAIL, LEFT_OUT, MET, NOT_MET, PASS, Criterion, Verdict
+from agentgate_hooks.checks.verdict_text import UNCLEAR
 
 _MAX_JSON_OBJECTS, _MAX_WRAPPERS = 200, 2
-_CURSOR_MOVE = re.compile(r"(?:\x1b\[|\x9b)[0-9;]*[A-HJdfu`]|\x1b[8DEMc]")
-_INVISIBLE = re.compile(
-    r"(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|(?:\x1b[\]PX^_]|\x9d)[^\x07\x1b\x9c\x9d\n]*(?:\x07|\x1b\\|\x9c)|\x1b[ -/]*[0-~]"
-    r"|(.)\x08(?=\1)|[_|/\\-]\x08|[\x01-\x07\x0e\x0f\x7f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe0f\ufeff]"
-)
-
-
-class _Object(list[tuple[str, object]]):
-    """A JSON object that keeps repeated keys, so that two verdicts in it are both seen."""
-
-    def values(self, *keys: str) -> list[object]:
-        return [value for key, value in self if key.lower() in keys]
-
-    def text(self, *keys: str) -> str:
-        return next((" ".join(str(it).split())[:500] for it in self.values(*keys) if isinstance(it, (str, int))), "")
 
 
 class _Reading:
-    """All that an answer says."""
-
     def __init__(self) -> None:
         self.verdicts: set[str] = set()
-        self.doubts: list[str] = []
-        """What is wrong with the answer's form, so that a pass would not count."""
-        self.objections: list[str] = []
-        """What it says against a pass, short of a verdict."""
+        self.doubts: list[str] = []  # why a pass would not count
         self.answers: list[Criterion] = []
-        self.findings: list[verdict.Finding] = []
+        self.findings: list[findings.Finding] = []
 
-    def add_text(self, text: str, depth: int = 0, counts: bool = True) -> None:
-        text = _INVISIBLE.sub("", _CURSOR_MOVE.sub("\n", text))
-        if re.search("[\0\x08\x1b\ud800-\udfff]", text):
+    def add(self, answer: object, depth: int = 0, counts: bool = True) -> None:
+        """Read text or a JSON object. Unless it `counts`, only what it says against a pass is taken."""
+        if isinstance(answer, dict) and depth <= _MAX_WRAPPERS:
+            self._add_json(answer, depth, counts)
+        elif isinstance(answer, str) and depth <= _MAX_WRAPPERS:
+            self._add_text(terminal_text.visible(answer), depth, counts)
+
+    def _add_text(self, text: str, depth: int, counts: bool) -> None:
+        if not terminal_text.is_plain(text):
             self.doubts.append("the answer is not plain UTF-8 text")
         text, objects = self._cut_out_json(text.encode(errors="replace").decode())
-        in_code, unclosed = code_blocks(raw_lines := text.lstrip().splitlines())
+        in_code, unclosed = criteria.code_blocks(raw_lines := text.lstrip().splitlines())
         if unclosed:
             self.doubts.append("the answer breaks off in a code block")
         lines = verdict_text.layout(raw_lines, in_code)
         stated = [verdict_text.stated(lines, at) for at in range(len(lines))]
         passes = [at for at, said in enumerate(stated) if said == PASS]
+        self.verdicts.update(said for said in stated if said in (FAIL, UNCLEAR))
         if counts and any(verdict_text.counts(lines, at, passes) for at in passes[:10] + passes[-10:]):
             self.verdicts.add(PASS)
-        self.verdicts.update(said for said in stated if said in (FAIL, UNCLEAR))
         for at, line in enumerate(lines):
             if line.raw in objects:
-                self._add_json(objects.pop(line.raw), depth, counts and verdict_text.counts(lines, at, ()))
+                self.add(objects.pop(line.raw), depth, counts and verdict_text.counts(lines, at, ()))
             elif verdict_text.contradicts(line, follows_pass=bool(passes) and at > passes[0]):
-                self.objections.append(line.words[:80])
+                self.doubts.append(f"the checker also said: {line.words[:80]}")
+            if not line.printed and (found := findings.in_line(line.shown)) and verdict_text.status(line.words) != MET:
+                self.findings.append(found)
         self.answers += verdict_text.answers(lines)
-        self.findings += verdict_text.findings(lines)
 
-    def _cut_out_json(self, text: str) -> tuple[str, dict[str, _Object]]:
+    def _cut_out_json(self, text: str) -> tuple[str, dict[str, object]]:
         """Return the text with one line in place of each JSON object, and the objects by those lines."""
-        decoder, objects, kept, end = json.JSONDecoder(object_pairs_hook=_Object), dict[str, _Object](), "", 0
+        decoder, objects, kept, end = json.JSONDecoder(object_pairs_hook=self._object), dict[str, object](), "", 0
         for start in islice(re.finditer(r'(?m)^[ \t]*(?=\{\s*")', text), _MAX_JSON_OBJECTS):
             try:
                 if start.end() >= end:
@@ -88,56 +65,60 @@ class _Reading:
                     self.doubts.append("the verdict is not valid JSON")
         return kept + text[end:], objects
 
-    def _add_json(self, document: _Object, depth: int, counts: bool) -> None:
-        said = {outcome(plain(it)) or UNCLEAR if isinstance(it, str) else UNCLEAR for it in document.values("verdict")}
-        self.verdicts |= said if counts else said - {PASS}
-        if False in document.values("pass", "passed", "approved", "ok") or True in document.values("is_error"):
+    def _object(self, pairs: list[tuple[str, object]]) -> dict[str, object]:
+        found = {key.lower(): value for key, value in pairs}
+        if any(found[key.lower()] != value for key, value in pairs):
+            self.doubts.append("the answer's JSON gives one key two values")
+        return found
+
+    def _add_json(self, document: dict[str, Any], depth: int, counts: bool) -> None:
+        if "verdict" in document:
+            said = verdict_text.outcome(verdict_text.plain(str(document["verdict"]))) or UNCLEAR
+            self.verdicts |= {said} if counts else {said} - {PASS}
+        if False in _values(document, "pass", "passed", "approved", "ok") or document.get("is_error"):
             self.doubts.append("the answer's JSON reports a failure")
-        # An agent's own JSON output is wrapped round its last message.
-        for inner in document.values("result", "response", "outcome", "status", "structured_output"):
-            if isinstance(inner, str) and depth < _MAX_WRAPPERS:
-                self.add_text(inner, depth + 1, counts)
-            elif isinstance(inner, _Object) and depth < _MAX_WRAPPERS:
-                self._add_json(inner, depth + 1, counts)
-        for position, item in _entries(document.values("criteria", "results", "checks"), "status"):
-            number = item.text("number", "id", "criterion")
-            number = number if number.isdecimal() else position if position.isdecimal() else "0"
-            for value in item.values("status", "result", "met", "verdict", "outcome", "answer") or [None]:
-                status = (MET if value else NOT_MET) if isinstance(value, bool) else None
-                status = status or verdict_text.status(plain(str(value)).replace("-", " ")) or COULD_NOT_CHECK
-                self.answers.append(Criterion(int(number), "", status, item.text("note", "reason", "evidence")))
-        for _, item in _entries(document.values("findings", "issues"), "text"):
-            line, text = re.match("[0-9]+", item.text("line")), item.text("text", "message", "description", "title")
-            self.findings.append(verdict.Finding(item.text("file", "path"), int(line[0]) if line else None, text))
+        for inner in _values(document, "result", "response", "outcome", "status", "structured_output"):
+            self.add(inner, depth + 1, counts)  # an agent's own JSON output is wrapped round its last message
+        for position, item in _entries(document, "criteria", "results", "checks"):
+            item = item if isinstance(item, dict) else {"status": item}
+            number = str([*_values(item, "number", "id", "criterion"), ""][0])[:9]
+            number = next(it for it in (number, str(position)[:9], "0") if it.isdecimal())
+            note = " ".join(" ".join(map(str, _values(item, "note", "reason", "evidence"))).split())[:500]
+            for value in _values(item, "status", "result", "met", "verdict", "outcome", "answer") or [None]:
+                words = {"true": MET, "false": NOT_MET}.get(words := verdict_text.plain(str(value)), words)
+                status = verdict_text.status(words.replace("-", " ")) or COULD_NOT_CHECK
+                self.answers.append(Criterion(int(number), "", status, note))
+        self.findings += [findings.from_json(item) for _, item in _entries(document, "findings", "issues")]
 
 
-def _entries(collections: list[object], key: str) -> list[tuple[str, _Object]]:
-    """Return the entries of JSON lists or objects by position or name. A bare value stands for {key: value}."""
-    lists = [it if isinstance(it, _Object) else enumerate(it, 1) for it in collections if isinstance(it, list)]
-    return [(str(at)[:9], it if isinstance(it, _Object) else _Object([(key, it)])) for one in lists for at, it in one]
+def _values(document: dict[str, Any], *keys: str) -> list[Any]:
+    return [document[key] for key in keys if document.get(key) is not None]
+
+
+def _entries(document: dict[str, Any], *keys: str) -> list[tuple[object, Any]]:
+    """Return the entries of the lists or objects under these keys, each with its position or name."""
+    found = [it for it in _values(document, *keys) if isinstance(it, (list, dict))]
+    return [entry for it in found for entry in (it.items() if isinstance(it, dict) else enumerate(it, 1))]
 
 
 def parse(answer: str | bytes, criteria: Sequence[str] = ()) -> Verdict:
     if len(answer) > verdict.MAX_BYTES:
         return verdict.unchecked("the answer is longer than 8 MB; write the verdict to $AGENTGATE_VERDICT")
     reading = _Reading()
-    reading.add_text(answer.decode(errors="surrogateescape") if isinstance(answer, bytes) else answer)
+    reading.add(answer.decode(errors="surrogateescape") if isinstance(answer, bytes) else answer)
     answered = _matched(reading.answers, criteria)
-    said = Verdict(verdict.UNCHECKED, "", answered, findings=reading.findings[:200])
+    said = Verdict(verdict.UNCHECKED, "", answered, findings=reading.findings[: findings.MAX_FINDINGS])
     if reading.verdicts == {FAIL}:
         return said._replace(outcome=FAIL, reason=_named([it for it in answered if it.status == NOT_MET]))
     if UNCLEAR in reading.verdicts:
         return said._replace(reason="the checker's verdict is neither a plain `pass` nor `fail`")
     if FAIL in reading.verdicts:
         return said._replace(reason="the checker gave two verdicts that disagree")
-    if reading.doubts or not reading.verdicts:
-        missing = said._replace(reason="the checker gave no verdict (`pass` or `fail`)", cause=NO_VERDICT)
-        return said._replace(reason=reading.doubts[0]) if reading.doubts else missing
-    if shortfall := _named([it for it in answered if it.status != MET]):
+    if not (reading.verdicts or reading.doubts):
+        return said._replace(reason="the checker gave no verdict (`pass` or `fail`)", cause=verdict.NO_VERDICT)
+    if reading.verdicts and (shortfall := _named([it for it in answered if it.status != MET])):
         return said._replace(reason=f"the checker said pass, with {shortfall}")
-    if reading.objections:
-        return said._replace(reason=f"the checker said pass, and also: {reading.objections[0]}")
-    return said._replace(outcome=PASS)
+    return said._replace(reason=reading.doubts[0]) if reading.doubts else said._replace(outcome=PASS)
 
 
 def _matched(answers: list[Criterion], criteria: Sequence[str]) -> list[Criterion]:

@@ -1,0 +1,41 @@
+"""A reviewer's findings: each has a file, a line and a text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+MAX_FINDINGS, MAX_TEXT = 200, 500
+_PLACE = r"(?<![\w./@:-])([\w./@-]{0,200}(?:\.[A-Za-z]\w*|file))(?::L?|#L|,? line )([0-9]{1,7})[-:0-9]*"
+_ITEM = r"(?:[-+•#|]+|[0-9]+[.)]) "
+
+
+class Finding(NamedTuple):
+    file: str
+    """As the checker wrote it, so it may not exist. Empty if it named none."""
+    line: int | None
+    text: str
+
+    def __str__(self) -> str:
+        place = f"{self.file}:{self.line}" if self.file and self.line else self.file
+        return f"{place}: {self.text}" if place else self.text
+
+
+def in_line(line: str) -> Finding | None:
+    """Return the finding in a line that starts with a file and a line number, or in a list item that names them."""
+    text = re.sub(f"^{_ITEM}", "", line)
+    place = re.search(_PLACE, text)
+    if not place or (place.start() and text == line):
+        return None
+    return Finding(place[1], int(place[2]), text.removeprefix(place[0]).strip(" :|\u2013—-"))
+
+
+def from_json(given: object) -> Finding:
+    fields = given if isinstance(given, Mapping) else {"text": given}
+    file, line, text = (
+        next((" ".join(str(fields[key]).split())[:MAX_TEXT] for key in keys if fields.get(key)), "")
+        for keys in (("file", "path"), ("line",), ("text", "message", "description", "title"))
+    )
+    number = re.match("[0-9]{1,7}", line)
+    return Finding(file, int(number[0]) if number else None, text)
