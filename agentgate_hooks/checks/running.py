@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from agentgate_hooks import messages, state
 from agentgate_hooks.checks import active, environment, process, session, verdict
@@ -19,6 +19,9 @@ from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.policy import methods
 from agentgate_hooks.policy.durations import format_duration
 from agentgate_hooks.record import redaction
+
+if TYPE_CHECKING:
+    from agentgate_hooks.checks.brief import Quote
 
 Sink = Callable[[bytes], object]
 
@@ -40,6 +43,8 @@ class Launch(NamedTuple):
     """Given a line that says what is about to run."""
     brief: str = ""
     """For a reviewer. By default it names no task and no change."""
+    task: Quote | None = None
+    """What the caller says that the work is for. Whoever writes the brief quotes it."""
 
 
 def run(place: Repo | Location, project: state.State, terms: session.CheckSpec, launch: Launch | None = None) -> Result:

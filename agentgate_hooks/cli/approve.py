@@ -11,7 +11,7 @@ from agentgate_hooks.approvals.statement import REVOKE
 from agentgate_hooks.cli import output, scope
 from agentgate_hooks.cli.screen import gate_question, item_questions, permission_question
 from agentgate_hooks.cli.screen.dialogue import Options, Question
-from agentgate_hooks.gates import approval_requests, destinations, local, revoke, signing
+from agentgate_hooks.gates import approval_requests, destinations, local, overruling, revoke, signing
 from agentgate_hooks.gates.values import OPEN, Scope
 from agentgate_hooks.git import repo as git
 from agentgate_hooks.inbox import ID, Inbox, Request, permissions, projects
@@ -68,8 +68,17 @@ def command(
     if revoke:
         return _revoke(repo, project, work, name, options)
     if name:
-        return gate_question.of_gate(repo, project, work._replace(only=[name]), options)("")
+        return _ask_about(repo, project, work._replace(only=[name]), options)
     return _ask_everything(repo, project, work, options)
+
+
+def _ask_about(repo: git.Repo, project: State, work: Scope, options: Options) -> int:
+    """Ask about one gate. If it needs no approval, a yes can only be meant to overrule its reviewer."""
+    facts, report = destinations.find(repo, work, options.push_to).preview(project)
+    gates = [gate for gate in report.gates if gate == report.gate(work.only[0]) and not gate.rule.approvals]
+    if names := overruling.open_to_overrule(facts, gates):
+        return _ask_all([gate_question.of_gate(repo, project, work._replace(only=[one]), options) for one in names], [])
+    return gate_question.of_gate(repo, project, work, options)("")
 
 
 def _branch(repo: git.Repo, project: State, name: str, base: str | None, push: bool) -> tuple[str, str | None] | None:
@@ -171,6 +180,9 @@ def _unrequested(repo: git.Repo, project: State, work: Scope, options: Options) 
             notes.append(note)
         elif not any(_is_about_here(one, project) or one.digest == gate.id for one in requests):
             questions.append(gate_question.of_gate(repo, project, work._replace(only=[gate.name]), options))
+    for name in overruling.open_to_overrule(facts, report.gates):
+        if not any(one.subject == name for one in waiting):
+            questions.append(gate_question.of_gate(repo, project, work._replace(only=[name]), options))
     return questions, notes
 
 

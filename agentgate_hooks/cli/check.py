@@ -9,13 +9,14 @@ from typing import Any
 import click
 
 from agentgate_hooks import messages, policy, processes
-from agentgate_hooks.approvals import consent
-from agentgate_hooks.checks import running, spec, verdict
-from agentgate_hooks.checks.results import Result, objection
+from agentgate_hooks.approvals import agent_env, consent
+from agentgate_hooks.checks import environment, running, spec, verdict
+from agentgate_hooks.checks.results import Result, objection, standing_fail
 from agentgate_hooks.checks.session import CheckSpec
 from agentgate_hooks.cli import checking, output, scope
 from agentgate_hooks.cli.check_plan import Plan, Steps
 from agentgate_hooks.git.repo import Repo, find, require
+from agentgate_hooks.policy import methods
 from agentgate_hooks.record import redaction
 from agentgate_hooks.state import State
 
@@ -39,6 +40,7 @@ class _WithChecker(click.Command):
 @click.option("--read-only", is_flag=True, help="Mount the project read-only as well (needs bubblewrap).")
 @checking.timeout_option
 @click.option("--all", "every_check", is_flag=True, help="Run every check of the policy, needed or not.")
+@click.option("--task", metavar="TEXT", help="What the work is for, for a reviewer's brief.")
 @scope.options
 @checking.sign_option
 @output.json_option
@@ -51,6 +53,7 @@ def command(
     read_only: bool,
     timeout: float | None,
     every_check: bool,
+    task: str | None,
     staged: bool,
     head: str | None,
     base: str | None,
@@ -69,9 +72,11 @@ def command(
     launch = running.Launch(argv or (), os.getcwd() if argv else None, tell=partial(output.say, err=True))
     if as_json:
         launch = launch._replace(stdout=partial(running.echo, descriptor=2))
-    overrides = {"verdict": exit_code and "exit-code", "read_only": read_only, "timeout": timeout}
+    if task:
+        launch = _with_task(launch, task)
+    overrides = {"verdict": exit_code and verdict.EXIT_CODE, "read_only": read_only, "timeout": timeout}
     work = None
-    if isinstance(place, Repo) and (not argv or staged or head is not None):
+    if isinstance(place, Repo) and (not argv or task or staged or head is not None):
         from agentgate_hooks.gates import run_checks
 
         work = run_checks.Work(place, project, scope.of(place, staged, head, base))
@@ -79,10 +84,13 @@ def command(
     is_bare = not (names or argv or every_check or key or criteria or consent.is_ci())
     steps = plan.needed() if is_bare else None
     if steps is None:
-        steps = plan.named(names or ([""] if argv else _all_names(plan.rules)), to_sign=bool(key))
+        chosen = names or ([""] if argv else _all_names(plan.rules))
+        steps = plan.named(chosen, to_sign=bool(key), reuse_reviews=not (names or every_check or criteria))
+    if not names and (os.environ.get("PRE_COMMIT") or os.environ.get(environment.REVIEWER_VARIABLE)):
+        steps = plan.without_models(steps)  # neither a git hook nor a reviewer starts a model by itself
     sign = checking.signer(project, key, list(steps))
     processes.adopt_orphans()
-    results = _run(steps, plan.rules, shlex.join(argv or ()), sign, as_json)
+    results = _run(steps, plan, shlex.join(argv or ()), sign, as_json)
     if as_json:  # the result that decided stands at the top, as it does for a single check
         top = [each.to_json() for each in results or plan.standing][-1:] or [{"ok": True}]
         output.document({**top[0], "checks": [each.to_json() for each in results]})
@@ -95,6 +103,13 @@ def command(
     if not as_json and is_bare and all(result.outcome == verdict.PASS for result in results):
         output.advise(plan.left_for_others)
     return results[-1].exit_code if results else messages.PASS
+
+
+def _with_task(launch: running.Launch, task: str) -> running.Launch:
+    from agentgate_hooks.checks import brief
+
+    source = brief.GIVEN_BY_BUILDER if agent_env.agent() else brief.GIVEN_BY_PERSON
+    return launch._replace(task=brief.Quote(source, task))
 
 
 def _spec(
@@ -113,23 +128,27 @@ def _spec(
     )
 
 
-def _run(steps: Steps, rules: policy.Policy, line: str, sign: Callable[[Result], None], as_json: bool) -> list[Result]:
+def _run(steps: Steps, plan: Plan, line: str, sign: Callable[[Result], None], as_json: bool) -> list[Result]:
     results = []
     for step in steps.values():
         recorded = step()
         # The caller, who typed the arguments, is shown them.
         results.append(result := recorded._replace(way=recorded.way._replace(checker=line)) if line else recorded)
         if not as_json:
-            checking.show(result, _unusable(result, rules))
+            checking.show(result, _unusable(result, plan))
         sign(recorded)
         if result.outcome != verdict.PASS:
             break
     return results
 
 
-def _unusable(result: Result, rules: policy.Policy) -> list[str]:
+def _unusable(result: Result, plan: Plan) -> list[str]:
     """Advice on a pass that was not made as the policy declares."""
-    declared = rules.checks.get(result.name)
+    declared = plan.rules.checks.get(result.name)
+    if declared and standing_fail(plan.project, result):
+        return [
+            f"{result.name} has failed on this content before, and at a gate that stands: {messages.command('verify')}"
+        ]
     passed = result.outcome == verdict.PASS and not result.dirty_submodules
     why = objection(result, declared, ()) if declared and passed else None
     if result.earlier and result.earlier.weakened:
@@ -138,12 +157,14 @@ def _unusable(result: Result, rules: policy.Policy) -> list[str]:
 
 
 def _all_names(rules: policy.Policy) -> Sequence[str]:
-    chosen = [name for name, check in rules.checks.items() if check.run]
+    chosen = [name for name, check in rules.checks.items() if methods.of(check).can_start]
     if not chosen:
         example = messages.command("check", "--exit-code", "--", "make", "test")
         if os.environ.get("PRE_COMMIT"):
             example = "give the hook `args: [--exit-code, --, make, test]` in .pre-commit-config.yaml"
         raise messages.Problem(
-            "There is nothing to check: no policy here has a check with a `run`.", (), f"Name a command: {example}"
+            "There is nothing to check: no policy here has a check with a `run` or an `agent`.",
+            (),
+            f"Name a command: {example}",
         )
     return chosen

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 
 from agentgate_hooks import messages, policy
 from agentgate_hooks.checks import running, verdict
-from agentgate_hooks.checks.results import Result, latest
+from agentgate_hooks.checks.results import Result, latest, objection, standing_fail
 from agentgate_hooks.checks.session import CheckSpec
 from agentgate_hooks.git.location import Location
 from agentgate_hooks.git.repo import Repo
+from agentgate_hooks.policy import methods
 from agentgate_hooks.state import State
 from agentgate_hooks.worktree import tree
 
@@ -67,19 +68,36 @@ class Plan:
             steps[name] = partial(run_checks.complete, work, facts, check, self.launch, terms)
         return steps
 
-    def named(self, names: Sequence[str], *, to_sign: bool) -> Steps:
+    def named(self, names: Sequence[str], *, to_sign: bool, reuse_reviews: bool = False) -> Steps:
         steps: Steps = {}
         for name in names:
             terms = self.make_spec(self._rules_with(name), name)
-            if terms.way.by in ("subagent", "external"):  # its verdict is made elsewhere, but it is signed here
+            if not terms.way.method.can_start:  # its verdict is made elsewhere, but it is signed here
                 steps[terms.name] = partial(
                     lambda result: result, _reported_verdict(self.place, self.project, terms, to_sign=to_sign)
                 )
+            elif reuse_reviews and (review := self._earlier_review(terms)):
+                steps[terms.name] = partial(lambda result: result, review)
             elif self.work:
                 steps[terms.name] = partial(self.work.run, terms, self.launch)
             else:
                 steps[terms.name] = partial(running.run, self.place, self.project, terms, self.launch)
         return steps
+
+    def _earlier_review(self, terms: CheckSpec) -> Result | None:
+        """Return what a model has already said of this content."""
+        if not (self.work and terms.way.method.calls_a_model):
+            return None
+        result = latest(self.project, terms.name, self.work.tree_id)
+        if result and (result.outcome == verdict.FAIL or not objection(result, terms.check, terms.criteria)):
+            return standing_fail(self.project, result) or result
+        return None
+
+    def without_models(self, steps: Steps) -> Steps:
+        """Return the steps that call no model, and note the others as left."""
+        left = [name for name in steps if name and methods.of(self._rules_with(name).checks[name]).calls_a_model]
+        self.left_for_others += [f"{name} was not run. To run it: {messages.command('check', name)}" for name in left]
+        return {name: step for name, step in steps.items() if name not in left}
 
     def _rules_with(self, name: str) -> policy.Policy:
         """A gate of the base may need a check that the change has removed, or does not have yet."""

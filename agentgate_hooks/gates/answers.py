@@ -47,7 +47,8 @@ def judge(subject: GateTarget, facts: Facts, inputs: ExternalInputs, now: float)
     held = about(subject, facts)
     if facts.scope.ci and not inputs.author_can_write:
         held = [one for one in held if one.signed.signature != UNSIGNED]
-    reviews = [review for review in inputs.reviews if review.gate == gate.name]
+    # A review may have been given before the reviewer's findings were there, so it overrules nothing.
+    reviews = [review for review in inputs.reviews if review.gate == gate.name and not subject.overrules]
     rejections = [*_standing(subject, held, rules), *_review_noes(reviews, rules)]
     weighed = [
         *(_signed_yes(one, subject, held, rules, now) for one in held if _offered(one)),
@@ -68,7 +69,7 @@ def judge(subject: GateTarget, facts: Facts, inputs: ExternalInputs, now: float)
         finding = Finding(REJECTED, no_line(stop))
     elif enough:
         finding = Finding(OPEN, line(approvals))
-    elif facts.automatic and gate != base_policy.tests_gate(rules):
+    elif facts.automatic and not subject.overrules and gate != base_policy.tests_gate(rules):
         approvals = [Answer(record.UNATTENDED, APPROVE, record.timestamp(now), values.AUTOMATIC)]
         finding, flags = Finding(OPEN, line(approvals)), flags | {values.AUTOMATIC}
     else:

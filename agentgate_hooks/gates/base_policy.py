@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from agentgate_hooks import harness_specs, policy, state
+from agentgate_hooks.gates import overruling
 from agentgate_hooks.gates.change import Change
 from agentgate_hooks.gates.values import POLICY_GATE, STAGES, TESTS_GATE
 from agentgate_hooks.git import trees
@@ -15,7 +16,7 @@ from agentgate_hooks.git.base import Base
 from agentgate_hooks.git.disk import parents
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.messages import Problem
-from agentgate_hooks.policy import Check, Gate, Policy, patterns
+from agentgate_hooks.policy import Check, Gate, Policy, methods, patterns
 from agentgate_hooks.shell.executed import executed_files
 
 _SUBAGENT_FOLDERS = "|".join(map(re.escape, harness_specs.SUBAGENT_FOLDERS))
@@ -76,7 +77,7 @@ def tests_gate(rules: Policy) -> Gate:
 
 
 def built_in_gates(rules: Policy) -> list[Gate]:
-    return [policy_gate(rules), tests_gate(rules)]
+    return [policy_gate(rules), tests_gate(rules), *overruling.gates(rules).values()]
 
 
 def _built_in(name: str, approvals: int, at: str, rules: Policy) -> Gate:
@@ -98,9 +99,20 @@ def rule_files(repo: Repo, book: LoadedPolicy) -> Callable[[str], bool]:
 
 
 def _own_files(check: Check, rules: Policy) -> Callable[[str], object]:
-    if check.uses is None and check.subagent:
-        return re.compile(_SUBAGENT.format(re.escape(check.subagent)), re.I).fullmatch
+    if check.uses is None and (subagent := methods.subagent(check)):
+        is_subagent = re.compile(_SUBAGENT.format(re.escape(subagent)), re.I).fullmatch
+        is_clients = patterns.matcher(_client_files(check.agent))
+        return lambda path: is_subagent(path) or is_clients(path)
     return patterns.matcher(check.uses or (), rules.translations)
+
+
+def _client_files(agent: str | None) -> tuple[str, ...]:
+    """Return the settings and instructions through which a change could steer its own reviewer."""
+    if not agent:
+        return ()
+    from agentgate_hooks.checks import clients
+
+    return clients.BY_NAME[agent].project_files
 
 
 def _named(check: Check, rules: Policy) -> Iterable[str]:
@@ -112,7 +124,7 @@ def _named(check: Check, rules: Policy) -> Iterable[str]:
         )
     elif check.run:
         output = patterns.matcher(check.may_change, rules.translations)
-        files = executed_files(check.run, with_prompts=check.verdict == "text")
+        files = executed_files(check.run, with_prompts=not check.by_exit_code)
         paths = (posixpath.normpath(posixpath.join(check.cwd, file)) for file in files)
         yield from (path for path in paths if not output(path))
 

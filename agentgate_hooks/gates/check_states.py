@@ -32,7 +32,7 @@ def edited_policy(loaded: LoadedPolicy, change: Change) -> Policy:
 def changed_test_files(loaded: LoadedPolicy, edited: Policy, change: Change) -> dict[str, Sequence[Changed]]:
     """Return, for each check that a gate names and whose earlier tests have to run, the changed test files."""
     named = {name for gate in loaded.policy.gates.values() for name in gate.checks}
-    checks = [check for check in loaded.policy.checks.values() if check.name in named and check.verdict == "exit-code"]
+    checks = [check for check in loaded.policy.checks.values() if check.name in named and check.by_exit_code]
     if not (checks and change.files and loaded.verified):
         return {}
     from agentgate_hooks.suites import changes

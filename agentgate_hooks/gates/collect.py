@@ -46,6 +46,7 @@ def _gather(repo: Repo, project: state.State, scope: Scope, scan: StatusScan | N
     test_files = check_states.changed_test_files(book, edited, change) if names else {}
     if test_files:
         found += targets.of_test_files(book.policy, test_files, found, change, scope)
+    found += targets.of_reviewers(book.policy, names, change, scope)
     hashes = {*(subject.id for subject in found), *([change.tree_id] if names else ())}
     commands = [subject.gate.name for subject in found if subject.gate.inputs]
     held = evidence_files.collect(change, book.policy, in_base(), hashes, commands)
@@ -61,10 +62,14 @@ def _gather(repo: Repo, project: state.State, scope: Scope, scan: StatusScan | N
     if not scope.ci:
         found = [_with_memory(subject, project, change, scope) for subject in found]
         advice += _other_checks(project, book, change, names) if found else []
-    if book.policy.mode == "unattended" and not (automatic or scope.ci) and any(one.gate.approvals for one in found):
+    if book.policy.mode == "unattended" and not (automatic or scope.ci) and any(map(_needs_a_person, found)):
         step = f"a person can give it with: {messages.command('consent')}"
         advice.append(f"The policy says `mode: unattended`, but this machine has not consented; {step}")
     return Facts(scope, change, book.policy, book.verified, bool(book.source), found, known, held, automatic, advice)
+
+
+def _needs_a_person(target: GateTarget) -> bool:
+    return bool(target.gate.approvals) and not target.overrules
 
 
 def _require_no_base_expected(repo: Repo, scope: Scope) -> None:

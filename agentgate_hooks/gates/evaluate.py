@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from agentgate_hooks import messages, policy
 from agentgate_hooks.approvals import ids, signers, statement
-from agentgate_hooks.gates import answers, base_policy, values, verdicts
+from agentgate_hooks.gates import answers, base_policy, overruling, values, verdicts
 from agentgate_hooks.gates.facts import Facts, GateTarget
 from agentgate_hooks.gates.values import (
     INVALID,
@@ -41,15 +41,20 @@ def judge(facts: Facts, supplied: ExternalInputs, now: float) -> Report:
         tests=_is_approved(tests_said),
         policy_step=policy_said.finding.next_step if policy_said else "",
         tests_step=tests_said.finding.next_step if tests_said else "",
+        overrulings={subject.overrules: said[subject.gate.name] for subject in facts.subjects if subject.overrules},
     )
     for subject in facts.subjects:
-        if subject is not tests:
+        if subject is not tests and not subject.overrules:
             gates.append(
                 _gate(subject, facts if subject.enforced else afterwards, supplied, said[subject.gate.name], agreed)
             )
             advice += said[subject.gate.name].remarks
     if tests:
         gates = _with_tests_gate(gates, _gate(tests, facts, supplied, said[tests.gate.name], agreed))
+    # Nobody is asked to overrule a reviewer unless they want to, so such a gate is reported only where it is named.
+    for subject in (subject for subject in facts.subjects if subject.overrules and subject.enforced):
+        gate = _gate(subject, facts, supplied, said[subject.gate.name], agreed)
+        gates.append(overruling.with_checks(gate, subject.overrules, gates))
     broken = [f"{path} counts for nothing: {reason}" for path, reason in facts.evidence.broken.items()]
     advice += messages.truncate([line for line in broken if all(line not in gate.reason for gate in gates)])
     base = facts.change.base.ref if facts.change.base else None

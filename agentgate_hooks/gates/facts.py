@@ -31,6 +31,8 @@ class GateTarget(NamedTuple):
     timed_out: bool = False
     left_out: Sequence[str] = ()
     """Approvals of this id that are in the working tree, but not in what is judged."""
+    overrules: str = ""
+    """For a built-in gate whose yes overrules a reviewer's fail, the name of that check."""
 
 
 class CheckState(NamedTuple):
@@ -40,7 +42,7 @@ class CheckState(NamedTuple):
     """As the change's policy declares it, if that differs from the base's; otherwise as the base does."""
     criteria: Sequence[str] = ()
     recorded: Result | None = None
-    """This machine's latest verdict for the tree."""
+    """This machine's latest verdict for the tree, or the reviewer's fail that stands."""
     stale: Sequence[str] | None = None
     """If there is a verdict for another tree, the files that differ from it."""
     waiver: str | None = None

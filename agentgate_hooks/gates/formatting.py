@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from agentgate_hooks import messages
+from agentgate_hooks.checks import reporting
 from agentgate_hooks.gates.values import OPEN, GateResult, Report
 
 
@@ -22,13 +23,20 @@ def refusal(gates: Sequence[GateResult], what: str) -> messages.Problem | None:
         for gate in shut
         for line in (
             f"{summary(gate)} [{gate.status}]",
-            *(f"  {path}" for path in messages.truncate(gate.at_fault or gate.files, 10) if path not in gate.reason),
+            *(f"  {detail}" for detail in _details(gate)),
         )
     ]
     steps = dict.fromkeys(line for gate in shut for line in gate.next_step.split("\n"))
     names = ", ".join(gate.name for gate in shut)
     headline = f"{what}: the gate {names} is shut." if len(shut) == 1 else f"{what}: the gates {names} are shut."
     return messages.Problem(headline, facts, "\n".join(steps), messages.FAIL)
+
+
+def _details(gate: GateResult) -> list[str]:
+    """Return what the gate's reviewer found, or else the files concerned."""
+    said = [line for one in gate.checks if one.fail_stands and one.verdict for line in reporting.details(one.verdict)]
+    files = [path for path in messages.truncate(gate.at_fault or gate.files, 10) if path not in gate.reason]
+    return messages.truncate(said) or files
 
 
 def advice(report: Report) -> list[str]:

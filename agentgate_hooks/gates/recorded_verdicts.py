@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from agentgate_hooks import state
@@ -27,8 +27,11 @@ class Recorded(NamedTuple):
 
 
 def find(repo: Repo, project: state.State, check: Check, rules: Policy, tree_id: str) -> Recorded | None:
-    """Return the latest one. `repo` must be batched."""
+    """Return a reviewer's fail, or else the latest one. `repo` must be batched."""
     is_read = patterns.matcher(check.paths or ["**"], rules.translations)
+    fails = (one for one in _reviewers_fails(project, check, tree_id) if _is_about(repo, one, tree_id, is_read))
+    if fail := next(fails, None):
+        return Recorded(fail, flaky=False, lacking=[])
     about = (result for result in _recent(project, check.name) if _is_about(repo, result, tree_id, is_read))
     if not (result := next(about, None) or results.latest(project, check.name, tree_id)):
         return None
@@ -36,6 +39,13 @@ def find(repo: Repo, project: state.State, check: Check, rules: Policy, tree_id:
     flaky = any(earlier.outcome == FAIL and earlier.way == result.way for earlier in history)
     held = trees.entries(repo, tree_id, result.needed)
     return Recorded(result, flaky, [path for path in result.needed if path not in held])
+
+
+def _reviewers_fails(project: state.State, check: Check, tree_id: str) -> Iterator[Result]:
+    if not check.by_exit_code:
+        recent = islice(results.newest_first(project, check.name), MAX_EARLIER)
+        candidates = chain(results.newest_first(project, check.name, tree_id), recent)
+        yield from (result for result in candidates if results.is_standing_fail(result, check))
 
 
 def _recent(project: state.State, name: str) -> Iterator[Result]:

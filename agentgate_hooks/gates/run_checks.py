@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 
-from agentgate_hooks import messages, policy, state
+from agentgate_hooks import messages, policy, prompts, state
 from agentgate_hooks.approvals import ids
 from agentgate_hooks.checkouts import ignored, scratch
-from agentgate_hooks.checks import earlier_tests, results, running, verdict
+from agentgate_hooks.checks import brief, earlier_tests, results, running, verdict
 from agentgate_hooks.checks.in_scratch import Scratch
 from agentgate_hooks.checks.results import Result, RunMethod
 from agentgate_hooks.checks.running import Launch
@@ -22,6 +22,8 @@ from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.policy import Policy, patterns
 from agentgate_hooks.suites import changes
 from agentgate_hooks.worktree import tree
+
+_MAX_PROMPTS = 9
 
 
 class Work:
@@ -77,6 +79,8 @@ class Work:
 
     def run(self, spec: CheckSpec, launch: Launch) -> Result:
         """Run a check, in place if the working tree holds just this content, and then its earlier tests."""
+        if spec.way.verdict != verdict.EXIT_CODE and not launch.brief:
+            launch = launch._replace(brief=self.brief(spec.criteria, launch.task))
         left_out = self._needed_but_ignored(spec) if spec.way.is_test_command else []
         if not left_out and (self._is_working_tree or tree.is_checked_out(self.repo, self.project, self.tree_id)):
             result = running.run(self.repo, self.project, spec, launch)
@@ -88,6 +92,16 @@ class Work:
             result = _naming_ignored(result, left_out)
         # A commit or an index does not gain the files that the check wrote, as the working tree does.
         return self.with_earlier_tests(result, spec, launch, None if self._is_working_tree else self.tree_id)
+
+    def brief(self, criteria: Sequence[str], given: brief.Quote | None = None, session: str | None = None) -> str:
+        """Return a reviewer's brief. The task is what was `given`, after the prompts unless a person gave it."""
+        asked = [] if given and given.source != brief.GIVEN_BY_BUILDER else prompts.recent(self.project, session)
+        del asked[1:-_MAX_PROMPTS]  # the first one usually says what the session is for
+        task = [*(brief.Quote(brief.PROMPT, text) for text in asked), *filter(None, [given])]
+        try:
+            return brief.write(criteria, task, self.start, self._files(self.tree_id))
+        except messages.Problem:  # no base, or too many files: the check or the gate says so
+            return brief.write(criteria, task)
 
     def _needed_but_ignored(self, spec: CheckSpec) -> list[str]:
         """Return the ignored files that look like source of this change, and so must not take part in its pass."""
@@ -155,13 +169,16 @@ def spec_of(facts: Facts, name: str) -> CheckSpec:
 def complete(work: Work, facts: Facts, standing: CheckResult, launch: Launch, spec: CheckSpec | None = None) -> Result:
     """Do what is left for a check: only its earlier tests if it has passed on this content, or else all of it."""
     spec, passed = spec or spec_of(facts, standing.name), standing.verdict
+    if passed and standing.fail_stands:
+        launch.tell(f"{standing.name} has failed on this content, so it is not asked again.")
+        return passed._replace(next_step=standing.finding.next_step)
     if passed and not results.objection(passed, spec.check, spec.criteria) and not facts.checks[spec.name].lacking:
         return work.with_earlier_tests(passed, spec, launch, facts.change.tree_id)
     return work.run(spec, launch)
 
 
 def due(facts: Facts, report: Report, *, in_a_hook: bool) -> Iterator[CheckResult]:
-    """Return the checks with a command that the gates still need, in order.
+    """Return the checks that agentgate can start and the gates still need, in order.
 
     A hook runs only test commands, only for gates that hold there, and repeats no failure.
     """
@@ -171,7 +188,7 @@ def due(facts: Facts, report: Report, *, in_a_hook: bool) -> Iterator[CheckResul
             continue
         for check in gate.checks:
             way = RunMethod.of(facts.checks[check.name].to_run)
-            if check.finding.status == OPEN or way.by != "run":
+            if check.finding.status == OPEN or not way.method.can_start:
                 continue
             if in_a_hook:
                 if check.needs_run and check.reached and way.is_test_command:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from agentgate_hooks import policy
 from agentgate_hooks.approvals import evidence, ids, statement
-from agentgate_hooks.gates import base_policy, pipelines
+from agentgate_hooks.gates import base_policy, overruling, pipelines
 from agentgate_hooks.gates.base_policy import LoadedPolicy
 from agentgate_hooks.gates.change import Change
 from agentgate_hooks.gates.facts import GateTarget
@@ -44,9 +44,10 @@ def find(
 ) -> list[GateTarget]:
     """The built-in gate comes first, if the change touches the rules."""
     gates = chosen(book, scope.only) if scope.only else list(book.policy.gates.values())
-    tests_gate = base_policy.tests_gate(book.policy)
-    # Whether the tests were weakened is known only from the gates that run them.
-    implied = [gate for gate in book.policy.gates.values() if gate.checks and gate not in gates and tests_gate in gates]
+    # Whether tests were weakened, or a reviewer said no, is known only from the gates that need those checks.
+    about_checks = [base_policy.tests_gate(book.policy), *overruling.gates(book.policy).values()]
+    needs_checks = any(gate in gates for gate in about_checks)
+    implied = [gate for gate in book.policy.gates.values() if needs_checks and gate.checks and gate not in gates]
     gates += implied
     found = []
     # A pass is worth no more than the checker that gave it, so a gate with checks is never judged without this one.
@@ -85,6 +86,12 @@ def of_test_files(
     enforced = is_due and (any(other.enforced for other in needing) or gate.name in map(str.lower, scope.only))
     target = GateTarget(gate, statement.CHANGE, ids.of_files(statement.CHANGE, files), files, enforced)
     return _with_authors([target], change) if needing else []
+
+
+def of_reviewers(rules: Policy, checks: Sequence[str], change: Change, scope: Scope) -> list[GateTarget]:
+    """Return the built-in gates that could overrule these checks."""
+    found = overruling.targets(rules, checks, change, scope.only)
+    return _with_authors(found, change) if found else []
 
 
 def chosen(book: LoadedPolicy, names: Sequence[str]) -> list[Gate]:

@@ -16,6 +16,7 @@ STAGES = COMMIT, PUSH, MERGE = "commit", "push", "merge"
 POLICY_GATE, TESTS_GATE = "policy", "test-changes"
 SELF_APPROVED, AUTOMATIC, WAIVED, STOOD_IN, EXCEPTED = "self-approved", "automatic", "waived", "stood-in", "excepted"
 UNSIGNED, FLAKY, TESTS_CHANGED = "unsigned", "flaky", "tests-changed"
+OVERRULED = "overruled"
 """The flags."""
 SIGNED, REVIEW, RECORDED, SUPPLIED = "signed", "review", "recorded", "supplied"
 """How an answer or a verdict arrived, with AUTOMATIC, WAIVED and STOOD_IN."""
@@ -126,6 +127,8 @@ class CheckResult(NamedTuple):
     """False after an earlier check of the gate that does not pass."""
     needs_run: bool = False
     """Running the check, or its earlier tests, may open it: nothing has failed on this content."""
+    fail_stands: bool = False
+    """Its reviewer has failed this content, which no other run undoes."""
 
 
 class GateResult(NamedTuple):
@@ -166,7 +169,7 @@ class GateResult(NamedTuple):
 
 def _check_json(check: CheckResult) -> dict[str, Any]:
     values = {**check._asdict(), "verdict": check.verdict and check.verdict.to_json()}
-    del values["finding"], values["needs_run"]
+    del values["finding"], values["needs_run"], values["fail_stands"]
     return {"name": check.name, "status": check.finding.status, "reason": check.finding.reason, **values}
 
 

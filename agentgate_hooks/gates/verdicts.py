@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from agentgate_hooks import messages
@@ -11,6 +11,7 @@ from agentgate_hooks.checks import results
 from agentgate_hooks.checks.results import Result, RunMethod
 from agentgate_hooks.checks.verdict import PASS, UNCHECKED
 from agentgate_hooks.gates import values, waivers
+from agentgate_hooks.gates.answers import Answers
 from agentgate_hooks.gates.evidence_files import EvidenceFile
 from agentgate_hooks.gates.facts import Facts, GateTarget
 from agentgate_hooks.gates.values import (
@@ -26,7 +27,7 @@ from agentgate_hooks.gates.values import (
     Finding,
     GateResult,
 )
-from agentgate_hooks.policy import Check
+from agentgate_hooks.policy import Check, methods
 
 
 class BuiltInApprovals(NamedTuple):
@@ -36,6 +37,8 @@ class BuiltInApprovals(NamedTuple):
     tests: bool
     policy_step: str
     tests_step: str
+    overrulings: Mapping[str, Answers]
+    """For each reviewer's check, the answers to the gate that overrules it."""
 
 
 def judge(
@@ -74,6 +77,9 @@ def _by_verdict(
     offers = [_offer(ran[-1], values.SUPPLIED)] if ran else [one for one in signed if one.verdict]
     if known.recorded and not ran:
         offers.append(_offer(known.recorded, values.RECORDED)._replace(flags=(values.FLAKY,) if known.flaky else ()))
+    fails = [one for one in (*offers, *signed) if one.verdict and results.is_standing_fail(one.verdict, check)]
+    if fails:
+        return _failed_by_reviewer(max(fails, key=_lateness), agreed.overrulings[check.name], step)
     if offers:
         return _weighed(max(offers, key=_lateness), check, facts, agreed)
     if signed:
@@ -83,6 +89,21 @@ def _by_verdict(
     else:
         finding = Finding(MISSING, f"the check {check.name} has not run on this work", (), step)
     return CheckResult(check.name, finding, needs_run=True)
+
+
+def _failed_by_reviewer(offer: CheckResult, overruling: Answers, run_again: str) -> CheckResult:
+    result, name = offer.verdict, offer.name
+    assert result
+    if overruling.finding.status == OPEN:
+        people = " and ".join(yes.by for yes in overruling.approvals)
+        finding = Finding(OPEN, f"{name} failed, and {people} overruled that")
+        return offer._replace(finding=finding, flags=tuple(sorted({values.OVERRULED, *overruling.flags})))
+    reason = f"the check {name}: its verdict is fail" + (f": {result.reason}" if result.reason else "")
+    step = (
+        f"Change the work: this fail stands while it stays as it is. {run_again}\n"
+        f"Only a person can overrule the reviewer. {overruling.finding.next_step.splitlines()[0]}"
+    )
+    return offer._replace(finding=Finding(FAILED, reason, (), step), fail_stands=True)
 
 
 def _offer(verdict: Result, how: str, by: str = "") -> CheckResult:
@@ -132,7 +153,7 @@ def _weighed(offer: CheckResult, check: Check, facts: Facts, agreed: BuiltInAppr
     if objection:
         files = [change.path for change in result.changed]
         status, step = (INVALID, step) if result.outcome == PASS else (FAILED, f"Put that right. {step}")
-        if result.outcome == PASS and result.way.by == "run" and result.way != RunMethod.of(known.to_run):
+        if result.outcome == PASS and result.way.method.can_start and result.way != RunMethod.of(known.to_run):
             # A named check would go by the working tree's policy again, which may be behind the base's.
             step = _run_all_needed(facts)
         if result.outcome == PASS and result.needed:
@@ -204,12 +225,10 @@ def _run_all_needed(facts: Facts) -> str:
 
 def _next_step(name: str, facts: Facts) -> str:
     check = facts.checks[name].to_run
-    if check.run:
+    method = methods.of(check)
+    if method.can_start:
         return f"Run: {messages.command('check', name, *facts.scope.arguments())}"
-    if check.subagent:
-        step = f"have the subagent `{check.subagent}` check the work."
-    else:
-        step = f"run its checker between `{messages.command('begin', name)}` and `end`."
+    step = method.manual_step.format(checker=methods.checker(check), begin=messages.command("begin", name)) + "."
     if facts.scope.head:
         return f"With just that commit in the working tree, {step}"
     if facts.scope.index_file:

@@ -5,18 +5,21 @@ from __future__ import annotations
 import json
 import os
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from agentgate_hooks import messages, record, state
-from agentgate_hooks.checks import criteria, reporting, results, session, spec, verdict, verdict_parser
+from agentgate_hooks.checks import brief, reporting, results, reviews, session, spec, verdict
 from agentgate_hooks.checks.results import Result, RunMethod
-from agentgate_hooks.git.repo import find
-from agentgate_hooks.harness import subagents
+from agentgate_hooks.gates.run_checks import Work
+from agentgate_hooks.gates.values import Scope
+from agentgate_hooks.git.repo import Repo, find
+from agentgate_hooks.harness import hook_settings, subagents
 from agentgate_hooks.harness.adapter import BY_ID, BY_SESSION
 from agentgate_hooks.harness.context import Hook
 from agentgate_hooks.harness.subagents import Subagent
-from agentgate_hooks.policy import Check
+from agentgate_hooks.policy import Check, methods
 
 _DAY = 24 * 3600
 _CLOCK_SLACK = 0.02
@@ -26,12 +29,12 @@ _CLOCK_SLACK = 0.02
 class _Work(NamedTuple):
     """What a checker did, as its stop event and the logged calls show it."""
 
-    answer: str
-    cut_short: str
-    """Why it ended, if it did not finish."""
+    said: verdict.Verdict
+    """On the criteria of all its checks."""
     calls: list[dict[str, Any]]
     """Everyone's since its start; `own` marks the checker's."""
-    used_a_tool: bool
+    seen: dict[str, str]
+    """The changes that were there around one of its calls."""
 
 
 def start(hook: Hook, name: str, checks: list[Check]) -> list[str]:
@@ -46,7 +49,15 @@ def start(hook: Hook, name: str, checks: list[Check]) -> list[str]:
             state.prune(hook.project.shared("subagents"), _DAY)
             until = time.time() + max((check.timeout for check in checks), default=_DAY)
             known = _create(hook, name=name, until=until, **_begin(hook, checks))
-    return list(known.about["brief"])
+    return [_brief(hook, known.about["criteria"])] if known.tokens else []
+
+
+def _brief(hook: Hook, criteria: list[str]) -> str:
+    """It is not stored, as it holds the person's prompts."""
+    place = find(hook.project.root)
+    if isinstance(place, Repo):
+        return Work(place, hook.project, Scope()).brief(criteria, session=hook.session)
+    return brief.write(criteria)
 
 
 def _lock(hook: Hook) -> state.Lock:
@@ -65,22 +76,33 @@ def _begin(hook: Hook, checks: list[Check]) -> dict[str, object]:
     tokens, failures, wanted = {}, {}, {}
     for check in checks:
         try:
-            terms = spec.resolve(hook.project, hook.rules, check.name)
+            terms = spec.resolve(hook.project, hook.rules, check.name, by=methods.SUBAGENT.name, checker=_name(check))
             tokens[check.name] = session.begin(find(hook.project.root), hook.project, terms, held=False).save()
             wanted.update(dict.fromkeys(terms.criteria))
         except (messages.Problem, OSError) as error:
             problem = messages.as_problem(error)
             failures[check.name] = " ".join([problem.headline, *problem.facts, problem.next_step])
-    brief = [
-        "agentgate has fingerprinted this project: the verdict is void if any existing file changes before the answer.",
-        "The answer that it reads has `VERDICT: PASS` or `VERDICT: FAIL` as its first line.",
-    ]
-    if wanted:
-        brief.append(
-            "One line follows for each of these criteria: `N. met`, `N. not met` or `N. could not check`, and why."
-        )
-        brief.append(criteria.numbered(list(wanted)))
-    return {"tokens": tokens, "failures": failures, "brief": brief if tokens else []}
+    return {"tokens": tokens, "failures": failures, "criteria": list(wanted)}
+
+
+def _name(check: Check) -> str:
+    return methods.subagent(check) or ""
+
+
+def compare(hook: Hook, subagent: Subagent) -> None:
+    """Note the files that differ from the fingerprint now, so that an edit counts even if a later call puts it back."""
+    hook.clock.extend()
+    for token in list(subagent.tokens.values())[:1]:  # its checks began together
+        with suppress(OSError, messages.Problem):  # files move during a comparison; the final one reports what lasts
+            if changed := session.resume(_project(hook, subagent), token, once=False).compare().changed:
+                subagent.append(subagents.SEEN, changed)
+
+
+def keep_answer(subagent: Subagent, answer: str) -> None:
+    """Keep an answer that was handed back. It is read before secrets are removed, as that could remove a fail."""
+    said = reviews.read(answer, subagent.about["criteria"])
+    kept = Result("", said.outcome, said.reason, None, RunMethod(""), "", said.criteria, findings=said.findings)
+    state.write(subagent.file(subagents.HANDED_BACK), json.dumps(kept.redacted().to_json()).encode())
 
 
 def stop(hook: Hook, checks: list[Check]) -> list[Result]:
@@ -91,7 +113,7 @@ def stop(hook: Hook, checks: list[Check]) -> list[Result]:
         if subagent is None:
             why = "the checker's start was not seen, so there is no first fingerprint"
             failures = {check.name: why for check in checks}
-            subagent = _create(hook, name="", until=0, tokens={}, failures=failures, brief=[])
+            subagent = _create(hook, name="", until=0, tokens={}, failures=failures, criteria=[])
         work = _work_of(hook, subagent)
         earlier = {result.name: result for result in results_of(subagent)}
         judged = [_result(hook, subagent, check, earlier.get(check.name), work) for check in checks]
@@ -102,18 +124,44 @@ def stop(hook: Hook, checks: list[Check]) -> list[Result]:
 
 
 def _work_of(hook: Hook, subagent: Subagent) -> _Work:
-    answer, cut_short = hook.adapter.subagent_result(hook.event)
-    handed_back = state.read(subagent.file(subagents.HANDED_BACK))
-    # The closing remark matters only if it takes the answer back.
-    if handed_back is not None and verdict_parser.parse(answer, ()).outcome != verdict.FAIL:
-        answer = handed_back.decode()
-    calls, reported_count = subagent.calls(), hook.event.subagent_call_count
-    if hook.adapter.subagent_calls == BY_SESSION and reported_count != 0:
+    calls, own_sessions = subagent.calls(), {""}
+    if hook.adapter.subagent_calls == BY_SESSION and hook.event.subagent_call_count != 0:
         own_session = hook.event.subagent_session or _only_other_session(calls)
         calls = [{**call, "own": call.get("session") == own_session} for call in calls]
-    # The harness's own count also covers tools that are not hooked.
-    used_a_tool = any(call["own"] for call in calls) or (reported_count or 0) > 0
-    return _Work(answer, cut_short, calls, used_a_tool)
+        own_sessions.update(filter(None, [own_session]))
+    own_tools = [call["tool"] for call in calls if call["own"]]
+    looked = (
+        bool(own_sessions.intersection(subagent.lines(subagents.SUCCEEDED)))
+        or any(not hook_settings.reports_result(hook, tool) for tool in set(own_tools))
+        or (hook.event.subagent_call_count or 0) > len(own_tools)  # the harness also counts tools that are not hooked
+    )
+    seen = {path: how for changed in subagent.lines(subagents.SEEN) for path, how in changed.items()}
+    return _Work(reviews.require_tool_call(_answer_of(hook, subagent), looked), calls, seen)
+
+
+def _answer_of(hook: Hook, subagent: Subagent) -> verdict.Verdict:
+    answer, cut_short = hook.adapter.subagent_result(hook.event)
+    if cut_short:
+        return verdict.unchecked(f"the checker did not finish ({cut_short})")
+    said, handed_back = (
+        reviews.read(answer, subagent.about["criteria"]),
+        state.read(subagent.file(subagents.HANDED_BACK)),
+    )
+    if handed_back is None:
+        return said
+    kept = Result.from_json(json.loads(handed_back))
+    # The closing remark matters only if it takes the answer back.
+    if said.outcome == verdict.FAIL and kept.outcome != verdict.FAIL:
+        return said
+    return verdict.Verdict(kept.outcome, kept.reason, kept.criteria, findings=kept.findings)
+
+
+def _for_one_check(said: verdict.Verdict, asked: list[str], own: Sequence[str]) -> verdict.Verdict:
+    """Return the verdict with the answers to one check's criteria, where the brief listed those of several."""
+    if asked == list(own) or not said.criteria:
+        return said
+    answers = [said.criteria[asked.index(text)] for text in own]
+    return said._replace(criteria=[one._replace(number=at, text=own[at - 1]) for at, one in enumerate(answers, 1)])
 
 
 def _only_other_session(calls: list[dict[str, Any]]) -> str | None:
@@ -130,15 +178,11 @@ def _result(hook: Hook, subagent: Subagent, check: Check, earlier: Result | None
             raise messages.Problem(subagent.about["failures"].get(check.name, "the check was added after it began"))
         begun = session.resume(_project(hook, subagent), subagent.tokens[check.name], once=False)
         begun.pause()
-        if work.cut_short:
-            said = verdict.unchecked(f"the checker did not finish ({work.cut_short})")
-        else:
-            said = verdict_parser.parse(work.answer, begun.terms.criteria)
-        if said.outcome == verdict.PASS and not work.used_a_tool:
-            said = said._replace(outcome=verdict.UNCHECKED, reason="the checker said pass without one tool call")
-        return session.end(begun, said, suspects=_suspects(subagent.root, work.calls), unless=earlier)
+        said = _for_one_check(work.said, subagent.about["criteria"], begun.terms.criteria)
+        return session.end(begun, said, work.seen, _suspects(subagent.root, work.calls), unless=earlier)
     except messages.Problem as problem:
-        result = Result(check.name, verdict.UNCHECKED, problem.headline, None, RunMethod.of(check), record.timestamp())
+        way = RunMethod.of(check, methods.SUBAGENT.name, _name(check))
+        result = Result(check.name, verdict.UNCHECKED, problem.headline, None, way, record.timestamp())
         results.write(hook.project, result, required=False)
         return result
 

@@ -84,7 +84,7 @@ def _answer_call(hook: Hook, call: guard.ToolCall) -> Reply:
     reply = tool_calls.enforce(hook, call, arguments, decision)
     if reply.refusal:
         return reply
-    subagents.log_call(hook, call)
+    subagent_events.before_call(hook, call)
     return reply + subagent_events.launch(hook, call) if call.tool == tools.AGENT else reply
 
 

@@ -23,6 +23,8 @@ def handle(hook: Hook) -> Reply:
         return subagent_events.start(hook, event.agent_type)
     if event.kind == events.SUBAGENT_STOP:
         return subagent_events.stop(hook, event.agent_type)
+    if event.kind == events.AFTER_TOOL:
+        subagent_events.after_call(hook)
     if event.agent_id:  # a subagent's own prompts, results and stops
         return Reply()
     if event.kind == events.AFTER_TOOL:

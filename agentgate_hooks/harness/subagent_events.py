@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from agentgate_hooks import messages, state
-from agentgate_hooks.harness import approvals, subagents
+from agentgate_hooks.harness import approvals, subagents, tools
 from agentgate_hooks.harness.adapter import BY_ENCLOSING_CALL
 from agentgate_hooks.harness.events import Reply, first_text
-from agentgate_hooks.policy import Check
+from agentgate_hooks.policy import Check, methods
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,6 +29,40 @@ def launch(hook: Hook, call: ToolCall) -> Reply:
         if arguments.get(key) != value:
             return Reply(arguments={**arguments, key: value})
     return Reply()
+
+
+def before_call(hook: Hook, call: ToolCall) -> None:
+    """Tell each running checker of a call that was not refused."""
+    for subagent, own in subagents.checkers(hook):
+        if own and hook.event.tool == tools.HAND_BACK:
+            from agentgate_hooks.harness import checkers
+
+            checkers.keep_answer(subagent, first_text(hook.event.arguments, "message"))
+        elif hook.event.tool not in tools.BOOKKEEPING:
+            if own:  # it has gone back to work, so an earlier answer is not its last
+                state.remove(subagent.file(subagents.HANDED_BACK))
+            _compare(hook, subagent, own)
+            subagents.log_call(hook, subagent, call, own)
+
+
+def after_call(hook: Hook) -> None:
+    event, call = hook.event, hook.event.call
+    if not call or call.tool == tools.AGENT or event.tool in tools.BOOKKEEPING:
+        return
+    # Where the harness gives no exit status, all that is known is that the command ran.
+    failed = event.failed or (call.command is not None and hook.adapter.shell_result(event).status)
+    for subagent, own in subagents.checkers(hook):
+        if not failed and (own or subagents.may_be_own(hook, subagent)):
+            subagent.append(subagents.SUCCEEDED, "" if own else event.session)
+        if call.writes or subagents.may_write_unnamed_files(call):
+            _compare(hook, subagent, own)
+
+
+def _compare(hook: Hook, subagent: subagents.Subagent, own: bool) -> None:
+    if own or (subagent.running and subagents.may_be_own(hook, subagent)):
+        from agentgate_hooks.harness import checkers
+
+        checkers.compare(hook, subagent)
 
 
 def start(hook: Hook, name: str) -> Reply:
@@ -93,7 +127,11 @@ def forget_finished(hook: Hook) -> None:
 
 
 def _checks_of(hook: Hook, name: str) -> list[Check]:
-    return [check for check in hook.rules.checks.values() if name and (check.subagent or "").lower() == name.lower()]
+    return [
+        check
+        for check in hook.rules.checks.values()
+        if name and (methods.subagent(check) or "").lower() == name.lower()
+    ]
 
 
 def _is_tracked(hook: Hook, name: str) -> bool:

@@ -11,7 +11,6 @@ import time
 from agentgate_hooks import fast_stdlib, messages, state
 from agentgate_hooks.harness import tools
 from agentgate_hooks.harness.adapter import BY_ENCLOSING_CALL, BY_ID, BY_SESSION
-from agentgate_hooks.harness.events import first_text
 from agentgate_hooks.shell import read_only, rough
 
 TYPE_CHECKING = False
@@ -21,12 +20,16 @@ if TYPE_CHECKING:
     from agentgate_hooks.guard import Decision, ToolCall
     from agentgate_hooks.harness.context import Hook
 
-VERSION = 1
+VERSION = 2
 ABOUT = "about.json"
 CALLS = "calls"
 """One line for each tool call since its start."""
 HANDED_BACK = "handed-back"
-"""The answer that it gave through a tool, where its last message is only a closing remark."""
+"""The verdict that it gave through a tool, where its last message is only a closing remark."""
+SUCCEEDED = "succeeded"
+"""One line for each call that succeeded: the session that made it, or nothing if it is known to be its own."""
+SEEN = "seen"
+"""One line for each comparison around its calls that found changed files."""
 RESULT = "result.json"
 """Written at its stop."""
 REPORTED = "told"
@@ -55,8 +58,14 @@ class Subagent:
         return not self.has(RESULT) and time.time() < self.about["until"]
 
     def calls(self) -> list[dict[str, Any]]:
-        lines = (state.read(self.file(CALLS)) or b"").decode().split("\n")[:-1]
-        return [fast_stdlib.loads(line) for line in lines]
+        return self.lines(CALLS)
+
+    def lines(self, name: str) -> list[Any]:
+        return [fast_stdlib.loads(line) for line in (state.read(self.file(name)) or b"").decode().split("\n")[:-1]]
+
+    def append(self, name: str, entry: object) -> None:
+        with open(self.file(name), "ab", buffering=0) as file:
+            file.write(fast_stdlib.dumps(entry).encode() + b"\n")
 
 
 def folder_for(hook: Hook, key: str) -> str:
@@ -119,45 +128,35 @@ def checker_refusal(subagent: Subagent, call: ToolCall, decision: Decision) -> m
     return None
 
 
-def log_call(hook: Hook, call: ToolCall) -> None:
-    """Keep what shows, at a checker's stop, whether it looked at anything and who changed a file."""
-    event = hook.event
+def checkers(hook: Hook) -> list[tuple[Subagent, bool]]:
+    """Return each subagent that has begun a check, and whether this call is known to be its own."""
     callers = {subagent.folder for subagent in _possible_callers(hook)}
-    for subagent in _load_all(hook):
-        own = subagent.folder in callers
-        if not subagent.tokens:
-            continue
-        if own and event.tool == tools.HAND_BACK:
-            _keep_answer(subagent, first_text(event.arguments, "message"))
-        elif event.tool not in tools.BOOKKEEPING:
-            if own:  # it has gone back to work, so an earlier answer is not its last
-                state.remove(subagent.file(HANDED_BACK))
-            _append_call(hook, subagent, call, own)
+    return [(subagent, subagent.folder in callers) for subagent in _load_all(hook) if subagent.tokens]
 
 
-def _keep_answer(subagent: Subagent, answer: str) -> None:
-    from agentgate_hooks.record import redaction
+def may_be_own(hook: Hook, subagent: Subagent) -> bool:
+    """Return whether this call comes from a session that may turn out to be the subagent's."""
+    return hook.adapter.subagent_calls == BY_SESSION and hook.event.session != subagent.session
 
-    state.write(subagent.file(HANDED_BACK), redaction.redact(answer).encode(errors="replace"))
 
-
-def _append_call(hook: Hook, subagent: Subagent, call: ToolCall, own: bool) -> None:
+def log_call(hook: Hook, subagent: Subagent, call: ToolCall, own: bool) -> None:
+    """Keep what shows, at a checker's stop, whether it looked at anything and who changed a file."""
     event, paths = hook.event, _written_paths(subagent, call)
-    may_be_own = hook.adapter.subagent_calls == BY_SESSION and event.session != subagent.session
-    if not (own or may_be_own or paths or call.command):
+    other_session = may_be_own(hook, subagent)
+    if not (own or other_session or paths or call.command):
         return
     entry = {
         "own": own,
-        "session": event.session if may_be_own else "",
+        "session": event.session if other_session else "",
+        "tool": event.tool,
         "who": f"the subagent {event.agent_type}" if event.agent_id else "the parent agent",
         "time": time.time(),
         "paths": paths,
         "untouched": [path for path in paths if _is_untouched(subagent, path)],
-        "may_write": _may_write_unnamed_files(call),
+        "may_write": may_write_unnamed_files(call),
         "words": hashed_words(call.command or ""),
     }
-    with open(subagent.file(CALLS), "ab", buffering=0) as file:
-        file.write(fast_stdlib.dumps(entry).encode() + b"\n")
+    subagent.append(CALLS, entry)
 
 
 def hashed_words(text: str) -> list[str]:
@@ -173,7 +172,7 @@ def _written_paths(subagent: Subagent, call: ToolCall) -> list[str]:
     return [path.removeprefix(root) for path in map(os.path.realpath, call.paths) if path.startswith(root)]
 
 
-def _may_write_unnamed_files(call: ToolCall) -> bool:
+def may_write_unnamed_files(call: ToolCall) -> bool:
     if call.command:
         return not read_only.only_reads(call.command)
     return not call.paths and call.tool not in (*tools.READING, "WebFetch", "WebSearch")

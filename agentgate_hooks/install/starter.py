@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import json
 import re
+import shutil
 from collections.abc import Sequence
 
 from agentgate_hooks.install.suite_finder import Suite
+from agentgate_hooks.policy.methods import CLIENTS
 
 
 def policy(suites: Sequence[Suite]) -> str:
@@ -24,7 +26,7 @@ checks:
 {lines}
   # Your agent's `checker` subagent. Add `criteria: FILE` to give it a numbered list to answer.
   review: {{subagent: checker}}
-
+{_agent_offer()}
 gates:
   # Work reaches the base branch only with a pass of these checks for exactly that content.
   # Add `review` to need the checker's pass too.
@@ -34,6 +36,15 @@ gates:
   # To keep files out of every commit:
   # credentials: {{paths: ["*.pem", .env], deny: true}}
 """
+
+
+def _agent_offer() -> str:
+    if not (client := next(filter(shutil.which, CLIENTS), None)):
+        return ""
+    return (
+        "  # Or, in its place, a reviewer that agentgate starts itself, also in CI. Each review is a paid run.\n"
+        f"  # review: {{agent: {client}}}\n"
+    )
 
 
 def _by_name(suites: Sequence[Suite]) -> dict[str, Suite]:

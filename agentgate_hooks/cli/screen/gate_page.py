@@ -11,13 +11,14 @@ from typing import Any
 from agentgate_hooks import messages, policy, record
 from agentgate_hooks.approvals import ids, signers, statement
 from agentgate_hooks.approvals.statement import APPROVE, CHANGES, STOP, Statement
+from agentgate_hooks.checks import reporting
 from agentgate_hooks.cli.screen import contents, diff, weakened_tests
 from agentgate_hooks.cli.screen.contents import LineBudget
 from agentgate_hooks.cli.screen.page import Choice, Page
 from agentgate_hooks.gates import answers, base_policy
 from agentgate_hooks.gates.facts import Facts, GateTarget
 from agentgate_hooks.gates.values import OPEN, POLICY_GATE, GateResult
-from agentgate_hooks.policy import Gate, Signer
+from agentgate_hooks.policy import Signer
 from agentgate_hooks.policy.durations import format_duration
 
 Field = tuple[str, str, str]
@@ -40,7 +41,7 @@ def make(
     last = _last_approval(facts, target, person)
     fields = [
         *_action(facts, target, asked),
-        ("Rule", _rule(target.gate, facts), ""),
+        ("Rule", _rule(target, facts), ""),
         *_checks(gate),
         *_answers(gate, target, person),
         (
@@ -69,14 +70,17 @@ def _action(facts: Facts, target: GateTarget, asked: Mapping[str, Any]) -> Itera
         if scope.head:
             work = f"commit {facts.change.parents[0][:12]}"
         where = f"into {base.ref}" if base else "as the first content of the base"
-        yield "Action", f"let this change ({work}) go {where}", ""
+        despite = f", even though {target.overrules} fails it" if target.overrules else ""
+        yield "Action", f"let this change ({work}) go {where}{despite}", "warning" if despite else ""
     if "command" in asked:
         yield "Command", f"{asked['command']}   (asked for in {asked.get('folder')})", "strong"
     yield "Project", facts.change.repo.root, ""
 
 
-def _rule(gate: Gate, facts: Facts) -> str:
+def _rule(target: GateTarget, facts: Facts) -> str:
+    gate = target.gate
     built_in = "the rules themselves" if gate.name == POLICY_GATE else "tests that no longer check what they did"
+    built_in = "overruling a reviewer's fail" if target.overrules else built_in
     covers = ", ".join(gate.paths or gate.inputs) or built_in
     needs = messages.count(gate.approvals, "independent approval" if gate.independent else "approval")
     who = f" from {', '.join(gate.approvers)}" if gate.approvers else ""
@@ -92,8 +96,8 @@ def _checks(gate: GateResult) -> Iterator[Field]:
         when = f" at {check.verdict.time}" if check.verdict and check.finding.status == OPEN else ""
         flags = "".join(f" ({flag})" for flag in check.flags if flag not in check.finding.reason)
         yield "" if at else "Verdicts", f"{check.finding.reason}{when}{flags}", style
-        for number, criterion in enumerate(check.verdict.criteria if check.verdict else (), 1):
-            yield "", f"{number}. {criterion.status}: {criterion.text}", ""
+        for line in messages.truncate(reporting.details(check.verdict) if check.verdict else (), 100):
+            yield "", line, ""
 
 
 def _answers(gate: GateResult, target: GateTarget, person: Signer) -> Iterator[Field]:
