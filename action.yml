@@ -9,8 +9,13 @@ inputs:
     description: The branch, or full commit id, to judge against. By default, the event's base.
     default: ""
   run-checks:
-    description: Whether the gates' checks run here. `true`, `false`, or `approved` (once nothing else is in the way).
+    description: >-
+      Whether the gates' checks run here. `true`, `false`, or `approved` (once nothing else is in the way).
+      For two jobs, `only` in the one that runs them and `elsewhere` in the one that judges.
     default: "true"
+  verdicts:
+    description: "With `run-checks: elsewhere`, the `verdicts` output of the job that ran the checks."
+    default: ""
   rerun-unless:
     description: Judge nothing, but run the commit's earlier runs again unless they ended so. `success` or `failure`.
     default: ""
@@ -25,6 +30,9 @@ outputs:
     value: >-
       ${{ (steps.ci.outcome == 'success' || startsWith(steps.ci.outputs.result, '{"ok":false,'))
       && steps.ci.outputs.result || '{"ok":false,"gates":[]}' }}
+  verdicts:
+    description: "With `run-checks: only`, the checks' results, for the job that judges."
+    value: ${{ steps.ci.outcome == 'success' && steps.ci.outputs.verdicts || '' }}
 
 runs:
   using: composite
@@ -42,11 +50,13 @@ runs:
         AGENTGATE_LAUNCHER: ${{ steps.install.outputs.launcher }}
         AGENTGATE_BASE: ${{ inputs.base }}
         AGENTGATE_RUN_CHECKS: ${{ inputs.run-checks }}
+        AGENTGATE_VERDICTS: ${{ inputs.verdicts }}
         AGENTGATE_RERUN_UNLESS: ${{ inputs.rerun-unless }}
       # With `exec`, no shell stays behind with the token in its environment.
       run: >-
         exec "$AGENTGATE_PYTHON" -I -S "$AGENTGATE_LAUNCHER" ci "--base=$AGENTGATE_BASE"
-        "--run-checks=$AGENTGATE_RUN_CHECKS" ${AGENTGATE_RERUN_UNLESS:+"--rerun-unless=$AGENTGATE_RERUN_UNLESS"}
+        "--run-checks=$AGENTGATE_RUN_CHECKS" "--verdicts=$AGENTGATE_VERDICTS"
+        ${AGENTGATE_RERUN_UNLESS:+"--rerun-unless=$AGENTGATE_RERUN_UNLESS"}
     # The runner reads an output file of the action as a whole after this, and a killed agentgate has not emptied it.
     - name: Discard outputs that a checker left
       if: always() && steps.ci.outcome == 'failure'
@@ -54,3 +64,7 @@ runs:
       env:
         BASH_ENV: ""
       run: for file in "${GITHUB_OUTPUT%/*}"/set_output_*; do [ ! -f "$file" ] || true >"$file"; done
+    - name: Fail if a check did not pass
+      if: inputs.run-checks == 'only' && steps.ci.outputs.ok != 'true'
+      shell: bash
+      run: exit 1

@@ -10,7 +10,7 @@ from agentgate_hooks.ci import first_agent, weakened_tests, workspace
 from agentgate_hooks.ci.job import Job
 from agentgate_hooks.ci.origin import Origin
 from agentgate_hooks.ci.outcome import Outcome
-from agentgate_hooks.ci.pull_request import APPROVED, PullResult, PullState
+from agentgate_hooks.ci.pull_request import APPROVED, ELSEWHERE, ONLY, PullResult, PullState
 from agentgate_hooks.gates import local
 from agentgate_hooks.gates.values import UNSIGNED, Report
 from agentgate_hooks.git import repo as git
@@ -19,6 +19,8 @@ from agentgate_hooks.state import State
 
 def evaluate(job: Job) -> Outcome:
     job.validate()
+    if job.options.run_checks in (ONLY, ELSEWHERE) and not job.can_hand_over:
+        raise messages.Problem("Only on GitHub can checks run in a job apart.", (), "Use `--run-checks approved`.")
     workspace.trust(job.variables.get(job.workspace_variable) or os.curdir)
     repo = git.require()
     # Even reading needs the token: a sparse or filtered clone fetches objects when they are first used.
@@ -29,6 +31,11 @@ def evaluate(job: Job) -> Outcome:
         states = [PullState(target, settings, read()) for target, read in zip(targets, readers, strict=True)]
         states = [weakened_tests.with_texts(first_agent.exempt(state)) for state in states]
     advice, problems = origin.advice, []
+    if settings.run_checks in (ONLY, ELSEWHERE) and any(state.target.facts.checks for state in states):
+        from agentgate_hooks.ci import handover
+
+        given = job.options.verdicts if settings.run_checks == ELSEWHERE else job.earlier_passes()
+        states = handover.add_results(states, given)
     if _should_run_checks(states, settings.run_checks):
         from agentgate_hooks.ci import needed_checks
 
@@ -47,6 +54,8 @@ def evaluate(job: Job) -> Outcome:
 
 
 def _should_run_checks(states: Sequence[PullState], run_checks: str) -> bool:
+    if run_checks == ELSEWHERE:
+        return False
     if run_checks == APPROVED and not all(state.lacks_only_checks() for state in states):
         return False
     return any(state.next_check() for state in states)

@@ -32,6 +32,7 @@ class Options(NamedTuple):
     base: str = ""
     run_checks: str = ALWAYS
     accept_unsigned: bool = False
+    verdicts: str = ""
 
 
 class Job:
@@ -44,6 +45,8 @@ class Job:
     """The variables that name files through which a step reports to the runner."""
     workspace_variable = ""
     """The variable that names the job's folder. Without one, that is the current folder."""
+    can_hand_over = False
+    """Whether one job can run the checks, and hand their results to another that judges."""
     fetch_step = "Check out the whole history, with the base branch. Then re-run the job."
     unsigned_step = (
         "If only people with write access can start this job, give it `--accept-unsigned`. "
@@ -100,6 +103,13 @@ class Job:
 
     def publish(self, outcome: Outcome) -> None:
         """Report the outcome in the system's own ways, beyond the log and the report files."""
+
+    def earlier_passes(self) -> str:
+        """Return, in the form of `handover`, the passes of an earlier run on this commit."""
+        return ""
+
+    def hand_over(self, verdicts: str, ok: bool) -> None:
+        """Give the results to the job that judges. `ok` says that no check stands in a gate's way."""
 
     def restart_outdated(self, result: str) -> Restarted:
         """Start again the commit's earlier runs that did not end with this result."""

@@ -9,7 +9,7 @@ from agentgate_hooks import messages
 from agentgate_hooks.approvals import signers, statement
 from agentgate_hooks.checks import reporting, verdict
 from agentgate_hooks.ci import first_agent
-from agentgate_hooks.ci.pull_request import PullState
+from agentgate_hooks.ci.pull_request import ELSEWHERE, PullState
 from agentgate_hooks.gates import answers, base_policy, values
 from agentgate_hooks.gates.facts import GateTarget
 from agentgate_hooks.gates.values import OPEN, CheckResult, GateResult
@@ -139,6 +139,8 @@ def _for_check(found: CheckResult, state: PullState) -> list[str]:
         problem = reporting.refusal(result)
         return [f"{problem.next_step if problem else 'Put that right and push.'} {locally}"]
     if state.can_run(check.name) and check.name not in state.results:
+        if state.settings.run_checks == ELSEWHERE:
+            return [f"The job that runs the checks gave no verdict for {check.name}. See its log; re-run all jobs."]
         return [f"The check {check.name} runs here once nothing else is in the way."]
     steps = []
     if not first_agent.is_listed(facts.rules):

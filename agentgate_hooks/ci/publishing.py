@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 
 from agentgate_hooks import messages, state
+from agentgate_hooks.checks.verdict import PASS
 from agentgate_hooks.ci import junit, next_steps, summary
 from agentgate_hooks.ci.job import Job
 from agentgate_hooks.ci.outcome import Outcome
-from agentgate_hooks.gates import formatting
+from agentgate_hooks.gates import formatting, values
 
 
 def publish(job: Job, outcome: Outcome, junit_file: str | None, markdown_file: str | None) -> None:
@@ -18,6 +19,16 @@ def publish(job: Job, outcome: Outcome, junit_file: str | None, markdown_file: s
     if markdown_file:
         _write(job, markdown_file, summary.render(outcome))
     job.publish(outcome)
+
+
+def hand_over(job: Job, outcome: Outcome) -> None:
+    """Report a job that only runs the checks. The gates are another job's to judge."""
+    from agentgate_hooks.ci import handover
+
+    checks = [check for row in outcome.rows for check in row.gate.checks if check.how == values.SUPPLIED]
+    failed = [check for check in checks if check.verdict and check.verdict.outcome != PASS]
+    job.log.say("\n".join(dict.fromkeys(messages.printable(check.finding.reason) for check in checks)))
+    job.hand_over(handover.pack([result.state for result in outcome.results]), ok=not failed)
 
 
 def _log_text(outcome: Outcome) -> str:

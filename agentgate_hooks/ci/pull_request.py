@@ -15,7 +15,8 @@ from agentgate_hooks.messages import Problem
 from agentgate_hooks.policy import Check
 from agentgate_hooks.suites.source import Versions
 
-RUN_CHECKS = ALWAYS, NEVER, APPROVED = "true", "false", "approved"
+RUN_CHECKS = ALWAYS, NEVER, APPROVED, ONLY, ELSEWHERE = "true", "false", "approved", "only", "elsewhere"
+"""The last two make a pair of jobs: one only runs the checks, and the other judges with its results."""
 
 
 class JobSettings(NamedTuple):

@@ -18,8 +18,10 @@ from agentgate_hooks.cli import output
     "--run-checks",
     type=click.Choice(pull_request.RUN_CHECKS, case_sensitive=False),
     default=pull_request.ALWAYS,
-    help="Run the gates' checks here: true (default), false, or approved (once nothing else is in the way).",
+    help="Run the gates' checks here: true (default), false, or approved (once nothing else is in the way). "
+    "For two jobs on GitHub: only in the first, and elsewhere in the second.",
 )
+@click.option("--verdicts", default="", metavar="TEXT", help="With `--run-checks elsewhere`: the first job's output.")
 @click.option(
     "--rerun-unless",
     type=click.Choice(("success", "failure")),
@@ -51,6 +53,12 @@ def command(rerun_unless: str | None, junit: str | None, markdown: str | None, a
         if os.environ.get("AGENTGATE_DEBUG"):
             raise
         outcome = Outcome(problems=[messages.as_problem(error)])
+    if job.options.run_checks == pull_request.ONLY and not outcome.problems:
+        # Only a step that ended well hands anything over, so a check that kills it cannot leave verdicts behind.
+        publishing.hand_over(job, outcome)
+        if as_json:
+            output.document(outcome.to_json())
+        return messages.PASS
     default_junit, default_markdown = job.default_reports
     publishing.publish(job, outcome, junit or default_junit, markdown or default_markdown)
     if as_json:

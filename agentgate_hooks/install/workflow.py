@@ -15,6 +15,7 @@ PLACEHOLDER = "__OWNER__/__REPOSITORY__@__COMMIT__"
 _REPOSITORY = r"[A-Za-z0-9][\w-]*/[\w.-]+"
 _ACTION = re.compile(rf"{_REPOSITORY}(/[\w.-]+)*@\w[\w./+-]*", re.A)
 _CLONE_URL = re.compile(rf"(?:https|ssh)://(?:[^/@]+@)?github\.com/({_REPOSITORY}?)(?:\.git)?/?", re.A)
+_CHECKOUT = "actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1"
 _COMMIT = re.compile("[0-9a-f]{40}")
 
 
@@ -23,7 +24,7 @@ class _Template(Template):
 
 
 _TEXT = _Template("""\
-# Make the job `agentgate` a required check. Give it no `if`: GitHub counts a skipped job as a pass.
+# Make the job `agentgate` a required check. Keep its `if: always()`: GitHub counts a skipped job as a pass.
 name: agentgate
 
 on:
@@ -38,22 +39,46 @@ on:
 permissions: {}
 
 jobs:
+  # The change's code runs in this job alone, and at once, so that reviewers see the results.
+  checks:
+    name: agentgate checks
+    runs-on: ubuntu-latest
+    permissions:
+      contents: read # the history that the checkout lacks
+      pull-requests: read # reviews
+      actions: read # earlier runs on this commit
+      checks: read # what passed in them, so that a review repeats no test
+    outputs:
+      verdicts: ${{ steps.run.outputs.verdicts }}
+    steps:
+      - uses: %checkout
+        with:
+          persist-credentials: false
+      # Install what your checks need here.
+      - id: run
+        uses: %action
+        with:
+          base: %base
+          run-checks: only
+
+  # This job decides. It runs none of the change's code, so no check can fake an approval. Add no step to it.
   agentgate:
     name: agentgate
+    needs: checks
+    if: always()
     runs-on: ubuntu-latest
     permissions:
       contents: read # the history that the checkout lacks
       pull-requests: read # reviews
     steps:
-      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+      - uses: %checkout
         with:
           persist-credentials: false
-      # Install what your checks need here.
       - uses: %action
         with:
           base: %base
-          # The change's code runs only once it has its approvals. With `true`, reviewers see the verdicts first.
-          run-checks: approved
+          run-checks: elsewhere
+          verdicts: ${{ needs.checks.outputs.verdicts }}
 
   # GitHub keeps each earlier result for a commit, so those that a review has made outdated are run again.
   # This job holds the only write permission, and runs none of the change's code.
@@ -79,7 +104,7 @@ def text(base_branch: str, action: str | None) -> str:
     literal = base_branch.replace("'", "''")
     base = f"${{{{ github.event_name == 'push' && '{literal}' || '' }}}}"
     quoted = {key: json.dumps(value, ensure_ascii=False) for key, value in (("branch", pattern), ("base", base))}
-    return _TEXT.substitute(quoted, action=_reference(action))
+    return _TEXT.substitute(quoted, action=_reference(action), checkout=_CHECKOUT)
 
 
 def advice(action: str | None) -> list[str]:
@@ -88,7 +113,7 @@ def advice(action: str | None) -> list[str]:
     if reference == PLACEHOLDER:
         lines.append(
             f"{PATH} fails until it names the action. Put the GitHub repository that holds your copy of agentgate, "
-            f"as OWNER/REPO@COMMIT, in both places that say {PLACEHOLDER}."
+            f"as OWNER/REPO@COMMIT, in each place that says {PLACEHOLDER}."
         )
     elif not action:
         lines.append(f"{PATH} uses {reference}, from which this agentgate was installed.")

@@ -9,14 +9,14 @@ from functools import cached_property
 
 from agentgate_hooks import messages, state
 from agentgate_hooks.ci.credentials import Token
-from agentgate_hooks.ci.github import check_run, event, publishing, reruns, targets
-from agentgate_hooks.ci.github.client import Client
+from agentgate_hooks.ci.github import check_run, event, kept_passes, publishing, reruns, targets
+from agentgate_hooks.ci.github.client import Client, RequestFailed
 from agentgate_hooks.ci.github.log import WorkflowLog
 from agentgate_hooks.ci.github.reviews import ReviewReader
 from agentgate_hooks.ci.job import Job, Restarted
 from agentgate_hooks.ci.origin import Origin
 from agentgate_hooks.ci.outcome import Outcome
-from agentgate_hooks.ci.pull_request import NEVER, JobSettings, Reviews
+from agentgate_hooks.ci.pull_request import ELSEWHERE, NEVER, JobSettings, Reviews
 from agentgate_hooks.ci.targets import Target
 from agentgate_hooks.git import history
 from agentgate_hooks.git.repo import Repo
@@ -34,6 +34,7 @@ class GitHubJob(Job):
         "ACTIONS_ID_TOKEN_REQUEST_TOKEN",
     )
     file_variables = ("GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY", "GITHUB_ENV", "GITHUB_PATH", "GITHUB_STATE")
+    can_hand_over = True
     workspace_variable = "GITHUB_WORKSPACE"
     fetch_step = "Give the job a token with `contents: read`, or check out with `fetch-depth: 0`. Then re-run it."
     unsigned_step = "Bring these commits by a pull request, and have someone with write access approve it."
@@ -80,9 +81,21 @@ class GitHubJob(Job):
         return named | {os.path.join(folder, name) for folder in folders for name in state.names(folder)}
 
     def publish(self, outcome: Outcome) -> None:
+        if self.options.run_checks == ELSEWHERE and outcome.results:
+            kept_passes.note(self.client.run.event, outcome, self.log)
         publishing.publish(outcome, self.variables, self.log)
         with suppress(messages.Problem):  # an event that cannot be read, which the outcome reports
             self.log.say(check_run.post(self.client, outcome))
+
+    def earlier_passes(self) -> str:
+        try:
+            return kept_passes.find(self.client)
+        except RequestFailed as failure:
+            self.log.say(f"No earlier pass is used; that takes `actions: read` and `checks: read`. {failure.headline}")
+            return ""
+
+    def hand_over(self, verdicts: str, ok: bool) -> None:
+        publishing.append("GITHUB_OUTPUT", f"ok={str(ok).lower()}\nverdicts={verdicts}\n", self.variables, self.log)
 
     def restart_outdated(self, result: str) -> Restarted:
         done = reruns.refresh(self.client, result)

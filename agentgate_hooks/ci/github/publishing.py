@@ -16,13 +16,18 @@ _MAX_REASON = 300
 
 def publish(outcome: Outcome, variables: Mapping[str, str], log: WorkflowLog) -> None:
     _annotate(outcome, log)
-    for variable, text in (("GITHUB_OUTPUT", _outputs(outcome)), ("GITHUB_STEP_SUMMARY", summary.render(outcome))):
-        if path := variables.get(variable):
-            try:
-                with open(path, "ab") as file:
-                    file.write(text.encode())
-            except OSError as error:
-                log.say(f"{variable} could not be written: {error.strerror}")
+    append("GITHUB_OUTPUT", _outputs(outcome), variables, log)
+    append("GITHUB_STEP_SUMMARY", summary.render(outcome), variables, log)
+
+
+def append(variable: str, text: str, variables: Mapping[str, str], log: WorkflowLog) -> None:
+    """Add to one of the runner's files."""
+    if path := variables.get(variable):
+        try:
+            with open(path, "ab") as file:
+                file.write(text.encode())
+        except OSError as error:
+            log.say(f"{variable} could not be written: {error.strerror}")
 
 
 def _annotate(outcome: Outcome, log: WorkflowLog) -> None:

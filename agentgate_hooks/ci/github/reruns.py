@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from agentgate_hooks import record
 from agentgate_hooks.ci.github.client import Client, RequestFailed, expecting
@@ -57,8 +57,7 @@ def _rerun_by_hand(checks_page: str, failure: RequestFailed) -> str:
 
 def _finished_runs(client: Client) -> list[_EarlierRun]:
     """Return this workflow's earlier runs for the commit, after waiting a while for them to finish."""
-    with expecting("this run"):
-        workflow = client.get(f"actions/runs/{int(client.run.id)}")["path"].partition("@")[0]
+    workflow = own_workflow(client)
     # One that is still going after that is in its checks, and reads the reviews again at their end.
     for _ in range(_MAX_POLLS):
         runs = _earlier_runs(client, workflow)
@@ -71,9 +70,19 @@ def _finished_runs(client: Client) -> list[_EarlierRun]:
 def _earlier_runs(client: Client, workflow: str) -> list[_EarlierRun]:
     oldest, runs = record.timestamp(time.time() - _MAX_AGE), []
     with expecting("the earlier runs"):
-        for row in client.get_all(f"actions/runs?head_sha={client.run.event.head}", "workflow_runs"):
-            is_ours = row["path"].partition("@")[0] == workflow and row["event"] in PULL_EVENTS
-            if is_ours and row["id"] < int(client.run.id):
+        for row in runs_of_commit(client, workflow):
+            if row["id"] < int(client.run.id):
                 is_running, is_too_old = row["status"] != "completed", row.get("created_at", oldest) < oldest
                 runs.append(_EarlierRun(int(row["id"]), is_running, _RESULTS.get(row["conclusion"]), is_too_old))
     return runs
+
+
+def own_workflow(client: Client) -> str:
+    with expecting("this run"):
+        return str(client.get(f"actions/runs/{int(client.run.id)}")["path"].partition("@")[0])
+
+
+def runs_of_commit(client: Client, workflow: str) -> list[Any]:
+    """Return a workflow's runs for pull requests with this run's head."""
+    rows = client.get_all(f"actions/runs?head_sha={client.run.event.head}", "workflow_runs")
+    return [row for row in rows if row["path"].partition("@")[0] == workflow and row["event"] in PULL_EVENTS]

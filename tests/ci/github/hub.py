@@ -150,7 +150,7 @@ class Hub:
         files = {file: workspace.read(f"../temp/_runner_file_commands/{file}") for file in RUNNER_FILES}
         job = Job(ran.code, ran.text, files, workspace)
         assert "a fault of its own" not in job.log and TOKEN not in job.log + job.summary, job.log
-        if "--rerun-unless" not in arguments:
+        if not {"--rerun-unless", "only"} & {*arguments}:
             assert job.outputs["ok"] == ("false" if job.code else "true"), job.log
         return job
 

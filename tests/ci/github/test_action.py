@@ -25,6 +25,7 @@ SHOW = """\
           RESULT: ${{ steps.gate.outputs.result }}
         run: echo "ok=$OK result=$RESULT"
 """
+LAST_INPUT = "          verdicts: ${{ needs.checks.outputs.verdicts }}\n"
 RULES = """
     checks: {review: {run: sh review.sh, uses: [review.sh]}}
     gates:
@@ -41,6 +42,11 @@ def wheels(tmp_path_factory):
     return folder
 
 
+def one_job(text, run_checks):
+    text = re.sub(r"(?s)  checks:\n    name.*?(?=  agentgate:)", "", text).replace(LAST_INPUT, "")
+    return text.replace("    needs: checks\n    if: always()\n", "").replace("elsewhere", run_checks)
+
+
 class Act:
     """The workflow that `init` writes, with this checkout's action as a local one."""
 
@@ -53,16 +59,17 @@ class Act:
         shutil.copy(CHECKOUT / "action.yml", action)
         text = workflow.text("main", "shop/agentgate@v1").replace("uses: shop/agentgate@v1", "uses: ./vendored")
         text = text.replace("- uses: ./vendored", "- id: gate\n        uses: ./vendored", 1)
-        self.workflow = text.replace("run-checks: approved\n", f"run-checks: approved\n{SHOW}")
+        self.workflow = text.replace(LAST_INPUT, LAST_INPUT + SHOW)
         hub.dev.write("src/behaviour.sh", "echo pass\n")
         hub.dev.write("review.sh", "for file in src/*.sh; do . ./$file; done\n")
 
-    def run(self, event="pull_request", action="synchronize", run_checks="approved"):
+    def run(self, event="pull_request", action="synchronize", run_checks=None):
+        """With `run_checks`, one job both runs the checks and judges, as in the workflow that 0.1 wrote."""
         hub, pull = self.hub, self.hub.pull()
         workspace = hub.checkout()
         workspace.sh("git branch copied")  # act copies no empty folder, and git needs .git/refs
         folder = Project(workspace.path.parent)
-        folder.write("workflow.yml", self.workflow.replace("run-checks: approved", f"run-checks: {run_checks}"))
+        folder.write("workflow.yml", one_job(self.workflow, run_checks) if run_checks else self.workflow)
         folder.write("event.json", json.dumps({"action": action, "pull_request": pull}))
         folder.write("api.json", json.dumps(hub.api.data))
         act = [
@@ -103,11 +110,11 @@ def test_it_is_red_until_each_fault_is_put_right(hub, act):
     ana = people.Person("ana")
     hub.govern(RULES, f"people:\n  {ana.entry}\n")
     hub.commit(PAY)
-    assert act.run() == {"code": "missing", "payments": "missing"}
+    assert act.run(run_checks="approved") == {"code": "missing", "payments": "missing"}
 
     ana.approve(hub.dev, "payments")
     hub.commit(PAY)
-    assert act.run(run_checks="true") == {"code": "open", "payments": "stale"}
+    assert act.run() == {"code": "open", "payments": "stale"}
 
     ana.approve(hub.dev, "payments")
     hub.commit("echo 'echo x >> README; echo pass' > src/behaviour.sh")

@@ -9,6 +9,7 @@ import pytest
 import yaml
 
 from agentgate_hooks import policy
+from agentgate_hooks.ci.github import kept_passes
 from agentgate_hooks.install import workflow
 from agentgate_hooks.messages import Problem
 from tests.project import CHECKOUT
@@ -41,9 +42,12 @@ def test_the_linters_find_nothing(files, command):
     assert ran.code == 0, ran.text
 
 
-def test_the_job_that_runs_checks_is_never_skipped_and_can_write_nothing():
-    job = yaml.safe_load(workflow.text("main", ACTION))["jobs"]["agentgate"]
-    assert "if" not in job and set(job["permissions"].values()) == {"read"}
+def test_the_required_job_is_never_skipped_runs_no_check_and_neither_it_nor_a_check_can_write():
+    jobs = yaml.safe_load(workflow.text("main", ACTION))["jobs"]
+    required = jobs[kept_passes.JUDGING_JOB]
+    assert (required["name"], required["if"]) == (kept_passes.JUDGING_JOB, "always()")
+    assert required["steps"][-1]["with"]["run-checks"] == "elsewhere"
+    assert {*required["permissions"].values(), *jobs["checks"]["permissions"].values()} == {"read"}
 
 
 @pytest.mark.parametrize(("branch", "pattern"), [("1.0", "1.0"), ("it's,#x", "it's,#x"), ("c++", r"c\+\+")])
@@ -72,7 +76,7 @@ def test_an_action_that_is_no_reference_is_refused(action):
 def test_without_a_reference_only_a_github_origin_is_used(folder, monkeypatch, url, expected):
     folder.write("direct_url.json", json.dumps({"url": url, "vcs_info": {"commit_id": COMMIT}}))
     monkeypatch.setattr(metadata, "distribution", lambda _: metadata.PathDistribution(folder.path))
-    assert workflow.text("main", None).count(f"uses: {expected}\n") == 2
+    assert workflow.text("main", None).count(f"uses: {expected}\n") == 3
     assert expected in workflow.advice(None)[0]
 
 
