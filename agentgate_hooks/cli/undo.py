@@ -7,10 +7,12 @@ from itertools import islice
 import click
 
 from agentgate_hooks import messages, policy, record
+from agentgate_hooks.approvals import agent_env
 from agentgate_hooks.cli import output
 from agentgate_hooks.cli.restore import EMPTY, content_diff
 from agentgate_hooks.git.disk import Disk
 from agentgate_hooks.git.repo import require
+from agentgate_hooks.guard.protected_paths import ProtectedPaths
 from agentgate_hooks.policy.checkpoints import Checkpoints
 from agentgate_hooks.state import State
 from agentgate_hooks.store.checkpoints import capture, rebuild, undo
@@ -36,7 +38,7 @@ def command(words: tuple[str, ...], diff: bool, force: bool, listing: bool, as_j
     with require().batched() as repo:
         project = State(repo)
         settings = _settings(project)
-        problem = _checkpoint(project, Call(agent=UNDO), begins=False) if settings.enabled else None
+        problem = _checkpoint(project, settings, Call())
         log = Log(Journal(project), repo, may_unpack=not (diff or listing or project.is_sandboxed()))
         call_id, paths = _read_arguments(words, log)
         if listing:
@@ -50,14 +52,24 @@ def command(words: tuple[str, ...], diff: bool, force: bool, listing: bool, as_j
             return messages.PASS
         if problem and force:  # what is overwritten would be lost
             raise problem
-        own_call = Call(UNDO, agent=UNDO)
+        _refuse_changing_own_files(project, plans)
+        own_call = Call(UNDO)
         for plan in plans:
             undo.apply(log, plan)
         changed = any(plan.files or plan.needs_git_folder() for plan in plans)
-        can_go_back = changed and not problem and not _checkpoint(project, own_call, begins=False)
+        can_go_back = changed and not problem and not _checkpoint(project, settings, own_call)
     asked = f"undo {plans[0].effect.call.id}"
     record.append(project, "restore", asked=asked, answer="done", by=record.THE_POLICY, required=False)
     return _report(project, plans, own_call.id if can_go_back else None, as_json)
+
+
+def _refuse_changing_own_files(project: State, plans: list[undo.Plan]) -> None:
+    """An agent may repair what a call did to agentgate's own files, but not take back what a person did to them."""
+    paths = [path for plan in plans if plan.effect.call.tool in ("", UNDO) for path in plan.files]
+    if agent_env.agent():
+        absolute = [os.path.join(project.root, path) for path in paths]
+        if refusal := ProtectedPaths(project.root).refuse_writing(absolute):
+            raise refusal
 
 
 def _settings(project: State) -> Checkpoints:
@@ -67,10 +79,12 @@ def _settings(project: State) -> Checkpoints:
         return Checkpoints()
 
 
-def _checkpoint(project: State, call: Call, *, begins: bool) -> messages.Problem | None:
+def _checkpoint(project: State, settings: Checkpoints, call: Call) -> messages.Problem | None:
     """Take a checkpoint, or return why not. A full disk must not stand between a person and their work."""
+    if not settings.enabled:
+        return messages.Problem(f"{policy.PATH} turns checkpoints off, so what is overwritten would be lost.")
     try:
-        capture.take(project, _settings(project), call, begins=begins)
+        capture.take(project, settings, call, begins=False)
     except (messages.Problem, OSError) as error:
         return messages.as_problem(error)
     return None

@@ -1,5 +1,7 @@
 from __future__ import annotations
 
+import shlex
+
 import click
 
 from agentgate_hooks import messages, record
@@ -8,6 +10,7 @@ from agentgate_hooks.cli import changes, output
 from agentgate_hooks.git.repo import require
 from agentgate_hooks.install import setup, user
 from agentgate_hooks.state import State, user_name
+from agentgate_hooks.store import locations
 
 
 @click.command("uninstall")
@@ -18,7 +21,8 @@ def command(for_user: bool, as_json: bool) -> int:
     again = messages.command("uninstall", "--user") if for_user else messages.command("uninstall")
     agent_env.refuse_agents("uninstall", f"Ask a person to run, in their own terminal: {again}")
     if for_user:
-        closing = "The hooks that `init --user` added are off. A project's own hooks and all saved work stay."
+        closing = "The hooks that `init --user` added are off. A project's own hooks and all saved work stay. "
+        closing += _about_store(locations.user_stores())
         changes.show("", user.uninstall(), (), as_json, closing)
         return messages.PASS
     repo = require()
@@ -30,6 +34,11 @@ def command(for_user: bool, as_json: bool) -> int:
         edits,
         (),
         as_json,
-        f"The hooks that `init` added are off. The record and snapshots stay in {project.folder}.",
+        f"The hooks that `init` added are off. The record stays in {project.folder}. "
+        + _about_store(locations.main(project).folder),
     )
     return messages.PASS
+
+
+def _about_store(folder: str) -> str:
+    return f"Checkpoints and snapshots stay in {folder}. To empty that: rm -rf {shlex.quote(folder)}"

@@ -30,6 +30,8 @@ class QuickStatus:
     def __init__(self, rows: Iterable[str]) -> None:
         self.head = ""
         """HEAD's commit. Empty before the first one."""
+        self.branch = ""
+        """The full name of HEAD's branch. Empty if it is detached."""
         self.tracked: list[str] = []
         """The files that are staged, modified, deleted or in conflict."""
         self.staged: dict[str, list[str] | None] = {}
@@ -43,6 +45,8 @@ class QuickStatus:
     def _add(self, row: str) -> None:
         if row.startswith("# branch.oid "):
             self.head = row.rpartition(" ")[2].replace("(initial)", "")
+        elif row.startswith("# branch.head ") and not row.endswith(" (detached)"):
+            self.branch = f"refs/heads/{row.rpartition(' ')[2]}"
         elif row[0] in "?!":
             (self.untracked if row[0] == "?" else self.ignored).append(row[2:])
         elif row[0] in "1u":
@@ -62,8 +66,8 @@ def start(location: Location, paths: Iterable[str] = ()) -> SpawnedGit:
 
 def rows(git: SpawnedGit, deadline: float) -> list[str]:
     """Wait for the rows. A folder that git could not open is added as an untracked one."""
-    output, warnings = git.finish(deadline)
-    return os.fsdecode(output).split("\0")[:-1] + [f"? {folder}" for folder in unreadable_folders(warnings)]
+    listed = os.fsdecode(git.output(deadline)).split("\0")[:-1]
+    return listed + [f"? {folder}" for folder in unreadable_folders(git.warnings)]
 
 
 def unreadable_folders(warnings: str) -> list[str]:
@@ -79,6 +83,6 @@ def path_of(row: str) -> str:
 
 def hidden_from_status(location: Location, deadline: float) -> list[str]:
     """Return the files that are marked assume-unchanged or skip-worktree. `git status` never lists their edits."""
-    output = b"\0" + SpawnedGit(location, "ls-files", "-z", "-v", "--sparse").finish(deadline)[0]
+    output = b"\0" + SpawnedGit(location, "ls-files", "-z", "-v", "--sparse").output(deadline)
     marked = [piece for flag in (b"\0h ", b"\0s ", b"\0S ") for piece in output.split(flag)[1:]]
     return [os.fsdecode(piece.partition(b"\0")[0]) for piece in marked]

@@ -10,5 +10,5 @@ effects    reads the log back, as what each call did
 undo       takes such an effect back
 rebuild    brings back a project whose repository is gone
 
-Hook calls load scan, work, capture and journal: keep those light.
+Hook calls load all but the last three: keep those light.
 """

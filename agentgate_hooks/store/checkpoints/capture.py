@@ -7,10 +7,9 @@ import time
 
 from agentgate_hooks import messages, state
 from agentgate_hooks.git import blobs, disk, quick_status
-from agentgate_hooks.git.location import locate
 from agentgate_hooks.store import locations
 from agentgate_hooks.store.checkpoints import work
-from agentgate_hooks.store.checkpoints.journal import COMMITTED, NOT_KEPT, Call, Change, Checkpoint, File, Journal
+from agentgate_hooks.store.checkpoints.journal import COMMITTED, NOT_KEPT, UNDO, Call, Change, Checkpoint, File, Journal
 from agentgate_hooks.store.checkpoints.scan import SECONDS, Scan
 from agentgate_hooks.store.content import LOCK, Limits, Store
 
@@ -111,6 +110,8 @@ class _Capture:
             if suspect.paths is None:
                 self._cause = suspect
             self._editors.update(dict.fromkeys(suspect.paths or (), suspect))
+        if call.tool == UNDO:  # it takes a checkpoint just before it writes, so nobody else has had time
+            self._editors.clear()
         if call.paths is None:
             running = [other for other in running if time.time() - other.time < _ABANDONED_SECONDS]
         self.new.running = [other for other in running if other not in ending]
@@ -142,7 +143,7 @@ class _Capture:
         self._look_at_files(work.Work(self.journal.project, location, status))
         self._look_at_index()
         if scan.signature != old.history.signature:
-            self._look_at_history(scan.signature)
+            self._look_at_history(scan, status.branch or status.head)
 
     def _look_at_files(self, found: work.Work) -> None:
         about_to_change = [path for call in self.new.running for path in call.paths or ()]
@@ -235,16 +236,15 @@ class _Capture:
         if missing := [oid for oid in fresh if self.store.size(oid) is None]:
             from agentgate_hooks.store.checkpoints import commits
 
-            new.added += commits.keep_blobs(
-                self.store, locate(self._disk.root), missing, min(self._room, MAX_FILE_BYTES)
-            )
+            new.added += commits.keep_blobs(self.store, self._disk.root, missing, min(self._room, MAX_FILE_BYTES))
 
-    def _look_at_history(self, signature: str) -> None:
+    def _look_at_history(self, scan: Scan, head: str) -> None:
         from agentgate_hooks.store.checkpoints import commits
 
         before, room = self.old.history, min(max(self._room, 0), MAX_FILE_BYTES)
-        after = self.new.history = commits.keep(self.store, locate(self._disk.root), before, room, self._cause.session)
-        after.signature = signature
+        after = self.new.history = commits.keep(self.store, scan.location, head, before, room)
+        maker = self._cause.session if self.old.scanned else ""
+        after.signature, after.makers = scan.signature, {oid: before.makers.get(oid, maker) for oid in after.tips()}
         self.new.added += after.size - before.size if after.size >= before.size else after.size
         if self.old.scanned:
             commits.compare(before, after, self._change(self._cause))

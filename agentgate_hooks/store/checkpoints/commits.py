@@ -7,82 +7,77 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Iterable, Iterator
 
-from agentgate_hooks.git import blobs, history, packs, reflog, refs
-from agentgate_hooks.git.location import Location
-from agentgate_hooks.git.process import GitError
-from agentgate_hooks.git.repo import Repo
-from agentgate_hooks.store.checkpoints.journal import Change, History
-from agentgate_hooks.store.content import Store
+from agentgate_hooks.git import blobs
+from agentgate_hooks.git.command import GitError
+from agentgate_hooks.git.quick_history import STASH, QuickHistory
+from agentgate_hooks.store.checkpoints.journal import History
 
-_SECONDS = 4
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+    from agentgate_hooks.git.location import Location
+    from agentgate_hooks.store.checkpoints.journal import Change
+    from agentgate_hooks.store.content import Store
+
+SECONDS = 4
 _MAX_PACKS = 200
-_STASH = "refs/stash"
+_REMOTES = "refs/remotes/"
 _SETTINGS = ("config", "info/exclude")
 
 
-def open_repo(location: Location, oid: str = "") -> Repo:
-    """Return a repository without asking git about it. `oid` is any id in it."""
-    assert location.git_dir and location.common_dir
-    deadline = time.monotonic() + _SECONDS
-    return Repo(location.root, location.git_dir, location.common_dir, blobs.format_of(oid), deadline=deadline)
-
-
-def keep_blobs(store: Store, location: Location, oids: list[str], room: int) -> int:
+def keep_blobs(store: Store, root: str, oids: list[str], room: int) -> int:
     """Copy as many of these blobs as there is room and time for, and return their size. git still has the others."""
-    size, stop = 0, time.monotonic() + _SECONDS / 4
-    with open_repo(location, oids[0]).batched() as repo:
+    from agentgate_hooks.git.repo import require
+
+    size, began = 0, time.monotonic()
+    with require(root, began + SECONDS).batched() as repo:
         for oid, blob in blobs.in_repo(repo, oids).items():
-            if size + blob.size <= room and time.monotonic() < stop:
+            if size + blob.size <= room and time.monotonic() < began + SECONDS / 4:
                 store.add(blob, blobs.format_of(oid))
                 size += blob.size
     return size
 
 
-def keep(store: Store, location: Location, old: History, room: int, maker: str) -> History:
-    """Return the repository's history as it is now, with what is new in the store."""
-    repo = open_repo(location)
-    listed = refs.listing(repo, *refs.LASTING, _STASH)
+def keep(store: Store, location: Location, head: str, old: History, room: int) -> History:
+    """Return the repository's history as it is now, with what is new in the store. `head` is what HEAD holds."""
+    git = QuickHistory(location, SECONDS)
+    listed = git.refs()
     new = History(packs=old.packs, size=old.size, complete=old.complete)
-    new.refs = {name: ref.oid for name, ref in listed.items() if not name.startswith((refs.REMOTES, _STASH))}
-    new.refs["HEAD"] = refs.current_branch(repo) or repo.resolve("HEAD") or ""
-    if _STASH in listed:
-        new.stashes = [[entry.oid, entry.message] for entry in reflog.read(repo, _STASH)]
-    new.remote_tips = sorted({ref.oid for name, ref in listed.items() if name.startswith(refs.REMOTES)})
-    new.makers = {oid: old.makers.get(oid, maker if old.signature else "") for oid in new.tips()}
+    new.refs = {name: oid for name, oid in listed.items() if not name.startswith((_REMOTES, STASH))} | {"HEAD": head}
+    new.stashes = git.stashes() if STASH in listed else []
+    new.remote_tips = sorted({oid for name, oid in listed.items() if name.startswith(_REMOTES)})
     for name in _SETTINGS:
-        if os.path.isfile(path := os.path.join(repo.common_dir, name)):
+        if os.path.isfile(path := f"{location.common_dir}/{name}"):
             new.settings[name] = store.add(blobs.in_file(path), "sha1")
     if new.tips() != old.tips() or new.remote_tips != old.remote_tips:
-        _pack(store, open_repo(location), old, new, room)
+        _pack(store, git, old, new, room)
     return new
 
 
-def _pack(store: Store, repo: Repo, old: History, new: History, room: int) -> None:
+def _pack(store: Store, git: QuickHistory, old: History, new: History, room: int) -> None:
     kept_elsewhere = set(new.remote_tips)
     try:
-        if kept_elsewhere and not packs.has_more(repo, new.tips(), kept_elsewhere):
-            new.packs, new.size, new.complete = [], 0, True
-        elif _can_build_on(repo, old, new):
+        all_pushed = kept_elsewhere and not git.has_more(new.tips(), kept_elsewhere)
+        if not all_pushed and _can_build_on(git, old, new):
             kept_elsewhere |= old.tips()
         else:
             new.packs, new.size, new.complete = [], 0, True
         if new.tips() - kept_elsewhere:  # even with no new commit: a tag may be an object of its own
-            oid = store.add_chunks(_limited(packs.pack(repo, new.tips(), kept_elsewhere), room - new.size), "sha1")
+            oid = store.add_chunks(_limited(git.pack(new.tips(), kept_elsewhere), room - new.size), "sha1")
             new.packs = list(dict.fromkeys([*new.packs, oid]))
             new.size += store.size(oid) or 0
     except (GitError, OverflowError):  # later packs build on these tips all the same, so it is not tried again
         new.complete = False
 
 
-def _can_build_on(repo: Repo, old: History, new: History) -> bool:
+def _can_build_on(git: QuickHistory, old: History, new: History) -> bool:
     """Return whether the old packs and the remotes still hold all that the old tips reach."""
-    known = old.tips() | set(old.remote_tips)
-    if len(old.packs) >= _MAX_PACKS or len(repo.lookup(known)) < len(known):
+    if not old.tips() or len(old.packs) >= _MAX_PACKS or not git.has_all(old.tips() | set(old.remote_tips)):
         return False
     moved = set(old.remote_tips) - set(new.remote_tips)
-    return not moved or not history.reachable(repo, moved, new.remote_tips)
+    return not (moved and git.has_more(moved, new.remote_tips))
 
 
 def _limited(chunks: Iterable[bytes], max_bytes: int) -> Iterator[bytes]:

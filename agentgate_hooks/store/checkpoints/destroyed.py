@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from agentgate_hooks import messages, state
 from agentgate_hooks.git import blobs
+from agentgate_hooks.git.location import locate
+from agentgate_hooks.git.quick_history import QuickHistory
+from agentgate_hooks.store.checkpoints import commits
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,12 +19,12 @@ _MAX_NAMED = 5
 def notices(journal: Journal, old: Checkpoint, new: Checkpoint, change: Change) -> list[str]:
     """Return the one line to say about a change, if there is any."""
     files = _files(journal, old, new, change)
-    commits = _commits(journal, old, new, change)
-    if not files and not commits:
+    dropped = _commits(journal, old, new, change)
+    if not files and not dropped:
         return []
-    narrow = files if not commits and len(files) <= _MAX_NAMED else []
+    narrow = files if not dropped and len(files) <= _MAX_NAMED else []
     command = messages.command("undo", change.call.id, *(f"./{path}" if path[0] == "-" else path for path in narrow))
-    names = ", ".join(messages.truncate(files + commits, _MAX_NAMED))
+    names = ", ".join(messages.truncate(files + dropped, _MAX_NAMED))
     line = (
         f"A {change.call.tool} call destroyed work that this agent did not make: {names}. To bring it back: {command}"
     )
@@ -51,12 +54,11 @@ def _files(journal: Journal, old: Checkpoint, new: Checkpoint, change: Change) -
 
 def _is_committed(journal: Journal, old: Checkpoint, new: Checkpoint, oid: str) -> bool:
     """Return whether the call committed this content before the file went, as in `git commit -a; git switch main`."""
-    if not new.history.tips() - old.history.tips():
-        return False
-    from agentgate_hooks.git.location import locate
-    from agentgate_hooks.store.checkpoints.commits import open_repo
+    return bool(new.history.tips() - old.history.tips()) and _git(journal).has_all([oid])
 
-    return bool(open_repo(locate(journal.project.root)).resolve(oid))
+
+def _git(journal: Journal) -> QuickHistory:
+    return QuickHistory(locate(journal.project.root), commits.SECONDS)
 
 
 def _is_replaced(journal: Journal, oid: str, path: str) -> bool:
@@ -76,21 +78,18 @@ def _commits(journal: Journal, old: Checkpoint, new: Checkpoint, change: Change)
     """Name the stash entries and branches that went, unless the call put their content in the worktree."""
     if not (change.refs or change.dropped_stashes) or new.files.keys() - old.files.keys():
         return []
-    from agentgate_hooks.git import history
-    from agentgate_hooks.git.location import locate
-    from agentgate_hooks.store.checkpoints.commits import open_repo
 
     def is_others(oid: str) -> bool:
         return oid in old.history.makers and old.history.makers[oid] != change.call.session
 
-    repo, staying = open_repo(locate(journal.project.root)), new.history.tips() | set(new.history.remote_tips)
     found = [f"the stash entry `{text}`" for oid, text in change.dropped_stashes if is_others(oid) and not change.files]
+    git, staying = _git(journal), new.history.tips() | set(new.history.remote_tips)
     for name, (before, after) in change.refs.items():
         if name == "HEAD" or not is_others(before):
             continue
-        if repo.resolve(before):
-            rewritten = after and not history.is_ancestor(repo, after, before)  # as by an amend or a rebase
-            if rewritten or not history.reachable(repo, [before], staying):
+        if git.has_all([before]):
+            rewritten = after and git.has_more([after], [before])  # as by a commit, an amend or a rebase
+            if rewritten or not git.has_more([before], staying):
                 continue
         found.append(f"commits of {name.removeprefix('refs/heads/')}")
     return found

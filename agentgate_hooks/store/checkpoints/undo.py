@@ -70,7 +70,7 @@ def _plan_files(log: Log, result: Plan, force: bool) -> None:
         now = _on_disk(files, path, before or after)
         if _matches(log, path, now, before):
             continue
-        if not force and now and not _matches(log, path, now, after):
+        if not force and not _matches(log, path, now, after):
             result.skipped[path] = CHANGED_SINCE
         elif before and before.permissions is not None and not _can_be_read(log, before):
             result.skipped[path] = NOT_KEPT
