@@ -85,6 +85,16 @@ expect 1 'agentgate guard "git reset --hard"'
 expect 0 'git commit -qam "Add the tax"'
 expect 0 'agentgate guard "git reset --hard"'
 
+title 'An agent removes a folder that git never had. The hook took a checkpoint first, so undo brings it back.'
+mkdir drafts
+echo 'Free tea on Fridays' > drafts/idea.txt
+echo '{"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "rm -rf drafts"}}' | agentgate hook claude
+expect 0 'rm -rf drafts'
+expect 0 'agentgate undo --list'
+expect 0 'agentgate undo'
+expect 0 'cat drafts/idea.txt'
+rm -r drafts
+
 title 'A change of prices needs a person. Her yes is for that content, and one more space undoes it.'
 echo 'tea 3.50' > prices.txt
 expect 1 'agentgate verify prices'
