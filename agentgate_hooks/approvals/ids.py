@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 
 from agentgate_hooks import fast_stdlib
-from agentgate_hooks.approvals.statement import CHANGE, MAX_FILES
+from agentgate_hooks.approvals.statement import CHANGE, MAX_FILES, Statement
 from agentgate_hooks.git.trees import Changed, Entry
 
 ABSENT = "absent"
+_SIDE = rf"({ABSENT}|[0-7]{{6}} [0-9a-f]{{40,64}})"
 
 
 def of_files(kind: str, files: Mapping[str, str]) -> str:
@@ -30,6 +32,15 @@ def changed(path: str, description: str) -> Changed:
     """The reverse of `describe`."""
     old, new = (Entry(*side.split(" ")) if side != ABSENT else None for side in description.split(" -> "))
     return Changed(path, old, new)
+
+
+def lists_all_files(said: Statement) -> bool:
+    """Whether a statement's list of files is the whole change that its hash stands for."""
+    is_readable = all(re.fullmatch(f"{_SIDE} -> {_SIDE}", text) for text in said.files.values())
+    try:
+        return is_readable and of_files(CHANGE, said.files) == said.hash
+    except UnicodeError:  # JSON can spell a path that no file has
+        return False
 
 
 def since(signed: Mapping[str, str], files: Mapping[str, str]) -> list[Changed]:

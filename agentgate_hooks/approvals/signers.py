@@ -15,7 +15,7 @@ ANYONE = Signer(name="someone", keys=[signatures.UNSIGNED.key])
 
 def people(rules: Policy) -> Mapping[str, Signer]:
     """Return those whose answers count."""
-    return rules.people or {ANYONE.name: ANYONE}
+    return {ANYONE.name: ANYONE} if rules.lists_nobody else rules.people
 
 
 def owner(listed: Mapping[str, Signer], key: str) -> Signer | None:
@@ -39,7 +39,7 @@ def faults(rules: Policy, files: Sequence[Signed]) -> list[str]:
 def _unknown_key(rules: Policy, signed: Signed) -> str:
     if signed.signature != signatures.UNSIGNED:
         return "its key is not in the policy that judges this change"
-    return "it is not signed, and the policy lists people who sign" if rules.people else ""
+    return "" if rules.lists_nobody else "it is not signed, and the policy lists people who sign"
 
 
 def took_part(signer: Signer, authors: Iterable[str]) -> bool:

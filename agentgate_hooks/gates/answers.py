@@ -8,7 +8,8 @@ from typing import NamedTuple
 from agentgate_hooks import record
 from agentgate_hooks.approvals import ids, signers, statement
 from agentgate_hooks.approvals.statement import APPROVE, CHANGES, REJECTIONS, REVOKE, STOP, Statement
-from agentgate_hooks.gates import base_policy, values
+from agentgate_hooks.gates import approvers, base_policy, values
+from agentgate_hooks.gates.approvers import Memberships, Quorum
 from agentgate_hooks.gates.evidence_files import TREE, EvidenceFile
 from agentgate_hooks.gates.facts import Facts, GateTarget
 from agentgate_hooks.gates.values import (
@@ -23,7 +24,7 @@ from agentgate_hooks.gates.values import (
     Finding,
     Review,
 )
-from agentgate_hooks.messages import count
+from agentgate_hooks.messages import count, truncate
 from agentgate_hooks.policy import Policy, Signer
 from agentgate_hooks.signing.signatures import UNSIGNED
 
@@ -47,12 +48,19 @@ def judge(subject: GateTarget, facts: Facts, inputs: ExternalInputs, now: float)
     held = about(subject, facts)
     if facts.scope.ci and not inputs.author_can_write:
         held = [one for one in held if one.signed.signature != UNSIGNED]
+    teams = inputs.memberships
     # A review may have been given before the reviewer's findings were there, so it overrules nothing.
-    reviews = [review for review in inputs.reviews if review.gate == gate.name and not subject.overrules]
-    rejections = [*_standing(subject, held, rules), *_review_noes(reviews, rules)]
+    reviews = [
+        (review, person)
+        for review in inputs.reviews
+        if review.gate == gate.name and not subject.overrules
+        if (person := reviewer(review.login, review.can_write, subject, rules, teams))
+    ]
+    rejections = _standing(subject, held, rules)
+    rejections += [_review_no(review, person) for review, person in reviews if review.answer != APPROVE]
     weighed = [
-        *(_signed_yes(one, subject, held, rules, now) for one in held if _offered(one)),
-        *(_review_yes(review, subject, rules, now) for review in reviews if review.answer == APPROVE),
+        *(_signed_yes(one, subject, held, rules, teams, now) for one in held if _offered(one)),
+        *(_review_yes(review, person, subject, teams, now) for review, person in reviews if review.answer == APPROVE),
     ]
     counted = sorted((one for one in weighed if isinstance(one, Answer)), key=lambda yes: yes.time)
     approvals = list({yes.by: yes for yes in counted if all(no.by != yes.by for no in rejections)}.values())
@@ -64,7 +72,12 @@ def judge(subject: GateTarget, facts: Facts, inputs: ExternalInputs, now: float)
         for yes in approvals
         if gate.independent and yes.how == values.SIGNED and not rules.people[yes.by].email
     ]
-    enough = len(approvals) >= gate.approvals
+    people = {**signers.people(rules), **{person.name: person for _, person in reviews}}
+    approving = [people[yes.by] for yes in approvals]
+    unmet = [quorum for quorum in approvers.quorums(subject) if _size(quorum, approving, rules, teams) < gate.approvals]
+    enough = not unmet
+    if unmet and (doubles := _possible_doubles(approving, rules)):
+        remarks.append(f"{doubles[0]} may be one of the reviewers, so they count once. List their `github` login.")
     if stop := next((no for no in rejections if no.answer != REVOKE or not enough), None):
         finding = Finding(REJECTED, no_line(stop))
     elif enough:
@@ -73,10 +86,22 @@ def judge(subject: GateTarget, facts: Facts, inputs: ExternalInputs, now: float)
         approvals = [Answer(record.UNATTENDED, APPROVE, record.timestamp(now), values.AUTOMATIC)]
         finding, flags = Finding(OPEN, line(approvals)), flags | {values.AUTOMATIC}
     else:
-        finding = _shortfall(subject, facts, approvals, against)
+        finding = _shortfall(subject, facts, approvals, against, unmet)
     return Answers(
         finding, approvals, rejections, tuple(sorted(flags)), [text for text in remarks if text not in finding.reason]
     )
+
+
+def _size(quorum: Quorum, approving: Sequence[Signer], rules: Policy, teams: Memberships) -> int:
+    """Return how many different people of a quorum have certainly approved."""
+    members = [person for person in approving if quorum.includes(person, teams)]
+    return len(members) - len(_possible_doubles(members, rules))
+
+
+def _possible_doubles(approving: Sequence[Signer], rules: Policy) -> list[str]:
+    """Return listed people without a login, one for each unlisted reviewer: each pair may be one person."""
+    unlisted = sum(person.name not in rules.people for person in approving)
+    return [person.name for person in approving if person.name in rules.people and not person.github][:unlisted]
 
 
 def about(subject: GateTarget, facts: Facts) -> list[EvidenceFile]:
@@ -92,15 +117,19 @@ def line(approvals: Sequence[Answer]) -> str:
 
 
 def why_ineligible(person: Signer, subject: GateTarget) -> str:
-    """Why this person's yes would not count; an empty string if it would."""
-    gate = subject.gate
-    if gate.approvers is not None and person.name not in gate.approvers:
-        return f"only {', '.join(gate.approvers)} may approve {gate.name}"
+    """Why this person's yes would not count; an empty string if it would, or would once a team confirms them."""
+    gate, quorums = subject.gate, approvers.quorums(subject)
+    if not any(quorum.may_include(person) for quorum in quorums):
+        return f"only {_names(quorums) or 'code owners'} may approve {gate.name}"
     if gate.independent and person == signers.ANYONE:
         return f"{gate.name} needs an independent approver, which an unsigned answer cannot show"
     if gate.independent and signers.took_part(person, subject.authors):
         return f"{gate.name} needs an independent approver, and {person.name} is an author of the change"
     return ""
+
+
+def _names(quorums: Sequence[Quorum]) -> str:
+    return ", ".join(truncate(list(dict.fromkeys(name for quorum in quorums for name in quorum.names or ()))))
 
 
 def rejections_of(person: Signer, subject: GateTarget, held: Sequence[EvidenceFile]) -> set[str]:
@@ -118,7 +147,7 @@ def _standing(subject: GateTarget, held: Sequence[EvidenceFile], rules: Policy) 
     rejections = {digest: no for digest, no in subject.recorded.items() if no.by in ("", *signers.people(rules))}
     lifted: set[tuple[str, str]] = set()
     for person in signers.people(rules).values():
-        for one in _words_of(person, [one for one in held if one.statement.hash == subject.id]):
+        for one in _words_of(person, [one for one in held if one.statement.hash in subject.ids]):
             said = one.statement
             if said.answer in REJECTIONS:
                 rejections[said.digest] = Answer(
@@ -129,18 +158,25 @@ def _standing(subject: GateTarget, held: Sequence[EvidenceFile], rules: Policy) 
     return [no for digest, no in rejections.items() if (no.by, digest) not in lifted]
 
 
-def _reviewer(review: Review, rules: Policy) -> Signer | None:
-    if not rules.people and review.can_write:
-        return Signer(name=review.login, github=review.login)
-    return signers.with_login(rules.people, review.login)
+def reviewer(login: str, can_write: bool, subject: GateTarget, rules: Policy, teams: Memberships) -> Signer | None:
+    """Return the person behind a review, or None if their word has no bearing on this gate."""
+    if listed := signers.with_login(rules.people, login):
+        return listed
+    if signers.with_login(rules.agents, login) or login.endswith("[bot]"):
+        return None
+    # With the @, a login cannot be taken for a listed person of that name.
+    person = Signer(name=f"@{login}" if rules.people else login, github=login)
+    for quorum in approvers.quorums(subject):
+        if quorum.names is None and rules.people:
+            continue
+        is_member = not set(quorum.teams).isdisjoint(teams.get(login.lower(), ()))
+        if is_member or (can_write and quorum.includes(person, {})):
+            return person
+    return None
 
 
-def _review_noes(reviews: Sequence[Review], rules: Policy) -> list[Answer]:
-    return [
-        Answer(person.name, CHANGES, review.time, values.REVIEW, note=review.note)
-        for review in reviews
-        if review.answer != APPROVE and (person := _reviewer(review, rules))
-    ]
+def _review_no(review: Review, person: Signer) -> Answer:
+    return Answer(person.name, CHANGES, review.time, values.REVIEW, note=review.note)
 
 
 def no_line(no: Answer) -> str:
@@ -154,11 +190,12 @@ def _offered(one: EvidenceFile) -> bool:
 
 
 def _signed_yes(
-    one: EvidenceFile, subject: GateTarget, held: Sequence[EvidenceFile], rules: Policy, now: float
+    one: EvidenceFile, subject: GateTarget, held: Sequence[EvidenceFile], rules: Policy, teams: Memberships, now: float
 ) -> Answer | Finding | None:
     said: Statement = one.statement
     person = signers.owner(signers.people(rules), one.signed.signature.key)
-    if said.hash != subject.id:
+    is_carried = said.digest in subject.carried
+    if said.hash != subject.id and not is_carried:
         files = ids.differing(said.files, subject.files)
         stale = Finding(STALE, f"the work has changed since {said.signer} approved it at {said.time}", files)
         return stale if person else None
@@ -167,24 +204,29 @@ def _signed_yes(
         return Finding(INVALID, f"{one.path} counts for nothing: {fault}", [one.path])
     if one.spent:
         return Finding(STALE, f"{person.name}'s approval {one.spent}", [one.path])
-    if not rejections_of(person, subject, [other for other in held if other.statement.hash == subject.id]) <= set(
+    if not rejections_of(person, subject, [other for other in held if other.statement.hash in subject.ids]) <= set(
         said.supersedes
     ):
         return None
     yes = Answer(person.name, APPROVE, said.time, values.SIGNED, said.expires, said.note, one.path)
-    return _weighed(yes, person, subject, now)
+    return _weighed(_carried(yes) if is_carried else yes, person, subject, teams, now)
 
 
-def _review_yes(review: Review, subject: GateTarget, rules: Policy, now: float) -> Answer | Finding | None:
-    if not (person := _reviewer(review, rules)):
-        return None
+def _review_yes(
+    review: Review, person: Signer, subject: GateTarget, teams: Memberships, now: float
+) -> Answer | Finding:
     if review.id != subject.id:
         changed = f"the work has changed since {person.name} reviewed it at {review.time}"
         return Finding(STALE, f"{person.name}'s review does not count: {review.note}" if review.note else changed)
-    return _weighed(Answer(person.name, APPROVE, review.time, values.REVIEW, note=review.note), person, subject, now)
+    yes = Answer(person.name, APPROVE, review.time, values.REVIEW, note=review.note)
+    return _weighed(_carried(yes) if review.carried else yes, person, subject, teams, now)
 
 
-def _weighed(yes: Answer, person: Signer, subject: GateTarget, now: float) -> Answer | Finding:
+def _carried(yes: Answer) -> Answer:
+    return yes._replace(flags=(values.CARRIED,))
+
+
+def _weighed(yes: Answer, person: Signer, subject: GateTarget, teams: Memberships, now: float) -> Answer | Finding:
     given, files = statement.parse_time(yes.time), [yes.path] if yes.path else []
     # The gate's own limit holds too, whatever the signer's copy of the policy said.
     end = min(given + subject.gate.expires, statement.parse_time(yes.expires) if yes.expires else float("inf"))
@@ -194,10 +236,13 @@ def _weighed(yes: Answer, person: Signer, subject: GateTarget, now: float) -> An
         return Finding(INVALID, f"{yes.by}'s approval is dated in the future, {yes.time}", files)
     if end <= now:
         return Finding(EXPIRED, f"{yes.by}'s approval expired at {record.timestamp(end)}", files)
+    if not approvers.is_named(person, subject, teams):
+        named = " or ".join(approvers.teams(subject))
+        return Finding(MISSING, f"{yes.by}'s approval counts only where GitHub confirms that they are in {named}")
     if person == signers.ANYONE:
-        return yes._replace(expires=record.timestamp(end), how=values.UNSIGNED, flags=(values.UNSIGNED,))
+        return yes._replace(expires=record.timestamp(end), how=values.UNSIGNED, flags=(*yes.flags, values.UNSIGNED))
     own = (values.SELF_APPROVED,) if signers.took_part(person, subject.authors) else ()
-    return yes._replace(expires=record.timestamp(end), flags=own)
+    return yes._replace(expires=record.timestamp(end), flags=(*yes.flags, *own))
 
 
 def _agent_flags(held: Sequence[EvidenceFile], subject: GateTarget, rules: Policy) -> set[str]:
@@ -207,7 +252,9 @@ def _agent_flags(held: Sequence[EvidenceFile], subject: GateTarget, rules: Polic
     return {values.SELF_APPROVED for agent in agents if agent and signers.took_part(agent, subject.authors)}
 
 
-def _shortfall(subject: GateTarget, facts: Facts, approvals: Sequence[Answer], against: Sequence[Finding]) -> Finding:
+def _shortfall(
+    subject: GateTarget, facts: Facts, approvals: Sequence[Answer], against: Sequence[Finding], unmet: Sequence[Quorum]
+) -> Finding:
     gate = subject.gate
     mine = f"/{gate.name}-{statement.short_hash(subject.id)}"
     findings = [
@@ -220,8 +267,14 @@ def _shortfall(subject: GateTarget, facts: Facts, approvals: Sequence[Answer], a
             if mine in path
         ),
     ]
-    who = f" from {', '.join(gate.approvers)}" if gate.approvers else ""
-    need = f"needs {count(gate.approvals, 'approval')}{who}"
+    need = "needs " + " and ".join(truncate([_need(gate.approvals, quorum) for quorum in unmet], 5))
     need += f", and has {len(approvals)}: {line(approvals)}" if approvals else ""
+    files = [path for quorum in unmet for path in quorum.files]
     worst = min(findings, key=lambda one: (_WORST_FIRST.index(one.status), len(one.files)), default=None)
-    return worst._replace(reason=f"{need}; {worst.reason}") if worst else Finding(MISSING, need)
+    return worst._replace(reason=f"{need}; {worst.reason}") if worst else Finding(MISSING, need, files)
+
+
+def _need(approvals: int, quorum: Quorum) -> str:
+    who = f" from {_names([quorum])}" if quorum.names else ""
+    more = f" and {count(len(quorum.files) - 1, 'more file')}" if quorum.files[1:] else ""
+    return count(approvals, "approval") + who + (f" for {quorum.files[0]}{more}" if quorum.files else "")

@@ -16,7 +16,8 @@ from agentgate_hooks.git.base import Base
 from agentgate_hooks.git.disk import parents
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.messages import Problem
-from agentgate_hooks.policy import Check, Gate, Policy, methods, patterns
+from agentgate_hooks.policy import Check, Gate, Policy, codeowners, methods, patterns
+from agentgate_hooks.policy.model import is_team
 from agentgate_hooks.shell.executed import executed_files
 
 _SUBAGENT_FOLDERS = "|".join(map(re.escape, harness_specs.SUBAGENT_FOLDERS))
@@ -47,14 +48,14 @@ def of_change(change: Change, cache: str | None = None) -> LoadedPolicy:
     return LoadedPolicy(policy.parse(text, policy.PATH, cache), change.tree_id, False)
 
 
-def file_at(repo: Repo, treeish: str, path: str) -> bytes | None:
-    """Return a policy or criteria file of a tree, following any symbolic links inside the tree."""
+def file_at(repo: Repo, treeish: str, path: str, max_bytes: int = policy.MAX_BYTES) -> bytes | None:
+    """Return a file of the rules from a tree, following any symbolic links inside the tree."""
     with repo.batched() as repo:
         route = trees.follow_links(repo, treeish, [path])[path]
         entry = trees.entries(repo, treeish, route[-1:]).get(route[-1])
         if entry and entry.mode in (trees.FILE, trees.EXECUTABLE) and (found := repo.lookup([entry.oid])):
-            if found[entry.oid].size > policy.MAX_BYTES:
-                raise state.too_large(f"{path} in {treeish[:12]}", policy.MAX_BYTES)
+            if found[entry.oid].size > max_bytes:
+                raise state.too_large(f"{path} in {treeish[:12]}", max_bytes)
             return repo.objects([entry.oid])[entry.oid]
     if not entry and route == [path]:
         return None
@@ -64,7 +65,9 @@ def file_at(repo: Repo, treeish: str, path: str) -> bytes | None:
 def policy_gate(rules: Policy) -> Gate:
     """As strict as the strictest gate, but never in need of more people than there are: nobody could be added."""
     gates = [gate for gate in rules.gates.values() if not gate.deny]
-    needed = min(max([1, *(gate.approvals for gate in gates)]), max(1, len(rules.people)))
+    needed = max([1, *(gate.approvals for gate in gates)])
+    if not any(map(is_team, rules.default_approvers or ())):
+        needed = min(needed, max(1, len(rules.people)))
     at = min((gate.at for gate in gates if gate.paths), key=STAGES.index, default=Gate.at)
     return _built_in(POLICY_GATE, needed, at, rules)
 
@@ -82,14 +85,18 @@ def built_in_gates(rules: Policy) -> list[Gate]:
 
 def _built_in(name: str, approvals: int, at: str, rules: Policy) -> Gate:
     # People without keys answer on a pull request, so the change must be able to get that far.
-    can_answer_here = not rules.people or sum(bool(person.keys) for person in rules.people.values()) >= approvals
-    return Gate(name=name, approvals=approvals, at=at if can_answer_here else Gate.at)
+    can_answer_here = rules.lists_nobody or sum(bool(person.keys) for person in rules.people.values()) >= approvals
+    return Gate(
+        name=name, approvals=approvals, at=at if can_answer_here else Gate.at, approvers=rules.default_approvers
+    )
 
 
 def rule_files(repo: Repo, book: LoadedPolicy) -> Callable[[str], bool]:
-    """A test for the policy and the checkers' own files. The built-in gate covers these, and `pipelines`."""
+    """Return a test for the files that the built-in gate covers, besides `pipelines`."""
     checks = list(book.policy.checks.values())
     named = {policy.PATH, *(path for check in checks for path in _named(check, book.policy))}
+    if any(gate.asks_code_owners for gate in book.policy.gates.values()):
+        named.update(codeowners.LOCATIONS)
     if book.source:
         named |= _behind_links(repo, book.source, named)
     tests = [_own_files(check, book.policy) for check in checks]

@@ -7,7 +7,16 @@ from collections.abc import Sequence
 from agentgate_hooks import messages, state
 from agentgate_hooks.approvals import consent, evidence, statement
 from agentgate_hooks.checks import results
-from agentgate_hooks.gates import base_policy, check_states, evidence_files, recorded_answers, targets, waivers
+from agentgate_hooks.gates import (
+    approvers,
+    base_policy,
+    carrying,
+    check_states,
+    evidence_files,
+    recorded_answers,
+    targets,
+    waivers,
+)
 from agentgate_hooks.gates import change as changes
 from agentgate_hooks.gates.base_policy import LoadedPolicy
 from agentgate_hooks.gates.change import Change
@@ -18,6 +27,7 @@ from agentgate_hooks.git.background import in_background
 from agentgate_hooks.git.base import find_base
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.git.status import StatusScan
+from agentgate_hooks.policy.model import CLEAN_REBASE
 from agentgate_hooks.worktree import tree
 
 
@@ -47,9 +57,12 @@ def _gather(repo: Repo, project: state.State, scope: Scope, scan: StatusScan | N
     if test_files:
         found += targets.of_test_files(book.policy, test_files, found, change, scope)
     found += targets.of_reviewers(book.policy, names, change, scope)
-    hashes = {*(subject.id for subject in found), *([change.tree_id] if names else ())}
-    commands = [subject.gate.name for subject in found if subject.gate.inputs]
-    held = evidence_files.collect(change, book.policy, in_base(), hashes, commands)
+    found, about_owners = approvers.with_code_owners(change.repo, book, found)
+    advice += about_owners
+    held = _evidence(found, book, change, in_base())
+    found = [_with_carried(project, subject, change, held, scope) for subject in found]
+    if any(subject.earlier_ids for subject in found):
+        held = _evidence(found, book, change, in_base())
     known = {}
     for name in names:
         one = check_states.of_check(project, name, book, edited, change, scope)
@@ -70,6 +83,24 @@ def _gather(repo: Repo, project: state.State, scope: Scope, scan: StatusScan | N
 
 def _needs_a_person(target: GateTarget) -> bool:
     return bool(target.gate.approvals) and not target.overrules
+
+
+def _evidence(
+    subjects: Sequence[GateTarget], book: LoadedPolicy, change: Change, in_base: evidence.Folder
+) -> evidence_files.EvidenceFiles:
+    hashes = {digest for subject in subjects for digest in subject.ids}
+    if any(subject.gate.checks for subject in subjects):
+        hashes.add(change.tree_id)
+    commands = [subject.gate.name for subject in subjects if subject.gate.inputs]
+    return evidence_files.collect(change, book.policy, in_base, hashes, commands)
+
+
+def _with_carried(
+    project: state.State, subject: GateTarget, change: Change, held: evidence_files.EvidenceFiles, scope: Scope
+) -> GateTarget:
+    if subject.gate.survives == CLEAN_REBASE or scope.maybe_rebased:
+        return carrying.with_earlier_versions(project, subject, change, held.held)
+    return subject
 
 
 def _require_no_base_expected(repo: Repo, scope: Scope) -> None:
@@ -116,6 +147,8 @@ def _other_checks(project: state.State, book: LoadedPolicy, change: Change, name
 
 def _with_memory(subject: GateTarget, project: state.State, change: Change, scope: Scope) -> GateTarget:
     recorded, timed_out = recorded_answers.recall(project, subject.kind, subject.gate.name, subject.id)
+    for earlier in subject.earlier_ids:
+        recorded.update(recorded_answers.recall(project, subject.kind, subject.gate.name, earlier)[0])
     left_out = _left_out(subject, change) if scope.head or scope.index_file else []
     return subject._replace(recorded=recorded, timed_out=timed_out, left_out=left_out)
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from agentgate_hooks import messages, policy
 from agentgate_hooks.approvals import ids, signers, statement
-from agentgate_hooks.gates import answers, base_policy, overruling, values, verdicts
+from agentgate_hooks.gates import answers, approvers, base_policy, overruling, values, verdicts
 from agentgate_hooks.gates.facts import Facts, GateTarget
 from agentgate_hooks.gates.values import (
     INVALID,
@@ -144,6 +144,9 @@ def _approval_step(subject: GateTarget, facts: Facts, said: answers.Answers) -> 
         return f"Its answer is in {where}: git add -f {shlex.join(subject.left_out)}"
     people = signers.people(facts.rules).values()
     eligible = [person for person in people if not answers.why_ineligible(person, subject)]
+    can_sign = [person for person in eligible if person.keys and approvers.is_named(person, subject, {})]
+    if not said.rejections and len(can_sign) < subject.gate.approvals and (named := approvers.on_github(subject)):
+        return f"Have the pull request approved on GitHub, where the Action counts the reviews of {', '.join(named)}."
     if not facts.rules.people and len(eligible) < subject.gate.approvals:
         return f"The policy lists nobody who could approve. A person runs: {messages.command('enroll', 'NAME')}"
     if not said.rejections and len(eligible) < subject.gate.approvals:

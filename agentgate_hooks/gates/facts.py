@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from agentgate_hooks.approvals import ids
@@ -31,6 +31,18 @@ class GateTarget(NamedTuple):
     timed_out: bool = False
     left_out: Sequence[str] = ()
     """Approvals of this id that are in the working tree, but not in what is judged."""
+    owners: Mapping[str, tuple[str, ...]] = {}
+    """Each file's code owners, if the gate asks them."""
+    earlier_ids: Sequence[str] = ()
+    """Ids that differ from this one only by the base's own edits, where answers carry over from those."""
+    carried: Collection[str] = ()
+    """The digests of the approvals that carry over."""
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        """The ids whose answers bear on the gate."""
+        return (self.id, *self.earlier_ids)
+
     overrules: str = ""
     """For a built-in gate whose yes overrules a reviewer's fail, the name of that check."""
 

@@ -30,7 +30,7 @@ class Person(NamedTuple):
 
 def people_here(rules: Policy, key_file: str | None) -> list[Person]:
     """Return who can sign: the owner of the named key, or else each listed person with a key on this machine."""
-    if not rules.people:
+    if rules.lists_nobody:
         return [Person(signers.ANYONE, None)]
     step = f"Run `{messages.command('enroll', 'NAME')}` and have that change merged, or name a listed key with --key."
     step += "\nIf no listed person can approve that change, see `A lost key` in docs/approvals.md."
@@ -41,7 +41,7 @@ def people_here(rules: Policy, key_file: str | None) -> list[Person]:
             if (key := next(filter(None, (keys.recall(signer.name, public) for public in signer.keys)), None))
         ]
         if not found:
-            facts = [f"the policy that judges this change lists: {', '.join(rules.people)}"]
+            facts = [f"the policy that judges this change lists: {', '.join(rules.people) or 'no person'}"]
             raise Problem("No listed person's key is known on this machine.", facts, step, messages.FAIL)
         return found
     key = keys.read(key_file)
@@ -55,7 +55,7 @@ def people_here(rules: Policy, key_file: str | None) -> list[Person]:
 def compose(facts: Facts, subject: GateTarget, person: Signer, answer: str, note: str = "") -> Statement:
     """Return a person's answer to a gate, ready to be signed."""
     now, base = time.time(), facts.change.base
-    held = [one for one in answers.about(subject, facts) if one.statement.hash == subject.id]
+    held = [one for one in answers.about(subject, facts) if one.statement.hash in subject.ids]
     earlier = sorted(answers.rejections_of(person, subject, held))
     return Statement(
         kind=subject.kind,

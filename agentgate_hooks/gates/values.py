@@ -17,6 +17,7 @@ POLICY_GATE, TESTS_GATE = "policy", "test-changes"
 SELF_APPROVED, AUTOMATIC, WAIVED, STOOD_IN, EXCEPTED = "self-approved", "automatic", "waived", "stood-in", "excepted"
 UNSIGNED, FLAKY, TESTS_CHANGED = "unsigned", "flaky", "tests-changed"
 OVERRULED = "overruled"
+CARRIED = "carried"
 """The flags."""
 SIGNED, REVIEW, RECORDED, SUPPLIED = "signed", "review", "recorded", "supplied"
 """How an answer or a verdict arrived, with AUTOMATIC, WAIVED and STOOD_IN."""
@@ -53,6 +54,8 @@ class Scope(NamedTuple):
     """The branch whose policy judges, where that is not the base."""
     answers_on_disk: bool = False
     """Take the evidence files from the working tree too, where `approve` writes them, with `head` or `index_file`."""
+    maybe_rebased: bool = False
+    """Merging may have squashed or rebased the head after it was judged, so answers carry over for every gate."""
 
     def arguments(self) -> list[str]:
         """The options that make `verify`, `approve` or `request` look at the same work."""
@@ -73,7 +76,9 @@ class Review(NamedTuple):
     note: str = ""
     """The reviewer's words; for a yes that is not of the gate's id, why it is not taken to be."""
     can_write: bool = False
-    """The reviewer has write access. That is enough while the base lists nobody."""
+    """The reviewer has write access. That is enough while the base lists nobody, and a code owner needs it."""
+    carried: bool = False
+    """It was given before the base's own edits changed the id."""
 
 
 class ExternalInputs(NamedTuple):
@@ -88,6 +93,8 @@ class ExternalInputs(NamedTuple):
     """The login that made every commit, as verified, for `except_authors`."""
     author_can_write: bool = False
     """In CI: whoever brought the change has write access, so an unsigned answer may count."""
+    memberships: Mapping[str, Collection[str]] = {}
+    """The teams that GitHub has confirmed, by login. All in lower case."""
 
 
 class Answer(NamedTuple):

@@ -12,6 +12,15 @@ if TYPE_CHECKING:
 
 EXIT_CODE = "exit-code"
 
+CODE_OWNERS = "code owners"
+"""Stands for `codeowners` among a gate's approvers. No person can have this name."""
+CLEAN_REBASE = "clean-rebase"
+
+
+def is_team(approver: str) -> bool:
+    """Whether an approver is a GitHub team, `@org/team`."""
+    return approver.startswith("@") and "/" in approver
+
 
 class Section:
     def __init__(self, **values: object) -> None:
@@ -71,13 +80,18 @@ class Gate(Section):
     checks: Sequence[str] = ()
     approvals: int = 0
     approvers: Sequence[str] | None = None
-    """The key `from`; None stands for all people."""
+    """The key `from`, with groups spelt out: people, teams and CODE_OWNERS. None stands for all people."""
+    survives: str = "exact"
     independent: bool = False
     expires: float = 7 * 24 * 3600
     timeout: float = 5 * 60
     at: str = "merge"
     deny: bool = False
     except_authors: Sequence[str] = ()
+
+    @property
+    def asks_code_owners(self) -> bool:
+        return CODE_OWNERS in (self.approvers or ())
 
 
 class Guard(Section):
@@ -127,6 +141,9 @@ class Policy(Section):
     mode: str = "ordinary"
     setup: str | None = None
     people: Mapping[str, Signer] = {}
+    groups: Mapping[str, Sequence[str]] = {}
+    default_approvers: Sequence[str] | None = None
+    """Where no people are listed, the teams and code owners that the gates name. They stand for "all people"."""
     agents: Mapping[str, Signer] = {}
     checks: Mapping[str, Check] = {}
     gates: Mapping[str, Gate] = {}
@@ -137,6 +154,11 @@ class Policy(Section):
     items: Items = Items()
     translations: Mapping[str, tuple[str, bool]] = {}
     """Each path pattern's regular expression, so that patterns.matcher need not import pathspec."""
+
+    @property
+    def lists_nobody(self) -> bool:
+        """Whether the policy names no person, team or code owner, so that an answer needs no key."""
+        return not self.people and not self.default_approvers
 
     @staticmethod
     def of(values: dict[str, Any]) -> Policy:

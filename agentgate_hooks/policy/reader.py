@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
+from itertools import chain
 from typing import Any
 
 import yaml
 
 from agentgate_hooks.messages import Problem
-from agentgate_hooks.policy import patterns, validate, values
+from agentgate_hooks.policy import approvers, patterns, validate, values
 from agentgate_hooks.policy.schema import NAME, POLICY, Schema
 
 MAX_DEPTH, MAX_VALUES = 20, 100_000
@@ -21,11 +22,9 @@ def compile_policy(text: bytes, source: str) -> dict[str, Any]:
     reader = _Reader(source)
     root = reader.compose(text)
     policy: dict[str, Any] = reader.read(root, POLICY, ()) if root else {}
-    for key, complaint in validate.errors(policy):
+    for key, complaint in chain(approvers.resolve(policy), validate.errors(policy)):
         raise reader.key_error(key, complaint)
     for gate in policy.get("gates", {}).values():
-        if "from" in gate:
-            gate["approvers"] = gate.pop("from")
         if "inputs" in gate:
             gate.setdefault("expires", 4 * 3600)
     for check in policy.get("checks", {}).values():
@@ -149,4 +148,6 @@ def _hint(line: bytes) -> str:
         return " Remove the Markdown fence."
     if re.match(rb" *\t", line):
         return " Indent with spaces, not tabs."
+    if re.search(rb"[\[,:-] *@", line):
+        return " Put a name that starts with @ in quotes."
     return " Put a pattern that starts with * in quotes." if re.search(rb"[\[,:-] *\*", line) else ""
