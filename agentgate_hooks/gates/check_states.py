@@ -15,8 +15,10 @@ from agentgate_hooks.gates.facts import CheckState
 from agentgate_hooks.gates.values import Scope
 from agentgate_hooks.git import trees
 from agentgate_hooks.git.process import GitError
+from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.git.trees import Changed
 from agentgate_hooks.policy import Check, Policy
+from agentgate_hooks.worktree import tree
 
 
 def edited_policy(loaded: LoadedPolicy, change: Change) -> Policy:
@@ -29,18 +31,30 @@ def edited_policy(loaded: LoadedPolicy, change: Change) -> Policy:
         return loaded.policy
 
 
-def changed_test_files(loaded: LoadedPolicy, edited: Policy, change: Change) -> dict[str, Sequence[Changed]]:
+def earlier_side(repo: Repo, project: state.State, start: str, tree_id: str, scope: Scope) -> tuple[str, list[Changed]]:
+    """Return the tree that holds the earlier tests, and how the work differs from it."""
+    earlier = tree.with_entries(repo, project, start, scope.protected) if scope.protected else start
+    return earlier, [file for file in trees.differences(repo, earlier, tree_id) if not policy.is_evidence(file.path)]
+
+
+def changed_test_files(
+    project: state.State, loaded: LoadedPolicy, edited: Policy, change: Change, scope: Scope
+) -> dict[str, Sequence[Changed]]:
     """Return, for each check that a gate names and whose earlier tests have to run, the changed test files."""
     named = {name for gate in loaded.policy.gates.values() for name in gate.checks}
     checks = [check for check in loaded.policy.checks.values() if check.name in named and check.by_exit_code]
-    if not (checks and change.files and loaded.verified):
+    start, files = change.start, change.files
+    if checks and scope.protected:
+        start, files = earlier_side(change.repo, project, start, change.tree_id, scope)
+    # With no policy on the base there are no earlier tests, except in a turn: the policy was there before it.
+    if not (checks and files and (loaded.verified or scope.protected is not None)):
         return {}
     from agentgate_hooks.suites import changes
 
     found = {}
     for check in checks:
         own = edited.checks.get(check.name, check)
-        found[check.name] = changes.find(change.repo, change.start, change.tree_id, change.files, check, own).files
+        found[check.name] = changes.find(change.repo, start, change.tree_id, files, check, own).files
     return {name: files for name, files in found.items() if files}
 
 
@@ -63,6 +77,14 @@ def of_check(
     return (
         known._replace(recorded=recorded.result, flaky=recorded.flaky, lacking=recorded.lacking) if recorded else known
     )
+
+
+def with_test_files(project: state.State, known: CheckState, files: Sequence[Changed]) -> CheckState:
+    """Add the changed test files, and give the recorded pass its comparison with their earlier versions."""
+    known = known._replace(test_files=files)
+    if not (files and known.recorded):
+        return known
+    return known._replace(recorded=recorded_verdicts.compared_with(project, known.recorded, known.test_files_id))
 
 
 def stale_files(project: state.State, name: str, change: Change, held: EvidenceFiles, scope: Scope) -> list[str] | None:

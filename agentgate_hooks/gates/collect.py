@@ -53,7 +53,7 @@ def _gather(repo: Repo, project: state.State, scope: Scope, scan: StatusScan | N
         found = [subject for subject in found if subject.gate.name != POLICY_GATE]
     names = list(dict.fromkeys(name for subject in found for name in subject.gate.checks))
     edited = check_states.edited_policy(book, change)
-    test_files = check_states.changed_test_files(book, edited, change) if names else {}
+    test_files = check_states.changed_test_files(project, book, edited, change, scope) if names else {}
     if test_files:
         found += targets.of_test_files(book.policy, test_files, found, change, scope)
     found += targets.of_reviewers(book.policy, names, change, scope)
@@ -67,7 +67,7 @@ def _gather(repo: Repo, project: state.State, scope: Scope, scan: StatusScan | N
     for name in names:
         one = check_states.of_check(project, name, book, edited, change, scope)
         stale = None if one.recorded else check_states.stale_files(project, name, change, held, scope)
-        known[name] = one._replace(stale=stale, test_files=test_files.get(name, ()))
+        known[name] = check_states.with_test_files(project, one._replace(stale=stale), test_files.get(name, ()))
     if any(book.policy.checks[name].waivable for name in names):
         waived = waivers.find(change, scope.message)
         known = {name: one._replace(waiver=waived.get(name.lower())) for name, one in known.items()}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from typing import NamedTuple
 
 from agentgate_hooks import state
@@ -46,6 +46,13 @@ def _reviewers_fails(project: state.State, check: Check, tree_id: str) -> Iterat
         recent = islice(results.newest_first(project, check.name), MAX_EARLIER)
         candidates = chain(results.newest_first(project, check.name, tree_id), recent)
         yield from (result for result in candidates if results.is_standing_fail(result, check))
+
+
+def compared_with(project: state.State, result: Result, tests_id: str) -> Result:
+    """Return a verdict with its comparison with these earlier tests. It has an entry for each comparison made."""
+    entries = islice(results.newest_first(project, result.name, result.tree_id), MAX_EARLIER)
+    same_run = takewhile(lambda entry: entry._replace(earlier=None) == result._replace(earlier=None), entries)
+    return next((entry for entry in same_run if entry.earlier and entry.earlier.id == tests_id), result)
 
 
 def _recent(project: state.State, name: str) -> Iterator[Result]:

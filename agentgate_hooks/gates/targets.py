@@ -126,7 +126,9 @@ def _of_paths(gate: Gate, test: Callable[[str], bool], change: Change, scope: Sc
         step = f"Merge the base first: git merge {change.base.ref}"
         reason = "merging would change gated files that the change id does not cover; merge the base first"
         return [subject._replace(blocker=Finding(STALE, reason, uncovered, step))]
-    return [subject] if files else []
+    # Removing a test that only the person has leaves no difference from the base.
+    covers_protected = gate.checks and any(map(test, scope.protected or ()))
+    return [subject] if files or covers_protected else []
 
 
 def _denied(

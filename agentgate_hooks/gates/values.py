@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from agentgate_hooks.approvals.statement import APPROVE
 from agentgate_hooks.checks.results import Result
+from agentgate_hooks.git.trees import Entry
 from agentgate_hooks.policy import Gate
 
 OPEN, MISSING, STALE, EXPIRED = "open", "missing", "stale", "expired"
@@ -56,6 +57,8 @@ class Scope(NamedTuple):
     """Take the evidence files from the working tree too, where `approve` writes them, with `head` or `index_file`."""
     maybe_rebased: bool = False
     """Merging may have squashed or rebased the head after it was judged, so answers carry over for every gate."""
+    protected: Mapping[str, Entry | None] | None = None
+    """For an agent's turn: the person's own versions of files. Their tests count like the base's."""
 
     def arguments(self) -> list[str]:
         """The options that make `verify`, `approve` or `request` look at the same work."""
