@@ -65,7 +65,8 @@ class GitLabJob(Job):
         facts = targets.read_against(origin, source, origin.base(self.base or branch, source))
         project = self.variables.get("CI_PROJECT_ID")
         is_fork = self.variables.get("CI_MERGE_REQUEST_SOURCE_PROJECT_ID", project) != project
-        pull = PullRequest(int(self._required("CI_MERGE_REQUEST_IID")), "", source, branch, is_fork)
+        text = "\n\n".join(self.variables.get(f"CI_MERGE_REQUEST_{part}", "") for part in ("TITLE", "DESCRIPTION"))
+        pull = PullRequest(int(self._required("CI_MERGE_REQUEST_IID")), "", source, branch, is_fork, text.strip())
         return Target(facts, pull, author_can_write=not is_fork)
 
     def _source_commit(self) -> str:

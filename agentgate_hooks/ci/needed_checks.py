@@ -6,7 +6,7 @@ import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from agentgate_hooks.checks import running, verdict
+from agentgate_hooks.checks import brief, running, verdict
 from agentgate_hooks.checks.results import Comparison, Result
 from agentgate_hooks.checks.session import CheckSpec
 from agentgate_hooks.ci import isolation, workspace
@@ -36,7 +36,7 @@ def run(job: Job, repo: Repo, states: Sequence[PullState], advice: list[str]) ->
                     workspace.reset(repo, head)
                 ignore_leftovers()
                 with _launch(job.log, spec.name) as launch:
-                    result, is_first = running.run(repo, project, spec, launch), False
+                    result, is_first = running.run(repo, project, spec, _briefed(launch, states, spec)), False
                     result = _require_tree(result, tree_id, tree.private(repo, project))
                     states = [_with_result(repo, state, spec, result, launch) for state in states]
         finally:
@@ -46,10 +46,10 @@ def run(job: Job, repo: Repo, states: Sequence[PullState], advice: list[str]) ->
 
 
 def _compared_commits(state: PullState) -> list[str]:
-    """Return the commits whose files the earlier tests need."""
+    """Return the commits whose files the earlier tests need, or a reviewer does to see the change."""
     facts = state.target.facts
-    has_changed_tests = any(known.test_files for known in facts.checks.values())
-    return [state.target.head, facts.change.start] if has_changed_tests else []
+    is_compared = any(known.test_files or known.to_run.agent for known in facts.checks.values())
+    return [state.target.head, facts.change.start] if is_compared else []
 
 
 def _next_spec(states: Sequence[PullState]) -> CheckSpec | None:
@@ -61,6 +61,14 @@ def _next_spec(states: Sequence[PullState]) -> CheckSpec | None:
 def _launch(log: Log, name: str) -> Iterator[running.Launch]:
     with log.check_output(name) as (stdout, stderr):
         yield running.Launch(stdout=stdout, stderr=stderr, stdin=subprocess.DEVNULL, tell=log.say)
+
+
+def _briefed(launch: running.Launch, states: Sequence[PullState], spec: CheckSpec) -> running.Launch:
+    if spec.check.by_exit_code:
+        return launch
+    target = next(state.target for state in states if state.next_check() == spec.name)
+    task = [brief.Quote(brief.PULL_REQUEST, target.pull.text)] if target.pull and target.pull.text else []
+    return launch._replace(brief=brief.write(spec.criteria, task, target.facts.change.start, target.facts.change.files))
 
 
 def _with_result(repo: Repo, state: PullState, spec: CheckSpec, result: Result, launch: running.Launch) -> PullState:

@@ -162,6 +162,7 @@ def _details(result: Result, limit: int) -> Iterator[str]:
         yield f"{GOOD if status == verdict.MET else BAD} {line}{aside}"
     if len(criteria) > limit:
         yield f"and {len(criteria) - limit:,} more criteria"
+    yield from map(_plain, messages.truncate(list(map(str, result.findings)), limit))
     yield from _files("The checker changed", [f"{path} ({how})" for path, how in result.changed], limit)
     yield from _files("It made", result.made, limit)
     yield from _files("It changed, as <code>may_change</code> allows", result.allowed, limit)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from agentgate_hooks.approvals import statement
 from agentgate_hooks.ci.origin import Origin
-from agentgate_hooks.gates import collect
-from agentgate_hooks.gates.facts import Facts
+from agentgate_hooks.gates import answers, collect
+from agentgate_hooks.gates.facts import Facts, GateTarget
 from agentgate_hooks.gates.values import NOTHING, Scope
 from agentgate_hooks.git.base import Base
 from agentgate_hooks.messages import Problem
@@ -21,6 +21,8 @@ class PullRequest(NamedTuple):
     branch: str
     """The branch that it would be merged into."""
     is_fork: bool
+    text: str = ""
+    """Its title and description, for a reviewer's brief."""
 
 
 class Target(NamedTuple):
@@ -44,7 +46,12 @@ class Target(NamedTuple):
 
 def has_unsigned_gates(facts: Facts) -> bool:
     """Whether a gate asks for an approval while the base lists nobody who could sign one."""
-    return not facts.rules.people and any(subject.gate.approvals for subject in facts.subjects)
+    return not facts.rules.people and any(one.gate.approvals for one in facts.subjects if _is_asked(one, facts))
+
+
+def _is_asked(subject: GateTarget, facts: Facts) -> bool:
+    """Nobody is asked to overrule a reviewer, so that gate matters only once it has an answer."""
+    return not subject.overrules or bool(answers.about(subject, facts))
 
 
 def read(origin: Origin, scope: Scope) -> Facts:

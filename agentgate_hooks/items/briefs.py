@@ -1,10 +1,12 @@
-"""The prompt of each step. A checker's brief is made of the item's text and the criteria alone."""
+"""The prompt of each step. A checker gets the brief of every reviewer, which says nothing of earlier tries."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
+from agentgate_hooks.checks import brief
 from agentgate_hooks.checks.criteria import numbered
+from agentgate_hooks.gates.change import Change
 from agentgate_hooks.items.job import Job
 from agentgate_hooks.items.recording import Recording
 
@@ -40,16 +42,9 @@ def build(job: Job, cut_short: bool) -> str:
     )
 
 
-def check(job: Job, criteria: Sequence[str], start: str) -> str:
-    task = (
-        f"Check the work in the current folder: what differs from commit {start}, with any untracked files. "
-        "Change no file. Answer with `pass` or `fail` on the first line"
-    )
-    if criteria:
-        task += ", then a line for each criterion: `1. met`, `1. not met: why` or `1. could not check: why`."
-    else:
-        task += ", then your reasons."
-    return _brief(job, task, ("Criteria", numbered(criteria)))
+def check(job: Job, criteria: Sequence[str], change: Change) -> str:
+    text = brief.write(criteria, [brief.Quote(brief.ITEM, job.item.text)], change.start, change.files)
+    return f"{text}\n{_UNATTENDED}\n" if job.unattended else text
 
 
 def lead(job: Job) -> str:

@@ -42,7 +42,7 @@ def integrate(job: Job, facts: Facts, report: Report, commit: str) -> None:
 
 def _run_integrate(job: Job, facts: Facts, command: str, merge: str) -> Result | None:
     may_change = [pattern for check in facts.rules.checks.values() for pattern in check.may_change]
-    own = {"run": command, "verdict": "exit-code", "timeout": job.settings.timeout, "may_change": may_change}
+    own = {"run": command, "verdict": verdict.EXIT_CODE, "timeout": job.settings.timeout, "may_change": may_change}
     spec = session.CheckSpec.of(Check(name=completion.integration_name(job.item), **own))
     with worktree.trial_checkout(job.board.repo, job.item, merge) as place:
         if not steps.setup(job, place):

@@ -25,7 +25,7 @@ def recover(job: Job) -> bool:
         result = result if result and result.time >= about["time"] else None
         if result and result.outcome == verdict.VOID and job.hand_over_if_final(result):
             return True
-        if result and result.outcome == verdict.FAIL and result.way.verdict != "exit-code":
+        if result and result.outcome == verdict.FAIL and result.way.verdict != verdict.EXIT_CODE:
             job.pending["failed"] = [*job.item.failed, review.failure_key(result)]
         if about["name"] == model.CHECK and (changed := _changed_by(job, about["check"], about["tree_id"])):
             reason = f"files changed during {about['label']}, which was cut short"

@@ -17,6 +17,7 @@ from agentgate_hooks.gates.values import (
     FAILED,
     INVALID,
     OPEN,
+    OVERRULED,
     POLICY_GATE,
     WAIVED,
     WEAKENED,
@@ -27,7 +28,7 @@ from agentgate_hooks.gates.values import (
 )
 from agentgate_hooks.items import approving, briefs, checker_files, integration, leftovers, model, steps, worktree
 from agentgate_hooks.items.job import Job
-from agentgate_hooks.policy import Check
+from agentgate_hooks.policy import Check, methods
 
 _MAX_RESTARTS = 3
 
@@ -56,7 +57,7 @@ def review(job: Job) -> None:
 
 def _preview(job: Job) -> tuple[Facts, Report]:
     """Judge the gates, with the item's criteria added to those of each checker that gives a written verdict."""
-    written = {name: check for name, check in job.rules.checks.items() if check.run and check.verdict != "exit-code"}
+    written = {name: it for name, it in job.rules.checks.items() if methods.of(it).can_start and not it.by_exit_code}
     planned = list(job.item.criteria or ())
     own = job.preview()[0].checks if planned and any(check.criteria for check in written.values()) else {}
     wanted = {name: [*(own[name].criteria if name in own else ()), *planned] for name in written if planned}
@@ -136,8 +137,8 @@ def _next_check(job: Job, facts: Facts, report: Report) -> CheckResult | None:
         is_seen = check.name in job.item.passed
         if is_seen and _waits_for_a_person(check, report):
             continue
-        has_command = facts.checks[check.name].to_run.run
-        if check.finding.status != OPEN or (has_command and not is_seen and check.how != WAIVED):
+        must_be_seen = methods.of(facts.checks[check.name].to_run).can_start and OVERRULED not in check.flags
+        if check.finding.status != OPEN or (must_be_seen and not is_seen and check.how != WAIVED):
             return check
     return None
 
@@ -152,7 +153,7 @@ def _waits_for_a_person(check: CheckResult, report: Report) -> bool:
 def _check(job: Job, facts: Facts, report: Report, check_result: CheckResult) -> None:
     rule = facts.checks[check_result.name].to_run
     gate = next(gate for gate in report.gates if rule.name in gate.rule.checks)
-    if rule.name in job.item.passed or not rule.run:
+    if rule.name in job.item.passed or not methods.of(rule).can_start:
         if (
             check_result.finding.status == FAILED
             and check_result.verdict
@@ -165,7 +166,7 @@ def _check(job: Job, facts: Facts, report: Report, check_result: CheckResult) ->
         return
     job.say(f"checking: {rule.name}")
     wanted = facts.checks[rule.name].criteria
-    brief = briefs.check(job, wanted, facts.change.start)
+    brief = briefs.check(job, wanted, facts.change)
     run = partial(_run, job, run_checks.Work.of(facts, job.work, job.project))
     number, result = steps.check(job, model.CHECK, run, report.tree_id, session.CheckSpec.of(rule, wanted), brief)
     if result.outcome != verdict.PASS:
@@ -211,8 +212,8 @@ def _handle_failure(job: Job, rule: Check, result: Result, number: int, gate: Ga
         return
     verb = "failed" if result.outcome == verdict.FAIL else "could not check the work"
     feedback = [f"the check {rule.name} {verb}" + (f": {result.reason}" if result.reason else "")]
-    feedback += [*reporting.criteria_lines(result), *result.facts]
-    if result.outcome != verdict.FAIL or rule.verdict == "exit-code":  # an exit code may rightly turn on ignored files
+    feedback += [*reporting.details(result), *result.facts]
+    if result.outcome != verdict.FAIL or rule.by_exit_code:  # an exit code may rightly turn on ignored files
         job.send_back(feedback, output=number, **about)
         return
     unmet = {criterion.text for criterion in result.criteria if criterion.text and criterion.status == verdict.NOT_MET}

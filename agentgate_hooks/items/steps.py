@@ -128,14 +128,14 @@ def _exit_error(status: int) -> str:
 
 def check(job: Job, name: str, run: RunCheck, tree_id: str, spec: session.CheckSpec, brief: str) -> tuple[int, Result]:
     """Run a check of the policy, or the integration, as the step `name`."""
-    written = spec.way.verdict != "exit-code"
+    written = not spec.check.by_exit_code
     label = f"check {spec.name}" if name == model.CHECK else name
     by = Actor(checker_name(spec.name, spec.way), "checker")
     about = {"name": name, "label": label, "command": spec.way.checker, "by": by, "costs": written}
     signals: list[int] = []
     with _step(job, {**about, "check": spec.name, "tree_id": tree_id}, brief, {}, {}) as (number, launch, _):
         # A test runner has no use for the brief, and could take it for input.
-        launch = launch if written else launch._replace(stdin=subprocess.DEVNULL)
+        launch = launch._replace(brief=brief) if written else launch._replace(stdin=subprocess.DEVNULL)
         launch = launch._replace(interrupted=signals.append, tell=job.say)
         result = run(spec._replace(context={"item": job.item.number}), launch)
         close(job, result.outcome)

@@ -46,8 +46,8 @@ def post(client: Client, outcome: Outcome) -> str:
 def _to_json(note: Annotation) -> dict[str, object]:
     return {
         "path": messages.printable(note.path),
-        "start_line": 1,
-        "end_line": 1,
+        "start_line": note.line or 1,
+        "end_line": note.line or 1,
         "annotation_level": "failure" if note.level == file_annotations.ERROR else note.level,
         "title": messages.printable(note.title)[:255],
         "message": "\n".join(map(messages.printable, note.message.split("\n"))),

@@ -109,7 +109,8 @@ def read_pull(given: Mapping[str, Any], repository: str = "") -> PullRequest:
     is_deleted_fork = head.get("repo", {}) is None
     is_fork = is_deleted_fork or bool(source and destination and source.lower() != destination.lower())
     author = (given.get("user") or {}).get("login", "")
-    return PullRequest(int(given["number"]), str(author), _commit(head["sha"]), str(base.get("ref", "")), is_fork)
+    text = f"{given.get('title') or ''}\n\n{given.get('body') or ''}".strip()
+    return PullRequest(int(given["number"]), str(author), _commit(head["sha"]), str(base.get("ref", "")), is_fork, text)
 
 
 def _commit(text: str) -> str:

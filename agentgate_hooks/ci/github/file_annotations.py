@@ -20,6 +20,7 @@ class Annotation(NamedTuple):
     title: str
     message: str
     path: str = ""
+    line: int | None = None
 
 
 def collect(outcome: Outcome) -> list[Annotation]:
@@ -47,8 +48,11 @@ def _of_gate(row: Row) -> Iterator[Annotation]:
         paths = at_fault or (gate.files if gate.approval.status != values.OPEN else ())
         yield from (Annotation(ERROR, f"{title} ({gate.status})", message, path) for path in paths or [""])
     for check in gate.checks:
-        if check.how in (values.WAIVED, values.STOOD_IN):
+        if check.how in (values.WAIVED, values.STOOD_IN) or values.OVERRULED in check.flags:
             yield Annotation(WARNING, title, check.finding.reason)
+        level = NOTICE if check.finding.status == values.OPEN else ERROR
+        for file, line, text in check.verdict.findings if check.verdict else ():
+            yield Annotation(level, f"agentgate: {check.name}", text, file, line)
         for path in check.verdict.allowed if check.verdict else ():
             yield Annotation(NOTICE, title, f"The check {check.name} changed this file, as `may_change` allows.", path)
 

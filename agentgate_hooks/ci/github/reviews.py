@@ -45,7 +45,7 @@ class ReviewReader:
     def __init__(self, origin: Origin, client: Client, target: Target, pull: PullRequest) -> None:
         self.origin, self.client, self.facts, self.pull = origin, client, target.facts, pull
         # For any other gate a review decides nothing, so none is read.
-        gates = (subject.gate for subject in self.facts.subjects)
+        gates = (subject.gate for subject in self.facts.subjects if not subject.overrules)
         self._gates = [gate.name for gate in gates if gate.approvals or (gate.checks and target.allows_stand_in)]
         self._change_ids = {pull.head: self._change_ids_of(self.facts)}
         self._force_push, self._is_first_reading = self._triggering_force_push(), True
