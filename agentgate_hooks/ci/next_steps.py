@@ -13,7 +13,7 @@ from agentgate_hooks.ci.pull_request import ELSEWHERE, PullState
 from agentgate_hooks.gates import answers, base_policy, values
 from agentgate_hooks.gates.facts import GateTarget
 from agentgate_hooks.gates.values import OPEN, CheckResult, GateResult
-from agentgate_hooks.policy import Check, Signer
+from agentgate_hooks.policy import Check, Signer, methods
 
 _PUSH = "then commit the file that it writes and push"
 _program = cache(messages.command)
@@ -128,6 +128,10 @@ def _for_check(found: CheckResult, state: PullState) -> list[str]:
         return [found.finding.next_step]
     if found.finding.status == values.WEAKENED:
         return [f"It opens together with the gate {base_policy.tests_gate(facts.rules).name}."]
+    if found.fail_stands:
+        gate = next(subject.gate.name for subject in facts.subjects if subject.overrules == check.name)
+        overrule = f"If the reviewer is wrong, ask a person to run `agentgate approve {gate}` on this branch, {_PUSH}."
+        return [f"Put that right and push. {locally}", overrule]
     if result and found.how == values.SUPPLIED:
         if result.outcome == verdict.PASS and result.needed:
             return [f"{locally}. Then commit the files that it writes, or ignore them if a build generates them."]
@@ -149,7 +153,7 @@ def _for_check(found: CheckResult, state: PullState) -> list[str]:
             "Run `agentgate enroll NAME --agent` on a new branch, and merge that alone first."
         )
     steps.append(f"With a listed agent's key, on this branch: {_how_to_sign(check)}, {_PUSH}.")
-    if check.run and not state.can_run(check.name):
+    if methods.of(check).can_start and not state.can_run(check.name):
         steps.append(state.settings.enable_checks)
     return steps
 
@@ -158,6 +162,6 @@ def _how_to_sign(check: Check) -> str:
     sign = f"run `agentgate check {check.name} --sign KEY`"
     if check.subagent:
         return f"have the subagent `{check.subagent}` check the work, {sign}"
-    if check.run:
+    if methods.of(check).can_start:
         return sign
     return f"run `agentgate begin {check.name}`, its checker and `agentgate end TOKEN --verdict FILE --sign KEY`"

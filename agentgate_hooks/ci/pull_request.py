@@ -7,12 +7,12 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from agentgate_hooks.checks.results import Result
-from agentgate_hooks.checks.verdict import EXIT_CODE, UNCHECKED
+from agentgate_hooks.checks.verdict import UNCHECKED
 from agentgate_hooks.ci.targets import Target
 from agentgate_hooks.gates import evaluate
 from agentgate_hooks.gates.values import OPEN, SIGNED, WEAKENED, CheckResult, ExternalInputs, Report, Review
 from agentgate_hooks.messages import Problem
-from agentgate_hooks.policy import Check
+from agentgate_hooks.policy import Check, methods
 from agentgate_hooks.suites.source import Versions
 
 RUN_CHECKS = ALWAYS, NEVER, APPROVED, ONLY, ELSEWHERE = "true", "false", "approved", "only", "elsewhere"
@@ -52,7 +52,7 @@ class PullState(NamedTuple):
         return self.target.facts.checks[name].to_run
 
     def can_run(self, name: str) -> bool:
-        return bool(self.declared(name).run) and self.settings.run_checks != NEVER
+        return methods.of(self.declared(name)).can_start and self.settings.run_checks != NEVER
 
     @property
     def replaceable_checks(self) -> Collection[str]:
@@ -65,7 +65,7 @@ class PullState(NamedTuple):
         """Whether it gave no verdict, as an agent without its key does. Tests always give one."""
         result, check = self.results.get(name), self.target.facts.rules.checks[name]
         gave_no_verdict = result is not None and result.outcome == UNCHECKED and not result.facts
-        return gave_no_verdict and check.verdict != EXIT_CODE and self.target.lacks_secrets
+        return gave_no_verdict and not check.by_exit_code and self.target.lacks_secrets
 
     def judge(self) -> Report:
         target, facts, replaceable = self.target, self.target.facts, self.replaceable_checks
@@ -89,13 +89,13 @@ class PullState(NamedTuple):
         return None
 
     def _is_due(self, found: CheckResult) -> bool:
-        if not self.can_run(found.name) or found.name in self.results:
+        if not self.can_run(found.name) or found.name in self.results or found.fail_stands:
             return False
         if found.needs_run or found.finding.status not in (OPEN, WEAKENED):
             return True
         # Tests that passed on the pull request alone can fail once it is combined with other work.
         is_combined = self.target.head != self.settings.head
-        return is_combined and found.how == SIGNED and self.declared(found.name).verdict == EXIT_CODE
+        return is_combined and found.how == SIGNED and self.declared(found.name).by_exit_code
 
     def lacks_only_checks(self) -> bool:
         """Whether running the checks that are due could open every gate."""

@@ -82,7 +82,7 @@ class Client:
         ran = self.repo.run(*sandbox, sys.executable, Path(__file__).with_name("scripted_model.py"), plan, requests)
         assert ran.code == 0, ran.text
         last = dict(json.loads(requests.read_text()))
-        return Told(last["parent"], last.get("checker", ""), ran.text)
+        return Told(last.get("parent", ""), last.get("checker", ""), ran.text)
 
     def files(self):
         return {}

@@ -20,6 +20,7 @@ from pathlib import Path
 PORT = 8765
 CHECKER_MARK = "You check work that someone else did"
 ADVICE = "<the advised command>"
+OUTAGE = "<an error, from now on>"
 numbers = itertools.count(1)
 
 
@@ -93,6 +94,8 @@ class Model(BaseHTTPRequestHandler):
             whose = "checker" if CHECKER_MARK in body else "parent"
             self.server.requests.append([whose, body])
             queue = self.server.plan[whose]
+            if queue[:1] == [OUTAGE]:
+                return self.send_error(400, "usage limit reached")
             turn = queue.pop(0) if queue else turn
         tool, given = (None, turn) if isinstance(turn, str) else turn
         if tool == "wait_agent":

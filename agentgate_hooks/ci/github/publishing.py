@@ -38,7 +38,7 @@ def _annotate(outcome: Outcome, log: WorkflowLog) -> None:
             rest = f"{len(shown) - _MAX_PER_LEVEL + 1:,} more annotations do not fit here: see the summary."
             shown[_MAX_PER_LEVEL - 1 :] = [file_annotations.Annotation(level, "agentgate", rest)]
         for note in shown:
-            log.command(level, note.message, file=note.path, title=note.title)
+            log.command(level, note.message, file=note.path, line=str(note.line or ""), title=note.title)
 
 
 def _outputs(outcome: Outcome) -> str:
