@@ -117,6 +117,7 @@ class Result(NamedTuple):
     tree_after: str | None = None
     """The tree id with the `made` and `allowed` files as the check left them, if there are any."""
     findings: Sequence[Finding] = ()
+    seconds: float = 0
 
     @property
     def exit_code(self) -> int:

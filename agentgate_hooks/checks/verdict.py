@@ -12,6 +12,8 @@ from agentgate_hooks.policy.model import EXIT_CODE as EXIT_CODE
 PASS, FAIL, UNCHECKED, VOID = "pass", "fail", "unchecked", "void"
 MET, NOT_MET, COULD_NOT_CHECK, LEFT_OUT = "met", "not met", "could not check", "left out"
 INTERRUPTED, NOT_STARTED, NO_VERDICT, OUTAGE = "interrupted", "not-started", "no-verdict", "outage"
+NO_REPORT = "no-report"
+"""A test command exited with 0, but its runner's report does not bear that out."""
 MAX_BYTES = 8 * 2**20
 # How a shell reports a child that a signal ended.
 _SHELL_SIGNALS = ("SIGINT", "SIGILL", "SIGABRT", "SIGBUS", "SIGFPE", "SIGKILL", "SIGSEGV", "SIGTERM")
