@@ -182,3 +182,18 @@ def test_files_past_a_full_page_are_named_and_the_cut_is_announced(shop, ana):
         shown = terminal.finish().out
     assert "the changes to 21 more files, named below" in shown and "pay/many/519.txt (new file)" in shown
     assert "Not all of this work is shown" in shown
+
+
+def test_it_shows_authors_messages_line_counts_and_the_other_gates_checks(shop, ana):
+    repo = shop("""
+        checks: {tests: {run: "false", verdict: exit-code}}
+        gates: {payments: {paths: [pay/], approvals: 1}, code: {paths: ["**"], checks: [tests]}}
+    """)
+    repo.sh("""
+        printf 'a\\nb\\n' > pay/new.py; git add -A
+        git commit -q --author 'Robo <r@example.com>' -m 'Log payments' -m "$(printf 'Because \\033[2J')"
+        agentgate check tests || true
+    """)
+    shown = screen(ana, repo, "payments")
+    parts = ["Robo <r@example.com>", "Log payments", "the check tests: its verdict is fail", "2 files, +3"]
+    assert all(part in shown for part in [*parts, "pay/new.py (new file) +2 -0", r"Because \x1b[2J"]), shown

@@ -12,6 +12,7 @@ import click
 from agentgate_hooks.approvals.statement import APPROVE
 from agentgate_hooks.cli.screen import page as pages
 from agentgate_hooks.cli.screen.page import Page
+from agentgate_hooks.cli.screen.pager import Pager
 from agentgate_hooks.cli.screen.style import Formatter
 
 ID_DIGITS, MAX_NOTE = 6, 2000
@@ -40,12 +41,11 @@ class Reply(NamedTuple):
 def ask(page: Page, position: str, formatter: Formatter) -> Reply | None:
     """Return the answer, or None if the person leaves it for later. An answer can be typed under any screenful."""
     lines, choices = pages.lines(page, position, formatter), _choices(page, formatter)
-    height = _height(len(choices) + 2) or len(lines)
-    start, end = 0, min(height, len(lines))
-    _print(lines[:end])
+    pager = Pager(lines, _height(len(choices) + 3) or len(lines), formatter)
+    _print(pager.show_from(0))
     while True:
-        _print([*_position_hint(start, end, len(lines), formatter), *choices])
-        word, _, note = _read("> ").partition(" ")
+        _print([*pager.hints(), *choices])
+        word, _, note = (typed := _read("> ")).partition(" ")
         if len(word := word.lower()) >= ID_DIGITS and page.id.startswith(word):
             return Reply(APPROVE, note.strip())
         if word in ("q", "quit"):
@@ -55,20 +55,10 @@ def ask(page: Page, position: str, formatter: Formatter) -> Reply | None:
             if note or not choice.needs_note:
                 return Reply(choice.answer, note)
             _print(formatter.words("Nothing was sent: asking for changes needs a note.", "warning"))
-        elif span := _page_turn(word, start, end, height, len(lines)):
-            start, end = span
-            _print(lines[start:end])
-        elif word:
+        elif (shown := pager.obey(typed)) is not None:
+            _print(shown)
+        else:
             _print(formatter.words("That is not the start of the id, nor one of the choices.", "warning"))
-
-
-def _page_turn(word: str, start: int, end: int, height: int, total: int) -> tuple[int, int] | None:
-    if word == "b":
-        start = max(0, start - height)
-        return start, min(total, start + height)
-    if word in ("", "r") and end < total:
-        return end, total if word else min(total, end + height)
-    return None
 
 
 def _height(reserved: int) -> int:
@@ -76,12 +66,6 @@ def _height(reserved: int) -> int:
     rows = os.get_terminal_size(sys.stdout.fileno()).lines
     unpaged = os.environ.get("TERM", "dumb") == "dumb" or os.environ.get("PAGER") in ("", "cat")
     return 0 if unpaged or not rows else max(5, rows - reserved)
-
-
-def _position_hint(start: int, end: int, total: int, formatter: Formatter) -> list[str]:
-    if end < total:
-        return formatter.words(f"{total - end:,} more lines: Enter shows more, r all the rest, b goes back.", "warning")
-    return formatter.words("That is all. b goes back.", "faint") if start else []
 
 
 def _choices(page: Page, formatter: Formatter) -> list[str]:

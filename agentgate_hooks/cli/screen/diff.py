@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from itertools import chain
 
-from agentgate_hooks.cli.screen import contents
+from agentgate_hooks.cli.screen import contents, page
 from agentgate_hooks.cli.screen.contents import LineBudget
 from agentgate_hooks.git import patches, trees
 from agentgate_hooks.git.repo import Repo
@@ -46,13 +46,19 @@ def _batch(private: Repo, files: Sequence[Changed], budget: LineBudget) -> list[
     for file in files:
         texts = [blobs.get(oid, b"") for oid in _blobs(file) if oid]
         crlf = any(b"\n" in text for text in texts) and all(text.count(b"\n") == text.count(b"\r\n") for text in texts)
-        shown += budget.formatter.rule(f"{file.path} ({describe(file)}{', CRLF' if crlf and file in hunks else ''})")
+        about = describe(file) + (", CRLF" if crlf and file in hunks else "")
+        shown += page.file_heading(budget.formatter, file.path, about, _counts(hunks.get(file)))
         shown += notices[file] or budget.rows(_rows(hunks[file], crlf))
         if any(side and side.mode == trees.SUBMODULE for side in (file.old, file.new)):
             shown += budget.omit(f"the submodule's files, from {_commit(file.old)} to {_commit(file.new)}")
         elif any(text.startswith(_POINTER) for text in texts):
             shown += budget.omit("the file that this Git LFS pointer stands for")
     return shown
+
+
+def _counts(hunks: Sequence[str] | None) -> tuple[int, int] | None:
+    signs = [line[0] for line in hunks or ()]
+    return (signs.count("+"), signs.count("-")) if signs else None
 
 
 def _blobs(file: Changed) -> tuple[str | None, str | None]:

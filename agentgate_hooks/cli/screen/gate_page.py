@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from agentgate_hooks import messages, policy, record
@@ -14,14 +14,17 @@ from agentgate_hooks.approvals.statement import APPROVE, CHANGES, STOP, Statemen
 from agentgate_hooks.checks import reporting
 from agentgate_hooks.cli.screen import contents, diff, weakened_tests
 from agentgate_hooks.cli.screen.contents import LineBudget
-from agentgate_hooks.cli.screen.page import Choice, Page
+from agentgate_hooks.cli.screen.page import Choice, FileHeading, Page, line_counts
+from agentgate_hooks.cli.screen.style import Formatter
 from agentgate_hooks.gates import answers, base_policy
 from agentgate_hooks.gates.facts import Facts, GateTarget
 from agentgate_hooks.gates.values import OPEN, POLICY_GATE, GateResult
+from agentgate_hooks.git.history import Commit
 from agentgate_hooks.policy import Signer
 from agentgate_hooks.policy.durations import format_duration
 
 Field = tuple[str, str, str]
+_MAX_COMMITS, _MAX_MESSAGE, _MAX_SUBJECT = 100, 4000, 100
 
 
 class WorkChanged(Exception):
@@ -32,17 +35,22 @@ def make(
     facts: Facts,
     target: GateTarget,
     gate: GateResult,
+    others: Sequence[GateResult],
     person: Signer,
     asked: Mapping[str, Any],
     may_send_back: bool,
     budget: LineBudget,
 ) -> Page:
-    """Return the page. `asked` is the details of the request, if there is one."""
+    """Return the page. `others` are the change's other gates; `asked` is the details of any request."""
     last = _last_approval(facts, target, person)
+    body = (_change if target.kind == statement.CHANGE else _content)(facts, target, last, budget)
+    commits = _work_commits(facts) if target.kind == statement.CHANGE else []
     fields = [
         *_action(facts, target, asked),
+        *_history(facts, commits),
         ("Rule", _rule(target, facts), ""),
         *_checks(gate),
+        *_other_gates(gate, others),
         *_answers(gate, target, person),
         (
             "Expires",
@@ -50,9 +58,9 @@ def make(
             "",
         ),
         ("Id", target.id, ""),
-        *_files(target, last),
+        *_files(target, last, body),
     ]
-    body = (_change if target.kind == statement.CHANGE else _content)(facts, target, last, budget)
+    body += _messages(commits, budget.formatter)
     if target.gate == base_policy.tests_gate(facts.rules):
         body = [*weakened_tests.lines(facts, gate, budget), *body]
     choices = {"c": Choice(CHANGES, "ask for changes", needs_note=True)} if may_send_back else {}
@@ -75,6 +83,53 @@ def _action(facts: Facts, target: GateTarget, asked: Mapping[str, Any]) -> Itera
     if "command" in asked:
         yield "Command", f"{asked['command']}   (asked for in {asked.get('folder')})", "strong"
     yield "Project", facts.change.repo.root, ""
+
+
+def _work_commits(facts: Facts) -> list[Commit]:
+    """Return the change's commits, oldest first, less those that only add answers or verdicts."""
+    commits = reversed(facts.change.commits)
+    return [one for one in commits if not (one.touched and all(map(policy.is_evidence, one.touched)))]
+
+
+def _history(facts: Facts, commits: Sequence[Commit]) -> Iterator[Field]:
+    if authors := list(dict.fromkeys([*(one.author for one in commits), *facts.change.uncommitted.values()])):
+        yield "Authors" if authors[1:] else "Author", ", ".join(messages.truncate(authors, 5)), ""
+    subjects = [f"{one.oid[:7]} {_subject(one)}" for one in commits]
+    yield from _column("Commits", messages.truncate(subjects, 5))
+
+
+def _subject(commit: Commit) -> str:
+    return commit.message.strip().partition("\n")[0][:_MAX_SUBJECT].rstrip()
+
+
+def _column(label: str, lines: Sequence[str]) -> list[Field]:
+    return [("" if at else label, line, "") for at, line in enumerate(lines)]
+
+
+def _messages(commits: Sequence[Commit], formatter: Formatter) -> list[str]:
+    """Return the whole messages, unless their subjects above are all that they say."""
+    texts = [one.message.strip() for one in commits]
+    if len(texts) <= 5 and texts == [_subject(one) for one in commits]:
+        return []
+    shown = formatter.rule("Commit messages: their authors' words, checked by nobody", "warning")
+    for commit, text in zip(commits[:_MAX_COMMITS], texts, strict=False):
+        for at, line in enumerate(messages.truncate(text[:_MAX_MESSAGE].split("\n"), 40)):
+            shown += formatter.quoted(" " * 7 if at else commit.oid[:7], " ", line.removesuffix("\r"))
+    if more := len(commits[_MAX_COMMITS:]):
+        shown += formatter.words(f"and {messages.count(more, 'later commit')}", "faint")
+    return shown
+
+
+def _other_gates(gate: GateResult, others: Sequence[GateResult]) -> list[Field]:
+    """Return the state of the checks that only other gates name, and of those gates' approvals."""
+    own = {check.name for check in gate.checks}
+    findings = {check.name: check.finding for other in others for check in other.checks if check.name not in own}
+    lines = [(finding.reason, finding.status) for finding in findings.values()]
+    lines += [(f"{one.name}: {one.approval.reason}", one.approval.status) for one in others if one.approval.reason]
+    return [
+        ("" if at else "Also", text, "added" if status == OPEN else "warning")
+        for at, (text, status) in enumerate(lines)
+    ]
 
 
 def _rule(target: GateTarget, facts: Facts) -> str:
@@ -111,14 +166,22 @@ def _answers(gate: GateResult, target: GateTarget, person: Signer) -> Iterator[F
         yield "Flag", "this work is under your own name, so your yes is flagged self-approved", "warning"
 
 
-def _files(target: GateTarget, last: Statement | None) -> Iterator[Field]:
+def _files(target: GateTarget, last: Statement | None, body: Sequence[str]) -> Iterator[Field]:
     differing = ids.differing(last.files, target.files) if last else []
+    # Where a file is shown twice, the later heading is that of the whole change.
+    counts = {line.path: line.counts for line in body if isinstance(line, FileHeading)}
     described = [
-        f"{path} ({diff.describe(ids.changed(path, text))})" if target.kind == statement.CHANGE else path
+        f"{path} ({diff.describe(ids.changed(path, text))}){line_counts(counts.get(path))}"
+        if target.kind == statement.CHANGE
+        else path
         for path, text in target.files.items()
     ]
-    for at, line in enumerate(messages.truncate(described, 12)):
-        yield "" if at else "Files", line, ""
+    total = []
+    if len(described) > 1 and (known := [one for path in target.files if (one := counts.get(path))]):
+        added, removed = map(sum, zip(*known, strict=True))
+        part = "" if counts.keys() >= target.files.keys() else " in those shown"
+        total = [f"{len(described):,} files,{line_counts((added, removed))}{part}"]
+    yield from _column("Files", [*total, *messages.truncate(described, 12)])
     if last:
         names = ", ".join(messages.truncate(differing, 12)) or "nothing"
         yield "Since", f"your last yes, at {last.time}, this has changed: {names}", "warning" if differing else ""

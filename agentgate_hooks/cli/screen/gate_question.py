@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from agentgate_hooks import inbox, messages
 from agentgate_hooks.approvals import evidence
-from agentgate_hooks.approvals.statement import APPROVE, CHANGES, STOP
+from agentgate_hooks.approvals.statement import APPROVE, CHANGE, CHANGES, STOP
 from agentgate_hooks.cli import output
 from agentgate_hooks.cli.screen import dialogue, gate_page
 from agentgate_hooks.cli.screen.contents import LineBudget
@@ -122,9 +122,9 @@ def _show(asking: _Asking, view: _GateView, person: Person, position: str) -> Re
     facts, target, gate, destination = view
     rounds = recorded_answers.rounds(asking.project, gate.name, destination.line_of_work(asking.project))
     formatter, may_send_back = Formatter.of_terminal(), rounds < recorded_answers.MAX_ROUNDS
-    details = _request_details(asking, view)
+    details, others = _request_details(asking, view), _other_gates(asking, view)
     page = gate_page.make(
-        facts, target, gate, person.signer, details, may_send_back, LineBudget(formatter, asking.options.full)
+        facts, target, gate, others, person.signer, details, may_send_back, LineBudget(formatter, asking.options.full)
     )
     fields = list(page.fields)
     if rounds:
@@ -134,6 +134,14 @@ def _show(asking: _Asking, view: _GateView, person: Person, position: str) -> Re
         pushed = f", and pushed to {destination.remote}" if destination.remote else ""
         fields.append(("Answer", f"will be committed to the branch {destination.branch}{pushed}", ""))
     return dialogue.ask(page._replace(fields=fields), position, formatter)
+
+
+def _other_gates(asking: _Asking, view: _GateView) -> list[GateResult]:
+    """Return how the change's other gates stand. A costly command's gate is about no change."""
+    if view.target.kind != CHANGE:
+        return []
+    whole = view.destination._replace(scope=view.destination.scope._replace(only=()))
+    return [gate for gate in whole.preview(asking.project)[1].gates if gate.name != view.gate.name]
 
 
 def _request_details(asking: _Asking, view: _GateView) -> dict[str, object]:

@@ -14,6 +14,27 @@ class Choice(NamedTuple):
     needs_note: bool = False
 
 
+class FileHeading(str):
+    """The first line of a file's heading in a page's body. The reader can jump to it."""
+
+    text: str
+    path: str
+    counts: tuple[int, int] | None
+    """The lines added and removed, if the file's diff was made."""
+
+
+def file_heading(formatter: Formatter, path: str, about: str, counts: tuple[int, int] | None = None) -> list[str]:
+    title = f"{path} ({about}){line_counts(counts)}"
+    blank, first, *rest = formatter.rule(title)
+    heading = FileHeading(first)
+    heading.text, heading.path, heading.counts = title, path, counts
+    return [blank, heading, *rest]
+
+
+def line_counts(counts: tuple[int, int] | None) -> str:
+    return f" +{counts[0]:,} -{counts[1]:,}" if counts else ""
+
+
 class Page(NamedTuple):
     title: str
     id: str

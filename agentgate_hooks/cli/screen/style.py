@@ -19,6 +19,7 @@ _STYLES: dict[str, dict[str, Any]] = {
     "place": {"fg": "cyan"},
     "warning": {"fg": "yellow", "bold": True},
     "strong": {"bold": True},
+    "found": {"reverse": True},
     "faint": {"dim": True},
 }
 # Python calls these printable, but they take no room: fillers and variation selectors, bar the one that emoji use.
