@@ -1,11 +1,11 @@
 """agentgate's Python API. Nothing is imported until it is used: every hook call loads this file."""
 
 __version__ = "0.1.0"
-__all__ = ["Problem", "Result", "Step", "check", "checking", "fingerprint"]
+__all__ = ["Problem", "Report", "Result", "Step", "check", "checking", "fingerprint", "sign", "verify"]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from agentgate_hooks.api import Problem, Result, Step, check, checking, fingerprint
+    from agentgate_hooks.api import Problem, Report, Result, Step, check, checking, fingerprint, sign, verify
 else:
 
     def __getattr__(name: str) -> object:

@@ -1,4 +1,4 @@
-"""Checks for harnesses written in Python. Import these names from `agentgate_hooks`."""
+"""Checks and gates for harnesses written in Python. Import these names from `agentgate_hooks`."""
 
 from __future__ import annotations
 
@@ -11,15 +11,17 @@ from contextlib import closing, contextmanager
 from typing import Protocol
 
 from agentgate_hooks import policy
-from agentgate_hooks.checks import running, session, spec, verdict, verdict_parser
+from agentgate_hooks.checks import results, running, session, spec, verdict, verdict_parser
 from agentgate_hooks.checks.results import Result
+from agentgate_hooks.gates.values import Report, Scope
+from agentgate_hooks.git.index import of_next_commit
 from agentgate_hooks.git.location import Location
-from agentgate_hooks.git.repo import Repo, find
-from agentgate_hooks.messages import Problem
+from agentgate_hooks.git.repo import Repo, find, require
+from agentgate_hooks.messages import Problem, command
 from agentgate_hooks.state import State
 from agentgate_hooks.worktree import tree
 
-__all__ = ["Problem", "Result", "Step", "check", "checking", "fingerprint"]
+__all__ = ["Problem", "Report", "Result", "Step", "check", "checking", "fingerprint", "sign", "verify"]
 
 
 class _GitPythonRepo(Protocol):
@@ -59,9 +61,49 @@ def check(repo: Project, name: str) -> Result:
     with _signals_handed_back() as launch:
         if not isinstance(place, Repo):
             return running.run(place, project, terms, launch)
-        from agentgate_hooks.gates import run_checks, values
+        from agentgate_hooks.gates import run_checks
 
-        return run_checks.Work(place, project, values.Scope()).run(terms, launch)
+        return run_checks.Work(place, project, Scope()).run(terms, launch)
+
+
+def verify(
+    repo: Project = ".",
+    gates: Sequence[str] = (),
+    *,
+    staged: bool = False,
+    head: str | None = None,
+    base: str | None = None,
+) -> Report:
+    """Judge the gates, or those named, as `agentgate verify` does. It runs no check and asks nobody."""
+    from agentgate_hooks.gates import local
+
+    if staged and head is not None:
+        raise Problem("`staged` and `head` name different work.", (), "Give one of them.")
+    if "" in (head, base):  # it must not fall back to something that passes
+        raise Problem("`head` or `base` is empty.", (), "Give a revision, or None.")
+    place, project = _open(repo)
+    place = place if isinstance(place, Repo) else require(place.root)
+    only = [gates] if isinstance(gates, str) else list(gates)
+    scope = Scope(head, of_next_commit(place) if staged else None, base, only=only, commands=not (staged or head))
+    return local.evaluate(place, project, scope, "verify")
+
+
+def sign(repo: Project, result: Result, key: str | os.PathLike[str]) -> str:
+    """Write a check's verdict as a file signed with an agent's key. Return its path from the project's root.
+
+    What is signed is the record's verdict for that check and tree, so no edited or superseded result can be.
+    """
+    from agentgate_hooks.gates import signing
+
+    project, key_file = _open(repo)[1], os.fspath(key)
+    recorded = results.latest(project, result.name, result.tree_id) if result.name and result.tree_id else None
+    if not recorded or recorded.outcome != result.outcome:
+        step = "Sign the latest result of a named check of this project."
+        raise Problem("The record does not hold that verdict as its check's latest for that tree.", (), step)
+    if not signing.verdict_signer(project, key_file):
+        step = f"List it first: {command('enroll', 'NAME', '--agent')}"
+        raise Problem("The policy lists this key under no agent, so no gate would accept it.", [key_file], step)
+    return signing.sign_verdict(project, results.standing_fail(project, recorded) or recorded, key_file)
 
 
 @contextmanager
