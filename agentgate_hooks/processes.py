@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 _HAS_PROC = os.path.exists("/proc/self/stat")
 _PR_SET_CHILD_SUBREAPER = 36
+_EXEC_SECONDS = 1.0
 _adopting = False
 
 
@@ -40,10 +41,21 @@ def environment(pid: int) -> bytes:
     """Return a process's environment at its start, to search in; empty if it cannot be read."""
     if not _HAS_PROC:
         return b"".join(process.environment for process in _from_ps(True) if process.pid == pid)
+    deadline = time.monotonic() + _EXEC_SECONDS
     try:
-        return _read(pid, "environ")
+        # A process that is in the middle of an exec reads as having none.
+        while not (variables := _read(pid, "environ")) and not _has_no_environment(pid) and time.monotonic() < deadline:
+            time.sleep(0.001)
     except OSError:
         return b""
+    return variables
+
+
+def _has_no_environment(pid: int) -> bool:
+    fields = _read(pid, "stat").rpartition(b")")[2].split()
+    memory, code_start, environment_start, environment_end = (int(fields[at]) for at in (20, 23, 47, 48))
+    # Zombies and kernel threads have no memory. An exec sets the start of the code after the environment.
+    return memory == 0 or (code_start != 0 and environment_start == environment_end)
 
 
 def program_name(pid: int) -> str:

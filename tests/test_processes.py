@@ -29,3 +29,12 @@ def test_kill_all_leaves_none(sleeper):
     assert processes.kill_all(lambda: [pid for pid in processes.children() if pid == sleeper.pid], 10) == []
     with pytest.raises(ProcessLookupError):
         os.kill(sleeper.pid, 0)
+
+
+@pytest.mark.skipif(not processes._HAS_PROC, reason="needs /proc")
+def test_an_environment_is_read_while_its_process_execs():
+    again = 'exec sh -c "$0" "$0"'
+    with subprocess.Popen(["sh", "-c", again, again], env={**os.environ, "MARK": "a1b2"}) as child:
+        missed = sum(b"MARK=a1b2" not in processes.environment(child.pid) for _ in range(300))
+        child.kill()
+    assert missed == 0
