@@ -5,7 +5,7 @@ NPM := $(CURDIR)/.cache/npm
 RUNNERS := $(CURDIR)/.cache/runners
 PIP := -m pip --quiet --disable-pip-version-check
 
-.PHONY: demo test lint test-clients bench lock schema fuzz
+.PHONY: demo test lint test-clients bench lock schema plugins fuzz
 
 demo: $(INSTALLED)/bin/agentgate
 	PATH="$(INSTALLED)/bin:$$PATH" sh examples/demo.sh
@@ -41,6 +41,10 @@ schema: .venv/ready
 	$(BIN)/python -c 'import json, agentgate_hooks.policy.schema as d; print(json.dumps(d.POLICY, indent=2))' \
 		> docs/policy.schema.json
 
+plugins: .venv/ready
+	$(BIN)/python -c 'from pathlib import Path; from agentgate_hooks.install.harnesses import plugin_files; \
+		[Path(path).write_text(text) for path, text in plugin_files().items()]'
+
 lock: .venv/ready
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.10 --no-header --no-annotate \
 		--group dev pyproject.toml -o requirements-dev.txt
@@ -54,6 +58,7 @@ lock: .venv/ready
 	touch $@
 
 $(NPM)/ready: tests/clients/package.json
+	@node -e 'process.exit(parseInt(process.versions.node) < 22 ? 1 : 0)' || { echo 'The clients need Node 22 or later.'; exit 1; }
 	mkdir -p $(NPM)
 	cp $< $(NPM)
 	npm install --silent --ignore-scripts --prefix $(NPM)

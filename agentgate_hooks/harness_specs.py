@@ -37,6 +37,7 @@ class HarnessSpec:
         moved_by: tuple[str, str] = ("", ""),
         plugin_hooks: str = "",
         checker_header: str = "",
+        checker_footer: str = "",
         trust: str = "",
         user_trust: str = "",
     ) -> None:
@@ -53,8 +54,10 @@ class HarnessSpec:
         """The hooks of the plugin that agentgate's own repository offers for it."""
         self.events = events
         """The events to hook, each with its tool matcher ("" for all). The first comes before a shell command."""
-        self.checker, self.checker_header = checker, checker_header
-        """The file of the subagent `checker`, if any, and more front matter. Other subagents are in its folder."""
+        self.checker = checker
+        """The file that defines the subagent `checker`, if any. The project's other subagents are in its folder."""
+        self.checker_header, self.checker_footer = checker_header, checker_footer
+        """What this harness needs in that file's front matter, and after its instructions."""
         self.signs = signs
         """Files of the project, folders of the user (~) and programs that show that it is in use."""
         self.shell_variables = shell_variables
@@ -264,7 +267,7 @@ HARNESSES = (
             **_SESSION_EVENTS,
         },
         checker=".qwen/agents/checker.md",
-        checker_header="background: false\n",
+        checker_footer="\n${hook_context}\n",  # where it puts what a hook tells the subagent
         signs=(".qwen", "QWEN.md", "~/.qwen", "qwen"),
         shell_variables=("QWEN_CODE", "QWEN_CODE_SESSION_ID"),
         project_variable="QWEN_PROJECT_DIR",

@@ -15,9 +15,8 @@ if TYPE_CHECKING:
 
 def handle(event: Event, adapter: Adapter, clock: Clock) -> Reply:
     hook = Hook(event, adapter, clock)
-    if (
-        hook.is_repeat and event.kind != events.BEFORE_TOOL
-    ):  # a call is judged again, so that no repeat lets one through
+    # A repeated call is judged again, so that a mistake about repeats can never let one through.
+    if hook.is_repeat and event.kind != events.BEFORE_TOOL:
         return Reply()
     adapter.mark_shell(event)
     _collect_outbox(hook.project)

@@ -83,7 +83,7 @@ class Harness:
             yield event, {"matcher": matcher, **entry} if matcher else entry
 
     def checker_text(self) -> str:
-        prompt = _resource("checker.md")
+        prompt = _resource("checker.md") + self.spec.checker_footer
         if self.checker.endswith(".toml"):
             description = json.dumps(_DESCRIPTION)
             return f"name = \"checker\"\ndescription = {description}\ndeveloper_instructions = '''\n{prompt}'''\n"
