@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 import subprocess
+import sys
 
 from agentgate_hooks.git.disk import Disk
 from agentgate_hooks.git.index import Index
@@ -16,6 +17,8 @@ from agentgate_hooks.messages import UNCHECKED, Problem
 
 def read_only(place: Repo | Location) -> list[str]:
     """The words to put before a command. Raises Problem where the mount cannot be made."""
+    if sys.platform != "linux":  # bubblewrap exists nowhere else, and the fingerprint still voids any change
+        return []
     program = shutil.which("bwrap")
     if program is None:
         step = "Install it (on Debian: apt install bubblewrap), or check without read-only."

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+from agentgate_hooks import spelling
+
 
 class Location:
     """A worktree and its git folders, or a plain folder, which has none."""
@@ -13,7 +15,7 @@ class Location:
 
 
 def locate(folder: str) -> Location:
-    start = root = os.path.realpath(folder)
+    start = root = spelling.real(folder)
     while (git_dir := _git_dir(root)) is None:
         if root == os.path.dirname(root):
             return Location(start)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from agentgate_hooks import spelling
 from agentgate_hooks.git.location import locate
 from agentgate_hooks.guard import wildcards, writes
 from agentgate_hooks.guard.model import Decision, ToolCall
@@ -152,7 +153,7 @@ def _on_path(tools: Sequence[str], path: str, *, needs_allow: bool, whole_tool: 
     spellings = [os.path.normpath(path)]
     if UNKNOWN not in path:
         end = "/" if os.path.isdir(path) else ""
-        spellings = list(dict.fromkeys([os.path.realpath(path) + end, spellings[0] + end]))
+        spellings = list(dict.fromkeys([spelling.real(path) + end, spellings[0] + end]))
     return _Action(tools, _PATH, spellings, needs_allow=needs_allow, whole_tool=whole_tool)
 
 
@@ -226,7 +227,7 @@ class _Rule:
     def _matches_path(self, path: str, root: str, widely: bool) -> bool:
         anchor, pattern = patterns.split_anchor(self.pattern)
         if anchor != ".":
-            folders = [os.path.realpath(os.path.expanduser(anchor))]
+            folders = [spelling.real(os.path.expanduser(anchor))]
         elif self.pattern.startswith("/") or (widely and not path.startswith(f"{root}/")):
             folders = [root, "/"]  # it may be meant as an absolute path, or for a file of that name anywhere
         else:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from agentgate_hooks import harness_specs
+from agentgate_hooks import harness_specs, spelling
 from agentgate_hooks.guard.subcommands import ANY, DISTINCTIVE, SUBCOMMANDS, UNLISTED, split_global_options
 from agentgate_hooks.shell.rough import TO_NOWHERE, names_in, words_of
 
@@ -89,8 +89,8 @@ def _names_settings_folder(text: str) -> bool:
 
 def could_lose_work(text: str) -> bool:
     """Whether text, which may also be broken JSON, could hold a git command that loses work."""
-    for spelling in {text, text.replace("\\n", "\n").replace("\\t", " ").replace('":', '" ')}:
-        words, quotes = words_of(spelling), any(char in text for char in "$`=")
+    for variant in {text, text.replace("\\n", "\n").replace("\\t", " ").replace('":', '" ')}:
+        words, quotes = words_of(variant), any(char in text for char in "$`=")
         calls = after_git(words)
         if any(_could_lose(rest, quotes) for rest in calls) or (not calls and "--hard" in words and "reset" in words):
             return True
@@ -122,11 +122,11 @@ def may_remove_vital(text: str, folder: str, project: str) -> bool:
         word in ("find", "rimraf") or (word[0] == "-" and "r" in word) or "$" in word for word in words_of(text)
     ):
         return False
-    vital = [os.path.realpath(path) for path in (project, os.path.expanduser("~"))]
+    vital = [spelling.real(path) for path in (project, os.path.expanduser("~"))]
     for name in names_in(text):
         if name in ("cd", "pushd", "find") or ".." in name or any(char in name for char in "$~*?[{\\\0"):
             return True
-        path = os.path.realpath(os.path.join(folder, name))
+        path = spelling.real(os.path.join(folder, name))
         if any(f"{it}/".startswith(os.path.join(path, "")) for it in vital) or os.path.lexists(f"{path}/.git"):
             return True
     return False

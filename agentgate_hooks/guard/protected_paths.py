@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from agentgate_hooks import state
+from agentgate_hooks import spelling, state
 from agentgate_hooks.git.location import locate
 from agentgate_hooks.harness_specs import HARNESSES, SETTINGS_FILES
 from agentgate_hooks.hook_specs import BEGIN, GIT_HOOKS
@@ -29,16 +29,14 @@ class ProtectedPaths:
 
     def refuse_writing(self, paths: Iterable[str], whole_folders: bool = False) -> Problem | None:
         for path in paths:
-            folder, name = os.path.split(path)
-            known = os.path.join(os.path.realpath(folder), name)
-            for spelling in dict.fromkeys((known, os.path.realpath(path))):
-                if what := self._describe(spelling) or (whole_folders and self._describe_content(spelling)):
+            for known in dict.fromkeys((spelling.of_entry(path), spelling.real(path))):
+                if what := self._describe(known) or (whole_folders and self._describe_content(known)):
                     return refuse(f"An agent may not change {what}.", path)
         return None
 
     def _describe(self, path: str) -> str | None:
         """Return what a protected file is, in words for a refusal; None for any other file."""
-        if any(os.path.realpath(os.environ.get(name) or "/") == path for name in _AGENTS_OWN_FILES):
+        if any(spelling.real(os.environ.get(name) or "/") == path for name in _AGENTS_OWN_FILES):
             return None
         folded = f"{path.lower()}/"  # macOS ignores case
         if "/.agentgate/" in folded and self._in_project(path[: folded.rindex("/.agentgate/")]):
@@ -103,12 +101,12 @@ def _user_settings() -> list[str]:
     """Return the harnesses' user-level settings. One that is a link, as into someone's dotfiles, has both its names."""
     paths = [path for spec in HARNESSES for path in spec.with_fallbacks(spec.user_settings_path())]
     paths += [os.path.expanduser(f"~/{path}") for spec in HARNESSES for path in spec.other_settings]
-    named = [os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path)) for path in paths]
-    return [*named, *map(os.path.realpath, filter(os.path.islink, named))]
+    named = list(map(spelling.of_entry, paths))
+    return [*named, *map(spelling.real, filter(os.path.islink, named))]
 
 
 def _in_state(path: str, folder: str) -> bool:
-    own = f"{os.path.realpath(folder).lower()}/"
+    own = f"{spelling.real(folder).lower()}/"
     if not f"{path.lower()}/".startswith(own):
         return False
     around = locate(os.path.dirname(path))  # an item's worktree may live in there

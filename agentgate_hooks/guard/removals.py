@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import os
 
-from agentgate_hooks import messages, state
+from agentgate_hooks import messages, spelling, state
 from agentgate_hooks.git import disk
 from agentgate_hooks.git.location import locate
 from agentgate_hooks.guard.git_args.reader import GitReader
@@ -42,13 +42,12 @@ def removed(command: Command) -> list[str]:
 
 def _target(command: Command, word: str) -> str:
     """Return what a word names. A link is removed itself, unless a slash follows it."""
-    folder, name = os.path.split(command.path(word))
-    return os.path.realpath(command.path(word)) if word.endswith("/") else os.path.join(os.path.realpath(folder), name)
+    return spelling.real(command.path(word)) if word.endswith("/") else spelling.of_entry(command.path(word))
 
 
 def refuse_vital(line: GitReader, project_folder: str) -> messages.Problem | None:
     """Refuse to remove the project, a folder above it, or the home folder."""
-    location, home = locate(project_folder), os.path.realpath(os.path.expanduser("~"))
+    location, home = locate(project_folder), spelling.real(os.path.expanduser("~"))
     vital = {home: "the home folder"}
     if location.common_dir:
         vital |= dict.fromkeys([location.common_dir.removesuffix("/.git"), location.root], "the project")

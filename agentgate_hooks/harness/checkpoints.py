@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from agentgate_hooks import messages, state
+from agentgate_hooks import messages, spelling, state
 from agentgate_hooks.git.location import locate
 from agentgate_hooks.guard.prefilter import may_remove
 from agentgate_hooks.harness import tools
@@ -35,6 +35,8 @@ class Checkpoint:
         self._reply: Reply | None = None
         self._too_large: list[str] = []
         enabled = Checkpoints().enabled and context.session != PROBE_SESSION
+        if context.is_repeat and not (call and may_remove(call.command or "")):  # a removal is judged by its checkpoint
+            enabled = False
         self._needed = enabled and not (call and _only_reads(call)) and bool(locate(context.project.root).git_dir)
         self._paths = _edited_files(call, context.project.root) if call and self._needed else None
         if self._needed and self._paths is None:
@@ -102,8 +104,7 @@ def _edited_files(call: ToolCall, root: str) -> list[str] | None:
         return None
     found = set()
     for path in call.paths:  # the tool may replace a link, or write through it
-        folder, name = os.path.split(path)
-        found |= {os.path.join(os.path.realpath(folder), name), os.path.realpath(path)}
+        found |= {spelling.of_entry(path), spelling.real(path)}
     inside = [path.removeprefix(f"{root}/") for path in found if path.startswith(f"{root}/")]
     return sorted(path for path in inside if not path.startswith(".git/"))
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 import time
 
-from agentgate_hooks import fast_stdlib, messages, state
+from agentgate_hooks import fast_stdlib, messages, spelling, state
 from agentgate_hooks.harness import tools
 from agentgate_hooks.harness.adapter import BY_ENCLOSING_CALL, BY_ID, BY_SESSION
 from agentgate_hooks.shell import read_only, rough
@@ -169,7 +169,7 @@ def _written_paths(subagent: Subagent, call: ToolCall) -> list[str]:
     if not call.writes:
         return []
     root = os.path.join(subagent.root, "")
-    return [path.removeprefix(root) for path in map(os.path.realpath, call.paths) if path.startswith(root)]
+    return [path.removeprefix(root) for path in map(spelling.real, call.paths) if path.startswith(root)]
 
 
 def may_write_unnamed_files(call: ToolCall) -> bool:

@@ -29,7 +29,8 @@ _IN_QUOTES = r"""\\.|\$[({]|[`"]"""
 _ZSH_VARIABLE = r"(?P<variable>\$[=~^]+\w+|\$[A-Za-z_]\w*(?:\[[^]$`\n]{0,99}\]|:[aAehlqQrtu]))"
 _ZSH_GLOB = r"(?P<glob>(?<=[^\s$<>=;&|(){`])\([^()$`\n]{1,200}\)|(?<=[^\s;&|(] )\([^\s()|$`]*\|[^\s()$`]*\)|<\d*-\d*>)"
 _ZSH_OPERATOR = r"(?P<operator>(?:&>>?|>>?&?)[!|]|>>&|(?<![&|])&[!|]|(?<= )=(?=\())"
-_ZSH_IN_CODE = f"{_ZSH_VARIABLE}|{_ZSH_GLOB}|{_ZSH_OPERATOR}|{_IN_CODE}"
+_ZSH_CLOSING_BRACE = r"(?P<brace>(?<=[^\s;&{] )\}(?![^\s;&|)]))"
+_ZSH_IN_CODE = f"{_ZSH_VARIABLE}|{_ZSH_GLOB}|{_ZSH_OPERATOR}|{_ZSH_CLOSING_BRACE}|{_IN_CODE}"
 _ZSH_IN_QUOTES = f"{_ZSH_VARIABLE}|{_IN_QUOTES}"
 _ZSH_OPERATORS = {">>&": "&>>", "=": "<"}
 # The tree drops a lone dash before a brace, and takes a brace that starts a command's name for a group.
@@ -52,6 +53,8 @@ def _for_bash(found: re.Match[str]) -> str:
     """Return what stands for one of zsh's own forms."""
     if found.lastgroup == "operator":
         return _ZSH_OPERATORS.get(found[0], found[0].rstrip("!|"))
+    if found.lastgroup == "brace":  # it ends a group without the semicolon that bash needs
+        return "; }"
     return ZSH_GLOB if found.lastgroup == "glob" else HOLE
 
 

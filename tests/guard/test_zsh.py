@@ -31,6 +31,8 @@ LOSES_IN_ZSH = [
     "=git checkout -- src",
     "repeat 1 nocorrect git checkout -- src",
     "git checkout -- src &! sleep 0.2",
+    "{ git checkout -- src }",
+    "() { git checkout -- src }",
     "zsh -fc 'git checkout -- **/*.py'",
 ]
 HARMLESS = [

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from functools import cached_property
 
+from agentgate_hooks import spelling
 from agentgate_hooks.git.location import Location, locate
 from agentgate_hooks.guard.git_args.options import Options
 from agentgate_hooks.guard.subcommands import NOT_KNOWN, SUBCOMMANDS, UNLISTED, split_global_options
@@ -74,9 +75,9 @@ class GitCall:
         found = locate_any(known)
         git_dir, root = (self.variables.get(name, UNKNOWN) for name in ("GIT_DIR", "GIT_WORK_TREE"))
         if UNKNOWN not in git_dir:
-            found = _location_of(os.path.realpath(resolve(known, git_dir)), os.path.realpath(known))
+            found = _location_of(spelling.real(resolve(known, git_dir)), spelling.real(known))
         if UNKNOWN not in root:
-            found.root = os.path.realpath(resolve(known, root))
+            found.root = spelling.real(resolve(known, root))
         return found
 
     @property
@@ -108,7 +109,7 @@ class GitCall:
 
 def locate_any(folder: str) -> Location:
     """Return the repository around a folder, or the folder itself if it is a bare repository."""
-    found, folder = locate(folder), os.path.realpath(folder)
+    found, folder = locate(folder), spelling.real(folder)
     return _location_of(folder, folder) if _is_git_dir(folder) and found.git_dir != folder else found
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from agentgate_hooks import state
+from agentgate_hooks import spelling, state
 from agentgate_hooks.git.location import Location, locate
 from agentgate_hooks.guard.git_args.call import GitCall, canonical_key, locate_any
 from agentgate_hooks.shell.commands import UNKNOWN
@@ -73,7 +73,7 @@ class Repositories:
         url = (self.setting(call, f"remote.{remote}.url") or remote).removeprefix("file://")
         if UNKNOWN in url or ":" in url:
             return None
-        folder = os.path.realpath(os.path.join(call.location.root, url))
+        folder = spelling.real(os.path.join(call.location.root, url))
         location = locate_any(folder)
         return self.open(location) if location.git_dir and location.root == folder else None
 

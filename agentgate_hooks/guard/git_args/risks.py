@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from agentgate_hooks import spelling
 from agentgate_hooks.guard.git_args.call import GitCall, is_git
 from agentgate_hooks.shell.commands import UNKNOWN, Command
 
@@ -32,7 +33,7 @@ def overwritten(command: Command) -> list[str]:
             if word.startswith("--output=") or word == "--output" or (word, call.subcommand) == ("-o", "archive"):
                 paths.append(call.path(word.partition("=")[2] or following))
     return [
-        path if UNKNOWN in path else os.path.realpath(path) for path in paths if UNKNOWN in path or os.path.isfile(path)
+        path if UNKNOWN in path else spelling.real(path) for path in paths if UNKNOWN in path or os.path.isfile(path)
     ]
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from functools import cached_property
 
+from agentgate_hooks import spelling
 from agentgate_hooks.git import reflog, refs, trees, worktrees
 from agentgate_hooks.git.background import in_background
 from agentgate_hooks.git.repo import Repo
@@ -78,6 +79,6 @@ class History:
         if not os.path.isdir(os.path.join(self.repo.common_dir, "worktrees")):
             return {}
         return {
-            os.path.realpath(worktree.path): worktree.branch or worktree.commit or ""
+            spelling.real(worktree.path): worktree.branch or worktree.commit or ""
             for worktree in worktrees.listing(self.repo)
         }

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 
+from agentgate_hooks import spelling
 from agentgate_hooks.guard.git_args.call import GitCall
 from agentgate_hooks.guard.loss.worktree import Worktree
 from agentgate_hooks.shell.commands import UNKNOWN
@@ -66,12 +67,13 @@ class Pathspecs:
         root = self._worktree.root
         if word == EVERYTHING:
             return "."
+        word = spelling.composed_in(self._folder, word)
         if not os.path.isabs(word):
             return os.path.relpath(self._folder + word, root)
-        if os.path.realpath(word) == root:
+        if spelling.real(word) == root:
             return "."
         folder, name = os.path.split(word)
-        return os.path.relpath(os.path.join(os.path.realpath(folder), name), root)
+        return os.path.relpath(os.path.join(spelling.real(folder), name), root)
 
     def __call__(self, path: str) -> bool:
         if self.patterns:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from agentgate_hooks import state
+from agentgate_hooks import spelling, state
 from agentgate_hooks.git.location import Location, locate
 from agentgate_hooks.guard.git_args.call import GitCall
 from agentgate_hooks.guard.git_args.reader import GitReader
@@ -123,7 +123,7 @@ class Simulator:
         sim, statuses = before.copy(), {SUCCEEDS, _UNLIKELY}
         made = call.new_repository
         if made and UNKNOWN not in made and not os.path.lexists(os.path.join(made, ".git")):
-            sim.new_roots |= {os.path.realpath(made)}
+            sim.new_roots |= {spelling.real(made)}
         locations = [
             it for it in self._locations(call) if it.root in self.cache.added or _exists(before, it, call.folder)
         ]
@@ -153,13 +153,13 @@ class Simulator:
     def _locations(self, call: GitCall) -> list[Location]:
         """Return the repositories in which a command may run. An unknown folder may be any of those nearby."""
         for root, added in self.cache.added.items():
-            if f"{os.path.realpath(call.folder.partition(UNKNOWN)[0])}/".startswith(f"{root}/"):
+            if f"{spelling.real(call.folder.partition(UNKNOWN)[0])}/".startswith(f"{root}/"):
                 return [self.cache.add(root, added)]
         found = [call.location]
         if call.cwd_unknown:
             start = call.folder.partition(UNKNOWN)[0]
             # Only what stands for a whole name may be an absolute path.
-            start = "" if start.endswith("/") or start == call.folder else os.path.realpath(start)
+            start = "" if start.endswith("/") or start == call.folder else spelling.real(start)
             found += [it for it in [locate(self.line.folder)] if it.root.startswith(start)]
             if not any(location.git_dir for location in found):
                 siblings = (os.path.join(found[0].root, name) for name in state.names(found[0].root))
@@ -169,7 +169,7 @@ class Simulator:
 
 def _exists(sim: SimState, location: Location, folder: str) -> bool:
     """Whether a folder is in a repository that was there before the line."""
-    inside = os.path.join(os.path.realpath(folder.partition(UNKNOWN)[0]), "")
+    inside = os.path.join(spelling.real(folder.partition(UNKNOWN)[0]), "")
     new_roots = any(inside.startswith(f"{root}/") and len(root) >= len(location.root) for root in sim.new_roots)
     return location.git_dir is not None and os.path.isdir(location.root) and not new_roots
 

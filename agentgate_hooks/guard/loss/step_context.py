@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Sequence
 
+from agentgate_hooks import spelling
 from agentgate_hooks.git import history, refs, revisions
 from agentgate_hooks.git.location import Location
 from agentgate_hooks.guard.git_args.call import GitCall
@@ -47,7 +48,7 @@ class StepContext:
         """The command's folder from the root: empty, UNKNOWN, or ending in a slash."""
         if self.call.cwd_unknown:
             return UNKNOWN
-        folder = os.path.join(os.path.realpath(self.call.folder), "")
+        folder = os.path.join(spelling.real(self.call.folder), "")
         return folder[len(self.real.disk.root) :] if folder.startswith(self.real.disk.root) else ""
 
     def paths(self, words: Sequence[str], widest: bool = True) -> Pathspecs:
@@ -63,8 +64,7 @@ class StepContext:
 
     def relative(self, path: str) -> str | None:
         """Load a path and return it from the root, or return None if it is outside the worktree."""
-        folder, name = os.path.split(path)
-        resolved = os.path.join(os.path.realpath(folder), name)
+        resolved = spelling.of_entry(path)
         inside = resolved[len(self.real.disk.root) :]
         if not resolved.startswith(self.real.disk.root) or ".git" in inside.split("/"):
             return None

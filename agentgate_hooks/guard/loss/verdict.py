@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from agentgate_hooks import messages
+from agentgate_hooks import messages, spelling
 from agentgate_hooks.git import versions
 from agentgate_hooks.guard.git_args import risks
 from agentgate_hooks.guard.git_args.call import GitCall
@@ -98,8 +98,8 @@ def snapshot_command(text: str) -> str:
 def _facts(loss: Loss, folder: str) -> Iterator[str]:
     """Yield the line of a refusal that names one loss."""
     real = loss.worktree
-    inside = f"{os.path.realpath(folder)}/".startswith(real.disk.root)
-    where = "" if inside else os.path.relpath(real.root, os.path.realpath(folder)) + "/"
+    inside = f"{spelling.real(folder)}/".startswith(real.disk.root)
+    where = "" if inside else os.path.relpath(real.root, spelling.real(folder)) + "/"
     paths = ", ".join(messages.truncate([where + path for path in loss.lost], 5))
     if loss.kind == losses.STASHED:
         entry = versions.describe(real.repo, loss.content).partition(" ")[2]

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable
 from functools import cached_property
 
-from agentgate_hooks import state
+from agentgate_hooks import spelling, state
 from agentgate_hooks.git import ignore, refs, trees
 from agentgate_hooks.git.disk import Disk
 from agentgate_hooks.git.index import Index, Listing
@@ -141,7 +141,12 @@ class Worktree:
         self.committed.update(new)
         self.files.update(new)
         for path in [path for path, oid in new.items() if oid is None]:
-            self._read_disk(path)
+            listed = spelling.of_entry(self.disk.root + path) if self.disk.status(path) else self.disk.root + path
+            if listed == self.disk.root + path:
+                self._read_disk(path)
+            else:  # the file system takes another file's name for this one
+                self.blockers[path] = [listed.removeprefix(self.disk.root)]
+                self.load_path(self.blockers[path][0])
 
     def load_untracked(self, ignored_too: bool = False) -> list[str]:
         """Load the untracked files, and return their paths."""

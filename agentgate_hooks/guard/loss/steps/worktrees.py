@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 
+from agentgate_hooks import spelling
 from agentgate_hooks.git.location import locate
 from agentgate_hooks.guard.loss.sim_state import CommandFails
 from agentgate_hooks.guard.loss.step_context import StepContext
@@ -50,7 +51,7 @@ def _add(context: StepContext, path: str, start: str | None) -> None:
     if options.has("b", "B") or (name and not start and not exists):
         set_ref(context, branch, target, force=options.has("B"))
     if UNKNOWN not in path and not os.path.lexists(os.path.join(path, ".git")):
-        inner = context.inside(context.cache.add(os.path.realpath(path), context.real))
+        inner = context.inside(context.cache.add(spelling.real(path), context.real))
         inner.checkout.head = branch if context.refs.get(branch) else target
         tree = inner.tree(inner.head)
         inner.checkout.index, inner.checkout.files = dict(tree), dict(tree)
@@ -65,7 +66,7 @@ def worktree(context: StepContext) -> None:
         context.may_fail = True
         path = context.call.path(words[0])
         for root in list(context.refs.real.worktrees)[1:]:  # the main one cannot be removed
-            named = UNKNOWN in path or root == os.path.realpath(path) or root.endswith(f"/{words[0].rstrip('/')}")
+            named = UNKNOWN in path or root == spelling.real(path) or root.endswith(f"/{words[0].rstrip('/')}")
             if named and (location := locate(root)).root == root and location.git_dir:
                 inner = context.inside(location)
                 if _remove_files(inner, options.has("force")):
