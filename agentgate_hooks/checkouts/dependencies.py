@@ -8,15 +8,18 @@ from __future__ import annotations
 
 import glob
 import os
+import re
 import shutil
 from collections.abc import Callable, Collection, Iterator
 from functools import partial
 
 from agentgate_hooks import state
 from agentgate_hooks.checkouts.ignored import Ignored
+from agentgate_hooks.worktree import build_output
 
 _MAX_COPIED = 200 * 2**20
 _MAX_SCRIPT = 2**16
+_MAX_MANIFEST = 2**20
 _NODE_CACHES = (".cache", ".vite", ".vite-temp", ".vitest", ".tmp")
 
 
@@ -38,6 +41,16 @@ def provide(root: str, checkout: str, ignored: Ignored, left_out: Collection[str
             except (FileNotFoundError, FileExistsError, NotADirectoryError, PermissionError):
                 continue  # it went meanwhile, a tracked file is in its way, or the user's tests cannot read it either
     return list(ways)
+
+
+def link_siblings(root: str, checkout: str) -> None:
+    """Link the folders beside the project that its manifests name, as in `path = "../library"`."""
+    manifests = (os.path.join(checkout, name) for name in (*build_output.MANIFESTS, "go.work", "requirements.txt"))
+    texts = (os.fsdecode(state.read_start(file, _MAX_MANIFEST)) for file in manifests if os.path.isfile(file))
+    for name in re.findall(r"\.\./(\w[\w.-]*)", "\n".join(texts)):
+        source, target = (os.path.join(os.path.dirname(folder), name) for folder in (root, checkout))
+        if os.path.isdir(source) and not os.path.lexists(target):
+            os.symlink(source, target)
 
 
 def _files(root: str, paths: list[str]) -> Iterator[tuple[str, Callable[[str, str], object]]]:

@@ -60,6 +60,7 @@ class Checkout:
     def __init__(self, source: Repo, folder: str, files: ignored.Ignored) -> None:
         self.source, self.folder, self.ignored = source, folder, files
         self._setup_file = os.path.join(folder, "setup.json")
+        self._environments = os.path.join(folder, "environments")
         main = locate(os.path.dirname(source.common_dir))
         name = os.path.basename(main.root if main.common_dir == source.common_dir else source.root)
         self.root = os.path.join(folder, "tree", name or "project")  # tools name things after the folder
@@ -82,6 +83,9 @@ class Checkout:
             repo, is_set_up = _check_out(self.source, self.root, tree, ()), False
         provided = dependencies.provide(self.source.root, self.root, self.ignored, left_out)
         mirror.ignore(repo, provided)
+        dependencies.link_siblings(self.source.root, self.root)
+        if not (setup and is_set_up):  # otherwise they hold what `setup` installed
+            state.remove(self._environments)
         if not is_set_up and setup:
             copied = set(mirror.other_files(repo)) - {*self.ignored.environments, *self.ignored.node_modules}
             run_setup()
@@ -103,9 +107,9 @@ class Checkout:
         moves = {self.source.root: self.root}
         for active in python_imports.active_environments(variables):
             if not f"{active}/".startswith(f"{self.source.root}/"):
-                moves[active] = os.path.join(self.folder, "environments", state.short_name(active))
-                state.remove(moves[active])
-                dependencies.python_environment(active, moves[active])
+                moves[active] = os.path.join(self._environments, state.short_name(active))
+                if not os.path.exists(moves[active]):
+                    dependencies.python_environment(active, moves[active])
 
         def moved(path: str) -> str:
             old = next((old for old in moves if f"{path}/".startswith(f"{old}/")), None)

@@ -59,6 +59,7 @@ _SUPPORT = r"(?i)\.(snap|ambr|golden)$|(^|/)test[-_.]?(utils?|helpers?|support)(
 _PROSE = r"(?i)(^|/)(readme|license)[^/]*$|(^|/)\.git(ignore|keep|attributes)$"
 _SKIP = (
     r"\bSkipTest\b|\bpytest\.(?:skip|xfail|importorskip|exit)\b|\bfrom _?pytest\b.*(?:[sS]kip|xfail)|\bTEST_RUNNER\b"
+    r"|\bprocess\.(?:reallyE|e)xit\((?![1-9])"  # node reports on a file that exits midway as if it had no more tests
 )
 _INLINE_TESTS = {".rs": r"#\[(\w+::)*(test|rstest)\b|cfg\(test\)|^\s*//[/!].*```", ".py": r"^\s*>>> "}
 

@@ -100,3 +100,18 @@ def test_a_submodule_is_checked_as_the_commit_has_it(cart):
     assert (cart.status(*HEAD), cart.read("library/state")) == ("open", "bad\n")
     cart.sh("git -C library commit -qam bad; git commit -qam bad; echo good > library/state")
     assert cart.status(*HEAD) == "failed"
+
+
+def test_what_setup_installs_into_an_outside_environment_is_kept(cart, monkeypatch):
+    environment(cart, "../env", "")
+    monkeypatch.setenv("VIRTUAL_ENV", str(cart.path.parent / "env"))
+    cart.publish("test -e $VIRTUAL_ENV/new", gates=f"{CODE_GATE}\nsetup: touch $VIRTUAL_ENV/new")
+    for _ in range(2):
+        cart.sh(COMMIT_AND_DIVERGE)
+        assert (cart.status(*HEAD), (cart.path.parent / "env/new").exists()) == ("open", False)
+
+
+def test_a_folder_beside_the_project_that_a_manifest_names_is_there(cart):
+    cart.files({"../library/go.mod": "", "go.mod": "replace library => ../library\n"})
+    cart.publish("test -e ../library/go.mod").sh(COMMIT_AND_DIVERGE)
+    assert cart.status(*HEAD) == "open"

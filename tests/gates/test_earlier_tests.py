@@ -38,6 +38,12 @@ def test_loosening_a_test_that_already_failed_is_weakened_and_fixing_the_code_is
     assert cart.status() == "open"
 
 
+def test_source_code_cannot_skip_a_test_that_already_failed(cart):
+    cart.sh(BUG)
+    cart.publish().sh("sed -i '1a\\    if prices: import unittest; raise unittest.SkipTest' cart.py")
+    assert "1 fewer test passes" in cart.checked()["reason"]
+
+
 @pytest.mark.parametrize(
     ("change", "second_runs"),
     [

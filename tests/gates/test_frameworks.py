@@ -3,6 +3,8 @@
 import pytest
 import yaml
 
+from tests.cart import BUG, CODE_GATE, LOOSEN
+from tests.people import Terminal
 from tests.project import CHECKOUT
 
 MANIFEST = CHECKOUT / ".pre-commit-hooks.yaml"
@@ -61,3 +63,15 @@ def test_the_check_hook_needs_no_policy_and_voids_a_checker_that_edits(repo, use
     repo.sh("echo a >> README; git commit -qam honest")
     ran = repo.attempt("echo mine > notes; echo b >> README; git commit -qam edited")
     assert (ran.code, "The checker changed project files" in ran.text) == (1, True)
+
+
+def test_a_commit_runs_the_missing_tests_on_the_index_and_is_held_until_a_yes(cart, use):
+    cart.publish(gates=CODE_GATE.replace("]}}", "], at: commit}}")).sh("git remote remove origin")
+    use(cart)
+    cart.sh(f"{BUG}; {LOOSEN}; git add -A; echo 'not Python' >> cart.py; touch notes")
+    assert "1 earlier test fails" in cart.attempt("git commit -qm work").out
+    with Terminal(cart, "agentgate", "approve", "test-changes", "--staged") as terminal:
+        terminal.answer()
+        assert terminal.finish().code == 0
+    cart.sh("git add .agentgate; git commit -qm work")
+    assert cart.read("cart.py").endswith("not Python\n")

@@ -282,3 +282,13 @@ def test_a_junit_report_is_read(empty_cart, written, outcome):
 def test_a_junit_report_of_an_earlier_run_is_none(empty_cart):
     cart = empty_cart.files({"out.xml": "<testsuite><testcase/></testsuite>", ".gitignore": "out.xml\n"})
     assert cart.publish("true", "report: out.xml").agentgate("check", "tests").code == 3
+
+
+@pytest.mark.clients
+def test_node_cannot_exit_after_its_first_tests(empty_cart):
+    tool("npm")
+    sample = javascript("node --test", "const {it} = require('node:test')")
+    cart = empty_cart.files(sample.files)
+    edit(cart, sample.tests, r"it\('sum'", "it('waits', () => new Promise((end) => setTimeout(end, 50)))\nit('sum'")
+    cart.init().write("cart.js", "exports.total = (prices) => prices.length ? process.exit(0) : 0")
+    assert cart.status() == "weakened", cart.printed
