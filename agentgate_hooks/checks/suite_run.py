@@ -22,6 +22,7 @@ MAX_OUTPUT = 32 * 2**20
 """Of each stream, only this much of the end is read."""
 _MAX_EXCERPT, _MAX_NAMES, _MAX_FILE = 6000, 100, 4 * 2**20
 _TERMINAL_CODE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|[ -/]*[0-~])|\r(?=\n)"
+_WIDE_HEADING = r"(?m)^[=_]*(===|___) (.+) [=_]{3,}$"
 _FIRST_FAILURE = (
     r"(?m)^(=+ (FAILURES|ERRORS)|(FAIL|ERROR): |\s*not ok | *\u25cf | *FAIL | +\d+ failing| *--- FAIL|failures:"
     r"|\[ERROR\])"
@@ -133,7 +134,7 @@ class SuiteRun:
         lines = [
             line for line in [*lead, *output[start:].splitlines()] if not (self._noise and re.match(self._noise, line))
         ]
-        text = "\n".join(lines).strip()
+        text = re.sub(_WIDE_HEADING, r"\1 \2", "\n".join(lines).strip())
         if len(text) <= _MAX_EXCERPT:
             return text
         head, tail = text[: _MAX_EXCERPT - 1000].rpartition("\n")[0], text[-1000:].partition("\n")[2]

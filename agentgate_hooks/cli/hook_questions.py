@@ -21,7 +21,7 @@ from agentgate_hooks.git.repo import Repo
 
 def ask(repo: Repo, project: state.State, facts: Facts, report: Report) -> list[str]:
     """Return the evidence files that the person's approvals were written to; none unless they said yes to all."""
-    if report.ok or agent_env.agent() or consent.is_ci() or not sys.stderr.isatty():
+    if report.ok or agent_env.agent() or consent.is_ci() or not _is_in_foreground():
         return []
     from agentgate_hooks.cli.screen import gate_question
     from agentgate_hooks.cli.screen.dialogue import Options
@@ -35,9 +35,7 @@ def ask(repo: Repo, project: state.State, facts: Facts, report: Report) -> list[
             return []
     except messages.Problem:  # no listed person's key is here
         return []
-    with _on_the_terminal() as is_there:
-        if not is_there:
-            return []
+    with _on_the_terminal():
         for at, (_, gate) in enumerate(asked, 1):
             question = gate_question.of_gate(repo, project, facts.scope._replace(only=[gate.name]), options)
             if question(f"{at} of {len(asked)}") != messages.PASS:
@@ -63,20 +61,24 @@ def _needs_no_run(facts: Facts, check: CheckResult) -> bool:
     return bool(check.verdict and check.verdict.outcome == PASS and not (check.needs_run or known.lacking))
 
 
-@contextmanager
-def _on_the_terminal() -> Iterator[bool]:
-    """git gives a hook no terminal for input. Say whether there is one, with this process in its foreground."""
+def _is_in_foreground() -> bool:
+    """Whether errors go straight to the person's terminal. A hook manager that collects them may draw over it."""
     try:
-        terminal = os.open("/dev/tty", os.O_RDWR)
+        return os.tcgetpgrp(2) == os.getpgrp()
     except OSError:
-        yield False
-        return
+        return False
+
+
+@contextmanager
+def _on_the_terminal() -> Iterator[None]:
+    """git gives a hook no terminal for input."""
+    terminal = os.open("/dev/tty", os.O_RDWR)
     sys.stdout.flush()
     saved = os.dup(0), os.dup(1)
     try:
         os.dup2(terminal, 0)
         os.dup2(terminal, 1)
-        yield os.tcgetpgrp(terminal) == os.getpgrp()
+        yield
     finally:
         sys.stdout.flush()
         for descriptor, original in enumerate(saved):

@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from tests.cart import BUG, CODE_GATE, LOOSEN
-from tests.people import Terminal
+from tests.people import PROMPT, Terminal
 from tests.project import CHECKOUT
 
 MANIFEST = CHECKOUT / ".pre-commit-hooks.yaml"
@@ -69,7 +69,9 @@ def test_a_commit_runs_the_missing_tests_on_the_index_and_is_held_until_a_yes(ca
     cart.publish(gates=CODE_GATE.replace("]}}", "], at: commit}}")).sh("git remote remove origin")
     use(cart)
     cart.sh(f"{BUG}; {LOOSEN}; git add -A; echo 'not Python' >> cart.py; touch notes")
-    assert "1 earlier test fails" in cart.attempt("git commit -qm work").out
+    with Terminal(cart, "git", "commit", "-qm", "work", env={"NO_COLOR": "", "PRE_COMMIT_COLOR": "always"}) as terminal:
+        assert not terminal.maybe(PROMPT)  # prek's spinner would erase it
+        assert "1 earlier test fails" in terminal.screen
     with Terminal(cart, "agentgate", "approve", "test-changes", "--staged") as terminal:
         terminal.answer()
         assert terminal.finish().code == 0
