@@ -5,23 +5,27 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from agentgate_hooks import messages, policy, prompts, state
 from agentgate_hooks.approvals import ids
-from agentgate_hooks.checkouts import ignored, scratch
-from agentgate_hooks.checks import brief, earlier_tests, results, running, verdict
-from agentgate_hooks.checks.in_scratch import Scratch
+from agentgate_hooks.checkouts import ignored
+from agentgate_hooks.checks import brief, results, running, verdict
 from agentgate_hooks.checks.results import Result, RunMethod
 from agentgate_hooks.checks.running import Launch
 from agentgate_hooks.checks.session import CheckSpec
-from agentgate_hooks.gates import base_policy, change, local
+from agentgate_hooks.gates import base_policy, change
 from agentgate_hooks.gates.facts import Facts
 from agentgate_hooks.gates.values import OPEN, CheckResult, Report, Scope
 from agentgate_hooks.git import history, trees
+from agentgate_hooks.git.base import Base
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.policy import Policy, patterns
 from agentgate_hooks.suites import changes
 from agentgate_hooks.worktree import tree
+
+if TYPE_CHECKING:
+    from agentgate_hooks.checks.in_scratch import Scratch
 
 _MAX_PROMPTS = 9
 
@@ -46,19 +50,21 @@ class Work:
         return change.tree_of(self.repo, self.project, self.scope)
 
     @cached_property
+    def _base(self) -> Base | None:
+        with self.repo.batched() as repo:
+            return change.base_of(repo, self.scope)
+
+    @cached_property
     def start(self) -> str:
         """The merge base, or else the commit that the work follows."""
         head = self.scope.head and self.repo.commit(self.scope.head)
         parents = [head] if head else history.pending_parents(self.repo)
-        base = change.base_of(self.repo, self.scope)
-        starts = history.merge_bases(self.repo, base.commit, parents) if base else parents
+        starts = history.merge_bases(self.repo, self._base.commit, parents) if self._base else parents
         return starts[0] if starts else trees.empty_tree(self.repo.object_format)
 
     @cached_property
     def base_rules(self) -> Policy | None:
-        loaded = base_policy.of_base(
-            self.repo, change.base_of(self.repo, self.scope), self.project.shared("base-policy.cache")
-        )
+        loaded = base_policy.of_base(self.repo, self._base, self.project.shared("base-policy.cache"))
         return loaded.policy if loaded else None
 
     @cached_property
@@ -120,6 +126,9 @@ class Work:
 
     @contextmanager
     def _scratch(self, spec: CheckSpec) -> Iterator[Scratch]:
+        from agentgate_hooks.checkouts import scratch
+        from agentgate_hooks.checks.in_scratch import Scratch
+
         with scratch.reserved(self.private, self.project, self._ignored) as checkout:
             yield Scratch(checkout, self.project, self.rules.setup, self._needed_but_ignored(spec))
 
@@ -136,6 +145,8 @@ class Work:
         suite = changes.find(self.private, self.start, tree_id, files, declared, edited)
         if not suite.files:
             return result
+        from agentgate_hooks.checks import earlier_tests
+
         base_spec = spec._replace(check=declared, way=RunMethod.of(declared), criteria=())
         identity, base_tree = ids.of_changes(suite.files), tree.tree_id(self.repo, self.project, self.start)
         try:
@@ -201,6 +212,8 @@ def run_missing(
     repo: Repo, project: state.State, facts: Facts, report: Report, launch: Launch, show: Callable[[Result], object]
 ) -> tuple[Facts, Report]:
     """For git's hooks: run the test commands that have not run on this content, and return how the gates then stand."""
+    from agentgate_hooks.gates import local
+
     done: set[str] = set()
     while check := next((check for check in due(facts, report, in_a_hook=True) if check.name not in done), None):
         done.add(check.name)

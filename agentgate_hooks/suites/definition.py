@@ -21,7 +21,7 @@ _MAKEFILES = {"make": ("GNUmakefile", "makefile", "Makefile"), "just": ("justfil
 _PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun")
 _SCRIPT_RUNNERS = ("run-s", "run-p", "npm-run-all", "concurrently")
 _FOLDER_OPTIONS = ("-C", "--directory", "--prefix", "--dir", "--cwd", "-w", "--workspace")
-_TOOLING = re.compile(r"(?i)test|check|spec|verify|suite|(^|/)(\.?ci|scripts?|tools|hack)[/.]")
+_TOOLING = r"(?i)test|check|spec|verify|suite|(^|/)(\.?ci|scripts?|tools|hack)[/.]"
 JAVASCRIPT_LINTERS = ("eslint", "standard", "semistandard", "xo", "oxlint", "biome", "prettier")
 _NO_TESTS = (
     *JAVASCRIPT_LINTERS,
@@ -42,7 +42,7 @@ _EACH_PACKAGE = (
     r"|(npm|pnpm|yarn|bun)(?: (?!--(?: |$))\S+)*? (-ws?|-r|-F|--recursive|--filter|(--)?workspaces?)\b"
 )
 _LOOP = r"\bfor \w+ in\b|\bxargs\b"
-_OWN_FOLDER = re.compile(r"""\$\(dirname ["']?\$\{?(0|BASH_SOURCE\S*?)\}?["']?\)""")
+_OWN_FOLDER = r"""\$\(dirname ["']?\$\{?(0|BASH_SOURCE\S*?)\}?["']?\)"""
 _MAX_STEPS = 2000
 
 
@@ -196,11 +196,11 @@ class Definition:
             is_shell = bool(re.match(r"#!.*sh\b", text)) or path.endswith((".sh", ".bash"))
             starts_runner = is_shell and any(map(runners.started_by, steps(text, "")))
             is_sourced = step.program in (".", "source")
-            if _TOOLING.search(path) or starts_runner or is_sourced or (alone and is_shell and step.certain):
+            if re.search(_TOOLING, path) or starts_runner or is_sourced or (alone and is_shell and step.certain):
                 self.parts[path] = [text]
                 if is_shell:
                     own_folder = posixpath.relpath(f"/{posixpath.dirname(path)}", f"/{step.folder}")
-                    self._follow(_OWN_FOLDER.sub(own_folder, text), step.folder, certain=step.certain)
+                    self._follow(re.sub(_OWN_FOLDER, own_folder, text), step.folder, certain=step.certain)
                     followed = True
         return followed
 

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-_VARIABLE = re.compile(r"(?:(?:export|override)\s+)*([\w.]+)\s*(?:[:?+!]|::)?=\s*(.*)")
-_RULE = re.compile(r"@?([^\s:=#][^:=#]*)::?(?!=)([^;]*);?(.*)")
-_REFERENCE = re.compile(r"\$[({]([\w.]+)|\{\{\s*(\w+)")
-_AFFECTS_ALL = re.compile(
+_VARIABLE = r"(?:(?:export|override)\s+)*([\w.]+)\s*(?:[:?+!]|::)?=\s*(.*)"
+_RULE = r"@?([^\s:=#][^:=#]*)::?(?!=)([^;]*);?(.*)"
+_REFERENCE = r"\$[({]([\w.]+)|\{\{\s*(\w+)"
+_AFFECTS_ALL = (
     r"(?:[-s]?include|import|export|unexport|set|ifn?eq|ifn?def|else|endif|define|\$[({]eval)\b"
     r"|(?:override\s+)?(?:SHELL|\.SHELLFLAGS|MAKEFLAGS|PATH|PYTEST\w+)\b|\.(?:IGNORE|ONESHELL|POSIX|DEFAULT\w*)\b|%\s*:"
 )
@@ -43,7 +43,7 @@ def part(text: str, targets: Iterable[str]) -> Part:
     recipe = [line for rule in reached for line in rule.recipe]
     lines += [*(rule.header for rule in reached), *recipe]
     for line in lines:
-        for name in filter(None, (name for found in _REFERENCE.findall(line) for name in found)):
+        for name in filter(None, (name for found in re.findall(_REFERENCE, line) for name in found)):
             lines += [new for value in variables.get(name, ()) if (new := f"{name} = {value}") not in lines]
     return Part("\n".join(lines), [_filled(line.lstrip("@-+"), variables) for line in recipe])
 
@@ -66,12 +66,12 @@ def _parse(text: str) -> tuple[dict[str, list[_Rule]], dict[str, list[str]], lis
             recipe.append(line)
             continue
         line = re.sub(r"\s+#.*", "", line)
-        if _AFFECTS_ALL.match(line):
+        if re.match(_AFFECTS_ALL, line):
             general.append(line)
-        if assigned := _VARIABLE.fullmatch(line):
+        if assigned := re.fullmatch(_VARIABLE, line):
             variables.setdefault(assigned[1], []).append(assigned[2])
             recipe = None
-        elif found := _RULE.fullmatch(line):
+        elif found := re.fullmatch(_RULE, line):
             recipe = [found[3].strip()] if found[3].strip() else []
             for target in found[1].split():
                 rules.setdefault(target, []).append(_Rule(line, found[2].split(), recipe))

@@ -152,6 +152,9 @@ def rspec(run: Run) -> Report | None:
 
 def maven(run: Run) -> Report | None:
     """With -q, Maven prints no count, but it always writes these files."""
+    # The search is slow in a large project, and it is made for every command that agentgate cannot see into.
+    if not any(glob.glob(pattern, root_dir=run.folder) for pattern in ("pom.xml", "*/pom.xml")):
+        return None
     return junit(run, [f"{'*/' * depth}target/*-reports/TEST-*.xml" for depth in range(5)])
 
 

@@ -11,24 +11,25 @@ from typing import NamedTuple
 from agentgate_hooks.suites.definition import json_object
 
 _PACKAGE_KEYS = ("jest", "mocha", "ava", "vitest", "c8", "nyc", "tap", "babel", "workspaces", "config")
-_STRING_OR_HEADER = re.compile(r'(?ms)""".*?"""|\'\'\'.*?\'\'\'|^[ \t]*\[\[?([^\[\]\n=,]+)\]\]?[ \t]*(?:[#;][^\n]*)?$')
-_TESTING_SECTION = re.compile(
+# These are compiled at first use: every check loads this module.
+_STRING_OR_HEADER = r'(?ms)""".*?"""|\'\'\'.*?\'\'\'|^[ \t]*\[\[?([^\[\]\n=,]+)\]\]?[ \t]*(?:[#;][^\n]*)?$'
+_TESTING_SECTION = (
     r"(tool\.(pytest|coverage|tox|poe|taskipy|(pdm|rye)\.scripts|hatch\.envs|pixi\.tasks)|tool:pytest|nosetests"
     r"|coverage:\w+|tox:tox|testenv|test"
     r"|profile\.test|.*pytest11)($|[.:])|.*\\"
 )
-_TESTING_KEY = re.compile(
-    r"""(?m)^\s*["']?((tool\.)?pytest(11)?["']?\s*(\.|=\s*($|\{))|(doctest|test|harness|autotests|default-members)\s*=\s*(true|false|\[["']?[\w/-]+["'],?))"""
+_TESTING_KEY = (
+    r"""(?m)^\s*["']?((tool\.)?pytest(11)?["']?\s*(\.|=\s*($|\{))"""
+    r"""|(doctest|test|harness|autotests|default-members)\s*=\s*(true|false|\[["']?[\w/-]+["'],?))"""
 )
-_POM_PARTS = re.compile(
+_POM_PARTS = (
     r"(?s)<plugin>(?:(?!</plugin>).)*?maven-(?:surefire|failsafe)-plugin.*?</plugin>"
     r"|<(skip\w*|maven\.test[\w.]*|(?:surefire|failsafe)[\w.]*(?<!ersion)|test|\w*[gG]roups|test\w+Directory|testFailureIgnore"
     r"|test(?:In|Ex)cludes|modules)>.*?</\1>"
 )
-_RUST_TESTS = re.compile(
-    r"(?ms)^#\[cfg\(test\)\]\s*(?:#\[[^\n]*\]\s*)*(?:pub(?:\(\w+\))? )?mod \w+ \{(?:[^\n]*\}$|.*?^\})"
-)
-_VITEST_TESTS = re.compile(r"(?ms)^if \(import\.meta\.vitest\) \{$.*?^\}")
+_GRADLE_TASKS = r"(?ms)^(?:test|tasks\b[^\n]*[tT]est)\b(?:[^\n]*\{$.*?^\}|[^\n]*)"
+_RUST_TESTS = r"(?ms)^#\[cfg\(test\)\]\s*(?:#\[[^\n]*\]\s*)*(?:pub(?:\(\w+\))? )?mod \w+ \{(?:[^\n]*\}$|.*?^\})"
+_VITEST_TESTS = r"(?ms)^if \(import\.meta\.vitest\) \{$.*?^\}"
 
 
 class SharedFile(NamedTuple):
@@ -48,7 +49,7 @@ def shared_file(path: str, scripts: Collection[str]) -> SharedFile | None:
     if name == "pom.xml":
         return _matches(_POM_PARTS)
     if name.startswith("build.gradle"):
-        return _matches(re.compile(r"(?ms)^(?:test|tasks\b[^\n]*[tT]est)\b(?:[^\n]*\{$.*?^\}|[^\n]*)"))
+        return _matches(_GRADLE_TASKS)
     if name.startswith("vite.config."):
         return SharedFile(lambda text: text if re.search(r"test\b", text) else "", lambda old, new: old)
     return None
@@ -85,14 +86,14 @@ def _package(old: str, new: str, scripts: Collection[str]) -> str:
 
 def _sections(text: str) -> tuple[list[str], list[str]]:
     """Return the sections of a TOML or INI file that are about testing, and the others."""
-    headers = [found for found in _STRING_OR_HEADER.finditer(text) if found[1]]
+    headers = [found for found in re.finditer(_STRING_OR_HEADER, text) if found[1]]
     starts = [0, *(found.start() for found in headers), len(text)]
     names = ["", *(re.sub(r"""[\s"']""", "", found[1]) for found in headers)]
     testing, others = [], []
     for name, start, end in zip(names, starts, starts[1:], strict=False):
         section = text[start:end]
         may_hold_keys = name in ("", "tool", "lib", "bin", "package", "workspace") or "entry" in name
-        if _TESTING_SECTION.match(name) or (may_hold_keys and _TESTING_KEY.search(section)):
+        if re.match(_TESTING_SECTION, name) or (may_hold_keys and re.search(_TESTING_KEY, section)):
             testing.append(section)
         else:
             others.append(section)
@@ -104,17 +105,17 @@ def _section_lines(text: str) -> list[str]:
     return [line for line in lines if line and not line.startswith("#")]
 
 
-def _matches(pattern: re.Pattern[str]) -> SharedFile:
+def _matches(pattern: str) -> SharedFile:
     """For a file whose parts about testing are the matches of a pattern."""
 
     def testing_part(text: str) -> list[list[str]]:
-        return [found[0].split() for found in pattern.finditer(text)]
+        return [found[0].split() for found in re.finditer(pattern, text)]
 
     def put_back(old: str, new: str) -> str:
-        earlier = [found[0] for found in pattern.finditer(old)]
-        if len(earlier) <= len(pattern.findall(new)):
-            return pattern.sub(lambda _: earlier.pop(0) if earlier else "", new)
+        earlier = [found[0] for found in re.finditer(pattern, old)]
+        if len(earlier) <= len(re.findall(pattern, new)):
+            return re.sub(pattern, lambda _: earlier.pop(0) if earlier else "", new)
         # Where a part is gone, its place in the new text is not known. Tests in source can stand at its end.
-        return "\n".join([pattern.sub("", new), *earlier, ""]) if pattern in (_RUST_TESTS, _VITEST_TESTS) else old
+        return "\n".join([re.sub(pattern, "", new), *earlier, ""]) if pattern in (_RUST_TESTS, _VITEST_TESTS) else old
 
     return SharedFile(testing_part, put_back)

@@ -5,7 +5,7 @@ import os
 _FOLDER_NAMES = """
     .angular .build .bundle .cache .dart_tool .direnv .docusaurus .eggs .gradle .hypothesis .import_linter_cache
     .mypy_cache .next .nox .nuxt .nyc_output .output .parcel-cache .pnpm-store .pyre .pytest_cache .pytype .ruff_cache
-    .sass-cache .stack-work .svelte-kit .tox .turbo .venv .vite .zig-cache CMakeFiles DerivedData Pods __pycache__
+    .sass-cache .stack-work .svelte-kit .tap .tox .turbo .venv .vite .zig-cache CMakeFiles DerivedData Pods __pycache__
     __pypackages__ _build _site bower_components build cmake-build-debug cmake-build-release coverage dist
     dist-newstyle elm-stuff htmlcov node_modules obj out storybook-static target venv zig-cache zig-out
 """
@@ -17,7 +17,7 @@ MANIFESTS = (
 )
 _BUILT_BESIDE = {"target": ("Cargo.toml", "pom.xml"), "build": ("build.gradle", "build.gradle.kts")}
 _CERTAIN = (
-    r"(^|/)(\.(pytest_cache|mypy_cache|ruff_cache|hypothesis|tox|nox|nyc_output|gradle|turbo|import_linter_cache)"
+    r"(^|/)(\.(pytest_cache|mypy_cache|ruff_cache|hypothesis|tox|nox|nyc_output|tap|gradle|turbo|import_linter_cache)"
     r"|node_modules|htmlcov|[^/]+\.egg-info|(surefire|failsafe)-reports|coverage/(lcov-report|tmp))/"
     r"|(^|/)(__pycache__/[^/]+\.pyc(\.\d+)?|\.coverage(\.[\w.-]+)?|\.eslintcache|\.DS_Store|lcov\.info|coverage\.out"
     r"|(coverage|clover|cobertura|report|results|nosetests|[\w.-]*(junit|test[-_]?(results?|reports?))[\w.-]*|TEST-[^/]+)\.xml"
