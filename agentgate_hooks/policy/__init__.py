@@ -6,7 +6,7 @@ import marshal
 import os
 import time
 
-from agentgate_hooks import __version__, state
+from agentgate_hooks import state
 from agentgate_hooks.messages import Problem
 from agentgate_hooks.policy.model import Check, Gate, Policy, Rules, Signer
 
@@ -92,4 +92,4 @@ def _cache_file(cache: str) -> str:
         for entry in os.scandir(os.path.dirname(__file__))
         if entry.is_file()
     )
-    return f"{cache}-{state.short_name(repr((__version__, files)))}"
+    return f"{cache}-{state.short_name(repr(files))}"
