@@ -89,7 +89,8 @@ class SuiteRun:
             failures=[name[:300] for report in given for name in report.failures][:_MAX_NAMES],
         )
         if said.outcome == verdict.PASS and doubt:
-            said = said._replace(outcome=verdict.UNCHECKED, reason=f"the command exited with 0, but {doubt}")
+            reason = f"the command exited with 0, but {doubt}"
+            said = said._replace(outcome=verdict.UNCHECKED, reason=reason, cause=verdict.NO_REPORT)
         return said._replace(
             tests=tests if said.outcome == verdict.PASS else tests._replace(output=self._excerpt(output))
         )
