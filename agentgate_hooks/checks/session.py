@@ -246,6 +246,10 @@ def _judged(session: Session, said: verdict.Verdict, seen: Mapping[str, str], su
         partial=session.fingerprint.partial,
         cause="" if changed else said.cause,
         tests=said.tests,
+        findings=[
+            one._replace(file=one.file.removeprefix(f"{session.project.root}/").removeprefix("./"))
+            for one in said.findings
+        ],
     )
     if not changed:
         return _with_leftovers(session, result, work) if terms.name and (work or result.allowed) else result

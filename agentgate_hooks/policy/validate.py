@@ -6,6 +6,9 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from agentgate_hooks.policy import methods
+from agentgate_hooks.policy.model import EXIT_CODE
+
 Error = tuple[tuple[str, ...], str]
 _LOGIN = r"[A-Za-z0-9][A-Za-z0-9_-]*(\[bot\])?"
 
@@ -28,17 +31,23 @@ def errors(policy: dict[str, Any]) -> Iterator[Error]:
 
 
 def _check_errors(key: tuple[str, ...], check: dict[str, Any]) -> Iterator[Error]:
-    if sum(bool(check.get(method)) for method in ("run", "subagent", "external")) != 1:
-        yield key, "needs exactly one of `run`, `subagent` and `external: true`"
-    for name in ("read_only", "cwd", "env", "dependencies"):
-        if check.get(name) and "run" not in check:
-            yield (*key, name), "works only with `run`"
+    declared = [method for method in methods.DECLARABLE if check.get(method.name)]
+    if len(declared) != 1:
+        yield key, "needs exactly one of `run`, `agent`, `subagent` and `external: true`"
+        return
+    (method,), by_exit_code = declared, check.get("verdict") == EXIT_CODE
+    for name in check:
+        takers = [f"`{other.name}`" for other in methods.DECLARABLE if name in other.keys]
+        if check[name] and takers and name not in method.keys:
+            yield (*key, name), f"works only with {' or '.join(takers)}"
+    if check.get("model", "").startswith("-"):
+        yield (*key, "model"), "must be a model's name, not an option"
     for name in ("tests", "report"):
-        if name in check and not ("run" in check and check.get("verdict") == "exit-code"):
+        if name in check and not (method == methods.RUN and by_exit_code):
             yield (*key, name), "works only with `run` and `verdict: exit-code`"
-    if check.get("verdict") == "exit-code" and "subagent" in check:
-        yield (*key, "verdict"), "cannot be exit-code: a subagent has none"
-    if check.get("verdict") == "exit-code" and "criteria" in check:
+    if by_exit_code and not method.has_exit_code:
+        yield (*key, "verdict"), f"cannot be exit-code: with `{method.name}`, the verdict is what the reviewer answers"
+    if by_exit_code and "criteria" in check:
         yield (*key, "criteria"), "cannot be answered by an exit code; remove it or `verdict: exit-code`"
 
 
