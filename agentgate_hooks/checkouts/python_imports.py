@@ -82,6 +82,12 @@ def _prefixes(variables: Mapping[str, str]) -> set[str]:
     return set(filter(os.path.isabs, folders))
 
 
+def would_import_elsewhere(repo: Repo, environment: Mapping[str, str]) -> bool:
+    """Return whether, without `redirect`, an editable install points to another checkout of the project."""
+    installed = {locate(folder).root for folder in _editable_folders(repo.root, environment)}
+    return bool(installed) and not installed.isdisjoint(other_checkouts(repo, environment))
+
+
 def _editable_folders(root: str, variables: Mapping[str, str]) -> Iterator[str]:
     for prefix in {*_prefixes(variables), os.path.join(root, ".venv")}:
         for pattern in ("*.pth", "*.egg-link", "*editable*.py"):

@@ -14,7 +14,7 @@ from agentgate_hooks.checks import brief, results, running, verdict
 from agentgate_hooks.checks.results import Result, RunMethod
 from agentgate_hooks.checks.running import Launch
 from agentgate_hooks.checks.session import CheckSpec
-from agentgate_hooks.gates import base_policy, change
+from agentgate_hooks.gates import base_policy, change, check_states
 from agentgate_hooks.gates.facts import Facts
 from agentgate_hooks.gates.values import OPEN, CheckResult, Report, Scope
 from agentgate_hooks.git import history, trees
@@ -42,7 +42,7 @@ class Work:
         """Return the work that was just judged, without reading it again."""
         work = Work(repo, project, facts.scope)
         work.tree_id, work.start = facts.change.tree_id, facts.change.start
-        work.base_rules = facts.rules if facts.verified else None
+        work.base_rules = facts.rules if facts.verified or facts.scope.protected is not None else None
         return work
 
     @cached_property
@@ -109,6 +109,10 @@ class Work:
         except messages.Problem:  # no base, or too many files: the check or the gate says so
             return brief.write(criteria, task)
 
+    def can_run_in_place(self, spec: CheckSpec) -> bool:
+        """Return whether `run` would simply start the command in the working tree."""
+        return self._is_working_tree and not self._needed_but_ignored(spec)
+
     def _needed_but_ignored(self, spec: CheckSpec) -> list[str]:
         """Return the ignored files that look like source of this change, and so must not take part in its pass."""
         if self.scope.ci:  # only the job's own steps can have made such files
@@ -138,17 +142,17 @@ class Work:
         tree_id = tree_id or result.tree_after or result.tree_id
         if not (declared and tree_id and result.outcome == verdict.PASS and changes.has_test_files(declared)):
             return result
-        files = self._files(tree_id)
+        start, files = check_states.earlier_side(self.private, self.project, self.start, tree_id, self.scope)
         # A branch that is behind the base has another policy too, though it did not change it.
-        edits_policy = any(file.path == policy.PATH for file in files)
+        edits_policy = any(file.path == policy.PATH for file in self._files(tree_id))
         edited = self.rules.checks.get(result.name, declared) if edits_policy else declared
-        suite = changes.find(self.private, self.start, tree_id, files, declared, edited)
+        suite = changes.find(self.private, start, tree_id, files, declared, edited)
         if not suite.files:
             return result
         from agentgate_hooks.checks import earlier_tests
 
         base_spec = spec._replace(check=declared, way=RunMethod.of(declared), criteria=())
-        identity, base_tree = ids.of_changes(suite.files), tree.tree_id(self.repo, self.project, self.start)
+        identity, base_tree = ids.of_changes(suite.files), tree.tree_id(self.repo, self.project, start)
         try:
             with self._scratch(spec) as place:
                 tests = earlier_tests.EarlierTests(place, base_spec, suite, result, launch)
