@@ -246,6 +246,7 @@ def _judged(session: Session, said: verdict.Verdict, seen: Mapping[str, str], su
         partial=session.fingerprint.partial,
         cause="" if changed else said.cause,
         tests=said.tests,
+        seconds=round(time.time() - session.began, 2),
         findings=[
             one._replace(file=one.file.removeprefix(f"{session.project.root}/").removeprefix("./"))
             for one in said.findings
