@@ -21,6 +21,7 @@ from agentgate_hooks.gates.values import OPEN, Report, Scope
 from agentgate_hooks.git import history, hooks, refs
 from agentgate_hooks.git import repo as git
 from agentgate_hooks.git.base import find_base
+from agentgate_hooks.worktree import tree
 
 _DEFERRED = "AGENTGATE_WAIVER"
 """In the git folder, where hooks/commit-msg can look for it without starting Python."""
@@ -61,7 +62,7 @@ command.add_command(_commit, "pre-merge-commit")
 def _judge(repo: git.Repo, project: state.State, scope: Scope) -> tuple[Facts, Report]:
     """Return how the gates stand, once the test commands that have not run on this content have."""
     facts, report = local.preview(repo, project, scope)
-    if not any(check.needs_run for gate in report.gates if gate.blocks for check in gate.checks):
+    if not _lacks_runs(report):
         return facts, report
     from agentgate_hooks.checks import running
     from agentgate_hooks.cli import checking
@@ -75,6 +76,10 @@ def _judge(repo: git.Repo, project: state.State, scope: Scope) -> tuple[Facts, R
     launch = running.Launch(stdout=to_stderr, stdin=subprocess.DEVNULL, tell=partial(output.say, err=True))
     processes.adopt_orphans()
     return run_checks.run_missing(repo, project, facts, report, launch, show)
+
+
+def _lacks_runs(report: Report) -> bool:
+    return any(check.needs_run for gate in report.gates if gate.blocks for check in gate.checks)
 
 
 def _only_waivable(facts: Facts, report: Report) -> bool:
@@ -145,20 +150,24 @@ def _framework_push() -> int:
 
 def _judge_push(repo: git.Repo, remote: str, updates: Sequence[hook_scopes.Update]) -> int:
     project, code = state.State(repo), messages.PASS
-    # `push --tags` may name one commit many times.
+    with tree.private(repo, project).frozen() as reader:
+        scopes = hook_scopes.of_updates(reader, remote, updates)
+        distinct = {repr(scope): scope for _, scope in scopes}  # `push --tags` may name one commit many times
+        previews = {key: local.preview(reader, project, scope) for key, scope in distinct.items()}
     reports: dict[str, Report] = {}
     by_ref: dict[str, list[Report]] = {}
     judged: list[tuple[Facts, Report]] = []
-    for update in hook_scopes.bringing_work(repo, remote, updates):
-        for scope in hook_scopes.of_push(repo, remote, update):
-            if repr(scope) not in reports:
-                facts, reports[repr(scope)] = _judge(repo, project, scope)
-                judged.append((facts, reports[repr(scope)]))
-                local.record_report(project, facts, reports[repr(scope)], f"push {update.remote_ref}".strip())
-                is_head_alone = not updates[1:] and update.remote_ref and scope.head == repo.commit("HEAD")
-                if is_head_alone and (answers := hook_questions.ask(repo, project, facts, reports[repr(scope)])):
-                    raise hook_questions.push_again(repo, answers, remote, update)
-            by_ref.setdefault(update.remote_ref, []).append(reports[repr(scope)])
+    for update, scope in scopes:
+        if (key := repr(scope)) not in reports:
+            facts, reports[key] = _judge(repo, project, scope) if _lacks_runs(previews[key][1]) else previews[key]
+            judged.append((facts, reports[key]))
+            local.record_gates(project, facts, reports[key], f"push {update.remote_ref}".strip())
+            is_head_alone = not updates[1:] and update.remote_ref and scope.head == repo.commit("HEAD")
+            if is_head_alone and (answers := hook_questions.ask(repo, project, facts, reports[key])):
+                raise hook_questions.push_again(repo, answers, remote, update)
+        by_ref.setdefault(update.remote_ref, []).append(reports[key])
+    if judged:
+        local.update_notices(project, *judged[-1])
     for ref, own in by_ref.items():
         if not all(report.ok for report in own):
             code = gate_report.show(own, f"The push{f' to {ref}' if ref else ''} is refused", err=True)

@@ -24,7 +24,7 @@ from agentgate_hooks.gates.facts import Facts, GateTarget
 from agentgate_hooks.gates.values import POLICY_GATE, Scope
 from agentgate_hooks.git import refs
 from agentgate_hooks.git.background import in_background
-from agentgate_hooks.git.base import find_base
+from agentgate_hooks.git.base import Base, find_base
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.git.status import StatusScan
 from agentgate_hooks.policy.model import CLEAN_REBASE
@@ -42,10 +42,13 @@ def _gather(repo: Repo, project: state.State, scope: Scope, scan: StatusScan | N
     base, pending = changes.begin(repo, project, scope, _needs_survey(repo, scope, cache), scan)
     if not base and not scope.base:
         _require_no_base_expected(repo, scope)
-    in_base = in_background(lambda: evidence.in_tree(repo, base.commit) if base else evidence.Folder({}))
+    in_base = in_background(repo.remembered, ("evidence", base), lambda: _evidence_of(repo, base))
     ruling = find_base(repo, scope.rules) if scope.rules else base
-    book = base_policy.of_base(repo, ruling, cache) or base_policy.of_change(pending(), cache)
-    tests = targets.coverage(repo if book.verified else pending().repo, book)
+    of_base = repo.remembered(("policy", ruling), lambda: base_policy.of_base(repo, ruling, cache))
+    book = of_base or base_policy.of_change(pending(), cache)
+    tests = repo.remembered(
+        ("paths", book.source), lambda: targets.coverage(repo if book.verified else pending().repo, book)
+    )
     change = pending()
     found = targets.find(book, tests, change, scope)
     advice = _advice(book, change, scope)
@@ -83,6 +86,10 @@ def _gather(repo: Repo, project: state.State, scope: Scope, scan: StatusScan | N
 
 def _needs_a_person(target: GateTarget) -> bool:
     return bool(target.gate.approvals) and not target.overrules
+
+
+def _evidence_of(repo: Repo, base: Base | None) -> evidence.Folder:
+    return evidence.in_tree(repo, base.commit) if base else evidence.Folder({})
 
 
 def _evidence(

@@ -76,6 +76,18 @@ def bringing_work(repo: Repo, remote: str, updates: Sequence[Update]) -> Sequenc
     return [update for update, head in zip(updates, heads, strict=True) if head in new or update.remote_ref == own]
 
 
+def of_updates(repo: Repo, remote: str, updates: Sequence[Update]) -> list[tuple[Update, Scope]]:
+    """Return the scopes of a whole push. `repo` must be frozen: the commits of all its refs are read at once."""
+    found = [
+        (update, scope) for update in bringing_work(repo, remote, updates) for scope in of_push(repo, remote, update)
+    ]
+    for name in {scope.base for _, scope in found} - {NOTHING}:
+        heads = [scope.head for _, scope in found if scope.head and scope.base == name]
+        if heads[1:] and (base := find_base(repo, name)):
+            history.preload(repo, heads, base.commit)
+    return found
+
+
 def is_base(remote_ref: str, base: Base | None) -> bool:
     return remote_ref in ((f"refs/heads/{base.branch}",) if base else _DEFAULT_BASES)
 

@@ -38,7 +38,14 @@ def evaluate(
 
 
 def record_report(project: state.State, facts: Facts, report: Report, occasion: str, **context: object) -> None:
-    """Record a report, and bring the hand-on lines up to date. `context` gives the entries more fields."""
+    """Record a report, and bring the approval notices up to date."""
+    record_gates(project, facts, report, occasion, **context)
+    if not facts.scope.ci:
+        update_notices(project, facts, report)
+
+
+def record_gates(project: state.State, facts: Facts, report: Report, occasion: str, **context: object) -> None:
+    """Add an entry to the record for each gate of a report. `context` gives the entries more fields."""
     common = {"required": facts.rules.record.required, "tree_id": report.tree_id, "base": report.base, **context}
     for gate in report.gates:
         details = {"gate": gate.name, "id": gate.id, "reason": gate.reason, "holds": gate.enforced, "flags": gate.flags}
@@ -46,8 +53,6 @@ def record_report(project: state.State, facts: Facts, report: Report, occasion: 
         record.append(project, "gate", asked=asked, answer=gate.status, by=_who(gate), **details, **common)  # type: ignore[arg-type]
     if not report.gates:
         record.append(project, "gate", asked=occasion, answer="no gate applies", by=record.THE_POLICY, **common)  # type: ignore[arg-type]
-    if not facts.scope.ci:
-        update_notices(project, facts, report)
 
 
 def _who(gate: GateResult) -> str:

@@ -32,6 +32,10 @@ class Base(NamedTuple):
 
 def find_base(repo: Repo, given: str | None = None) -> Base | None:
     """The base, or None in a repository that has no such branch yet. A tag never shadows a branch."""
+    return repo.remembered(("base", given), lambda: _find(repo, given))
+
+
+def _find(repo: Repo, given: str | None) -> Base | None:
     name = given or repo.config("agentgate.base")
     candidates = (f"refs/remotes/{name}", f"refs/heads/{name}", name) if name else _DEFAULTS
     known = {ref: Base(target or ref, commit) for ref, (commit, target) in refs.listing(repo, *candidates).items()}

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from agentgate_hooks.git import trees
+from agentgate_hooks.git import commit_graph, trees
 from agentgate_hooks.git.process import GitError, config_options
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.git.trees import Changed, Entry
@@ -30,6 +30,10 @@ class Commit(NamedTuple):
 
 def commits(repo: Repo, tips: Sequence[str], since: Sequence[str], *paths: str) -> list[Commit]:
     """Return the commits that `tips` reach and `since` does not, newest first; with `paths`, those that touch them."""
+    return repo.remembered(("commits", *tips, "^", *since, "--", *paths), lambda: _commits(repo, tips, since, paths))
+
+
+def _commits(repo: Repo, tips: Sequence[str], since: Sequence[str], paths: Sequence[str]) -> list[Commit]:
     if not set(tips) - set(since):
         return []
     wanted = (*tips, *(f"^{oid}" for oid in since))
@@ -57,7 +61,20 @@ def merge_bases(repo: Repo, base: str, parents: Sequence[str]) -> list[str]:
     """Return the merge bases of the base and a commit with these parents."""
     if base in parents:
         return [base]
-    return repo.text("merge-base", "--all", base, *parents, ok=(0, 1)).split() if parents else []
+    asked = ("merge-base", "--all", base, *parents)
+    return repo.remembered(asked, lambda: repo.text(*asked, ok=(0, 1)).split()) if parents else []
+
+
+def preload(repo: Repo, tips: Sequence[str], base: str) -> None:
+    """Within `Repo.frozen`, answer `commits` and `merge_bases` for each of many tips with three gits in all."""
+    assert repo.batch and repo.batch.answers is not None
+    graph, found = commit_graph.read(repo, tips, [base]), commits(repo, tips, [base])
+    position = {commit.oid: at for at, commit in enumerate(found)}
+    for tip in tips:
+        own, forks = commit_graph.walk(graph, tip)
+        repo.batch.answers["commits", tip, "^", base, "--"] = [found[at] for at in sorted(position[oid] for oid in own)]
+        if len(forks) == 1:  # of several, git has to find the best
+            repo.batch.answers["merge-base", "--all", base, tip] = list(forks)
 
 
 def is_ancestor(repo: Repo, older: str, newer: str) -> bool:

@@ -31,7 +31,7 @@ def listing(repo: Repo, *patterns: str) -> dict[str, Ref]:
 
 def tip(repo: Repo, ref: str) -> str | None:
     """Return what the ref with exactly this full name points to. No tag can shadow it."""
-    found = listing(repo, ref).get(ref)
+    found = repo.remembered(("ref", ref), lambda: listing(repo, ref).get(ref))
     return found.oid if found else None
 
 

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
-from agentgate_hooks.git import cat_file
+from agentgate_hooks.git import cat_file, diff_tree
 from agentgate_hooks.git.location import Location, locate
 from agentgate_hooks.git.process import GitError, GitProcess, fields
 from agentgate_hooks.messages import Problem
+
+_Value = TypeVar("_Value")
 
 
 class Batch:
@@ -18,7 +20,10 @@ class Batch:
 
     def __init__(self, repo: Repo) -> None:
         self.objects = cat_file.CatFile(lambda: repo.start(*cat_file.ARGUMENTS, stdin=b""))
+        self.diffs = diff_tree.DiffTree(lambda: repo.without_index().start(*diff_tree.ARGUMENTS, stdin=b""))
         self.settings: dict[str, str] | None = None
+        self.answers: dict[object, Any] | None = None
+        """By question, within `Repo.frozen`."""
 
 
 class Repo(NamedTuple):
@@ -42,6 +47,24 @@ class Repo(NamedTuple):
             yield self._replace(batch=batch)
         finally:
             batch.objects.close()
+            batch.diffs.close()
+
+    @contextmanager
+    def frozen(self) -> Iterator[Repo]:
+        """As `batched`, for a task that moves no ref and fetches nothing, so that answers can be remembered."""
+        with self._replace(batch=None).batched() as repo:
+            assert repo.batch
+            repo.batch.answers = {}
+            yield repo
+
+    def remembered(self, question: object, answer: Callable[[], _Value]) -> _Value:
+        """Return `answer()`. Within `frozen` it is called once for each question, so the value must not be changed."""
+        if not self.batch or self.batch.answers is None:
+            return answer()
+        if question not in self.batch.answers:
+            self.batch.answers[question] = answer()
+        value: _Value = self.batch.answers[question]
+        return value
 
     @property
     def index_file(self) -> str:

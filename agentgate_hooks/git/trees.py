@@ -9,14 +9,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from agentgate_hooks import fast_stdlib
-from agentgate_hooks.git import disk
+from agentgate_hooks.git import diff_tree, disk
 from agentgate_hooks.git.process import GitError, fields
 from agentgate_hooks.git.repo import Repo
 
 FILE, EXECUTABLE, LINK, SUBMODULE, FOLDER = disk.FILE, disk.EXECUTABLE, disk.LINK, "160000", "40000"
 MAX_LINKS = 40
-RAW = ("--raw", "-z", "--no-renames", "--no-abbrev", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none")
-"""Options for a listing of changes that the repository's settings cannot bend."""
+RAW = diff_tree.RAW
 
 
 class Entry(NamedTuple):
@@ -57,7 +56,12 @@ def entry_of(mode: str, oid: str) -> Entry | None:
 
 def differences(repo: Repo, old: str, new: str) -> list[Changed]:
     """The files that differ between two trees or commits."""
-    return [] if old == new else parse_changes(repo.without_index().run("diff-tree", "-r", *RAW, old, new, "--"))
+    if old == new:
+        return []
+    names = [f"{old}^{{tree}}", f"{new}^{{tree}}"]
+    if repo.batch and len(found := repo.lookup(names)) == len(names):
+        return parse_changes(repo.batch.diffs.compare(*(found[name].oid for name in names)))
+    return parse_changes(repo.without_index().run("diff-tree", "-r", *RAW, old, new, "--"))
 
 
 def chained(first: Sequence[Changed], second: Sequence[Changed]) -> list[Changed]:
@@ -163,7 +167,8 @@ def follow_links(repo: Repo, tree: str, paths: Iterable[str]) -> dict[str, list[
                     target = os.fsdecode(targets[links[link]]) + route[-1][len(link) :]
                     route.append(posixpath.normpath(posixpath.join(posixpath.dirname(link), target)))
                     moved.append(route)
-            pending = moved
+            if not (pending := moved):
+                break
     return routes
 
 
