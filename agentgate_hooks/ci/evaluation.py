@@ -84,6 +84,6 @@ def _unsigned(state: PullState, report: Report) -> list[str]:
         ]
     shut = {gate.id for gate in report.gates if gate.blocks}
     is_answered = any(file.statement.hash in shut for file in facts.evidence.held)
-    if is_answered and not (facts.rules.people or state.target.author_can_write):
+    if is_answered and facts.rules.lists_nobody and not state.target.author_can_write:
         return ["An unsigned answer does not count here, as nothing shows that the change's author has write access."]
     return []

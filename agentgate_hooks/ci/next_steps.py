@@ -10,7 +10,7 @@ from agentgate_hooks.approvals import signers, statement
 from agentgate_hooks.checks import reporting, verdict
 from agentgate_hooks.ci import first_agent
 from agentgate_hooks.ci.pull_request import ELSEWHERE, PullState
-from agentgate_hooks.gates import answers, base_policy, values
+from agentgate_hooks.gates import answers, approvers, base_policy, values
 from agentgate_hooks.gates.facts import GateTarget
 from agentgate_hooks.gates.values import OPEN, CheckResult, GateResult
 from agentgate_hooks.policy import Check, Signer, methods
@@ -49,7 +49,7 @@ def _for_approval(gate: GateResult, subject: GateTarget, state: PullState) -> li
             for no in rejections
         ]
     steps = _ways_to_approve(gate, subject, state)
-    if not state.target.facts.rules.people:
+    if state.target.facts.rules.lists_nobody:
         return steps
     reviewers = _reviewers(_eligible(gate, subject, state), state)
     if reviewers and not state.target.pull:
@@ -67,7 +67,8 @@ def _eligible(gate: GateResult, subject: GateTarget, state: PullState) -> list[S
     """Return the people who have not approved yet, and whose approval would count."""
     approved = {yes.by for yes in gate.approvals}
     people = state.target.facts.rules.people.values()
-    return [person for person in people if person.name not in approved and not answers.why_ineligible(person, subject)]
+    named = [person for person in people if approvers.is_named(person, subject, state.reviews.memberships)]
+    return [person for person in named if person.name not in approved and not answers.why_ineligible(person, subject)]
 
 
 def _reviewers(people: Sequence[Signer], state: PullState) -> list[Signer]:
@@ -75,7 +76,7 @@ def _reviewers(people: Sequence[Signer], state: PullState) -> list[Signer]:
 
 
 def _ways_to_approve(gate: GateResult, subject: GateTarget, state: PullState) -> list[str]:
-    if not state.target.facts.rules.people:
+    if state.target.facts.rules.lists_nobody:
         return _ways_with_nobody_listed(gate, subject, state)
     eligible, pull = _eligible(gate, subject, state), state.target.pull
     with_keys = [person for person in eligible if person.keys]
@@ -83,20 +84,34 @@ def _ways_to_approve(gate: GateResult, subject: GateTarget, state: PullState) ->
     author = next((person for person in reviewers if pull and str(person.github).lower() == pull.author.lower()), None)
     reviewers = [person for person in reviewers if person is not author]
     ways = []
-    if reviewers:
-        ways.append(f"Ask {_any_of(reviewers)} to approve the pull request on {state.settings.reviews_on}.")
+    unlisted = _unlisted_reviewers(gate, subject, state)
+    if names := [*(person.name for person in reviewers), *unlisted]:
+        whom = " or ".join(messages.truncate(names, 8))
+        ways.append(f"Ask {whom} to approve the pull request on {state.settings.reviews_on}.")
     if reviewers and gate.approval.status == values.STALE:
         ways.append(f"A review whose text quotes the change id, {gate.id}, also lasts through a force push.")
     if with_keys:
         run = f"to run {_approve(gate)} on this branch, {_PUSH}."
         ways.append(f"{'Or ask' if ways else 'Ask'} {_any_of(with_keys)} {run}")
     others = {person.name for person in (*reviewers, *with_keys)}
-    if author and len(others) < max(1, gate.rule.approvals - len(gate.approvals)):
+    if author and not unlisted and len(others) < max(1, gate.rule.approvals - len(gate.approvals)):
         ways.append(
             f"This needs {author.name}, who cannot review their own pull request. Close it, and have someone who is "
             "not needed, such as a person whom it adds to the policy, open one from the same branch. Approve that one."
         )
     return ways
+
+
+def _unlisted_reviewers(gate: GateResult, subject: GateTarget, state: PullState) -> list[str]:
+    """Return the teams, and the code owners who are not listed as people, whose review would count."""
+    rules, pull = state.target.facts.rules, state.target.pull
+    if not (pull and state.settings.reviews_on):
+        return []
+    logins = [pull.author, *(yes.by for yes in gate.approvals), *(person.github for person in rules.people.values())]
+    left_out = {f"@{login.lstrip('@').lower()}" for login in logins if login}
+    names = [name for name in approvers.on_github(subject) if name not in left_out]
+    is_for_any_writer = not rules.people and any(quorum.names is None for quorum in approvers.quorums(subject))
+    return [*names, "someone with write access"] if is_for_any_writer else names
 
 
 def _ways_with_nobody_listed(gate: GateResult, subject: GateTarget, state: PullState) -> list[str]:

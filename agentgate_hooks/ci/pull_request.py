@@ -36,6 +36,7 @@ class Reviews(NamedTuple):
     advice: Sequence[str] = ()
     failure: Problem | None = None
     """Why the reviews could not be read. One of them may be a no."""
+    memberships: Mapping[str, Collection[str]] = {}
 
 
 class PullState(NamedTuple):
@@ -76,7 +77,12 @@ class PullState(NamedTuple):
             if name not in replaceable
         ]
         inputs = ExternalInputs(
-            self.reviews.answers, results, replaceable, target.verified_author, target.author_can_write
+            self.reviews.answers,
+            results,
+            replaceable,
+            target.verified_author,
+            target.author_can_write,
+            self.reviews.memberships,
         )
         return evaluate.judge(facts, inputs, time.time())
 

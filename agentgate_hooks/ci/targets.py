@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 from agentgate_hooks.approvals import statement
 from agentgate_hooks.ci.origin import Origin
-from agentgate_hooks.gates import answers, collect
+from agentgate_hooks.gates import answers, carrying, collect
 from agentgate_hooks.gates.facts import Facts, GateTarget
 from agentgate_hooks.gates.values import NOTHING, Scope
+from agentgate_hooks.git import history
 from agentgate_hooks.git.base import Base
 from agentgate_hooks.messages import Problem
+from agentgate_hooks.policy.model import CLEAN_REBASE
 from agentgate_hooks.state import State
 
 
@@ -46,7 +48,7 @@ class Target(NamedTuple):
 
 def has_unsigned_gates(facts: Facts) -> bool:
     """Whether a gate asks for an approval while the base lists nobody who could sign one."""
-    return not facts.rules.people and any(one.gate.approvals for one in facts.subjects if _is_asked(one, facts))
+    return facts.rules.lists_nobody and any(one.gate.approvals for one in facts.subjects if _is_asked(one, facts))
 
 
 def _is_asked(subject: GateTarget, facts: Facts) -> bool:
@@ -58,12 +60,21 @@ def read(origin: Origin, scope: Scope) -> Facts:
     """Read the facts about a commit, fetching more history if a signed approval needs it."""
     scope, project = scope._replace(ci=True), State(origin.repo)
     facts = collect.gather(origin.repo, project, scope)
+    if facts.change.base and history.is_shallow(origin.repo) and any(_may_carry(one, facts) for one in facts.subjects):
+        origin.fetch_between(None, facts.change.base.commit)  # the files as they were approved may be of any age
+        return collect.gather(origin.repo, project, scope)
     # Whether an approval was already used shows only in the base's history since it was signed.
     valid = [file.statement for file in facts.evidence.held if file.fault == ""]
     signed_at = sorted({signed.base for signed in valid if signed.answer == statement.APPROVE and signed.base})
     if facts.change.base and origin.fetch_back_to(facts.change.base.commit, signed_at):
         return collect.gather(origin.repo, project, scope)
     return facts
+
+
+def _may_carry(subject: GateTarget, facts: Facts) -> bool:
+    """Whether more history could carry over an answer to another version of the change."""
+    others = carrying.candidates(subject, facts.evidence.held) if subject.gate.survives == CLEAN_REBASE else []
+    return any(said.digest not in subject.carried for said in others)
 
 
 def read_against(origin: Origin, head: str, base: Base) -> Facts:

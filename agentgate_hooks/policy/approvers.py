@@ -28,8 +28,6 @@ def resolve(policy: dict[str, Any]) -> Iterator[Error]:
             yield from _spell_out(("gates", name, "from"), gate["approvers"], known, "`people` or `groups`")
             yield from _errors_of_size(("gates", name, "from"), gate)
             named += gate["approvers"]
-        if "survives" in gate and "inputs" in gate:
-            yield ("gates", name, "survives"), "works only with `paths`"
     if named and not people:
         policy["default_approvers"] = list(dict.fromkeys(named))
         for gate in gates.values():

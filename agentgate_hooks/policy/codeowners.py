@@ -44,7 +44,7 @@ class CodeOwners:
 
     def of(self, path: str) -> tuple[str, ...]:
         """Return a file's owners in lower case, each `@login`, `@org/team` or an address. The last match wins."""
-        path = patterns._normalized(path)
+        path = patterns.normalized(path)
         for rule in reversed(self._rules):
             if all(part in path for part in rule.literal_parts) and self._expression(rule.pattern).search(path):
                 return rule.owners
@@ -55,5 +55,5 @@ class CodeOwners:
         from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
 
         if pattern not in self._compiled:
-            self._compiled[pattern] = GitIgnoreBasicPattern(patterns._normalized(pattern)).regex or re.compile("(?!)")
+            self._compiled[pattern] = GitIgnoreBasicPattern(patterns.normalized(pattern)).regex or re.compile("(?!)")
         return self._compiled[pattern]

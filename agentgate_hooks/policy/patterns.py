@@ -22,7 +22,7 @@ def translate(pattern: str) -> Translation:
 
     if pattern.endswith("/*"):  # as for git, it takes the folders that it matches whole; pathspec would not
         pattern += "*"
-    parsed = GitIgnoreBasicPattern(_normalized(pattern.removeprefix("./")))
+    parsed = GitIgnoreBasicPattern(normalized(pattern.removeprefix("./")))
     return (parsed.regex.pattern, bool(parsed.include)) if parsed.regex else ("(?!)", False)
 
 
@@ -34,7 +34,7 @@ def matcher(patterns: Sequence[str], known: Mapping[str, Translation] = {}) -> C
     last_first = [(re.compile(expression).search, included) for expression, included in translations]
 
     def test(path: str) -> bool:
-        path = _normalized(path)
+        path = normalized(path)
         return next((included for finds, included in last_first if finds(path)), False)
 
     return test
@@ -42,13 +42,13 @@ def matcher(patterns: Sequence[str], known: Mapping[str, Translation] = {}) -> C
 
 def matches(pattern: str, path: str, known: Mapping[str, Translation] = {}) -> bool:
     """Whether one pattern matches one path. Most paths are ruled out before anything is compiled."""
-    path = _normalized(path)
+    path = normalized(path)
     return all(part in path for part in literal_parts(pattern)) and matcher([pattern], known)(path)
 
 
 def literal_parts(pattern: str) -> list[str]:
     """Return pieces of text that every path which the pattern matches must hold."""
-    plain = _normalized(pattern).removeprefix("./").rstrip().partition("[")[0].partition("\\")[0]
+    plain = normalized(pattern).removeprefix("./").rstrip().partition("[")[0].partition("\\")[0]
     return [part for part in plain.replace("?", "/").replace("*", "/").split("/") if part]
 
 
@@ -72,7 +72,8 @@ def split_anchor(pattern: str) -> tuple[str, str]:
     return ".", pattern
 
 
-def _normalized(text: str) -> str:
+def normalized(text: str) -> str:
+    """Return a path or a pattern in the form in which they are compared."""
     # pathspec's expressions stop at a line break, and macOS spells accents in two ways: neither may dodge a pattern.
     if not text.isascii():
         import unicodedata

@@ -58,14 +58,13 @@ def _gate_errors(key: tuple[str, ...], gate: dict[str, Any], policy: dict[str, A
         yield key, "needs exactly one of `paths` and `inputs`, with at least one entry"
     if gate.get("deny") and ("inputs" in gate or gate.get("approvals") or gate.get("checks")):
         yield (*key, "deny"), "cannot be opened, so it takes `paths` and no approvals or checks"
-    for field, section in (("checks", "checks"), ("from", "people")):
-        known = {name.lower(): name for name in policy.get(section, {})}
-        for at, name in enumerate(gate.get(field, ())):
-            if name.lower() not in known:
-                yield (*key, field), f"names `{name}`, which is not in `{section}`. {nearest(name, known)[:-1]}"
-            gate[field][at] = known[name.lower()]
-    if "from" in gate and len(set(gate["from"])) < gate.get("approvals", 0):
-        yield (*key, "from"), f"names fewer people than the {gate['approvals']} approvals that the gate needs"
+    if "survives" in gate and "inputs" in gate:
+        yield (*key, "survives"), "works only with `paths`"
+    known = {name.lower(): name for name in policy.get("checks", {})}
+    for at, name in enumerate(gate.get("checks", ())):
+        if name.lower() not in known:
+            yield (*key, "checks"), f"names `{name}`, which is not in `checks`. {nearest(name, known)[:-1]}"
+        gate["checks"][at] = known[name.lower()]
 
 
 def _signer_errors(policy: dict[str, Any]) -> Iterator[Error]:

@@ -61,7 +61,7 @@ def expecting(what: str) -> Iterator[None]:
 
 
 class Client:
-    """Paths are given from /repos/OWNER/REPO/."""
+    """A path is given from /repos/OWNER/REPO/, unless it starts with a slash."""
 
     def __init__(self, run: Run, sleep: Callable[[float], object] = time.sleep) -> None:
         self.run, self.sleep = run, sleep
@@ -118,7 +118,7 @@ class Client:
         return self._request("POST", self.run.graphql, {"query": text, "variables": variables})[0]
 
     def _address(self, path: str) -> str:
-        return f"{self.run.api}/repos/{self.run.repository}/{path}"
+        return self.run.api + (path if path.startswith("/") else f"/repos/{self.run.repository}/{path}")
 
     def _request(
         self, method: str, address: str, body: object = None, limit: RetryLimit = READING

@@ -71,13 +71,17 @@ def read(variables: Mapping[str, str]) -> Run:
         repository=repository,
         token=next((variables[key] for key in TOKEN_VARIABLES if key in variables), "").strip(),
         api=api,
-        graphql=f"{api.removesuffix('/v3')}/graphql",
+        graphql=graphql_address(api),
         server=variables.get("GITHUB_SERVER_URL", "https://github.com").rstrip("/"),
         id=variables.get("GITHUB_RUN_ID", ""),
         is_rerun=variables.get("GITHUB_RUN_ATTEMPT", "1") != "1",
         started_by=variables.get("GITHUB_TRIGGERING_ACTOR", ""),
         actor=variables.get("GITHUB_ACTOR", ""),
     )
+
+
+def graphql_address(api: str) -> str:
+    return f"{api.removesuffix('/v3')}/graphql"
 
 
 def _event(name: str, payload: Mapping[str, Any], repository: str) -> Event:

@@ -37,7 +37,7 @@ def split(origin: Origin, client: Client, branch: str, base: str) -> list[Segmen
     found: list[Segment] = []
     while len(line) > 1:
         pulls = _queued(origin, client, line[0], branch) if event.name == QUEUE else _merged(origin, client, line[0])
-        matches = (_match(origin, pull, line, base) for pull in pulls if pull.branch == branch)
+        matches = (match(origin, pull, line, base) for pull in pulls if pull.branch == branch)
         if not (segment := next(filter(None, matches), None)):
             break
         found.insert(0, segment)
@@ -48,7 +48,7 @@ def split(origin: Origin, client: Client, branch: str, base: str) -> list[Segmen
     return [Segment(base, line[0]), *found]
 
 
-def _match(origin: Origin, pull: PullRequest, line: Sequence[str], base: str) -> Segment | None:
+def match(origin: Origin, pull: PullRequest, line: Sequence[str], base: str) -> Segment | None:
     """Return the segment at the top of the line that merging this pull request gives, if there is one."""
     origin.fetch_between(base, pull.head)
     private = tree.private(origin.repo, State(origin.repo))

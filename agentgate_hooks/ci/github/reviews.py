@@ -3,25 +3,31 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import datetime, timezone
+from itertools import product
 from typing import Any, NamedTuple
 
 from agentgate_hooks import record
 from agentgate_hooks.approvals import signers, statement
+from agentgate_hooks.ci.github import teams
 from agentgate_hooks.ci.github.client import Client, RequestFailed, expecting
-from agentgate_hooks.ci.origin import Origin
+from agentgate_hooks.ci.origin import COMMIT_ID, Origin
 from agentgate_hooks.ci.pull_request import Reviews
 from agentgate_hooks.ci.targets import PullRequest, Target
-from agentgate_hooks.gates import collect
-from agentgate_hooks.gates.facts import Facts
+from agentgate_hooks.gates import answers, approvers, carrying, collect
+from agentgate_hooks.gates.approvers import Memberships
+from agentgate_hooks.gates.facts import GateTarget
 from agentgate_hooks.gates.values import Review
+from agentgate_hooks.messages import Problem
+from agentgate_hooks.policy.model import CLEAN_REBASE
 from agentgate_hooks.state import State
 
 _APPROVED, _CHANGES, _DISMISSED = "APPROVED", "CHANGES_REQUESTED", "DISMISSED"
+_FORCE_PUSH = "head_ref_force_pushed"
 # After any of these, a commit no longer stands for the difference that the reviewer was shown.
 _REWRITES = {
-    "head_ref_force_pushed": "a force push",
+    _FORCE_PUSH: "a force push",
     "head_ref_restored": "a restored branch",
     "base_ref_force_pushed": "a force push to the base",
     "base_ref_changed": "a change of base",
@@ -39,50 +45,85 @@ class _Submitted(NamedTuple):
     node: str
 
 
+class _Rewrite(NamedTuple):
+    time: str
+    event: str
+    commit: str
+    """For a force push, the new head, where GitHub names it."""
+
+
 class ReviewReader:
     """Reads one pull request's reviews. Only the first reading starts git, so later ones can follow the checks."""
 
-    def __init__(self, origin: Origin, client: Client, target: Target, pull: PullRequest) -> None:
-        self.origin, self.client, self.facts, self.pull = origin, client, target.facts, pull
+    def __init__(self, origin: Origin, client: Client, target: Target, pull: PullRequest, until: str = "") -> None:
+        """With `until`, reviews given after that time are left out."""
+        self.origin, self.client, self.facts, self.pull, self.until = origin, client, target.facts, pull, until
         # For any other gate a review decides nothing, so none is read.
-        gates = (subject.gate for subject in self.facts.subjects if not subject.overrules)
-        self._gates = [gate.name for gate in gates if gate.approvals or (gate.checks and target.allows_stand_in)]
-        self._change_ids = {pull.head: self._change_ids_of(self.facts)}
+        self._subjects = [
+            one for one in self.facts.subjects if one.gate.approvals or (one.gate.checks and target.allows_stand_in)
+        ]
+        self._own_commits = {pull.head, *(commit.oid for commit in self.facts.change.commits)}
+        self._exact = {(pull.head, subject.gate.name) for subject in self._subjects}
+        """Each reviewed commit and gate for which the change id is the present one."""
+        self._carried: set[tuple[str, str]] = set()
+        """Those for which only the base's edits or a rebase lie between the two."""
         self._force_push, self._is_first_reading = self._triggering_force_push(), True
 
     def read(self) -> Reviews:
         is_first, self._is_first_reading = self._is_first_reading, False
-        people = self.facts.rules.people
-        if not self._gates or (people and not any(person.github for person in people.values())):
+        if not any(map(self._takes_reviews, self._subjects)):
             return Reviews()
         try:
             latest = self._latest()
-            writers = {review.login for review in latest if not people and self.client.can_write(review.login)}
+            writers = {review.login for review in latest if self._needs_and_has_access(review.login)}
+            memberships, advice = self._memberships(latest)
         except RequestFailed as failure:
             if self.client.run.token:
                 return Reviews(failure=failure)
             return Reviews(advice=[f"This job has no token, so no review counts, for or against. {failure.headline}"])
-        if is_first:
-            self._load_change_ids({review.commit for review in latest if review.state == _APPROVED})
-        rewrites, gates = _Rewrites(self.client, self.pull, self._force_push), self._change_ids[self.pull.head].items()
-        answers: list[Review] = []
-        advice: list[str] = []
+        counting = []
         for review in latest:
-            login = review.login
-            if login not in writers and not signers.with_login(people, login):
-                why = "the policy lists no such login" if people else "they have no write access"
-                advice.append(f"The review by {login} does not count: {why}.")
-            elif review.state == _CHANGES:
-                note = review.body.strip().partition("\n")[0].strip()[:200]
-                answers += [Review(login, *gate, review.time, statement.CHANGES, note) for gate in gates]
-            elif not review.time:
-                advice.append(f"The review by {login} does not count: GitHub gives no time for it.")
+            if why := self._why_ignored(review, review.login in writers, memberships):
+                advice.append(f"The review by {review.login} does not count: {why}.")
             else:
-                for gate, change_id in gates:
-                    answer, doubts = self._approval(review, gate, change_id, rewrites)
-                    answers.append(answer)
-                    advice += [f"The review by {login} does not count for {gate}: {doubt}" for doubt in doubts]
-        return Reviews([answer._replace(can_write=answer.login in writers) for answer in answers], advice)
+                counting.append(review)
+        if is_first:
+            for commit in sorted(
+                {review.commit for review in counting if review.state == _APPROVED} - {self.pull.head}
+            ):
+                self._compare_with(commit)
+        rewrites, found = _Rewrites(self.client, self.pull, self._force_push), []
+        for review, subject in product(counting, self._subjects):
+            answer, doubts = self._answer(review, subject, rewrites)
+            found.append(answer._replace(can_write=review.login in writers))
+            advice += [f"The review by {review.login} does not count for {answer.gate}: {doubt}" for doubt in doubts]
+        return Reviews(found, advice, memberships=memberships)
+
+    def _takes_reviews(self, subject: GateTarget) -> bool:
+        people = self.facts.rules.people.values()
+        return not people or any(person.github for person in people) or bool(approvers.on_github(subject))
+
+    def _needs_and_has_access(self, login: str) -> bool:
+        """Write access matters only for an unlisted reviewer: as a code owner, or while nobody is listed."""
+        rules = self.facts.rules
+        matters = rules.lists_nobody or any(subject.gate.asks_code_owners for subject in self._subjects)
+        return matters and not signers.with_login(rules.people, login) and self.client.can_write(login)
+
+    def _memberships(self, reviews: Sequence[_Submitted]) -> tuple[Memberships, list[str]]:
+        """Look up everyone who has answered, by a review or by a signed file."""
+        people, held = self.facts.rules.people, self.facts.evidence.held
+        signing = (signers.owner(people, one.signed.signature.key) for one in held if one.fault == "")
+        logins = [*(review.login for review in reviews), *(one.github for one in signing if one and one.github)]
+        named = dict.fromkeys(team for subject in self._subjects for team in approvers.teams(subject))
+        return teams.memberships(self.client, named, logins)
+
+    def _why_ignored(self, review: _Submitted, can_write: bool, memberships: Memberships) -> str:
+        rules = self.facts.rules
+        if any(answers.reviewer(review.login, can_write, subject, rules, memberships) for subject in self._subjects):
+            return "" if review.time or review.state == _CHANGES else "GitHub gives no time for it"
+        if any(map(approvers.on_github, self._subjects)):
+            return "they are not listed, a confirmed member of a named team, or a code owner with write access"
+        return "the policy lists no such login" if rules.people else "they have no write access"
 
     def _latest(self) -> list[_Submitted]:
         """Return each person's latest review other than a comment. A dismissal brings no earlier one back."""
@@ -93,40 +134,61 @@ class ReviewReader:
                 if state in (_APPROVED, _CHANGES, _DISMISSED) and login.lower() not in ("", self.pull.author.lower()):
                     texts = (str(row.get(key) or "") for key in ("commit_id", "body", "node_id"))
                     time = _time(row["submitted_at"]) if row.get("submitted_at") else ""
-                    latest[login.lower()] = _Submitted(login, state, time, *texts)
+                    if not self.until or time <= self.until:
+                        latest[login.lower()] = _Submitted(login, state, time, *texts)
         return [review for review in latest.values() if review.state != _DISMISSED]
 
-    def _triggering_force_push(self) -> list[tuple[str, str]]:
+    def _triggering_force_push(self) -> _Rewrite | None:
         """Return the force push that started this run, if one did. It may not be on the timeline yet."""
         event = self.client.run.event
         if not event.pull or not event.before or self.origin.is_ancestor(event.before, event.head):
-            return []
-        return [(event.time or record.timestamp(), _REWRITES["head_ref_force_pushed"])]
+            return None
+        return _Rewrite(event.time or record.timestamp(), _FORCE_PUSH, event.head)
 
-    def _load_change_ids(self, commits: set[str]) -> None:
-        """Work out the gates' change ids at those of these commits that belong to the pull request."""
-        own = commits & {commit.oid for commit in self.facts.change.commits}
-        for commit in own - set(self._change_ids):
-            facts = collect.gather(self.origin.repo, State(self.origin.repo), self.facts.scope._replace(head=commit))
-            self._change_ids[commit] = self._change_ids_of(facts)
+    def _compare_with(self, commit: str) -> None:
+        """Note the gates for which a reviewed commit shows the present change, exactly or but for the base's edits."""
+        change, project, is_own = self.facts.change, State(self.origin.repo), commit in self._own_commits
+        carrying_gates = [subject.gate.name for subject in self._subjects if subject.gate.survives == CLEAN_REBASE]
+        if not is_own and not (carrying_gates and COMMIT_ID.fullmatch(commit)):
+            return
+        try:
+            if carrying_gates and change.base:
+                self.origin.fetch_between(change.base.commit, commit)
+            reviewed = collect.gather(self.origin.repo, project, self.facts.scope._replace(head=commit))
+        except Problem:
+            if is_own:
+                raise
+            return  # GitHub no longer has the commit, so the review is stale
+        for subject in self._subjects:
+            name = subject.gate.name
+            if not (earlier := reviewed.subject(name)):
+                continue
+            if is_own and earlier.id == subject.id:
+                self._exact.add((commit, name))
+            elif name in carrying_gates and carrying.is_rebased(
+                project, change.repo, change.start, earlier.files, subject.files
+            ):
+                self._carried.add((commit, name))
 
-    def _change_ids_of(self, facts: Facts) -> dict[str, str]:
-        return {subject.gate.name: subject.id for subject in facts.subjects if subject.gate.name in self._gates}
-
-    def _approval(self, review: _Submitted, gate: str, change_id: str, rewrites: _Rewrites) -> tuple[Review, list[str]]:
-        """Return an approving review as an answer to one gate, and the reasons if it is not for this change id."""
+    def _answer(self, review: _Submitted, subject: GateTarget, rewrites: _Rewrites) -> tuple[Review, list[str]]:
+        """Return a review as an answer to one gate, and the reasons if it approves another change id."""
+        answer = Review(review.login, subject.gate.name, subject.id, review.time)
+        if review.state == _CHANGES:
+            note = review.body.strip().partition("\n")[0].strip()[:200]
+            return answer._replace(answer=statement.CHANGES, note=note), []
         doubts = []
-        for doubt in self._doubts(review, gate, change_id, rewrites):
+        for doubt in self._doubts(review, subject, rewrites):
             if not doubt:
-                return Review(review.login, gate, change_id, review.time), []
+                return answer._replace(carried=(review.commit, answer.gate) in self._carried), []
             doubts.append(doubt)
-        return Review(review.login, gate, "", review.time, note=doubts[0] if doubts else ""), doubts
+        return answer._replace(id="", note=doubts[0] if doubts else ""), doubts
 
-    def _doubts(self, review: _Submitted, gate: str, change_id: str, rewrites: _Rewrites) -> Iterator[str]:
+    def _doubts(self, review: _Submitted, subject: GateTarget, rewrites: _Rewrites) -> Iterator[str]:
         """For each thing that ties the review to this change id, yield what speaks against it, or an empty string."""
-        if self._change_ids.get(review.commit, {}).get(gate) == change_id:
-            yield _doubt(lambda: rewrites.since(review.time), "{} came after it.")
-        if change_id in review.body.lower():
+        if (review.commit, subject.gate.name) in self._exact | self._carried:
+            replaced = "" if review.commit in self._own_commits else review.commit
+            yield _doubt(lambda: rewrites.since(review.time, replaced), "{} came after it.")
+        if subject.id in review.body.lower():
             yield _doubt(lambda: self._other_editor(review), "it quotes the change id, but {} has edited it.")
 
     def _other_editor(self, review: _Submitted) -> str:
@@ -146,12 +208,16 @@ class ReviewReader:
 class _Rewrites:
     """A pull request's force pushes and changes of base. They are read once, and only if a review depends on them."""
 
-    def __init__(self, client: Client, pull: PullRequest, known: list[tuple[str, str]]) -> None:
-        self.client, self.pull, self.known = client, pull, known
-        self.found: list[tuple[str, str]] | RequestFailed | None = None
+    def __init__(self, client: Client, pull: PullRequest, trigger: _Rewrite | None) -> None:
+        self.client, self.pull, self.trigger = client, pull, trigger
+        self.found: list[_Rewrite] | RequestFailed | None = None
 
-    def since(self, time: str) -> str:
-        """Describe a rewrite at or after this time, or return an empty string."""
+    def since(self, time: str, replaced: str = "") -> str:
+        """Describe a rewrite that casts doubt on a review given at this time, or return an empty string.
+
+        `replaced` is the review's commit, if the pull request no longer holds it. A force push can move a review only
+        to the head that it pushes, so one that pushed another commit casts no doubt. The latest is sure to have.
+        """
         if self.found is None:
             try:
                 self.found = self._read()
@@ -159,9 +225,14 @@ class _Rewrites:
                 self.found = failure
         if isinstance(self.found, RequestFailed):  # even a 404: that is also how GitHub refuses a token
             raise self.found
-        return next((what for when, what in (*self.known, *self.found) if when >= time), "")
+        later = [rewrite for rewrite in self.found if rewrite.time >= time]
+        for rewrite in later:
+            pushed_another = rewrite.commit not in ("", replaced) or rewrite is later[-1]
+            if not (replaced and rewrite.event == _FORCE_PUSH and pushed_another):
+                return _REWRITES[rewrite.event]
+        return ""
 
-    def _read(self) -> list[tuple[str, str]]:
+    def _read(self) -> list[_Rewrite]:
         with expecting("the timeline"):
             try:
                 rows = self.client.get_all(f"issues/{self.pull.number}/timeline")
@@ -169,7 +240,11 @@ class _Rewrites:
                 if failure.status != 404:
                     raise
                 rows = self.client.get_all(f"issues/{self.pull.number}/events")
-            return [_rewrite(row) for row in rows if row.get("event") in _REWRITES]
+            found = [_rewrite(row) for row in rows if row.get("event") in _REWRITES]
+        trigger = self.trigger
+        if trigger and not any(one.event == _FORCE_PUSH and one.time >= trigger.time for one in found):
+            found.append(trigger)
+        return found
 
 
 def _doubt(find: Callable[[], str], sentence: str) -> str:
@@ -180,8 +255,8 @@ def _doubt(find: Callable[[], str], sentence: str) -> str:
         return f"it could not be tied to this change. {failure.headline}"
 
 
-def _rewrite(row: Mapping[str, Any]) -> tuple[str, str]:
-    return _time(row["created_at"]), _REWRITES[row["event"]]
+def _rewrite(row: Mapping[str, Any]) -> _Rewrite:
+    return _Rewrite(_time(row["created_at"]), row["event"], str(row.get("commit_id") or ""))
 
 
 def _time(text: str) -> str:
