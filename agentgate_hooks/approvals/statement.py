@@ -17,6 +17,8 @@ MAX_BYTES, MAX_FILES = 4 * 2**20, 5000
 APPROVE, CHANGES, STOP, REVOKE = "approve", "changes", "stop", "revoke"
 REJECTIONS = (CHANGES, STOP, REVOKE)
 CHANGE, CONTENT, VERDICT = "change", "content", "verdict"
+REPEATED = "repeated"
+"""In `details`: the signer has approved this hash elsewhere too, and two files of one name would conflict."""
 _TYPE = "https://in-toto.io/Statement/v1"
 _PREDICATE = "urn:agentgate:evidence:v1"
 _COMMIT = "|[0-9a-f]{40}|[0-9a-f]{64}"
@@ -71,7 +73,7 @@ class Statement(NamedTuple):
         if self.answer in REJECTIONS:
             ending = f"-{self.answer}"
         elif self.kind in (CHANGE, CONTENT):
-            ending = ""
+            ending = f"-{self.digest[:8]}" if self.details.get(REPEATED) else ""
         else:
             ending = f"-{self.kind}"
         return f"{policy.EVIDENCE}/{self.name}-{short_hash(self.hash)}-{self.signer}{ending}.json"

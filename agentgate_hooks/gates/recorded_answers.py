@@ -73,6 +73,12 @@ def recall(project: state.State, kind: str, name: str, digest: str) -> tuple[dic
     return rejections, bool(entries) and entries[0]["answer"] == _TIMED_OUT
 
 
+def approvals(project: state.State, kind: str, name: str, digest: str, by: str) -> set[str]:
+    """Return the digests of one person's approvals of this hash."""
+    entries = reading.lookup(project, _key(kind, name, digest))
+    return {entry["digest"] for entry in entries if (entry["answer"], entry["by"]) == (APPROVE, by)}
+
+
 def rounds(project: state.State, name: str, line_of_work: str) -> int:
     """Return how often changes have been asked for since the last approval or stop."""
     asked = 0

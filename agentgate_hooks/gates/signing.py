@@ -57,6 +57,11 @@ def compose(facts: Facts, subject: GateTarget, person: Signer, answer: str, note
     now, base = time.time(), facts.change.base
     held = [one for one in answers.about(subject, facts) if one.statement.hash in subject.ids]
     earlier = sorted(answers.rejections_of(person, subject, held))
+    given = recorded_answers.approvals(
+        state.State(facts.change.repo), subject.kind, subject.gate.name, subject.id, person.name
+    )
+    is_elsewhere = answer == APPROVE and not given <= {one.statement.digest for one in held}
+    repeated = {statement.REPEATED: True} if is_elsewhere else {}
     return Statement(
         kind=subject.kind,
         name=subject.gate.name,
@@ -70,7 +75,7 @@ def compose(facts: Facts, subject: GateTarget, person: Signer, answer: str, note
         base=base.commit if base else "",
         supersedes=tuple(earlier) if answer == APPROVE else (),
         # Two answers within one second must differ, or taking back or spending one would do so for both.
-        details={"nonce": f"{time.time_ns():x}"},
+        details={"nonce": f"{time.time_ns():x}", **repeated},
     )
 
 
