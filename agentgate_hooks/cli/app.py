@@ -23,7 +23,7 @@ SECTIONS = {
     "Checks": ("check", "begin", "end", "fingerprint"),
     "Approvals and gates": ("enroll", "approve", "request", "consent", "verify", "exec", "ci"),
     "The guard": ("guard", "hook", "shield", "permissions", "undo", "snapshot", "restore"),
-    "Items and the record": ("item", "run", "log"),
+    "Items and the record": ("item", "run", "log", "audit"),
 }
 _HIDDEN = ("git-hook",)
 

@@ -1,8 +1,5 @@
 from __future__ import annotations
 
-import os
-import sys
-from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 
@@ -10,6 +7,7 @@ import click
 
 from agentgate_hooks import messages, policy, record
 from agentgate_hooks.cli import output
+from agentgate_hooks.cli.report import writing
 from agentgate_hooks.git.repo import find
 from agentgate_hooks.record import reading
 from agentgate_hooks.record.reading import Entry
@@ -34,12 +32,7 @@ def _parse_time(_context: click.Context, option: click.Parameter, text: str | No
 @click.option(
     "-n", "--last", type=click.IntRange(1, _MAX_LAST), help="How many entries. Default: 20, or all with --format."
 )
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(("html", "markdown", "csv"), case_sensitive=False),
-    help="Write a report to standard output.",
-)
+@writing.format_option
 @click.option("--item", type=click.IntRange(1), metavar="N", help="Only this item's entries.")
 @click.option("--gate", metavar="NAME", help="Only this gate's, with the verdicts of its checks.")
 @click.option("--kind", "kinds", multiple=True, metavar="KIND", help="Such as approval, verdict or tool. Repeatable.")
@@ -64,8 +57,7 @@ def command(
     project = State(find())
     named = [kind.strip().lower() for given in kinds for kind in given.split(",")]
     selection = _with_related(project, Selection(item=item, gate=gate, kinds=named, since=since, until=until))
-    if form and as_json:
-        raise click.UsageError("--format and --json are two formats; give one of them.")
+    writing.require_one_format(form, as_json)
     if verify and (form or selection.describe()):
         raise click.UsageError("--verify follows the whole chain, so it takes no filter and no format.")
     with suppress(OSError):  # entries that stay in the outbox are still shown, only without their numbers
@@ -76,7 +68,7 @@ def command(
         entries = (
             _latest(project, selection, last) if last else filter(selection.matches, reading.oldest_first(project))
         )
-        _write(_report(project, selection, entries, form, everything))
+        writing.write(form, project, entries, lambda: _source(project), selection.describe(), everything=everything)
     else:
         _list(_latest(project, selection, last or _DEFAULT_LAST), selection, as_json)
     return messages.PASS
@@ -111,23 +103,13 @@ def _list(entries: list[Entry], selection: Selection, as_json: bool) -> None:
         output.say(f"{entry['n'] or '?':>5}  {entry['time']}  {about}: {entry['answer']} ({entry['by']})")
 
 
-def _report(
-    project: State, selection: Selection, entries: Iterable[Entry], form: str, everything: bool
-) -> Iterator[str]:
-    from agentgate_hooks.cli.report import csv, html, markdown, overview
-
-    if form == "csv":
-        return csv.render(entries)
-    name, filters = messages.printable(os.path.basename(project.root)), messages.printable(selection.describe())
-    heading = overview.Heading(name, record.timestamp(), filters, reading.verify(project))
-    render = html.render if form == "html" else markdown.render
-    return render(heading, overview.Overview(entries, everything=everything))
-
-
-def _write(pieces: Iterable[str]) -> None:
-    """Write in UTF-8, whatever the locale: a report is a file for other machines."""
-    sys.stdout.buffer.writelines(piece.encode() for piece in pieces)
-    sys.stdout.buffer.flush()
+def _source(project: State) -> writing.Source:
+    chain = reading.verify(project)
+    entries = messages.count(chain.entries, "entry", "entries")
+    status = f"The record's chain is whole: {entries}, ending in {chain.last_hash}."
+    if chain.faults:
+        status = "The record is not as it was written, so what follows may be wrong or incomplete."
+    return writing.Source("agentgate's record", status, chain.faults)
 
 
 def _verify(project: State, as_json: bool) -> int:

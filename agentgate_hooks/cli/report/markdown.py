@@ -24,8 +24,8 @@ def literal(text: str) -> str:
 def render(heading: Heading, overview: Overview) -> Iterator[str]:
     yield f"# Who decided what in {literal(heading.project)}\n\n"
     only = f" Only: {literal(heading.filters)}." if heading.filters else ""
-    yield f"From agentgate's record, at {heading.made}. All times are UTC.{only}\n\n{heading.chain_status}\n"
-    yield from (f"\n- {literal(error)}\n" for error in heading.chain.faults)
+    yield f"From {heading.source}, at {heading.made}. All times are UTC.{only}\n\n{heading.status}\n"
+    yield from (f"\n- {literal(error)}\n" for error in heading.faults)
     deciders = [[one.name, ROLES.get(one.role, one.role), one.answers] for one in overview.deciders]
     yield from _table("Who answered", ("Who", "Which is", "Answers, and how often"), _literal(deciders))
     yield from _table("Items", ("Item", "Work", "Last moved to", "By", "When"), _literal(overview.items))

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter, deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from agentgate_hooks import messages
 from agentgate_hooks.cli.report import rows
 from agentgate_hooks.cli.report.rows import Row
-from agentgate_hooks.record.reading import DAMAGED, Entry, Verified
+from agentgate_hooks.record.reading import DAMAGED, Entry
 
 MAX_ROWS = 10_000
 ROLES = {
@@ -29,14 +29,9 @@ class Heading(NamedTuple):
     project: str
     made: str
     filters: str
-    chain: Verified
-
-    @property
-    def chain_status(self) -> str:
-        if self.chain.faults:
-            return "The record is not as it was written, so what follows may be wrong or incomplete."
-        entries = messages.count(self.chain.entries, "entry", "entries")
-        return f"The record's chain is whole: {entries}, ending in {self.chain.last_hash}."
+    source: str
+    status: str
+    faults: Sequence[str]
 
 
 class AllowedCalls:
