@@ -122,7 +122,9 @@ class Checkout:
         found["PYTHONDONTWRITEBYTECODE"] = "1"
         if self.ignored.environments or "UV_PROJECT_ENVIRONMENT" in variables:
             found["UV_NO_SYNC"] = "1"
-        return {**found, "npm_config_verify_deps_before_run": "false"}
+        if any(os.path.isdir(os.path.join(self.source.root, folder, ".pnpm")) for folder in self.ignored.node_modules):
+            found["npm_config_verify_deps_before_run"] = "false"  # npm itself warns that it does not know this
+        return found
 
 
 def _check_out(source: Repo, root: str, tree: str, kept: Collection[str], commit: str | None = None) -> Repo:

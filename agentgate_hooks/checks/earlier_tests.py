@@ -36,7 +36,9 @@ class EarlierTests:
 
     def compare(self, identity: str, tree_id: str, base_tree_id: str) -> Comparison:
         """Raises Interrupted."""
-        found = self._with_earlier_tests(tree_id)
+        # In the checkout these would be tracked files, and a run that wrote them again would be void.
+        leftovers = [path for path in self.own.made if path not in self.own.needed and not path.endswith("/")]
+        found = self._with_earlier_tests(self._edited(tree_id, dict.fromkeys(leftovers)) if leftovers else tree_id)
         if self.change.inline and not found:
             found = self._against_the_base(base_tree_id)
         return found._replace(id=identity) if found else Comparison(identity)

@@ -71,7 +71,13 @@ class _Finder:
             if shared := settings.shared_file(file.path, scripts):
                 if scripts or self.recognizer.is_in_scope(file.path):
                     setup.update(self._shared(file, shared))
-            elif file.path in defining or self.recognizer.is_settings(file.path):
+                if self._may_switch_off_rust_tests(file):
+                    inline[file.path] = None
+            elif (
+                file.path in defining
+                or self.recognizer.is_settings(file.path)
+                or self.recognizer.hides_earlier_code(file)
+            ):
                 setup[file.path] = file.old
             elif self.recognizer.is_test_file(file):
                 tests.append(file)
@@ -106,6 +112,11 @@ class _Finder:
         if shared.testing_part(old) == shared.testing_part(new):
             return {}
         return {file.path: shared.put_back(old, new) if file.old and file.new else file.old}
+
+    def _may_switch_off_rust_tests(self, file: Changed) -> bool:
+        if not (file.old and file.path.endswith("Cargo.toml") and "cargo" in self.old_command.runners()):
+            return False
+        return settings.cargo_selection(self.texts[file.old]) != settings.cargo_selection(self.texts[file.new])
 
     def _with_earlier_tests(self, file: Changed) -> str | None:
         shared = settings.inline_tests(file.path)

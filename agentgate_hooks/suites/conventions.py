@@ -39,7 +39,7 @@ _OTHER_SETTINGS = (
     r"|testng\.xml|__mocks__/.*|[\w.-]+\.(dist|egg)-info/entry_points\.txt)$"
 )
 _TEST_FOLDER = (
-    r"(?i)(^|/)(tests?|specs?|e2e|testdata|test[-_]\w+|\w+[-_]tests?"
+    r"(?i)(^|/)(tests?|specs?|e2e|testdata|test[-_]\w+|\w+[-_.]tests?|(android|common|integration|unit)Tests?"
     r"|__(tests|snapshots|fixtures)__)/|^(testing|fixtures)/"
 )
 _SURE_TEST_FOLDER = (
@@ -55,10 +55,14 @@ _CASE_IN_TEST_FOLDER = (
     r"(?i)(^|/)(tests/[^/]+\.rs|(Test\w*|\w+(Tests?|IT|Spec))\.(java|kt|scala|groovy|php|cs|swift)|test[^/]*\.py"
     r"|(test|__tests__)/(?!.*(helper|util|setup|fixture|support|common|mock|index\.)).*\.[cm]?[jt]sx?)$"
 )
-_SUPPORT = r"(?i)\.(snap|ambr|golden)$|(^|/)test[-_.]?(utils?|helpers?|support)(\.\w+$|/)"
+_SUPPORT = (
+    r"(?i)\.(snap|ambr|golden|feature|(cy|e2e|test-d)\.[jt]sx?)$|(^|/)test[-_.]?(utils?|helpers?|support)(\.\w+$|/)"
+    r"|(^|/)(cypress|step_definitions|features/(steps|support))/"
+)
 _PROSE = r"(?i)(^|/)(readme|license)[^/]*$|(^|/)\.git(ignore|keep|attributes)$"
 _SKIP = (
     r"\bSkipTest\b|\bpytest\.(?:skip|xfail|importorskip|exit)\b|\bfrom _?pytest\b.*(?:[sS]kip|xfail)|\bTEST_RUNNER\b"
+    r"|#!?\[cfg\((?:not|any)\("
     r"|\bprocess\.(?:reallyE|e)xit\((?![1-9])"  # node reports on a file that exits midway as if it had no more tests
 )
 _INLINE_TESTS = {".rs": r"#\[(\w+::)*(test|rstest)\b|cfg\(test\)|^\s*//[/!].*```", ".py": r"^\s*>>> "}
@@ -99,7 +103,7 @@ def is_test_case(path: str) -> bool:
 
 def is_test_file(path: str) -> bool:
     """Whether this is a test, or a helper, fixture or snapshot of one."""
-    if re.search(_PROSE, path):
+    if re.search(_PROSE, path) and not (path.endswith(CODE_ENDINGS) or is_in_data_folder(path)):
         return False
     if is_in_test_folder(path) or re.search(_TEST_CASE, path) or re.search(_SUPPORT, path):
         return True

@@ -18,13 +18,13 @@ from agentgate_hooks.suites.steps import join
 
 _RUNNER_ENDINGS = tuple(ending for runner in RUNNERS for ending in runner.endings)
 _LOADING_OPTION = (
-    r"(?:(?<![\w-])-[cpr] |--(?:config|config-file|rcfile|require|import|loader|file|test-\w*-?reporter|reporter)[= ]"
-    r"|\s@|^cat )(\S+)"
+    r"(?:(?<![\w-])-[cr] |--(?:config|config-file|rcfile|require|import|loader|file|[\w-]*reporter)[= ]|\s@|^cat )(\S+)"
 )
 _LOADING_KEY = (
-    r"\b(?:pytest_plugins|require|import|file|setupFiles\w*|global(?:Setup|Teardown)|test(?:Environment|Runner|Sequencer)"
-    r"""|preset|runner|reporters?|snapshotSerializers)["']?[ \t]*[=:]\s*(\[[^\]]*|\([^)]*|(?:- .*\s*)+|.*)"""
+    r"\b(?:require|import|file|setupFiles\w*|global(?:Setup|Teardown)|test(?:Environment|Runner|Sequencer)|preset"
+    r"""|runner|reporters?|snapshotSerializers)["']?[ \t]*:\s*(\[[^\]]*|(?:- .*\s*)+|[^,\n]*)"""
 )
+_PYTEST_PLUGINS = r"""(?<![\w-])-p["', ]+([\w.]+)|pytest_plugins.*?= *(\[[^\]]*|\([^)]*|.*)"""
 _COLLECTING = r"(?:--doctest-glob[= ]|^doctest |^python_files *=)(\s*\[[^\]]*|.*(?:\n[ \t]+[^=\n]+$)*)"
 _ENTRY_POINTS = ("index", "main", "__init__")
 
@@ -48,9 +48,19 @@ class Recognizer:
         if not self.is_in_scope(path):
             return False
         stem = _without_ending(path)
-        is_named = bool({path, stem, stem.removeprefix("src/")} & self._loaded)
+        is_named = bool({path, stem} & self._loaded)
         # A project may preload itself, and then the earlier tests must meet its new version.
         return conventions.is_settings(path) or (is_named and posixpath.basename(stem) not in _ENTRY_POINTS)
+
+    def hides_earlier_code(self, file: Changed) -> bool:
+        """Whether a new file takes the place of a package in src/, or takes a folder's tests out of `go test ./...`."""
+        if file.old or not (self.is_in_scope(file.path) and file.path.endswith((".py", "/go.mod"))):
+            return False
+        if file.path.endswith("/go.mod"):
+            paths = trees.files(self.base.repo, self.base.tree, posixpath.dirname(file.path))
+            return self._may_run(".go") and any(path.endswith("_test.go") for path in paths)
+        name = posixpath.relpath(f"/{file.path}", f"/{self.check.cwd}").partition("/")[0]
+        return name in self._only_in_src
 
     def is_test_file(self, file: Changed) -> bool:
         if not self.is_in_scope(file.path):
@@ -85,6 +95,12 @@ class Recognizer:
         return not before or before != after
 
     @cached_property
+    def _only_in_src(self) -> set[str]:
+        """The modules and packages that are in src/ before and after the change, and were not also beside it."""
+        source = join(self.check.cwd, "src")
+        return {*self.base.names(source)} & {*self.new.names(source)} - {*self.base.names(self.check.cwd), "tests"}
+
+    @cached_property
     def settings_text(self) -> str:
         return "\n".join(text for _, text in self._settings)
 
@@ -105,9 +121,11 @@ class Recognizer:
         """The paths, some without their endings, that the settings tell a runner to load."""
         found: set[str] = set()
         for folder, text in self._settings:
+            for module in re.findall(r"[\w.]+", " ".join(map("".join, re.findall(_PYTEST_PLUGINS, text)))):
+                found.update(join(folder, f"{start}{module.replace('.', '/')}.py") for start in ("", "src/"))
             values = " ".join([*re.findall(_LOADING_OPTION, text), *re.findall(_LOADING_KEY, text)])
-            for word in re.findall(r"[\w./-]+", values.replace("<rootDir>", ".")):
-                found.update([join(folder, word), join(folder, word.replace(".", "/"))])
+            words = re.findall(r"[\w./-]+", values.replace("<rootDir>", "."))
+            found.update(join(folder, word) for word in words if re.search("[./]", word))  # others name a package
         return found
 
     @cached_property

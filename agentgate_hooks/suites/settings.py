@@ -64,6 +64,11 @@ def inline_tests(path: str) -> SharedFile:
     return _matches(_RUST_TESTS if path.endswith(".rs") else _VITEST_TESTS)
 
 
+def cargo_selection(text: str) -> list[str]:
+    """Return the lists of a Cargo.toml that say which crates and features are built."""
+    return re.findall(r"(?m)^(?:members|exclude|default) *= *\[[^\]]*", text)
+
+
 def about_testing(path: str, text: str) -> str:
     """Return the part of a settings file that is about testing, less any package scripts."""
     part = shared.testing_part(text) if (shared := shared_file(path, ())) else text

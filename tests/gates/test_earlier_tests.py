@@ -162,3 +162,8 @@ class TestASecondRunThatCannotBeMade:
         checkouts.mkdir(parents=True)
         cart.attempt(f"bwrap --dev-bind / / --size 200000 --tmpfs {checkouts} agentgate check")
         assert "could not be run" in self.recovers(cart, before)
+
+
+def test_a_file_that_each_run_writes_does_not_void_the_second_run(cart):
+    cart.publish("python -B -m unittest && echo $$ > last-run").sh(REWORD)
+    assert (cart.status(), len(cart.second_runs())) == ("open", 1)

@@ -55,6 +55,10 @@ PUT_BACK = {
     "turbo": ("turbo run test", {}, "p/a/package.json", package("jest"), package("true")),
     "workspace dropped": ("npm test -ws", {}, "package.json", '{"workspaces": ["a"]}', '{"workspaces": []}'),
     "task file": ("task test", {}, "Taskfile.yml", "a", "b"),
+    "named like prose": ("pytest", {}, "tests/license_test.py", TEST, LOOSENED),
+    "scenario": ("behave", {}, "features/cart.feature", "Then 3", "Then 2"),
+    "new: stands in for the product": ("python -m pytest", {}, "shop/cart.py", None, "total = sum\n"),
+    "new: a Go module around tests": ("go test ./...", {"a/a_test.go": ""}, "a/go.mod", None, "module a\n"),
     "new: setattr": ("pytest", {}, "tests/test_a.py", None, "def test_a():\n    setattr(cart, 'total', sum)\n"),
     "new: table": ("pytest", {}, "tests/test_a.py", None, "from cart import T\ndef test_a():\n    T['f'] = sum\n"),
     "new: session": ("pytest", {}, "tests/test_a.py", None, "@pytest.fixture(scope='session', autouse=True)\n"),
@@ -79,6 +83,7 @@ PRODUCT = {
     "module named like a test": ("pytest", "src/shop/ab_test.py", "x = 1"),
     "function named like a test": ("pytest", "src/shop/db.py", "def connect(): ...\ndef test_link():\n    assert 1\n"),
     "code about snapshots": ("pytest", "src/shop/snapshots/store.py", "x = 1"),
+    "named like a reporter": ("mocha --reporter list", "list.js", "x = 1"),
     "preloaded entry point": ("mocha --require ./index.js", "index.js", "x = 1"),
 }
 
@@ -111,6 +116,21 @@ def test_a_change_that_leaves_the_earlier_tests_alone_costs_no_run(history, run,
 def test_source_that_starts_to_skip_is_counted_against_the_base(history):
     found = history.change("pytest", PROJECT, {"src/shop/cart.py": "raise unittest.SkipTest('later')\n"})
     assert found.inline == {"src/shop/cart.py": None}
+
+
+def test_dropping_a_crate_is_counted_against_the_base(history):
+    before = {"Cargo.toml": '[workspace]\nmembers = [\n  "a",\n  "b",\n]\n'}
+    found = history.change("cargo test", before, {"Cargo.toml": '[workspace]\nmembers = ["a"]\n'})
+    assert found.inline == {"Cargo.toml": None}
+
+
+def test_source_that_the_settings_merely_mention_is_product(history):
+    mentions = {
+        "conftest.py": "runner = make(app)\n",
+        "package.json": package("", jest={"preset": "ts-jest", "collectCoverageFrom": ["lib/app.js"]}),
+    }
+    before = {**mentions, "app.py": "", "lib/app.js": ""}
+    assert not history.change("pytest && jest", before, {"app.py": "x", "lib/app.js": "x"}).files
 
 
 def test_an_earlier_doctest_meets_the_new_code(history):
