@@ -179,20 +179,20 @@ def write(project: State, result: Result, *, required: bool, **context: Any) -> 
         asked=f"check {result.name or result.way.checker}".strip(),
         answer=result.outcome,
         by=checker_name(result.name, result.way),
-        keys=[_key(result.name, None), _key(result.name, result.tree_id)] if counts else (),
+        keys=[record_key(result.name, None), record_key(result.name, result.tree_id)] if counts else (),
         required=required,
         result={**stored, **{key: stored[key][:_MAX_RECORDED] for key in lists}},
         **context,
     )
 
 
-def _key(name: str, tree_id: str | None) -> str:
+def record_key(name: str, tree_id: str | None) -> str:
     return f"verdict {name} {tree_id or ''}"
 
 
 def newest_first(project: State, name: str, tree_id: str | None = None) -> Iterator[Result]:
     """Return a check's recorded verdicts on one tree, or on any."""
-    for entry in reading.lookup(project, _key(name, tree_id)):
+    for entry in reading.lookup(project, record_key(name, tree_id)):
         if entry["kind"] == reading.DAMAGED:
             yield Result(name, UNCHECKED, "its entry in the record was edited or removed", tree_id, RunMethod(""), "")
         else:

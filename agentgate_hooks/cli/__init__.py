@@ -14,11 +14,20 @@ def main() -> None:
         from agentgate_hooks.harness import serve
 
         serve(sys.argv[2:])
+    elif sys.argv[1:] == ["check"] and (line := _remembered_answer()):
+        print(line)
+        _leave(0)
     else:
         status_scan = _early_scan(sys.argv[1:])
         from agentgate_hooks.cli.app import run
 
         _leave(run(sys.argv[1:], status_scan))
+
+
+def _remembered_answer() -> str | None:
+    from agentgate_hooks.cli import nothing_to_run
+
+    return nothing_to_run.recall()
 
 
 def _early_scan(arguments: list[str]) -> object:

@@ -91,15 +91,17 @@ def command(
     sign = checking.signer(project, key, list(steps))
     processes.adopt_orphans()
     results = _run(steps, plan, shlex.join(argv or ()), sign, as_json)
+    if not (argv or key or os.environ.get("PRE_COMMIT")) and all(result.outcome == verdict.PASS for result in results):
+        more = plan.without_models(plan.for_turn(names))
+        results += _run(more, plan, "", sign, as_json)
+        steps = {**steps, **more}
     if as_json:  # the result that decided stands at the top, as it does for a single check
         top = [each.to_json() for each in results or plan.standing][-1:] or [{"ok": True}]
         output.document({**top[0], "checks": [each.to_json() for each in results]})
-    elif skipped := list(steps)[len(results) :]:
+    elif skipped := [name for name in steps if name not in {result.name for result in results}]:
         output.say(f"Not run: {', '.join(skipped)}")
     elif not results:
-        passed = ", ".join(result.name for result in plan.standing)
-        why = f"{passed} passed on this content" if passed else "no gate needs a command run for this change"
-        output.say(f"Nothing to run: {why}.")
+        output.say(plan.why_nothing_runs())
     if not as_json and is_bare and all(result.outcome == verdict.PASS for result in results):
         output.advise(plan.left_for_others)
     return results[-1].exit_code if results else messages.PASS

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from agentgate_hooks import messages, policy
+from agentgate_hooks import messages, policy, sessions
 from agentgate_hooks.checks import running, verdict
-from agentgate_hooks.checks.results import Result, latest, objection, standing_fail
+from agentgate_hooks.checks.results import Result, latest, objection, record_key, standing_fail
 from agentgate_hooks.checks.session import CheckSpec
+from agentgate_hooks.cli import nothing_to_run
+from agentgate_hooks.gates.values import OPEN, POLICY_GATE, RECORDED, CheckResult, Report, Scope
 from agentgate_hooks.git.location import Location
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.policy import methods
@@ -17,6 +19,7 @@ from agentgate_hooks.state import State
 from agentgate_hooks.worktree import tree
 
 if TYPE_CHECKING:
+    from agentgate_hooks.gates.facts import Facts
     from agentgate_hooks.gates.run_checks import Work
 
 
@@ -48,8 +51,9 @@ class Plan:
 
         if not (self.work and any(gate.checks for gate in (self.work.base_rules or self.rules).gates.values())):
             return None
+        keys = [record_key(name, None) for name in (self.work.base_rules or self.rules).checks]
+        entries = nothing_to_run.last_entries(self.project, keys)
         facts, report = local.preview(self.work.repo, self.project, self.work.scope)
-        work = run_checks.Work.of(facts, self.work.repo, self.project)
         due = {check.name: check for check in run_checks.due(facts, report, in_a_hook=False)}
         others = {check.name: check for gate in report.gates for check in gate.checks if check.name not in due}
         self.standing = [one.verdict for one in others.values() if one.verdict and one.verdict.outcome == verdict.PASS]
@@ -58,7 +62,16 @@ class Plan:
             for one in others.values()
             if one.finding.next_step
         ]
-        steps: Steps = {}
+        if facts.scope == Scope() and _rests_on_the_record_alone(report):
+            basis = nothing_to_run.Basis(facts.change.tree_id, facts.change.parents, facts.change.base or ())
+            nothing_to_run.remember(self.project, self.why_nothing_runs(), basis, keys, entries)
+        return self._steps(facts, due)
+
+    def _steps(self, facts: Facts, due: Mapping[str, CheckResult]) -> Steps:
+        from agentgate_hooks.gates import run_checks
+
+        assert self.work
+        work, steps = run_checks.Work.of(facts, self.work.repo, self.project), Steps()
         for name, check in due.items():
             known = facts.checks[name]
             own = policy.Policy(
@@ -67,6 +80,33 @@ class Plan:
             terms = self.make_spec(own, name)._replace(criteria=list(known.edited_criteria))
             steps[name] = partial(run_checks.complete, work, facts, check, self.launch, terms)
         return steps
+
+    def for_turn(self, names: Sequence[str]) -> Steps:
+        """Return the runs that the end of an agent's turn would still ask for, of these or of all.
+
+        There the base is that of the prompt, and the person's tests count like the base's.
+        """
+        if not (self.work and self.work.scope == Scope() and (turn := sessions.turn_under_way(self.project))):
+            return {}
+        from agentgate_hooks.gates import local, run_checks, turns
+
+        repo, project = self.work.repo, self.project
+        work = turns.of_turn(project, turn, local.preview(repo, project, Scope())[0])
+        if not work.own or work.scope == Scope():
+            return {}
+        facts, report = local.preview(repo, project, work.scope)
+        wanted = {name.lower() for name in names or facts.checks}
+        due = {
+            check.name: check
+            for check in run_checks.due(facts, report, in_a_hook=False)
+            if check.name.lower() in wanted
+        }
+        return self._steps(facts, due)
+
+    def why_nothing_runs(self) -> str:
+        passed = ", ".join(result.name for result in self.standing)
+        why = f"{passed} passed on this content" if passed else "no gate needs a command run for this change"
+        return f"Nothing to run: {why}."
 
     def named(self, names: Sequence[str], *, to_sign: bool, reuse_reviews: bool = False) -> Steps:
         steps: Steps = {}
@@ -106,6 +146,13 @@ class Plan:
             if base and name.lower() in map(str.lower, base.checks):
                 return base
         return self.rules
+
+
+def _rests_on_the_record_alone(report: Report) -> bool:
+    """Return whether every needed check has a recorded pass, and none needs an approval, which can expire."""
+    checks = [check for gate in report.gates for check in gate.checks]
+    have_passed = all(check.finding.status == OPEN and check.how == RECORDED and not check.flags for check in checks)
+    return have_passed and not report.gate(POLICY_GATE)
 
 
 def _reported_verdict(place: Repo | Location, project: State, terms: CheckSpec, *, to_sign: bool) -> Result:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from agentgate_hooks import guard, messages, outbox, record, state
-from agentgate_hooks.harness import events, tool_calls, tools
+from agentgate_hooks.harness import events, tool_calls, tools, turns
 from agentgate_hooks.harness.checkpoints import Checkpoint
 from agentgate_hooks.harness.context import Clock, Hook
 from agentgate_hooks.harness.events import Event, Reply
@@ -21,7 +21,8 @@ def handle(event: Event, adapter: Adapter, clock: Clock) -> Reply:
     adapter.mark_shell(event)
     _collect_outbox(hook.project)
     if event.kind == events.BEFORE_TOOL and event.call:
-        return _before_tool(hook, event.call)
+        reply = _before_tool(hook, event.call)
+        return reply if reply.refusal else reply + turns.before_call(hook, event.call)
     reply = Reply(advice=hook.policy_advice) + _checkpoint(hook)
     if event.kind != events.OTHER:
         from agentgate_hooks.harness import session_events

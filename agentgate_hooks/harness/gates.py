@@ -105,5 +105,9 @@ def closed_gates_advice(project: state.State, deadline: float) -> list[str]:
         return []
     _, report = local.preview(repo, project, Scope())
     advice = [formatting.ahead(gate) for gate in report.gates if gate.status != OPEN]
+    return advice + displaced_hooks_advice(repo)
+
+
+def displaced_hooks_advice(repo: Repo) -> list[str]:
     again = messages.command("init")
-    return advice + [f"git's {name} hook no longer calls agentgate. Run: {again}" for name in hooks.displaced(repo)]
+    return [f"git's {name} hook no longer calls agentgate. Run: {again}" for name in hooks.displaced(repo)]

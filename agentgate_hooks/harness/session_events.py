@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import os
-
-from agentgate_hooks import prompts
+from agentgate_hooks import prompts, sessions
 from agentgate_hooks.harness import approvals, events, subagent_events, tools, turns
 from agentgate_hooks.harness.adapter import BY_ENCLOSING_CALL
 from agentgate_hooks.harness.events import Reply
-from agentgate_hooks.store import upkeep
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,23 +14,22 @@ if TYPE_CHECKING:
 
 def handle(hook: Hook) -> Reply:
     event = hook.event
+    if event.kind == events.AFTER_TOOL and event.call:
+        return turns.after_call(hook, event.call) + _after_tool(hook)
+    from agentgate_hooks.store import upkeep
+
     upkeep.run_if_due(hook.project)
     prompts.forget_old()
     if event.kind == events.SUBAGENT_START:
         return subagent_events.start(hook, event.agent_type)
     if event.kind == events.SUBAGENT_STOP:
         return subagent_events.stop(hook, event.agent_type)
-    if event.kind == events.AFTER_TOOL:
-        subagent_events.after_call(hook)
-    if event.agent_id:  # a subagent's own prompts, results and stops
+    if event.agent_id:  # a subagent's own prompts and stops
         return Reply()
-    if event.kind == events.AFTER_TOOL:
-        return _after_tool(hook)
     if event.kind == events.STOP:
         return _end_turn(hook)
     reply = subagent_events.report_discarded(hook) + Reply(context=approvals.standing(hook))
-    if event.kind == events.PROMPT and not os.environ.get("AGENTGATE_CHECK"):  # a reviewer's prompt is our own
-        reply += turns.at_prompt(hook)
+    reply += turns.at_prompt(hook) if event.kind == events.PROMPT else turns.at_session_start(hook)
     if hook.adapter.subagent_calls == BY_ENCLOSING_CALL:  # any that has not stopped by now was cancelled
         subagent_events.forget_finished(hook)
     return reply
@@ -41,16 +37,34 @@ def handle(hook: Hook) -> Reply:
 
 def _after_tool(hook: Hook) -> Reply:
     call = hook.event.call
+    subagent_events.after_call(hook)
+    if hook.event.agent_id:  # a subagent's own result
+        return Reply()
     if hook.adapter.subagent_calls == BY_ENCLOSING_CALL and call and call.tool == tools.AGENT:
         return subagent_events.stop(hook, call.subject or "") + subagent_events.report_discarded(hook)
     return subagent_events.report_discarded(hook)
 
 
 def _end_turn(hook: Hook) -> Reply:
-    """Only advise: a reply that made the agent go on could loop for ever."""
+    """A turn in which the session cannot have changed a file ends without starting git."""
     subagent_events.forget_finished(hook)
-    if not hook.rules.gates:
+    if not turns.is_tracked(hook):
         return Reply()
-    from agentgate_hooks.harness import gates
+    known = sessions.turn(hook.project, hook.session)
+    turn = known or sessions.Turn(hook.session, settings=vars(hook.rules.done))
+    reply, has_worked = Reply(), bool(sessions.calls(hook.project, turn.began, hook.session))
+    if not (known or has_worked):  # nothing is known of this session, so nothing is held against it
+        from agentgate_hooks.harness import gates
 
-    return Reply(advice=gates.closed_gates_advice(hook.project, hook.clock.extend()))
+        return Reply(advice=gates.closed_gates_advice(hook.project, hook.clock.extend()))
+    if hook.adapter.waits_for_subagent(hook.event):
+        return Reply(notice="Not done: a subagent is still at work" if has_worked else "")
+    if has_worked:
+        from agentgate_hooks.harness import turn_end
+
+        reply = turn_end.answer(hook, turn)
+    turn.ended = not reply.send_back
+    sessions.save(hook.project, turn)
+    if has_worked and turn.ended and not turn.prompted:
+        turns.begin(hook, turn, prompted=False)
+    return reply

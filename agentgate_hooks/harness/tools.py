@@ -51,6 +51,15 @@ def to_call(event: Event) -> ToolCall:
     return ToolCall(tool, event.cwd, paths=absolute, writes=tool in WRITING, subject=subject or None)
 
 
+def only_reads(call: ToolCall) -> bool:
+    """Return whether a call is known to change no file. A subagent's calls are judged one by one."""
+    if call.command is None:
+        return call.tool in (*READING, *BOOKKEEPING, AGENT, "WebFetch", "WebSearch")
+    from agentgate_hooks.shell import read_only
+
+    return read_only.only_reads(call.command)
+
+
 def mcp_name(server: str, tool: str) -> str:
     return f"mcp__{server}__{tool}"
 

@@ -1,0 +1,132 @@
+"""Count the agent's own run of a check's command, so that it need not run again.
+
+The command stays the agent's, and so under the harness's permissions. Only a last `| tail` is taken off it, as that
+hides the exit status; where the harness lets us, the output is cut afterwards instead.
+"""
+
+from __future__ import annotations
+
+import os
+
+from agentgate_hooks import messages, sessions, state
+from agentgate_hooks.harness.events import Reply
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from agentgate_hooks.guard import ToolCall
+    from agentgate_hooks.harness.context import Hook
+    from agentgate_hooks.policy import Check
+
+_CHANGED_SHELL = ".changed-shell"
+_CHANGE_THE_SHELL = frozenset(
+    ("export", "declare", "typeset", "set", "alias", "function", "hash", "trap", "eval", "source", ".")
+)
+_TAIL_DEFAULT = 10
+
+
+def before(hook: Hook, call: ToolCall) -> Reply:
+    """Take a fingerprint, if this call is a check's command."""
+    line = call.command or ""
+    if may_change_shell(line):
+        state.write(sessions.file(hook.project, hook.session, _CHANGED_SHELL), b"")
+    command, last_lines = without_tail(line)
+    check = _check_run_by(hook, command, call.cwd)
+    if not (check and _can_count(hook)):
+        return Reply()
+    if not (token := _begin(hook, check)):
+        return Reply()
+    state.write(_pending(hook, command), f"{token} {last_lines or 0} {state.short_name(command)}".encode())
+    return Reply(arguments={**hook.event.arguments, "command": command}) if last_lines else Reply()
+
+
+def _begin(hook: Hook, check: Check) -> str | None:
+    from agentgate_hooks.checks import observed
+    from agentgate_hooks.checks.session import CheckSpec
+    from agentgate_hooks.gates.run_checks import Work
+    from agentgate_hooks.gates.values import Scope
+    from agentgate_hooks.git.repo import require
+
+    try:
+        repo, spec = require(hook.project.root, hook.clock.extend()), CheckSpec.of(check)
+        in_place = Work(repo, hook.project, Scope()).can_run_in_place(spec)
+        return observed.begin(repo, hook.project, spec) if in_place else None
+    except messages.Problem:  # the call may run all the same
+        return None
+
+
+def after(hook: Hook, call: ToolCall) -> Reply:
+    """Record the verdict of a run that `before` began."""
+    command, has_tail = without_tail(call.command or "")
+    if not (pending := state.read(path := _pending(hook, command))):
+        return Reply()
+    from agentgate_hooks.checks import observed
+    from agentgate_hooks.git.repo import require
+
+    state.remove(path)
+    token, last_lines, digest = pending.decode().split()
+    ran = hook.adapter.shell_result(hook.event)
+    # Another hook may have rewritten the command, or the harness may have ignored our own rewriting.
+    status = ran.status if digest == state.short_name(command) and not has_tail else None
+    try:
+        observed.end(require(hook.project.root, hook.clock.extend()), hook.project, token, status, ran.output)
+    except messages.Problem as problem:
+        return Reply(advice=[f"This run of a check was not counted: {problem.headline}"])
+    lines = ran.output.splitlines()
+    if 0 < int(last_lines) < len(lines) and ran.status is not None:
+        return Reply(shell_output="\n".join(lines[-int(last_lines) :]))
+    return Reply()
+
+
+def without_tail(line: str) -> tuple[str, int | None]:
+    """Split `COMMAND | tail -n N` into the command and N. For any other line, return it with None."""
+    command, _, last = line.strip().rpartition("|")
+    program, *options = last.split() or [""]
+    number = "".join(options).removeprefix("-n").removeprefix("-") if options else str(_TAIL_DEFAULT)
+    is_tail = program == "tail" and "".join(options)[:1] in ("", "-") and number.isdecimal() and len(number) < 7
+    if not (is_tail and int(number) and command.strip()) or command.endswith("|"):
+        return line.strip(), None
+    return command.strip(), int(number)
+
+
+def may_change_shell(line: str) -> bool:
+    """Return whether a line may change what later commands of the same shell do, as `export` or `alias` would."""
+    for separator in ("&&", "||", "\n"):
+        line = line.replace(separator, ";")
+    for words in map(str.split, line.replace("()", " () ").split(";")):
+        activates = len(words) == 2 and words[1].endswith("/bin/activate")
+        assigns = len(words) == 1 and words[0].partition("=")[0].isupper() and "=" in words[0]
+        defines = words[1:2] == ["()"]
+        if words and not activates and (words[0] in _CHANGE_THE_SHELL or assigns or defines):
+            return True
+    return False
+
+
+def _check_run_by(hook: Hook, command: str, folder: str) -> Check | None:
+    """Return the check whose command this is, word for word and in its folder. It may follow a plain `cd FOLDER &&`."""
+    command = command.removesuffix(" 2>&1").strip()
+    readings = [(command, folder)]
+    first, _, rest = command.partition("&&")
+    words = first.split()
+    if len(words) == 2 and words[0] == "cd" and all(char.isalnum() or char in "/._-" for char in words[1]):
+        readings.append((rest.strip(), os.path.join(folder, words[1])))
+    for check in hook.rules.checks.values():
+        if check.by_exit_code and check.run:
+            for text, start in readings:
+                wanted = os.path.join(hook.project.root, check.cwd)
+                if text == check.run.strip() and os.path.realpath(start) == os.path.realpath(wanted):
+                    return check
+    return None
+
+
+def _can_count(hook: Hook) -> bool:
+    if not hook.adapter.reports_exit_status or any(map(hook.event.arguments.get, hook.adapter.background_arguments)):
+        return False
+    if os.path.exists(sessions.file(hook.project, hook.session, _CHANGED_SHELL)):
+        return False
+    # The settings that release 0.1 installed report no results.
+    earlier = sessions.calls(hook.project, 0, hook.session)
+    return not earlier or any(call.has_ended for call in earlier)
+
+
+def _pending(hook: Hook, command: str) -> str:
+    return sessions.file(hook.project, hook.session, f".run-{state.short_name(hook.call_id or command)}")

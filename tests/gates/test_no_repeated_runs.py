@@ -1,0 +1,44 @@
+"""A pass is for the content that the check reads, wherever that content turns up."""
+
+import pytest
+
+
+@pytest.fixture
+def passed(repo):
+    """A branch whose change has passed once. Each run adds a line to ../runs, and fails if ../broken exists."""
+    runs, broken = repo.path.parent / "runs", repo.path.parent / "broken"
+    repo.policy(f"""
+        checks: {{app: {{run: "echo >> {runs}; test ! -e {broken}", verdict: exit-code, cwd: src, paths: [src/]}}}}
+        gates: {{code: {{paths: [src/], checks: [app]}}}}
+    """)
+    repo.sh("git checkout -qb work; echo 'limit = 2' > src/app.py; git commit -qam work; agentgate check")
+    repo.runs = lambda: len(runs.read_text())
+    return repo
+
+
+def test_a_pass_survives_other_edits_an_amend_a_rebase_and_another_worktree(passed):
+    passed.sh("""
+        echo typo >> README; agentgate check
+        git commit -qa --amend -m amended; agentgate check
+        git checkout -q main; echo new > NOTES; git add NOTES; git commit -qm notes
+        git rebase -q main work; agentgate check
+        git worktree add -qb side ../side; cd ../side; agentgate check; agentgate verify
+    """)
+    assert passed.runs() == 1
+    passed.sh("agentgate check --all; agentgate check app")
+    assert passed.runs() == 3
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "echo 'limit = 3' > src/app.py",
+        "echo new > src/new.py",
+        "git update-index --assume-unchanged src/app.py; echo 'limit = 3' > src/app.py",
+        "agentgate check app || true",
+        "export CI=true",
+    ],
+)
+def test_the_remembered_answer_ends_with_what_it_rests_on(passed, change):
+    assert passed.sh("agentgate check; agentgate check").count("Nothing to run: app passed") == 2
+    assert passed.attempt(f"touch ../broken; {change}; agentgate check").code == 1
