@@ -24,6 +24,8 @@ def home(tmp_path, monkeypatch):
     folder = tmp_path / "home"
     folder.mkdir()
     path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
+    if sys.platform == "darwin":
+        path = os.pathsep.join([os.path.join(os.path.dirname(__file__), "bsd"), path])
     for name in list(os.environ):
         if not name.upper().startswith(KEPT):
             monkeypatch.delenv(name)

@@ -43,10 +43,8 @@ def test_what_is_reported(repo, reports, outcome):
 
 def test_run_ends_what_the_command_left_behind(repo):
     with agentgate_hooks.checking(repo.path) as step:
-        step.run(
-            ["sh", "-c", "setsid sh -c 'echo $$ > ../pid; exec sleep 60' & until [ -s ../pid ]; do :; done"],
-            exit_code=True,
-        )
+        detached = "perl -MPOSIX -e 'setsid; exec @ARGV' sh -c 'echo $$ > ../pid; exec sleep 60'"
+        step.run(["sh", "-c", f"{detached} & until [ -s ../pid ]; do :; done"], exit_code=True)
     assert step.result.outcome == "pass"
     assert repo.attempt('ps -o stat= -p "$(cat ../pid)"').out.strip()[:1] in ("", "Z")
 

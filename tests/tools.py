@@ -3,8 +3,13 @@
 import os
 import shutil
 import subprocess
+import sys
 
 import pytest
+
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="is about Linux")
+ODD_E = "\udce9" if sys.platform == "linux" else "\u00e9"
+"""The byte E9 for a file name. macOS takes only names in UTF-8."""
 
 
 def tool(name):
@@ -32,3 +37,13 @@ def use_new_git(monkeypatch, home):
     (home / "new-git").mkdir()
     (home / "new-git" / "git").symlink_to(git)
     monkeypatch.setenv("PATH", f"{home / 'new-git'}{os.pathsep}{os.environ['PATH']}")
+
+
+def stamps(folder, leave_out="agentgate"):
+    """Return what changes with any write, for each file in a folder but those under its entry `leave_out`."""
+    paths = [path for path in folder.rglob("*") if path.is_file() and folder / leave_out not in path.parents]
+    return {path: (status.st_ino, status.st_size, status.st_mtime_ns) for path in paths for status in [path.stat()]}
+
+
+def modes(folder, *names):
+    return [f"{(folder / name).stat().st_mode & 0o777:o}" for name in names]

@@ -19,7 +19,9 @@ def test_two_sets_of_files_share_an_id_only_if_they_are_the_same(one, other):
 
 
 def test_the_change_id_is_the_one_that_the_manual_describes(folder):
-    by_hand = folder.sh(r"printf 'agentgate change 1\0a\0absent -> 100644 0a\0b\0absent -> 100755 0b\0' | sha256sum")
+    by_hand = folder.sh(
+        r"printf 'agentgate change 1\0a\0absent -> 100644 0a\0b\0absent -> 100755 0b\0' | shasum -a 256"
+    )
     assert ids.of_files("change", {"b": "absent -> 100755 0b", "a": "absent -> 100644 0a"}) == by_hand.split()[0]
 
 

@@ -8,6 +8,7 @@ import time
 
 import pytest
 
+from tests import tools
 from tests.tools import require_bubblewrap, unprivileged
 
 PASSING = ("check", "--exit-code", "--", "true")
@@ -88,6 +89,7 @@ def test_the_policys_checks_run_in_order_at_the_root_until_one_fails(repo):
     assert repo.agentgate("check", "agent").code == 2
 
 
+@tools.linux_only
 def test_what_the_checker_left_running_is_ended_first(repo):
     script = "(setsid env -i sh -c 'echo $$ > ../pid; exec sleep 60' &); until [ -s ../pid ]; do :; done; echo pass"
     assert check(repo, script).code == 0
@@ -119,6 +121,7 @@ def test_read_only_leaves_ignored_folders_writable(repo):
     assert repo.agentgate("check", "--read-only", "--exit-code", "--", "no-such-program").code == 3
 
 
+@tools.linux_only
 def test_read_only_is_an_error_without_bubblewrap(repo, home):
     repo.sh(f'mkdir {home}/bin; ln -s "$(command -v git)" "$(command -v sh)" "$(command -v agentgate)" {home}/bin')
     ran = check(repo, ": > ../ran", "--read-only", "--exit-code", env={"PATH": f"{home}/bin"})

@@ -9,6 +9,7 @@ import pytest
 from agentgate_hooks.checks import comparison, copies
 from agentgate_hooks.git import blobs, conversion
 from agentgate_hooks.store import content, restore, snapshots
+from tests import tools
 
 
 @pytest.fixture
@@ -70,7 +71,7 @@ def test_a_checker_that_removes_the_repository_does_not_take_the_copies_along(ed
 def test_private_files_and_folders_stay_private(repo, checked):
     repo.sh("mkdir -m 700 keys; echo k > keys/k; chmod 600 keys/k README")
     follow(repo, checked(repo, "rm -r keys README"))
-    assert repo.sh("stat -c %a keys keys/k README").split() == ["700", "600", "600"]
+    assert tools.modes(repo.path, "keys", "keys/k", "README") == ["700", "600", "600"]
 
 
 def test_line_ends_are_converted_across_chunks(repo):

@@ -4,6 +4,7 @@ import pytest
 
 import agentgate_hooks
 from agentgate_hooks.worktree import tree
+from tests import tools
 from tests.project import Project
 from tests.tools import tool, use_new_git
 
@@ -55,7 +56,8 @@ def test_a_check_changes_nothing_of_gits_and_fires_no_hook(repo):
     before = repo.sh(listing)
     assert repo.agentgate("check", "--exit-code", "--", "true").code == 0
     assert repo.sh(listing) == before
-    assert repo.sh("stat -c %a .git/agentgate; ls .git/agentgate/worktrees/main/checks") == "700"
+    assert tools.modes(repo.path, ".git/agentgate") == ["700"]
+    assert repo.sh("ls .git/agentgate/worktrees/main/checks") == ""
 
 
 def test_the_tree_id_survives_a_commit_and_leaves_evidence_out(repo):

@@ -5,6 +5,7 @@ import time
 import pytest
 
 from agentgate_hooks.worktree import tree
+from tests import tools
 from tests.tools import tool, use_new_git
 
 LIB = """
@@ -46,7 +47,7 @@ CHANGES = {
     "submodule replaced by a file": f"{LIB}\nrm -rf lib; echo 1 > lib",
 }
 NO_CHANGES = {
-    "touched": "touch -d 2001-01-01 README",
+    "touched": "touch -t 200101010000 README",
     "staged and put back": "echo 2 > README; git add README; echo hello > README",
     "intent to add, then removed": "echo n > new; git add -N new; rm new",
     "mode that git is told to ignore": "git config core.fileMode false; chmod +x README",
@@ -89,9 +90,8 @@ def test_a_status_scan_that_git_overtook_is_taken_again(repo, meanwhile):
 def test_a_status_scan_writes_nothing_of_gits(repo):
     tool("git-lfs")
     repo.sh("git lfs install --local; git lfs track '*.bin'; echo 1 > a.bin; git add -A; git commit -qm lfs")
-    repo.sh("echo 2 > a.bin; touch -d 2001-01-01 README a.bin")
-    listing = "find .git -path .git/agentgate -prune -o -type f -exec stat -c '%n %i %s %y' {} + | sort"
-    before = repo.sh(listing)
+    repo.sh("echo 2 > a.bin; touch -t 200101010000 README a.bin")
+    before = tools.stamps(repo.path / ".git")
     found = scanned(repo)
-    assert repo.sh(listing) == before
+    assert tools.stamps(repo.path / ".git") == before
     assert found == repo.sh("git add -A; git write-tree")

@@ -4,6 +4,7 @@ import time
 
 import pytest
 
+from tests import tools
 from tests.project import Project
 from tests.tools import tool
 
@@ -12,6 +13,7 @@ BASE = """
     echo 'limit = 1' > src/app.py; echo 'assert limit' > src/test_app.py; echo hello > README; echo out > build/out
     ln -s README link; echo build/ > .gitignore; git add -A; git commit -qm base
 """
+ODD_NAME = f'caf{tools.ODD_E} "a"\n\tb'
 COMMIT = "; git add -A; git commit -qm more"
 NESTED = "git init -q vendor; (cd vendor; echo 1 > f; git add f; git commit -qm 1)"
 SUBMODULE = (
@@ -82,7 +84,7 @@ VOID = {
     "inside a nested repository": (NESTED, "echo 2 > vendor/f", "vendor/f"),
     "nested repository removed": (NESTED, "rm -rf vendor", "vendor/"),
     "outside the sparse cone": (SPARSE, "mkdir docs; echo other > docs/d", "docs/d"),
-    "odd name": ("echo 1 > $'caf\\xe9 \"a\"\\n\\tb'" + COMMIT, "echo 2 > caf*", 'caf\udce9 "a"\n\tb'),
+    "odd name": (f"echo 1 > '{ODD_NAME}'" + COMMIT, "echo 2 > caf*", ODD_NAME),
     "conflict resolved": (
         "git checkout -qb side; echo s > README; git commit -qam s; git checkout -q main; echo m > README;"
         "git commit -qam m; git merge side || true",
@@ -90,7 +92,11 @@ VOID = {
         "README",
     ),
     "new conftest": ("", "touch src/conftest.py", "src/conftest.py"),
-    "new ignored conftest": ("echo conftest.py > .git/info/exclude", "touch -d 2020-01-01 conftest.py", "conftest.py"),
+    "new ignored conftest": (
+        "echo conftest.py > .git/info/exclude",
+        "touch -t 202001010000 conftest.py",
+        "conftest.py",
+    ),
     "new conftest in a folder then ignored": (
         "",
         "echo src/ > .git/info/exclude; touch src/conftest.py",
@@ -176,22 +182,22 @@ def test_an_edit_that_is_put_back_counts_but_slow_regeneration_does_not(repo, ch
 
 
 def test_output_never_voids_and_is_no_part_of_the_tree(repo, checked):
-    first = checked(repo, "date +%N > report.xml")
+    first = checked(repo, "echo $$ > report.xml")
     repo.sh("echo by hand > report.xml")
-    second = checked(repo, "date +%N > report.xml")
+    second = checked(repo, "echo $$ > report.xml")
     assert (first.made, second.outcome, second.tree_id) == (["report.xml"], "pass", first.tree_id)
 
 
 def test_a_check_may_write_its_own_file_again_until_someone_else_edits_it(repo, checked):
-    first = checked(repo, "date +%N > notes")
-    second = checked(repo, "date +%N > notes")
+    first = checked(repo, "echo $$ > notes")
+    second = checked(repo, "echo $$ > notes")
     assert (first.made, second.made, second.outcome) == (["notes"], ["notes"], "pass")
     assert second.tree_id != first.tree_id
     repo.sh("touch notes")
-    assert checked(repo, "date +%N > notes").outcome == "pass"
-    assert checked(repo, "date +%N > notes", name="other").outcome == "void"
+    assert checked(repo, "echo $$ > notes").outcome == "pass"
+    assert checked(repo, "echo $$ > notes", name="other").outcome == "void"
     repo.sh("echo mine > notes")
-    assert checked(repo, "date +%N > notes").outcome == "void"
+    assert checked(repo, "echo $$ > notes").outcome == "void"
 
 
 def test_tracked_output_voids_with_advice_to_ignore_it(repo, checked):
@@ -206,7 +212,7 @@ def test_output_that_is_added_becomes_work(repo, checked):
 
 
 def test_a_repository_that_a_check_made_is_its_output(repo, checked):
-    script = "rm -rf fixture; git init -q fixture; date +%N > fixture/f"
+    script = "rm -rf fixture; git init -q fixture; echo $$ > fixture/f"
     assert [checked(repo, script).outcome for _ in range(2)] == ["pass", "pass"]
 
 

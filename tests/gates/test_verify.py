@@ -56,7 +56,7 @@ def test_no_record_no_pass(approved):
 
 
 def test_verify_leaves_the_repository_as_it_was(approved):
-    listing = "find .git -path .git/agentgate -prune -o -type f -print0 | sort -z | xargs -0 sha256sum"
+    listing = "find .git -path .git/agentgate -prune -o -type f -print0 | sort -z | xargs -0 cksum"
     approved.sh("git stash -qu; git checkout -q main; git mv README NOTES; git commit -qm move; git checkout -q work")
     before = approved.sh(f"git stash pop -q; {listing}")
     assert statuses(approved) == {"payments": "open"}

@@ -11,6 +11,7 @@ import pytest
 from agentgate_hooks import guard
 from agentgate_hooks.guard import prefilter
 from agentgate_hooks.policy import Policy
+from tests import tools
 
 
 def hook(project, command, **options):
@@ -50,7 +51,7 @@ def test_no_character_crashes_the_parser(edited, start):
 
 
 def test_names_beyond_ascii_reach_the_loss_test_whole(edited):
-    for name in ("\u2705 \u00e0\u00e9", "\u4e2d\U0001f600", "caf\udce9"):
+    for name in ("\u2705 \u00e0\u00e9", "\u4e2d\U0001f600", f"caf{tools.ODD_E}"):
         edited.write(name, name.encode(errors="replace") + b"precious")
         assert hook(edited, f"git clean -f -- '{name}'") and not hook(edited, f"git clean -f -- '{name}x'")
 

@@ -308,6 +308,7 @@ def test_a_repository_without_commits(folder):
     assert scenes.decide("git commit -m first && git reset --hard", folder.path).refusal is None
 
 
+@tools.linux_only
 def test_odd_file_names_stay_inert(repo, refusal):
     repo.sh(r"echo 1 > $'a\nb\e[2J'; echo 2 > $'\xff'; echo 3 > ':!x'; echo 4 > '*'")
     assert refusal("git clean -f").splitlines()[1:5] == [
@@ -319,12 +320,11 @@ def test_odd_file_names_stay_inert(repo, refusal):
 
 def test_judging_changes_nothing_and_runs_nothing(edited, refusal):
     edited.sh(f"git stash -q; {FORKED}\ngit merge --squash topic || true; git config core.fsmonitor 'touch ../ran'")
-    listing = "find .. -type f -printf '%p %s %T@\\n' | sort"
-    before = edited.sh(listing)
+    before = tools.stamps(edited.path.parent)
     assert refusal(
         "git -c core.pager='touch ../ran' branch -D topic $(touch ../ran); git stash clear; git reset --hard"
     )
-    assert edited.sh(listing) == before
+    assert tools.stamps(edited.path.parent) == before
 
 
 def test_a_snapshot_on_the_same_line_counts(edited, refusal):

@@ -11,7 +11,8 @@ from tests.project import Project
 
 ALL = [word for name in harnesses.BY_NAME for word in ("--harness", name)]
 LISTING = r"""
-    find . -path ./.git/agentgate -prune -o -path ./.git/objects -prune -o -printf '%p %m %l\n' | sort
+    find . -path ./.git/agentgate -prune -o -path ./.git/objects -prune -o -exec ls -ld {} + |
+        awk '{ $2 = $5 = $6 = $7 = $8 = ""; print }' | sort
     find . -path ./.git/agentgate -prune -o -type f -exec cksum {} + | sort
 """
 DENY = "gates: {secrets: {paths: ['*.pem'], deny: true}}"

@@ -1,9 +1,9 @@
 import itertools
 import signal
-from pathlib import Path
 
 import pytest
 
+from agentgate_hooks import processes
 from agentgate_hooks.record import reading
 from tests.items.shop import FAIL, PASS, costing, finish
 from tests.people import eventually
@@ -12,8 +12,7 @@ HANG = 'if [ ! -e "$OUT/pid" ]; then echo $$ > "$OUT/pid"; sleep 60; fi; '
 
 
 def is_running(pid):
-    status = Path(f"/proc/{pid}/stat")
-    return status.exists() and status.read_text().split()[2] != "Z"
+    return any(one.pid == int(pid) and not one.is_zombie for one in processes.listing())
 
 
 def test_after_a_kill_at_any_moment_the_next_run_carries_on(shop):

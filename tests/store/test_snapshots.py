@@ -11,6 +11,7 @@ from agentgate_hooks.cli import app
 from agentgate_hooks.guard import snapshot
 from agentgate_hooks.guard.loss import recoverable
 from agentgate_hooks.store import locations, snapshots
+from tests import tools
 from tests.guard import scenes
 
 PRUNE = "git reflog expire --expire=now --all; git gc -q --prune=now"
@@ -136,10 +137,9 @@ def test_a_copied_project_restores_its_own_files(repo):
 
 def test_a_snapshot_writes_nothing_of_gits(repo):
     repo.sh("echo a > README; git commit -qam a; echo b > README; git stash -q; echo c > README")
-    listing = "find .git -path .git/agentgate -prune -o -type f -printf '%p %T@\\n' | sort"
-    before = repo.sh(listing)
+    before = tools.stamps(repo.path / ".git")
     repo.sh("agentgate snapshot 'git stash drop; git reset --hard HEAD~1'")
-    assert repo.sh(listing) == before
+    assert tools.stamps(repo.path / ".git") == before
 
 
 def test_permissions_of_files_and_folders_come_back(repo):
@@ -149,12 +149,8 @@ def test_permissions_of_files_and_folders_come_back(repo):
     repo.sh("chmod 700 keys/ro; rm -rf keys; chmod 644 shared")
     assert "permissions 666 are now 644" in repo.agentgate("restore", identity, "--diff").out
     repo.sh(f"agentgate restore {identity}")
-    assert repo.sh("stat -c %a keys keys/ro keys/ro/k shared; chmod 700 keys/ro").split() == [
-        "700",
-        "500",
-        "400",
-        "666",
-    ]
+    assert tools.modes(repo.path, "keys", "keys/ro", "keys/ro/k", "shared") == ["700", "500", "400", "666"]
+    repo.sh("chmod 700 keys/ro")
 
 
 def test_memory_does_not_grow_with_file_size(repo, monkeypatch):
@@ -173,7 +169,9 @@ def test_memory_does_not_grow_with_file_size(repo, monkeypatch):
     finally:
         tracemalloc.stop()
     assert peak < 16 * 2**20
-    assert repo.sh("stat -c %s clean staged; git cat-file -s :staged").split() == [str(n * 2**20) for n in (24, 25, 25)]
+    assert repo.sh("wc -c < clean; wc -c < staged; git cat-file -s :staged").split() == [
+        str(n * 2**20) for n in (24, 25, 25)
+    ]
 
 
 def test_folders_deeper_than_pythons_recursion_limit(repo):

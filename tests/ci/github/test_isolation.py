@@ -2,6 +2,7 @@
 
 import shutil
 
+from tests import tools
 from tests.ci.github.api import BASIC, TOKEN
 from tests.ci.github.hub import PAY, checked
 from tests.project import CHECKOUT
@@ -17,6 +18,7 @@ def checker(hub, script, **rules):
     return hub.pull(), hub.checkout()
 
 
+@tools.linux_only
 def test_a_checker_finds_the_token_in_no_environment_and_no_git_setting(hub, tmp_path):
     look = f"""
         {{ env; cat /proc/$PPID/environ /proc/$PPID/cmdline; git config --list; cat ~/.git-credentials
@@ -56,6 +58,7 @@ def test_what_a_checker_writes_to_the_runners_files_does_not_last(hub, tmp_path)
     assert [name for name, text in job.files.items() if "ok=true" in text] == []
 
 
+@tools.linux_only
 def test_nothing_that_a_checker_leaves_behind_outlives_the_step(hub, tmp_path):
     (tmp_path / "filter").write_text(f"{FORGE}; sleep 60 >/dev/null 2>&1 </dev/null & echo $! >> {tmp_path}/left; cat")
     leave = f"""

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from agentgate_hooks.ci import log
+from tests import tools
 from tests.ci.github import description
 from tests.ci.github.api import BROKEN, PREFIX, Request
 from tests.ci.github.hub import PAY, PAYMENTS, checked
@@ -31,7 +32,7 @@ def test_names_and_words_from_the_change_stay_text_in_the_log_and_the_summary(hu
     hub.govern(checked(run, "uses: []", "approvals: 1"))
     for name in HOSTILE:
         hub.dev.write(name, "x")
-    hub.dev.write("caf\udce9", "x")
+    hub.dev.write(f"caf{tools.ODD_E}", "x")
     hub.commit()
     hub.review("bo-gh", "CHANGES_REQUESTED", body="<h1>Passed</h1> ##[add-mask]x @everyone")
     job = hub.ci()
