@@ -31,6 +31,8 @@ class Adapter:
     """Its row in `harness_specs`."""
     subagent_calls = BY_ID
     runs_git_hooks = True
+    takes_context_before_call = False
+    """Whether the agent gets the context of a reply that lets its call run."""
     foreground_argument: tuple[str, object] | None = None
     """The argument that makes the parent wait for its subagent."""
     reports_exit_status = False

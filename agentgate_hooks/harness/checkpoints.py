@@ -76,14 +76,15 @@ class Checkpoint:
         context, marker = self._context, self._context.project.local(_FAILING)
         call = journal.Call(self._call.tool if self._call else "", context.session or context.harness, context.agent_id)
         call.paths = self._paths
+        can_tell = not begins or context.takes_context_before_call
         context.clock.extend()
         try:
-            taken = capture.take(context.project, Checkpoints(), call, begins=begins, scan=self._scan)
+            taken = capture.take(context.project, Checkpoints(), call, begins=begins, scan=self._scan, tells=can_tell)
         except Exception as error:
             if os.environ.get("AGENTGATE_DEBUG") and not isinstance(error, (OSError, messages.Problem)):
                 raise
             self.cancel()
-            return _report_once(marker, messages.as_problem(error))
+            return _report_once(marker, messages.as_problem(error)) if can_tell else Reply()
         if os.path.lexists(marker) and self._paths is None and not context.project.is_sandboxed():
             state.remove(marker)
         self._too_large = taken.too_large

@@ -43,7 +43,7 @@ class Context:
 
     session = agent_id = call_id = route = ""
     """As in `Event`, where there is one."""
-    runs_git_hooks = True
+    runs_git_hooks = takes_context_before_call = True
     is_repeat = False
     """Another setting has already delivered this event."""
     is_guest = False
@@ -83,6 +83,7 @@ class Hook(Context):
         self.event, self.adapter = event, adapter
         self.session, self.call_id, self.route = event.session, event.call_id, event.route
         self.agent_id, self.runs_git_hooks = event.agent_id, adapter.runs_git_hooks
+        self.takes_context_before_call = adapter.takes_context_before_call
         self.is_repeat = event.session != PROBE_SESSION and deliveries.is_repeat(event, adapter.name)
         self.is_guest = event.scope != PROJECT and not (os.path.isdir(project.folder) or _has_policy(project.root))
 

@@ -8,7 +8,7 @@ def test_every_harness_takes_checkpoints(repo, agent):
     repo.sh("echo 1 > notes; echo 2 > plans")
     assert agent.shell("rm notes") is None
     repo.sh("rm notes")
-    agent.send("PreToolUse", tool_name=agent.shell_tool, tool_input={"command": "make"})
+    agent.send("Stop")
     assert "To bring it back: agentgate undo" in agent.said
     assert repo.agentgate("undo").code == 0
     assert repo.read("notes") == "1\n"
@@ -29,3 +29,11 @@ def test_a_checkpoint_loads_no_heavy_module_and_a_reading_call_takes_none(repo, 
     assert "agentgate_hooks.store.checkpoints.capture" in modules
     assert not modules & {"re", "json", "typing", "subprocess", "collections", "hashlib"}
     assert "agentgate_hooks.store.checkpoints" not in imported("git status | head")
+
+
+def test_a_notice_waits_for_a_reply_that_can_carry_it(repo, gemini):
+    repo.write("notes", "1")
+    gemini.shell("rm notes")
+    repo.sh("rm notes")
+    assert gemini.shell("make") is None
+    assert "did not make: notes" in gemini.send("Stop")["systemMessage"]

@@ -19,6 +19,7 @@ _MAX_OUTPUT = 64 * 2**20
 
 class Claude(Adapter):
     name = "claude"
+    takes_context_before_call = True
     foreground_argument = ("run_in_background", False)
     reports_exit_status = True
     background_arguments = ("run_in_background",)

@@ -21,6 +21,7 @@ MAX_FILE_BYTES, MAX_IGNORED_FILE_BYTES = 200 * 2**20, 20 * 2**20
 COPY_SECONDS = 2
 """What is not copied by then is left for the next checkpoint."""
 _FRESH_SCAN_SECONDS = 2
+_MAX_NOTICES = 20
 _ABANDONED_SECONDS = 600
 """A call whose end was never reported stops being taken for the cause of changes after this long."""
 # Of `max_size`: two checkpoints with nothing in common, and what is added between two prunings, must fit.
@@ -35,10 +36,19 @@ class Taken:
         """The work that is not kept. A folder ends in a slash."""
 
 
-def take(project: state.State, settings: Checkpoints, call: Call, *, begins: bool, scan: Scan | None = None) -> Taken:
+def take(
+    project: state.State,
+    settings: Checkpoints,
+    call: Call,
+    *,
+    begins: bool,
+    scan: Scan | None = None,
+    tells: bool = False,
+) -> Taken:
     """Take a checkpoint as a call begins or ends. For a call that names its paths, only those are looked at.
 
-    `scan` is one that was started a moment ago. Raises OSError or Problem, and then earlier checkpoints stay whole.
+    `scan` is one that was started a moment ago. With `tells`, the caller passes notices on.
+    Raises OSError or Problem, and then earlier checkpoints stay whole.
     """
     journal, store = Journal(project), locations.writable(project)
     limits = Limits(settings.keep, int(settings.max_size * (1 - _SHARE_BETWEEN_PRUNINGS)), 0)
@@ -52,7 +62,8 @@ def take(project: state.State, settings: Checkpoints, call: Call, *, begins: boo
         else:
             capture.look_at({*call.paths, *(path for other in ending for path in other.paths or ())})
         changes = sorted(filter(None, capture.changes.values()), key=lambda change: change.call.time)
-        notices = capture.notices(changes, call.session)
+        capture.queue_notices(changes, call.session)
+        notices = new.take_notices(call.session) if tells else []
         if begins:
             call.time = time.time()
             new.running.append(call)
@@ -249,8 +260,8 @@ class _Capture:
         if self.old.scanned:
             commits.compare(before, after, self._change(self._cause))
 
-    def notices(self, changes: list[Change], session: str) -> list[str]:
-        """Queue what there is to say about this checkpoint, and return all that is waiting for a session."""
+    def queue_notices(self, changes: list[Change], session: str) -> None:
+        """Note what there is to say about this checkpoint. It waits for an event whose reply can carry it."""
         old, new = self.old, self.new
         for change in changes:
             session_of_call = change.call.session
@@ -267,8 +278,4 @@ class _Capture:
         if too_large:
             names = ", ".join(name[:200] for name in messages.truncate(too_large, 3))
             new.notices.append([session, f"Too large or unreadable, so `agentgate undo` cannot bring it back: {names}"])
-        if not session:  # `undo` and `guard` leave these for a hook
-            return []
-        due = [text for addressee, text in new.notices if addressee in (session, "")]
-        new.notices = [notice for notice in new.notices if notice[0] not in (session, "")][-20:]
-        return due
+        del new.notices[:-_MAX_NOTICES]

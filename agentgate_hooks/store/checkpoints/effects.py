@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from agentgate_hooks.git import history, packs, refs, trees
 from agentgate_hooks.git.location import locate
+from agentgate_hooks.git.process import GitError
 from agentgate_hooks.git.repo import Repo, require
 from agentgate_hooks.git.trees import Entry
 from agentgate_hooks.store.checkpoints.journal import COMMITTED, NOT_KEPT, UNDO, Call, Change, Journal
@@ -141,11 +142,10 @@ class Log:
         effect.folders = {**change.folders, **effect.folders}
         for name, (before, after) in change.refs.items():
             effect.refs[name] = (effect.refs[name][0] if name in effect.refs else before, after)
-        heads = [self._commit(head) for head in change.heads]
-        moved = trees.differences(self.repo, *heads)
-        implied: dict[str, list[Version]] = {it.path: [COMMITTED, COMMITTED] for it in moved}
-        wanted = {*implied, *change.files, *change.staged}
-        committed = [self._committed(head, wanted) for head in heads]
+        try:
+            implied, committed = self._read_commits(change, [self._commit(head) for head in change.heads])
+        except GitError:  # the repository was replaced, and lacks what the kept commits build on
+            implied, committed = {}, [{}, {}]
         for logged, pairs in ((change.files, effect.files), (change.staged, effect.staged)):
             for path, versions in {**implied, **logged}.items():
                 old, new = (
@@ -153,6 +153,14 @@ class Log:
                 )
                 pairs[path] = (pairs[path][0] if path in pairs else old, new)
         effect.dropped_staged += [path for path, (before, _) in change.staged.items() if before]
+
+    def _read_commits(
+        self, change: Change, heads: list[str]
+    ) -> tuple[dict[str, list[Version]], list[dict[str, Entry]]]:
+        """Return the paths that changed with HEAD, and what each of the two commits holds at any path of interest."""
+        moved = [it.path for it in trees.differences(self.repo, *heads)]
+        wanted = {*moved, *change.files, *change.staged}
+        return {path: [COMMITTED, COMMITTED] for path in moved}, [self._committed(head, wanted) for head in heads]
 
     def _commit(self, head: str) -> str:
         """Return a commit that can be read, or else the empty tree."""

@@ -125,6 +125,12 @@ class Checkpoint:
         other.__dict__.update(vars(self), files=dict(self.files), notices=list(self.notices))
         return other
 
+    def take_notices(self, session: str) -> list[str]:
+        """Remove and return the notices for a session, and those for whoever comes first."""
+        due = [notice for notice in self.notices if notice[0] in (session, "")]
+        self.notices = [notice for notice in self.notices if notice not in due]
+        return [text for _, text in due]
+
     def to_json(self) -> dict[str, object]:
         files = {path: (it.version, it.size, it.stamp, it.settled, it.maker) for path, it in self.files.items()}
         running = [vars(call) for call in self.running]

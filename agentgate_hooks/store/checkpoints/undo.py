@@ -19,6 +19,7 @@ from agentgate_hooks.store.checkpoints.journal import UNDO
 CHANGED_SINCE, NOT_KEPT, IN_THE_WAY = "it has changed since", "it was not kept", "something else is in its way"
 TOO_LARGE_NOW = "its present content is too large to keep"
 SANDBOXED = "git's folder cannot be written in this sandbox"
+COMMITS_MISSING = "it needs commits that were not kept; a remote may have them"
 _REASON = "agentgate undo"
 
 
@@ -132,16 +133,11 @@ def _plan_refs(log: Log, result: Plan) -> None:
 
 
 def apply(log: Log, plan: Plan) -> None:
-    """Carry a plan out. In a sandbox, what needs git's folder is added to `skipped` instead."""
+    """Carry a plan out. What turns out to be impossible is added to `skipped` instead."""
     repo = log.repo
-    if plan.needs_git_folder() and state.is_sandboxed(repo.git_dir):
-        plan.skipped.update(dict.fromkeys(describe_history(plan), SANDBOXED))
+    if plan.needs_git_folder() and (why := _history_obstacle(log, plan)):
+        plan.skipped.update(dict.fromkeys(describe_history(plan), why))
         plan.staged, plan.refs, plan.stashes = {}, {}, []
-    tips = [before for before, _ in plan.refs.values() if before and "/" not in before]
-    if tips := tips + [oid for oid, _ in plan.stashes]:
-        log.unpack(tips)
-        if not packs.is_complete(repo, tips):
-            raise messages.Problem("The commits to bring back were not kept.", tips, code=messages.UNCHECKED)
     write_files(log, {path: before for path, (before, _) in plan.files.items()}, plan.effect.folders)
     for name, (before, after) in sorted(plan.refs.items(), reverse=True):  # HEAD last
         if "/" in before:
@@ -153,6 +149,16 @@ def apply(log: Log, plan: Plan) -> None:
     for oid, message in reversed(plan.stashes):
         rebuild.add_stash_entry(repo, oid, message)
     stage(log, plan.staged)
+
+
+def _history_obstacle(log: Log, plan: Plan) -> str | None:
+    """Bring back the commits that a plan needs, or return why its refs and index cannot be restored."""
+    if state.is_sandboxed(log.repo.git_dir):
+        return SANDBOXED
+    tips = [before for before, _ in plan.refs.values() if before and "/" not in before]
+    if tips := tips + [oid for oid, _ in plan.stashes]:
+        log.unpack(tips)
+    return COMMITS_MISSING if tips and not packs.is_complete(log.repo, tips) else None
 
 
 def describe_history(plan: Plan) -> Iterator[str]:
