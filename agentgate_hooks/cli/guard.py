@@ -11,7 +11,6 @@ from agentgate_hooks.cli import output
 from agentgate_hooks.git.location import locate
 from agentgate_hooks.guard import removals
 from agentgate_hooks.guard.prefilter import may_remove
-from agentgate_hooks.policy.checkpoints import Checkpoints
 from agentgate_hooks.shell import MAX_TEXT, fast_split
 from agentgate_hooks.shell.read_only import only_reads
 from agentgate_hooks.state import State
@@ -40,9 +39,9 @@ def command(line: str, profile: str | None, as_json: bool) -> int:
     project = State(location)
     rules = policy.load(project)
     decision = guard.judge(call, rules, time.monotonic() + _SECONDS)
-    refusal, covered = decision.refusal, Checkpoints().enabled and location.git_dir is not None
+    refusal, covered = decision.refusal, rules.checkpoints.enabled and location.git_dir is not None
     if covered and not refusal and may_remove(text):
-        too_large = capture.take(project, Checkpoints(), Call(), begins=False).too_large
+        too_large = capture.take(project, rules.checkpoints, Call(), begins=False).too_large
         refusal = removals.refuse_too_large(text, call.cwd, project.root, too_large)
     if decision.ask:
         step = "When an agent makes this call, the hook gives it a request to wait on."

@@ -46,6 +46,7 @@ def command(line: str | None, listing: bool, as_json: bool) -> int:
         output.say(f"To bring that back: {messages.command('restore', taken.id)}")
     else:
         why = "There is no uncommitted work" if line is None else "It would lose nothing"
+        why = "Nothing could be kept" if advice else why
         output.say(f"{why}, so no snapshot was taken.")
     output.advise(advice)
     return messages.PASS

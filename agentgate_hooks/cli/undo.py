@@ -13,7 +13,7 @@ from agentgate_hooks.cli.restore import EMPTY, content_diff
 from agentgate_hooks.git.disk import Disk
 from agentgate_hooks.git.repo import require
 from agentgate_hooks.guard.protected_paths import ProtectedPaths
-from agentgate_hooks.policy.checkpoints import Checkpoints
+from agentgate_hooks.policy.model import Checkpoints
 from agentgate_hooks.state import State
 from agentgate_hooks.store.checkpoints import capture, rebuild, undo
 from agentgate_hooks.store.checkpoints.effects import Effect, Log
@@ -74,9 +74,9 @@ def _refuse_changing_own_files(project: State, plans: list[undo.Plan]) -> None:
 
 def _settings(project: State) -> Checkpoints:
     try:
-        return Checkpoints()
+        return policy.load(project).checkpoints
     except (messages.Problem, OSError):  # the broken policy may be what is to be taken back
-        return Checkpoints()
+        return policy.last_valid(project).checkpoints
 
 
 def _checkpoint(project: State, settings: Checkpoints, call: Call) -> messages.Problem | None:

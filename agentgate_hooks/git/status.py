@@ -8,14 +8,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 from agentgate_hooks.git import disk, trees
+from agentgate_hooks.git.command import WITHOUT_LFS
 from agentgate_hooks.git.index import Index, Listing
-from agentgate_hooks.git.process import GitError, GitProcess, config_options, fields
+from agentgate_hooks.git.process import GitError, GitProcess, fields
 from agentgate_hooks.git.repo import Repo, is_true
 from agentgate_hooks.git.trees import Entry
 
 _STATUS = ("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "-uno")
-# Git LFS keeps a copy of whatever it is shown. Without its filter, a touched file is merely listed as modified.
-_NO_LFS = config_options("filter.lfs.process=", "filter.lfs.clean=", "filter.lfs.required=false")
 _UNTRACKED = ("--others", "--exclude-standard")
 _UNREADABLE = re.compile(r"^(?!warning: unable to access '/).*(Permission denied|could not open dir)", re.M)
 
@@ -71,6 +70,8 @@ class StatusScan:
         self._stamp = self._index_stamp()
         self._gits: dict[str, GitProcess] = {}
         self._walking = False
+        self.passed_over: list[str] = []
+        """git's warnings about folders that it could not open. A strict scan raises GitError instead."""
 
     def start(self, *, walk: bool = True) -> StatusScan:
         """Start both of git's passes. Each git loads the whole index, so the one that lists it also does the walk."""
@@ -89,7 +90,7 @@ class StatusScan:
         if self._by_stat:
             git = self.index.start("diff-files", *trees.RAW, "--ignore-submodules=all", "--ita-visible-in-index")
         elif self.index.strict:
-            git = self.index.start(*_NO_LFS, *_STATUS, "--ignore-submodules=dirty")
+            git = self.index.start(*WITHOUT_LFS, *_STATUS, "--ignore-submodules=dirty")
         else:
             git = self.index.start(*_STATUS, "--ignore-submodules=all")
         if self.index.strict and self.index.is_large:  # its twenty threads would starve the walk, which ends last
@@ -118,6 +119,7 @@ class StatusScan:
         # git only warns of what it could not read, and lists the rest as if that were all.
         if status or (self.index.strict and _UNREADABLE.search(errors)):
             raise GitError("Not every file of the project could be read.", errors)
+        self.passed_over += [line for line in errors.split("\n") if "could not open directory" in line]
         return output
 
     @cached_property

@@ -60,6 +60,7 @@ def everything(folder: str) -> tuple[Snapshot | None, list[str]]:
         for real in map(cache.worktree, [location, *repositories.submodules(location, True)]):
             real.load_paths({})
             ignored = {*real.ignored} - {*real.untracked}
+            advice += [f"not kept: {line.removeprefix('warning: ')[:200]}" for line in dict.fromkeys(real.unreadable)]
             size = sum(status.st_size for status in map(real.disk.status, ignored) if status)
             left_out = ignored if size > MAX_IGNORED else set()
             if left_out:

@@ -10,7 +10,6 @@ from agentgate_hooks.guard.prefilter import may_remove
 from agentgate_hooks.harness import tools
 from agentgate_hooks.harness.events import Reply
 from agentgate_hooks.hook_specs import PROBE_SESSION
-from agentgate_hooks.policy.checkpoints import Checkpoints
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,7 +33,7 @@ class Checkpoint:
         self._scan: Scan | None = None
         self._reply: Reply | None = None
         self._too_large: list[str] = []
-        enabled = Checkpoints().enabled and context.session != PROBE_SESSION
+        enabled = context.rules.checkpoints.enabled and context.session != PROBE_SESSION
         if context.is_repeat and not (call and may_remove(call.command or "")):  # a removal is judged by its checkpoint
             enabled = False
         self._needed = enabled and not (call and _only_reads(call)) and bool(locate(context.project.root).git_dir)
@@ -79,7 +78,9 @@ class Checkpoint:
         can_tell = not begins or context.takes_context_before_call
         context.clock.extend()
         try:
-            taken = capture.take(context.project, Checkpoints(), call, begins=begins, scan=self._scan, tells=can_tell)
+            taken = capture.take(
+                context.project, context.rules.checkpoints, call, begins=begins, scan=self._scan, tells=can_tell
+            )
         except Exception as error:
             if os.environ.get("AGENTGATE_DEBUG") and not isinstance(error, (OSError, messages.Problem)):
                 raise

@@ -105,6 +105,12 @@ class Done(Section):
     max_time: float = 2 * 60
 
 
+class Checkpoints(Section):
+    enabled: bool = True
+    keep: float = 7 * 24 * 3600
+    max_size: int = 2 * 2**30
+
+
 class Rules(Section):
     """Permission rules, each `Tool` or `Tool(pattern)`."""
 
@@ -149,6 +155,7 @@ class Policy(Section):
     gates: Mapping[str, Gate] = {}
     done: Done = Done()
     guard: Guard = Guard()
+    checkpoints: Checkpoints = Checkpoints()
     permissions: Permissions | None = None
     record: Record = Record()
     items: Items = Items()
@@ -166,7 +173,13 @@ class Policy(Section):
         sections = dict(values)
         for key, kind in (("people", Signer), ("agents", Signer), ("checks", Check), ("gates", Gate)):
             sections[key] = {name: kind(name=name, **given) for name, given in values.get(key, {}).items()}
-        for key, single in (("done", Done), ("guard", Guard), ("record", Record), ("items", Items)):
+        for key, single in (
+            ("done", Done),
+            ("guard", Guard),
+            ("checkpoints", Checkpoints),
+            ("record", Record),
+            ("items", Items),
+        ):
             sections[key] = single(**values.get(key, {}))
         if permissions := values.get("permissions"):
             profiles = {name: Rules(**given) for name, given in permissions.get("profiles", {}).items()}

@@ -76,7 +76,9 @@ class _Reader:
         self.count_value(key)
         if not node.tag.startswith("tag:yaml.org"):
             raise self.key_error(key, f"has {node.tag}, which YAML reads as a tag; put it in quotes")
-        if schema["type"] == "object":
+        if schema["type"] == ["object", "boolean"] and isinstance(node, yaml.ScalarNode) and node.value:
+            return {"enabled": self.read(node, schema["properties"]["enabled"], key)}
+        if "additionalProperties" in schema:
             return self.mapping(node, schema, key)
         if "items" in schema:
             return [self.read(item, schema["items"], key) for item in _as_list(node)]

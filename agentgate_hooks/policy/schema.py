@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
-from agentgate_hooks.policy import durations, methods, model
+from agentgate_hooks.policy import durations, methods, model, sizes
 
 Schema = dict[str, Any]
 VARIABLE_NAME = r"^[A-Za-z_][A-Za-z0-9_]*$"
 NAME = r"^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$"
+_WRITTEN_AS: dict[str, Callable[[Any], object]] = {
+    "agentgate-duration": durations.format_duration,
+    "agentgate-size": sizes.format_size,
+}
 
 
 def _text(description: str, **more: object) -> Schema:
@@ -40,7 +45,8 @@ def _section(description: str, defaults: type, keys: dict[str, Schema], one_of: 
     for key, schema in keys.items():
         default = getattr(defaults, key, None)
         if isinstance(default, (str, int)) and default != "":
-            schema["default"] = durations.format_duration(default) if "pattern" in schema else default  # type: ignore[arg-type]
+            written = _WRITTEN_AS.get(schema.get("format", ""))
+            schema["default"] = written(default) if written else default
     section = {"description": description, "type": "object", "properties": keys, "additionalProperties": False}
     return {**section, "oneOf": [{"required": [key]} for key in one_of]} if one_of else section
 
@@ -127,6 +133,11 @@ _GUARD = {
     "refuse": _choice("When the commands that can lose work are refused.", "on-loss", "always"),
     "shared_tree": _flag("Whether several agents share one working tree."),
 }
+_CHECKPOINTS = {
+    "enabled": _flag("Whether checkpoints are taken. `checkpoints: false` is short for this."),
+    "keep": _duration("How long a change can be taken back."),
+    "max_size": _text("How much disk a project's checkpoints may use.", format="agentgate-size", pattern=sizes.PATTERN),
+}
 _PERMISSIONS = {
     **_rules(),
     "timeout": _duration("How long a request waits for an answer."),
@@ -161,6 +172,10 @@ POLICY: Schema = {
             "gates": _named("Gates, by name.", _GATE),
             "done": _section("The end of an agent's turn.", model.Done, _DONE),
             "guard": _section("The guard on git commands.", model.Guard, _GUARD),
+            "checkpoints": {
+                **_section("The copies of work behind `agentgate undo`.", model.Checkpoints, _CHECKPOINTS),
+                "type": ["object", "boolean"],
+            },
             "permissions": _section("Which tool calls need a yes.", model.Permissions, _PERMISSIONS),
             "record": _section("The record.", model.Record, _RECORD),
             "items": _section("The commands behind `agentgate run`.", model.Items, _ITEMS),

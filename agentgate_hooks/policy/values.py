@@ -9,7 +9,7 @@ import posixpath
 import re
 from collections.abc import Callable
 
-from agentgate_hooks.policy import durations, patterns
+from agentgate_hooks.policy import durations, patterns, sizes
 from agentgate_hooks.policy.schema import Schema
 
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
@@ -86,6 +86,7 @@ def _rule(text: str) -> str:
 
 _FORMATS: dict[str, Callable[[str], object]] = {
     "agentgate-duration": durations.seconds,
+    "agentgate-size": sizes.size,
     "agentgate-path": _path,
     "agentgate-pattern": _pattern,
     "agentgate-key": _key,

@@ -12,6 +12,7 @@ from agentgate_hooks.git.disk import Disk
 from agentgate_hooks.git.index import Index, Listing
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.git.status import StatusScan, Tracked
+from agentgate_hooks.messages import UNCHECKED, Problem
 from agentgate_hooks.worktree.build_output import is_output_file, output_folder
 
 Content = str | None
@@ -67,6 +68,11 @@ class Worktree:
         """Start git's scan."""
         if not self.bare:
             self._scan.start(walk=not self.large)
+
+    @property
+    def unreadable(self) -> list[str]:
+        """git's warnings about the folders that it could not open so far."""
+        return self._scan.passed_over
 
     def close(self) -> None:
         self._scan.close()
@@ -161,6 +167,10 @@ class Worktree:
         """The untracked paths that are not ignored. Reading this loads them."""
         self.load()
         names = [] if self.bare else self._scan.untracked
+        # What this user may not read, git cannot remove either. A path that is too long hides work that it can.
+        if too_deep := [line for line in self.unreadable if not line.endswith("Permission denied")]:
+            step = "Shorten that path, or have git ignore its folder, then try again."
+            raise Problem("git cannot list a folder, which may hold work.", [too_deep[0][:200]], step, UNCHECKED)
         self._ignored.update(dict.fromkeys(paths := self._load_listed(names, False), False))
         return paths
 

@@ -15,7 +15,7 @@ from agentgate_hooks.store.content import LOCK, Limits, Store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from agentgate_hooks.policy.checkpoints import Checkpoints
+    from agentgate_hooks.policy.model import Checkpoints
 
 MAX_FILE_BYTES, MAX_IGNORED_FILE_BYTES = 200 * 2**20, 20 * 2**20
 COPY_SECONDS = 2
