@@ -36,6 +36,8 @@ class Outcome(NamedTuple):
     passed: Sequence[str]
     """What the work has, such as `tests passed (12 tests)`."""
     changed_tests: Sequence[str]
+    tests_await_approval: bool
+    """Tests of the base were weakened. Those that only the person has need no approval."""
 
 
 def judge(repo: Repo, project: state.State, turn: Turn, max_time: float) -> Outcome:
@@ -48,7 +50,8 @@ def judge(repo: Repo, project: state.State, turn: Turn, max_time: float) -> Outc
     gates = [gate for gate in report.gates if gate.name != values.TESTS_GATE and _concerns(gate, own)]
     checks = {check.name: check for gate in gates for check in gate.checks}
     # A yes to the changes to the base's tests covers those to the person's, which the person was shown with them.
-    agreed = any(gate.name == values.TESTS_GATE and gate.status == OPEN for gate in ordinary.gates)
+    tests_gate = ordinary.gate(values.TESTS_GATE)
+    agreed = tests_gate is not None and tests_gate.status == OPEN
     settled = (OPEN, WEAKENED) if agreed else (OPEN,)
     rules = _Rules(tree.private(repo, project), project, turn, facts, own, max_time)
     lacks = [rules.lack(check) for check in checks.values() if check.finding.status not in settled and check.reached]
@@ -56,7 +59,7 @@ def judge(repo: Repo, project: state.State, turn: Turn, max_time: float) -> Outc
     passed = [_passed(check) for check in checks.values() if check.finding.status in settled]
     passed += [line for gate in gates if (line := local.approval_line(gate))]
     tests = {file.path for name in checks for file in facts.checks[name].test_files if file.old}
-    return Outcome(work, facts, lacks, passed, sorted(tests & own))
+    return Outcome(work, facts, lacks, passed, sorted(tests & own), tests_gate is not None and not agreed)
 
 
 def _concerns(gate: GateResult, own: set[str]) -> bool:
@@ -108,7 +111,7 @@ class _Rules(NamedTuple):
             return Lack(f"{name} could not be checked: {result.reason}", check)
         if result and result.outcome == verdict.FAIL and self._failed_before(result):
             return Lack(f"{_failure(result)}, as it did before this prompt", check)
-        reason = _failure(result) if result and result.outcome == verdict.FAIL else finding.reason
+        reason = _failure(result) if result and finding.status == FAILED else finding.reason
         if last and last.seconds > self.max_time:
             took = format_duration(round(last.seconds))
             return Lack(f"{reason}; it last took {took}, so it is left for the push", check, is_slow=True)
@@ -131,6 +134,8 @@ class _Rules(NamedTuple):
 
 
 def _failure(result: Result) -> str:
+    if result.outcome != verdict.FAIL:
+        return f"{result.name} did not pass: {result.reason.rstrip('.')}"
     names = result.tests.failures if result.tests else ()
     return f"{result.name} failed{_listed(names or list(filter(None, [result.reason])))}"
 

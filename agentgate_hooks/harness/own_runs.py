@@ -30,6 +30,7 @@ def before(hook: Hook, call: ToolCall) -> Reply:
     if may_change_shell(line):
         state.write(sessions.file(hook.project, hook.session, _CHANGED_SHELL), b"")
     command, last_lines = without_tail(line)
+    state.remove(_pending(hook, command))  # left by a call that the harness refused
     check = _check_run_by(hook, command, call.cwd)
     if not (check and _can_count(hook)):
         return Reply()

@@ -9,7 +9,7 @@ from agentgate_hooks.checks import reporting
 from agentgate_hooks.gates import done
 from agentgate_hooks.gates import turns as turn_work
 from agentgate_hooks.gates.done import Lack, Outcome
-from agentgate_hooks.gates.values import WEAKENED
+from agentgate_hooks.gates.values import FAILED, WEAKENED
 from agentgate_hooks.git import unfinished
 from agentgate_hooks.git.repo import Repo, find
 from agentgate_hooks.harness import gates
@@ -54,7 +54,9 @@ def _summary(outcome: Outcome) -> Reply:
     tests = ", ".join(messages.truncate(outcome.changed_tests, 5))
     changed = [f"tests changed: {tests}"] if tests else []
     if outcome.lacks:
-        return _notice("Not done", [*(lack.reason for lack in outcome.lacks), *changed])
+        approve = f"if that is intended, run: {messages.command('approve')}"
+        steps = [approve] if outcome.tests_await_approval and any(map(_is_weakened, outcome.lacks)) else []
+        return _notice("Not done", [*(lack.reason for lack in outcome.lacks), *changed, *steps])
     return _notice("Done", [*outcome.passed, *changed]) if outcome.passed else Reply()
 
 
@@ -94,6 +96,6 @@ def _next_step(outcome: Outcome, mendable: Sequence[Lack]) -> str:
         step = f"have the subagent `{outcome.facts.checks[checks[0].name].to_run.subagent}` check the work."
     if any(map(_is_weakened, mendable)):
         return f"If the tests had to change, tell the user why. If not, restore them, fix the code, and then {step}"
-    if any(check.verdict and not check.needs_run for check in checks):
+    if any(check.finding.status == FAILED for check in checks):
         return f"Fix that, or tell the user why you cannot. After a fix, {step}"
     return f"Before you finish, {step}"

@@ -5,12 +5,11 @@ from __future__ import annotations
 import os
 import time
 
-from agentgate_hooks import messages, prompts, sessions, state
+from agentgate_hooks import messages, sessions, state
 from agentgate_hooks.harness import own_runs, tools
 from agentgate_hooks.harness.adapter import BY_SESSION
 from agentgate_hooks.harness.events import Reply
 from agentgate_hooks.hook_specs import PROBE_SESSION
-from agentgate_hooks.policy import methods
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -46,6 +45,7 @@ def at_prompt(hook: Hook) -> Reply:
     if is_echo or text.startswith("<task-notification>") or os.environ.get("AGENTGATE_CHECK"):
         return Reply()
     if any(not check.by_exit_code for check in hook.rules.checks.values()):  # only a reviewer reads them
+        from agentgate_hooks import prompts
         from agentgate_hooks.record import redaction
 
         prompts.keep(hook.project, hook.session, redaction.redact(text, {}))
@@ -72,6 +72,8 @@ def begin(hook: Hook, last: sessions.Turn | None, *, prompted: bool) -> None:
 
 def _briefing(hook: Hook) -> list[str]:
     """Return what done needs here. These are facts: a model may take an order for prompt injection."""
+    from agentgate_hooks.policy import methods
+
     names = dict.fromkeys(name for gate in hook.rules.gates.values() if gate.paths for name in gate.checks)
     checks = [hook.rules.checks[name] for name in names]
     if not checks:
