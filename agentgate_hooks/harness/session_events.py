@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from agentgate_hooks import prompts, sessions
+from agentgate_hooks import sessions
 from agentgate_hooks.harness import approvals, events, subagent_events, tools, turns
 from agentgate_hooks.harness.adapter import BY_ENCLOSING_CALL
 from agentgate_hooks.harness.events import Reply
@@ -19,7 +19,6 @@ def handle(hook: Hook) -> Reply:
     from agentgate_hooks.store import upkeep
 
     upkeep.run_if_due(hook.project)
-    prompts.forget_old()
     if event.kind == events.SUBAGENT_START:
         return subagent_events.start(hook, event.agent_type)
     if event.kind == events.SUBAGENT_STOP:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 import time
 
-from agentgate_hooks import outbox, state
+from agentgate_hooks import outbox, prompts, state
 from agentgate_hooks.messages import Problem
 from agentgate_hooks.store import locations
 from agentgate_hooks.store.content import CONTENT, LOCK, Holder, Store
@@ -26,6 +26,7 @@ _MAX_QUICK_FILES, _MAX_QUICK_BYTES = 500, 100 * 2**20
 def run_if_due(project: state.State) -> None:
     """Do the upkeep that is waiting and quick. Usually that is none, at the cost of a few `stat` calls."""
     gather(project, quick=True)
+    _attempt(prompts.forget_old)
     for parent in {locations.user_stores(), os.path.dirname(locations.main(project).folder)} - {project.folder}:
         _attempt(_prune_all_if_due, parent)
 
