@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from agentgate_hooks.harness.context import Context
     from agentgate_hooks.store.checkpoints.scan import Scan
 
-_CHANGE_NO_FILE = frozenset((*tools.READING, *tools.BOOKKEEPING, tools.AGENT, "WebFetch", "WebSearch"))
 _FAILING = "checkpoints-failing"
 """This file exists from when a failure is reported until a checkpoint succeeds."""
 
@@ -36,7 +35,7 @@ class Checkpoint:
         enabled = context.rules.checkpoints.enabled and context.session != PROBE_SESSION
         if context.is_repeat and not (call and may_remove(call.command or "")):  # a removal is judged by its checkpoint
             enabled = False
-        self._needed = enabled and not (call and _only_reads(call)) and bool(locate(context.project.root).git_dir)
+        self._needed = enabled and not (call and tools.only_reads(call)) and bool(locate(context.project.root).git_dir)
         self._paths = _edited_files(call, context.project.root) if call and self._needed else None
         if self._needed and self._paths is None:
             from agentgate_hooks.store.checkpoints import scan
@@ -90,14 +89,6 @@ class Checkpoint:
             state.remove(marker)
         self._too_large = taken.too_large
         return Reply(advice=taken.notices, context=taken.notices)
-
-
-def _only_reads(call: ToolCall) -> bool:
-    if call.command is None:
-        return call.tool in _CHANGE_NO_FILE
-    from agentgate_hooks.shell.read_only import only_reads
-
-    return only_reads(call.command)
 
 
 def _edited_files(call: ToolCall, root: str) -> list[str] | None:
