@@ -16,6 +16,7 @@ from agentgate_hooks.ci.github.reviews import ReviewReader
 from agentgate_hooks.ci.origin import Origin
 from agentgate_hooks.ci.targets import PullRequest, Target
 from agentgate_hooks.gates.values import ExternalInputs, Scope
+from agentgate_hooks.git import history
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.messages import Problem
 
@@ -61,14 +62,24 @@ def _of_newest(origin: Origin, client: Client, changes: Sequence[Audited]) -> tu
     is_settled = landing.merged and newest.outcome in (judging.OPEN, judging.NO_GATE)
     if is_settled or not landing.onto or newest.outcome in (judging.NO_POLICY, judging.UNREADABLE):
         return newest, 1
-    line = [landing.last.oid, *filter(None, (change.landing.onto for change in reversed(changes)))]
-    pulls = (pull for pull, status in client.pull_requests_of(landing.last.oid) if status == "merged")
-    segments = (merge_queue.match(origin, pull, line, landing.onto) for pull in pulls)
-    if not (segment := next(filter(None, segments), None)) or not segment.pull:
-        return newest, 1
-    count = line.index(segment.onto)
-    commits = [commit for change in changes[-count:] for commit in change.landing.commits]
-    return _with_reviews(origin, client, changes[-count].landing._replace(commits=commits), segment.pull), count
+    # Only a rebase puts several commits on the base.
+    spanned = changes[-1:] if landing.merged else changes
+    line = [landing.last.oid, *filter(None, (change.landing.onto for change in reversed(spanned)))]
+    for pull, status in client.pull_requests_of(landing.last.oid):
+        if status == "merged" and (count := _length(origin, pull, line)):
+            commits = [commit for change in changes[-count:] for commit in change.landing.commits]
+            return _with_reviews(origin, client, changes[-count].landing._replace(commits=commits), pull), count
+    return newest, 1
+
+
+def _length(origin: Origin, pull: PullRequest, line: Sequence[str]) -> int:
+    """Return how many steps at the top of the line make up this pull request; 0 if they are something else."""
+    origin.fetch_between(line[1], pull.head)
+    # What the branch took from the base is in its head too, but had landed before.
+    forks = history.merge_bases(origin.repo, line[1], [pull.head])
+    end = next((at for at, commit in enumerate(line) if commit in forks), len(line))
+    segment = merge_queue.match(origin, pull, line[: end + 1], line[1])
+    return line.index(segment.onto) if segment else 0
 
 
 def _with_reviews(origin: Origin, client: Client, landing: Landing, pull: PullRequest) -> Audited:
