@@ -13,9 +13,17 @@ from agentgate_hooks import policy
 from agentgate_hooks.messages import Problem
 from agentgate_hooks.policy.reader import compile_policy
 
+_LOGIN = r"@?[A-Za-z0-9][A-Za-z0-9_-]*(\[bot\])?"
+
 
 def enrol(data: bytes, section: str, name: str, key: str | None, fields: Mapping[str, str]) -> bytes:
     """Return the policy with this signer in it. Raises Problem where the result would not be a valid policy."""
+    if "github" in fields and not re.fullmatch(_LOGIN, fields["github"]):
+        raise Problem(
+            f"`{fields['github']}` must be one user's GitHub login, not a team or an address.",
+            (),
+            "To let a team approve, name it in a gate: `from: ['@ORG/TEAM']`.",
+        )
     before = compile_policy(data, policy.PATH)
     listed = before.get(section, {})
     name = next((known for known in listed if known.lower() == name.lower()), name)

@@ -11,19 +11,45 @@ if TYPE_CHECKING:
 
 Translation = tuple[str, bool]
 """A regular expression, and whether a path that it finds is included; a `!` pattern excludes."""
+_NOTHING = "(?!)", False
+_CLASSES = {
+    "digit": "0-9",
+    "lower": "a-z",
+    "upper": "A-Z",
+    "alpha": "A-Za-z",
+    "alnum": "A-Za-z0-9",
+    "xdigit": "0-9A-Fa-f",
+}
 _PATH_TOOLS = ("Read", "Grep", "Glob", "Edit", "Write", "MultiEdit", "NotebookEdit")
 
 
 def translate(pattern: str) -> Translation:
-    """Return a pattern's regular expression. Raises ValueError or re.error for a pattern that is not valid."""
+    """Return a pattern's regular expression. One that is not valid stands for its own text."""
     if pattern == "**":  # the commonest, spared the import
         return "", True
+    for name, characters in _CLASSES.items():
+        pattern = pattern.replace(f"[:{name}:]", characters)
+    return _parse(pattern) or _parse(pattern.replace("\\", "\\\\").replace("[", "\\[")) or _NOTHING
+
+
+def is_valid(pattern: str) -> bool:
+    return _parse(pattern) is not None
+
+
+def _parse(pattern: str) -> Translation | None:
+    import re
+
     from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
 
+    if re.search(r"(?<!\\)\[\[", pattern):  # pathspec would misread it
+        return None
     if pattern.endswith("/*"):  # as for git, it takes the folders that it matches whole; pathspec would not
         pattern += "*"
-    parsed = GitIgnoreBasicPattern(normalized(pattern.removeprefix("./")))
-    return (parsed.regex.pattern, bool(parsed.include)) if parsed.regex else ("(?!)", False)
+    try:
+        parsed = GitIgnoreBasicPattern(normalized(pattern.removeprefix("./")))
+    except (ValueError, re.error):
+        return None
+    return (parsed.regex.pattern, bool(parsed.include)) if parsed.regex else _NOTHING
 
 
 def matcher(patterns: Sequence[str], known: Mapping[str, Translation] = {}) -> Callable[[str], bool]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -10,7 +9,6 @@ from agentgate_hooks.policy import methods
 from agentgate_hooks.policy.model import EXIT_CODE
 
 Error = tuple[tuple[str, ...], str]
-_LOGIN = r"[A-Za-z0-9][A-Za-z0-9_-]*(\[bot\])?"
 
 
 def nearest(name: str, valid: Iterable[str]) -> str:
@@ -75,9 +73,6 @@ def _signer_errors(policy: dict[str, Any]) -> Iterator[Error]:
             identities = [("name", f"name {name.lower()}"), *(("key", key) for key in signer.get("keys", ()))]
             if "github" in signer:
                 signer["github"] = signer["github"].removeprefix("@")
-                if not re.fullmatch(_LOGIN, signer["github"]):
-                    wrong = f"must be one user's GitHub login, not a team or an address: `{signer['github']}`"
-                    yield (section, name, "github"), wrong
                 identities.append(("GitHub login", f"login {signer['github'].lower()}"))
             for what, identity in identities:
                 if (owner := owners.setdefault(identity, f"{section}.{name}")) != f"{section}.{name}":

@@ -57,16 +57,12 @@ def _pattern(text: str) -> str:
         raise ValueError(f"must separate folders with /, not \\, in `{text}`")
     if text.startswith("#") or ".." in text.split("/") or "//" in text or re.search(r"\{.*,.*\}", text):
         raise ValueError(f"has `{text}`, which no file would match; write each pattern as in .gitignore")
-    return "**" if text in (".", "./", "/") else _translatable(text)
-
-
-def _translatable(text: str) -> str:
-    if "[[" in text:  # pathspec knows no class such as [[:digit:]]
-        raise ValueError(f"has `{text}`; write a range such as [0-9], and \\[ for a plain bracket")
-    try:
-        patterns.translate(text)
-    except (ValueError, re.error):
-        raise ValueError(f"has `{text}`, which is not a valid pattern") from None
+    if text in (".", "./", "/"):
+        return "**"
+    if not patterns.is_valid(text):
+        raise ValueError(
+            f"has `{text}`, which is not a valid pattern; write a range such as [0-9], or \\[ for a bracket"
+        )
     return text
 
 
@@ -79,8 +75,6 @@ def _key(text: str) -> str:
 def _rule(text: str) -> str:
     if not re.fullmatch(r"[\w*.:/-]+(\(.+\))?", text, re.DOTALL):
         raise ValueError(f"must hold rules such as Read or Bash(npm publish*), not `{text}`")
-    if pattern := patterns.of_rule(text):
-        _translatable(pattern)
     return text
 
 

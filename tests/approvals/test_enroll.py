@@ -172,8 +172,6 @@ def test_an_existing_key_that_is_listed_but_locked_is_accepted(repo, listing_age
 def test_a_team_or_an_address_is_no_login(repo, login):
     ran = repo.agentgate("enroll", "all", "--github", login)
     assert (ran.code, "one user's GitHub login" in ran.err, people(repo)) == (2, True, {})
-    with pytest.raises(Problem, match="one user's GitHub login"):
-        policy.parse(f"people: {{all: {{github: '{login}'}}}}".encode())
 
 
 @pytest.mark.parametrize("login", ["@Ana-1", "ana_acme", "renovate[bot]"])
