@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager
 
 from agentgate_hooks import state
 from agentgate_hooks.checkouts import dependencies, ignored, python_imports
-from agentgate_hooks.git import mirror, trees
+from agentgate_hooks.git import ignore, mirror, trees
 from agentgate_hooks.git.location import locate
 from agentgate_hooks.git.process import GitError
 from agentgate_hooks.git.repo import Repo, require
@@ -82,7 +82,7 @@ class Checkout:
             state.remove(os.path.dirname(self.root))
             repo, is_set_up = _check_out(self.source, self.root, tree, ()), False
         provided = dependencies.provide(self.source.root, self.root, self.ignored, left_out)
-        mirror.ignore(repo, provided)
+        ignore.exclude(repo, provided)
         dependencies.link_siblings(self.source.root, self.root)
         if not (setup and is_set_up):  # otherwise they hold what `setup` installed
             state.remove(self._environments)
@@ -92,7 +92,7 @@ class Checkout:
             mirror.check_out(repo, "HEAD")
             done = {"stamp": stamp, "made": sorted(set(mirror.other_files(repo)) - copied)}
             state.write(self._setup_file, json.dumps(done).encode())
-        mirror.ignore(repo, done.get("made", ()) if setup else ())
+        ignore.exclude(repo, done.get("made", ()) if setup else ())
         return repo
 
     def _setup_stamp(self, tree: str, setup: str) -> list[str]:

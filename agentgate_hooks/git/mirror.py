@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
 
 from agentgate_hooks.git import refs
 from agentgate_hooks.git.process import GitProcess, config_options
@@ -32,13 +31,6 @@ def open_mirror(source: Repo, root: str) -> Repo:
     for name in ("shallow", "info/exclude", "info/attributes"):
         _write(mirror, name, _read(os.path.join(source.common_dir, name)))
     return mirror
-
-
-def ignore(mirror: Repo, paths: Sequence[str]) -> None:
-    """Have the mirror ignore these exact paths too."""
-    escaped = ("".join(f"\\{char}" if char in "\\*?[ " else char for char in path) for path in paths)
-    rules = _read(os.path.join(mirror.git_dir, "info/exclude"))
-    _write(mirror, "info/exclude", rules + os.fsencode("".join(f"\n/{path}" for path in escaped)))
 
 
 def commit_of(mirror: Repo, tree: str, parent: str | None) -> str:

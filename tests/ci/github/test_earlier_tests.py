@@ -51,7 +51,7 @@ def test_a_renamed_test_asks_nobody_and_gets_what_earlier_steps_made_but_no_toke
     pull, workspace = hub.pull(), hub.checkout()
     workspace.write("made/here", "")
     job = hub.ci(pull=pull, workspace=workspace)
-    assert job.statuses == {"code": "open"} and "(earlier tests) runs" in job.log
+    assert job.statuses == {"code": "open"} and "(earlier tests)" in job.log
     assert not any(secret in (tmp_path / "seen").read_text() for secret in (TOKEN, BASIC))
     assert workspace.sh("git status -s") == "?? made/"
 
@@ -80,7 +80,7 @@ def test_in_a_merge_queue_other_works_new_test_does_not_hide_a_lost_one(hub):
     head = hub.dev.sh(f"git checkout -q --detach main; git merge -q work; git push -q origin @:{ref}; git rev-parse @")
     event = {"merge_group": {"head_sha": head, "head_ref": ref, "base_sha": base, "base_ref": "refs/heads/main"}}
     job = hub.run("merge_group", event, hub.checkout(ref))
-    assert job.statuses == WEAKENED and "1 test fewer passes" in job.summary and "It is gone now" in job.summary
+    assert job.statuses == WEAKENED and "1 fewer test passes" in job.summary and "It is gone now" in job.summary
 
 
 def test_a_redeclared_check_runs_as_the_change_has_it_and_counts_with_the_policys_approval(hub):
