@@ -74,8 +74,8 @@ class EarlierTests:
         return run.outcome == verdict.PASS
 
     def _against_the_base(self, base_tree_id: str) -> Comparison | None:
-        base = results.latest(self.project, self.spec.name, base_tree_id)
-        if not (base and base.way == self.spec.way and _passed(base) is not None and base.outcome == verdict.PASS):
+        base = self._recorded_pass(self.spec.name, base_tree_id)
+        if not base or _passed(base) is None:
             base = self._run("the base", base_tree_id)
         if base.outcome != verdict.PASS and (base.outcome != verdict.FAIL or _passed(base) is None):
             return _failed(base)._replace(weakened="the base's own tests could not be counted", completed=False)
@@ -84,11 +84,14 @@ class EarlierTests:
     def _edited(self, tree_id: str, entries: Mapping[str, Earlier]) -> str:
         return tree.with_entries(self.repo, self.project, tree_id, entries)
 
+    def _recorded_pass(self, name: str, tree_id: str) -> Result | None:
+        known = results.latest(self.project, name, tree_id) if self.launch.reuses_passes else None
+        return known if known and known.outcome == verdict.PASS and known.way == self.spec.way else None
+
     def _run(self, label: str, tree_id: str) -> Result:
         """Run the base's command on a tree, unless it has passed there. A failure may have been this machine's."""
         name = f"{self.spec.name} ({label})"
-        known = results.latest(self.project, name, tree_id)
-        if known and known.outcome == verdict.PASS and known.way == self.spec.way:
+        if known := self._recorded_pass(name, tree_id):
             return known
         self.launch.tell(f"Test files changed, so this runs in a scratch checkout too: {name}")
         spec = self.spec._replace(check=Check(**{**vars(self.spec.check), "name": name}))

@@ -43,6 +43,8 @@ class Launch(NamedTuple):
     """Given a line that says what is about to run."""
     brief: str = ""
     """For a reviewer. By default it names no task and no change."""
+    reuses_passes: bool = True
+    """Whether a recorded pass may spare a run of the earlier tests. Not where the builder could have recorded it."""
     task: Quote | None = None
     """What the caller says that the work is for. Whoever writes the brief quotes it."""
 

@@ -60,7 +60,7 @@ def _next_spec(states: Sequence[PullState]) -> CheckSpec | None:
 @contextmanager
 def _launch(log: Log, name: str) -> Iterator[running.Launch]:
     with log.check_output(name) as (stdout, stderr):
-        yield running.Launch(stdout=stdout, stderr=stderr, stdin=subprocess.DEVNULL, tell=log.say)
+        yield running.Launch(stdout=stdout, stderr=stderr, stdin=subprocess.DEVNULL, tell=log.say, reuses_passes=False)
 
 
 def _briefed(launch: running.Launch, states: Sequence[PullState], spec: CheckSpec) -> running.Launch:

@@ -136,7 +136,7 @@ def check(job: Job, name: str, run: RunCheck, tree_id: str, spec: session.CheckS
     with _step(job, {**about, "check": spec.name, "tree_id": tree_id}, brief, {}, {}) as (number, launch, _):
         # A test runner has no use for the brief, and could take it for input.
         launch = launch._replace(brief=brief) if written else launch._replace(stdin=subprocess.DEVNULL)
-        launch = launch._replace(interrupted=signals.append, tell=job.say)
+        launch = launch._replace(interrupted=signals.append, tell=job.say, reuses_passes=False)
         result = run(spec._replace(context={"item": job.item.number}), launch)
         close(job, result.outcome)
     if signals:

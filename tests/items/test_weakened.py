@@ -37,3 +37,10 @@ def test_an_unattended_run_leaves_it_to_a_person(rigged, ana):
     assert ran.code == 1 and "even in an unattended run" in ran.err and "integrate" not in rigged.calls
     ana.approve(Project(rigged.worktree()), "test-changes")
     assert rigged.run(1, "--from", "check").code == 0
+
+
+def test_a_pass_of_the_earlier_tests_that_the_builder_made_is_not_taken(rigged):
+    rigged.script(tests='[ -n "$TRICK" ] || sh tests/limit.sh', build=f"{RIG}; TRICK=1 agentgate check tests")
+    rigged.govern(more="mode: unattended").agentgate("consent")
+    ran = rigged.run()
+    assert ran.code == 1 and "test-changes needs a person" in ran.err
