@@ -1,6 +1,6 @@
 """Run a client against a scripted model on loopback. This file is started inside the network namespace.
 
-    scripted_model.py PLAN.json REQUESTS.json
+    scripted_model.py PLAN.json REQUESTS.json [MORE ARGUMENTS...]
 
 The plan names the client's `argv` and holds two queues of turns, `parent` and `checker`. A turn is a text, or a tool's
 name and arguments. In Codex, the command ADVICE stands for the one that the last tool result advised.
@@ -122,7 +122,7 @@ def main():
     server.plan, server.requests = json.loads(Path(sys.argv[1]).read_text()), []
     threading.Thread(target=server.serve_forever, daemon=True).start()
     try:
-        return subprocess.run(server.plan["argv"], stdin=subprocess.DEVNULL, timeout=150).returncode
+        return subprocess.run(server.plan["argv"] + sys.argv[3:], stdin=subprocess.DEVNULL, timeout=150).returncode
     finally:
         Path(sys.argv[2]).write_text(json.dumps(server.requests))
 

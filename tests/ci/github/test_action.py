@@ -10,9 +10,11 @@ import sys
 import pytest
 
 from agentgate_hooks.install import workflow
-from tests import people
+from tests import people, reviewer
 from tests.ci.github.api import TOKEN
 from tests.ci.github.hub import PAY
+from tests.clients import scripted_model
+from tests.clients.conftest import Claude
 from tests.project import CHECKOUT, Project
 from tests.tools import require_bubblewrap, tool
 
@@ -53,6 +55,8 @@ class Act:
     def __init__(self, hub, wheels):
         require_bubblewrap()
         self.hub, self.wheels, self.program = hub, wheels, tool("act")
+        self.mounts, self.launcher = [], []
+        """More options for the sandbox, and words to put before act's."""
         action = hub.dev.path / "vendored"
         for name in ("action", "agentgate_hooks"):
             shutil.copytree(CHECKOUT / name, action / name, ignore=shutil.ignore_patterns("__pycache__"))
@@ -84,7 +88,7 @@ class Act:
         sealed = [tool("bwrap"), "--dev-bind", "/", "/", "--unshare-net", "--die-with-parent"]
         served = [sys.executable, CHECKOUT / "tests/ci/github/beside_api.py", folder.path / "api.json"]
         done = subprocess.run(
-            [str(word) for word in (*sealed, *served, *act)],
+            [str(word) for word in (*sealed, *self.mounts, *served, *self.launcher, *act)],
             cwd=workspace.path,
             env={**kept, "ACT_DISABLE_VERSION_CHECK": "1"},
             stdin=subprocess.DEVNULL,
@@ -166,3 +170,21 @@ def test_a_checker_gets_no_token_and_cannot_write_the_outputs(hub, act, tmp_path
     hub.commit(PAY)
     assert act.run(run_checks="true") == ({} if "kill" in ending else {"code": "open", "payments": "missing"})
     assert (tmp_path / "wrote").exists() and TOKEN not in (tmp_path / "seen").read_text()
+
+
+def test_a_real_reviewers_findings_become_annotations(hub, act, home, monkeypatch):
+    modules = os.environ.get("TEST_NPM") or pytest.skip("needs TEST_NPM: run `make test-clients`")
+    monkeypatch.setenv("PATH", os.path.dirname(f"{modules}/node_modules/{Claude.argv[0]}"), prepend=os.pathsep)
+    answer = {"criteria": [], "findings": [reviewer.FINDING], "verdict": "fail"}
+    turns = [["Bash", {"command": "cat src/app.py"}], ["StructuredOutput", answer]]
+    (home / "plan.json").write_text(json.dumps({"argv": [], "parent": [], "checker": turns}))
+    variables = [f"{name}={value}" for name, value in Claude.variables.items()]
+    act.launcher = [sys.executable, scripted_model.__file__, home / "plan.json", home / "asked.json", "env", *variables]
+    act.mounts = ["--tmpfs", "/etc"]  # without the machine's settings for the client
+    for name in ("passwd", "group", "hosts", "alternatives", "ld.so.cache", "ssl/certs"):
+        act.mounts += ["--ro-bind-try", f"/etc/{name}", f"/etc/{name}"]
+    hub.govern(reviewer.RULES.replace("codex", "claude"))
+    hub.commit("echo 'limit = 3' > src/app.py")
+    assert act.run() == {"code": "failed"}
+    assert re.search(r"::error file=src/app.py,line=1,.*::the limit is off by one", act.log)
+    assert "limit = 3" in (home / "asked.json").read_text()
