@@ -257,7 +257,8 @@ class Qwen(Client):
         return [["read_file", {"file_path": path}], ["edit", {"file_path": path, "old_string": old, "new_string": new}]]
 
     def check(self):
-        return [["agent", {"description": "check", "prompt": ASK, "subagent_type": "checker"}]]
+        given = {"description": "check", "prompt": ASK, "subagent_type": "checker", "run_in_background": False}
+        return [["agent", given]]
 
 
 class Droid(Client):

@@ -3,7 +3,7 @@
 import pytest
 
 from agentgate_hooks import state
-from tests.clients.conftest import Claude, Codex, Copilot, Gemini
+from tests.clients.conftest import Claude, Codex, Copilot, Gemini, OpenCode, Pi, Qwen
 from tests.tools import require_bubblewrap
 
 pytestmark = pytest.mark.clients
@@ -60,6 +60,13 @@ def test_the_agents_own_run_counts_where_the_client_reports_its_status(client, r
     client.run([client.shell(BUG), suite, client.shell(FIX), suite, CLAIM])
     verdicts = [entry["answer"] for entry in repo.record("verdict")]
     assert verdicts == ([] if isinstance(client, Codex) else ["fail", "pass"])
+
+
+@pytest.mark.parametrize("client", [OpenCode, Pi, Qwen], indirect=True)
+def test_a_run_without_a_pipe_counts_where_a_hook_cannot_rewrite_it(client, repo):
+    suite = client.shell("pytest -q")
+    client.run([client.shell(BUG), suite, client.shell(FIX), suite, CLAIM])
+    assert [entry["answer"] for entry in repo.record("verdict")] == ["fail", "pass"]
 
 
 @pytest.mark.parametrize("client", [Claude], indirect=True)

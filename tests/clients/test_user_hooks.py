@@ -4,7 +4,8 @@ import shutil
 
 import pytest
 
-from tests.clients.conftest import Claude, Codex, Gemini
+from agentgate_hooks import sessions
+from tests.clients.conftest import Claude, Codex, Gemini, OpenCode
 from tests.project import CHECKOUT
 
 pytestmark = pytest.mark.clients
@@ -12,6 +13,13 @@ INSTALL_PLUGIN = {
     "claude": '"$0" plugin marketplace add "$HOME/agentgate" && "$0" plugin install agentgate@agentgate',
     "gemini": '"$0" extensions install "$HOME/agentgate" --consent',
 }
+# `opencode run` exits when the turn ends. Its server, which the terminal interface also uses, stays.
+WITH_SERVER = """
+    "$0" serve --port 4096 > "$HOME/log" &
+    until grep -q listening "$HOME/log"; do sleep 0.1; done
+    "$0" "$@" --attach http://127.0.0.1:4096
+    for _ in $(seq 200); do [ -e finished ] || sleep 0.1; done; kill $!
+"""
 with_plugin = pytest.mark.parametrize("plain_client", [Claude, Gemini], indirect=True, ids=["claude", "gemini"])
 
 
@@ -41,6 +49,25 @@ def test_the_users_hooks_guard_alone_and_beside_the_projects(plain_client, repo)
     assert_each_call_is_judged_once(plain_client, repo)
     init(plain_client, repo)
     assert_each_call_is_judged_once(plain_client, repo)
+
+
+def test_an_unearned_done_is_sent_back_once_through_both(plain_client, repo):
+    client = plain_client
+    repo.policy("""
+        checks: {tests: {run: grep -q 2 src/app.py, verdict: exit-code}}
+        gates: {code: {paths: [src/], checks: [tests]}}
+    """)
+    repo.sh(f"agentgate init --user --harness {client.name}")
+    init(client, repo)
+    repo.sh("echo finished >> .gitignore; git add -A; git commit -qm agentgate --no-verify")
+    if isinstance(client, OpenCode):
+        client.launcher = ["sh", "-c", WITH_SERVER]
+    build, check = client.shell("echo 'limit = 2' > src/app.py"), client.shell("agentgate check; touch finished")
+    told = client.run([build, "All done!", check])
+    assert "is done only when its checks have passed" in told.parent
+    assert ("this work is not done yet" in told.parent, "Not done" in told.printed) == (True, False)
+    assert sessions.turn(repo.state, repo.record("tool")[0]["session"]).rounds == 1
+    assert [entry["answer"] for entry in repo.record("verdict")] == ["pass"]
 
 
 @pytest.mark.parametrize("plain_client", [Codex], indirect=True, ids=["codex"])

@@ -31,10 +31,5 @@ class Droid(Adapter):
         """MCP tools are named `SERVER___TOOL`."""
         return tools.possible_mcp_names(event.tool, "___")
 
-    def shell_result(self, event: Event) -> events.ShellResult:
-        """It sends no event after a command that failed."""
-        output = super().shell_result(event).output
-        return events.ShellResult(0 if output.endswith("[Process exited with code 0]") else None, output)
-
 
 ADAPTER = Droid()

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 class OpenCode(Adapter):
     name = "opencode"
+    reports_exit_status = True
 
     def mcp_names(self, event: Event) -> list[str]:
         """MCP tools are named `SERVER_TOOL`. A built-in tool with an underscore has already got its common name."""

@@ -5,6 +5,7 @@ from agentgate_hooks.harness.adapter import Adapter
 
 class Pi(Adapter):
     name = "pi"
+    reports_exit_status = True
 
 
 ADAPTER = Pi()

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 class Qwen(Adapter):
     name = "qwen"
+    reports_exit_status = True
+    background_arguments = ("is_background",)
 
     def read(self, payload: Document, configured: str, name: str) -> Event:
         event = super().read(payload, configured, name)
