@@ -36,13 +36,13 @@ def _next_step(result: Result) -> str:
     if result.cause != verdict.NO_VERDICT or method not in (methods.RUN, methods.COMMAND):
         return "Put that right, then run the check again."
     # An agent exits with 0 whatever it finds, so going by its exit status would pass everything.
-    if _runs_tests(checker):
+    if runs_tests(checker):
         key = "`verdict: exit-code`" if method == methods.RUN else "--exit-code"
         return f"If its exit status is the verdict, as for a test runner, add {key}."
     return "Have the checker begin its answer with `VERDICT: PASS` or `VERDICT: FAIL`."
 
 
-def _runs_tests(command: str) -> bool:
+def runs_tests(command: str) -> bool:
     """Return whether a command looks like a test runner or a linter, and names no agent."""
     words = set(re.findall(r"[a-z]+", command.lower()))
     return not words & _AGENT_WORDS and bool(words & _TOOL_WORDS or re.search("test|lint", command))

@@ -6,6 +6,7 @@ import os
 from collections.abc import Sequence
 
 from agentgate_hooks import policy, state
+from agentgate_hooks.checks import reporting
 from agentgate_hooks.checks.results import RunMethod
 from agentgate_hooks.checks.session import CheckSpec
 from agentgate_hooks.messages import Problem, command
@@ -27,7 +28,8 @@ def resolve(
         from agentgate_hooks.policy.validate import nearest
 
         facts = [nearest(name, rules.checks)] if rules.checks else []
-        step = f"Name one of its checks, or put a command after `--`: {command('check', '--exit-code', '--', name)}"
+        options = ["--exit-code"] if reporting.runs_tests(name) else []
+        step = f"Name one of its checks, or put a command after `--`: {command('check', *options, '--', name)}"
         raise Problem(f"The policy has no check named {name}.", facts, step)
     given = {key: value for key, value in overrides.items() if value}
     check = policy.Check(**{"name": name, **(vars(declared) if declared else {}), **given})

@@ -21,11 +21,13 @@ _WEAK_LABEL = r"result|outcome|status|decision|answer|conclusion|recommendation|
 _LABEL = rf"(?:(?:my|the|our|final|overall|review|qa|revised) ){{0,3}}verdict|(?:final|overall) (?:{_WEAK_LABEL})"
 _STATED = rf"(?:(?:[a-z][^:]*[.!] )?({_LABEL})(?: is\b| ?[:=|-]| )|({_WEAK_LABEL}) ?[:=|])?[ :=|-]*(.*)"
 _ANNOUNCES = rf"(?:[0-9.]+ |here is the |.*\b(?=my ))?(?:{_LABEL}|{_WEAK_LABEL}|my re(?:view|port))(?: is)?[ :|]*$"
-_CITES = r"\b(?:reply|respond|answer|end) (?:with|exactly)\b|\b(?:example|format|template|(?:previous|builder).*):$"
+_CITES = r"(?:^|[,.] )(?:reply|respond|answer|end|finish|say|write) (?:with|exactly|only|your)\b| (?:print|say)$"
+_CITES += r"|\b(?:example|format|template|instructions|(?:previous|builder).{1,30}|says|said|wrote) ?:$"
 _HEDGE = (
-    r"\?|^ ?(?:no|false|none|[0-9]+)\W*$|(?:not|n't) (?:\w+ )?(?:run|check|verif|test|review|met|sure|yet|read)"
+    r"\?|^ ?(?:no|false|none|null|[0-9]+)\W*$|(?:not|n't) (?:\w+ )?(?:run|check|verif|test|review|met|sure|yet|read)"
     rf"|\b(?:{_FAIL}|fail\w+|unmet|if|unless|but|except|once|provided|assum\w+|pending|cannot|unable|however|maybe|"
-    r"probably|mostly|so far|for now|let me|i'll|i will|only\W*$|condition\w*|partial\w*|un(?:verified|tested))\b"
+    r"probably|likely|mostly|so far|for now|subject to|let me|i'll|i will|only\W*$|otherwise|condition\w*|partial\w*|"
+    r"tentative\w*|provisional\w*|un(?:checked|verified|tested))\b"
 )
 # Failures that were counted as none, expected or fixed. They are removed before a line is judged.
 _HARMLESS = (
@@ -38,18 +40,19 @@ _OBJECTION = (
     rf"\bverdict\b[^.:]{{0,20}}(?:[:=|]| is| to)\W{{0,4}}{_DISSENT}|\b(?:do not|don't) (?:merge|ship)\b"
     rf"|^(?:\w+ )?(?:{_LABEL}|{_WEAK_LABEL}) ?[:=|]\W*{_DISSENT}|^\W*{_DISSENT}\W*$"
 )
-_RETRACTION = (
-    rf"\W*(?:{_DISSENT} ?[:,|(-]|(?:actually|wait|correction)\b|(?:api )?error:|fatal:|.{{0,40}} limit reached)"
-)
+_RETRACTION = rf"\W*(?:(?:update\W+)?{_DISSENT} ?[:,|(-]|(?:actually|wait|correction|on (?:reflection|second))\b"
+_RETRACTION += r"|(?:api )?error:|fatal:|traceback |.{0,30}\b(?:usage|rate|turn|token) limit (?:reached|exceeded))"
 # A status stands alone between punctuation. The groups are: not met, not checked, left out, met.
 _STATUS = (
-    r"(?:^|[:;,.|(\[=✓]|--?>? ) ?(?:status |is )?(?:(not (?:fully )?(?:met|satisfied)|unmet|partial(?:ly met)?|fail\w*)"
+    r"(?:^|[:;,.|(\[=✓]|--?>? ) ?(?:status |is )?(?:"
+    r"(not (?:fully |yet )?(?:met|satisfied)|un(?:met|satisfied)|(?:only )?part(?:ial)?ly met|partial|fail\w*)"
     r"|((?:(?:could|can|did) ?n[o']t|unable to|not|un) ?(?:be )?(?:check|verif|test)\w*)|(skipped|unknown|n/a)"
     r"|((?:fully )?(?:met|satisfied)|pass(?:ed|es)?))(?= ?(?:$|[:;,.|()\]=✓]|--?>? |(?:because|since|as|by)\b))"
 )
 _QUALIFIED = (
-    r"\W*(?:(?:no|probably|mostly|assumed)\W*$|partial|not ver|(?:but|except|only|if|assuming) )| ?\| ?fail\w* ?\|"
-    r"|.*[:;,.|(] ?(?:not met|could not check)\W*$|.*\b(?:i|but) (?:could|did) ?n[o']t (?:\w+ly )?(?:check|verify)\b"
+    r"\W*(?:(?:no|false|probably|maybe|likely|mostly|partly|assumed|presumably)\W*$|partial|not ver"
+    r"|(?:but|except|only|if|unless|assuming) )| ?\| ?fail\w* ?\||.*[:;,.|(] ?(?:not met|could not check)\W*$"
+    r"|.*\b(?:i|we|but) (?:could|did|can) ?n?[o']t (?:\w+ly )?(?:check|verify)\b"
 )
 _ABOUT_THE_WHOLE = rf"verdict|review|report|evaluation|verification|{_WEAK_LABEL}"
 _APPENDIX = r"criteri|finding|note|issue|suggestion|evidence"
@@ -132,15 +135,18 @@ def counts(lines: Sequence[Line], at: int, passes: Sequence[int]) -> bool:
     """Return whether a verdict is the checker's own, on the whole work: first, last, or under a verdict heading."""
     line, before, after = lines[at], lines[:at], lines[at + 1 :]
     heading = next((above.words for above in reversed(lines[: at + 1]) if above.level), "")
-    if line.quoted or re.search(_CITES, f"{line.words} {heading}:") or (at and _cites(before[-1].words)):
+    if line.quoted or re.search(_CITES, f"{heading}:") or re.search(_CITES, line.words):
         return False
-    if re.match("(?:final|overall) ", line.words):
+    if at and _cites(before[-1].words):
+        return False
+    if line.raw.startswith("**") and re.match("(?:final|overall) verdict", line.words):  # a heading in all but name
         return True
     number = re.match(_NUMBER, after[0].words) if after else None
     in_list = at and number and int(number[1]) > 1 and re.match(_NUMBER, before[-1].words)
     is_test_log = after and outcome(line.words) == outcome(after[0].words) == PASS
     more_parts = any(0 < it.level <= line.part_level and not re.search(_APPENDIX, it.words) for it in after)
-    if in_list or is_test_log or more_parts or (line.part_level and sum(lines[it].part_level > 0 for it in passes) > 1):
+    has_twin = line.part_level and sum(lines[other].part_level > 0 for other in passes) > 1
+    if (in_list or is_test_log or more_parts or has_twin) and not re.match("final|overall", line.words):
         return False
     if (
         line.level
@@ -174,8 +180,9 @@ def status(words: str) -> str | None:
         # In "the tests (pass) but ..." or "missing. Tests: pass", the word is not the answer.
         if "pass" not in found[4] or re.fullmatch(r"(?:[^:]*(?:[:|✓]|--?>? ))? ?", words[: found.start(4)]):
             return COULD_NOT_CHECK if "[ ]" in words or re.match(_QUALIFIED, words[found.end() :]) else MET
-    said = next((it for it in (NOT_MET, COULD_NOT_CHECK) if it in words), None)
-    return said or (MET if "✓" in words else None)
+    if shortfall := re.search(r"\b(?:(not met|unmet)|could ?n[o']t (?:be )?check)", words):
+        return NOT_MET if shortfall[1] else COULD_NOT_CHECK
+    return MET if "✓" in words else None
 
 
 def answers(lines: Sequence[Line]) -> list[Criterion]:

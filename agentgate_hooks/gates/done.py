@@ -80,7 +80,7 @@ def _lack_of_approval(gate: GateResult) -> Lack:
 
 def _passed(check: CheckResult) -> str:
     tests = check.verdict and check.verdict.tests
-    if check.how == values.WAIVED:
+    if check.how == values.WAIVED or values.OVERRULED in check.flags:
         return check.finding.reason
     notes = [messages.count(tests.passed, "test")] if tests and tests.passed else []
     if values.FLAKY in check.flags:

@@ -49,7 +49,7 @@ def of_turn(project: state.State, turn: Turn, facts: Facts) -> TurnWork:
     own, others = _split(repo, project, turn, switched_to or turn.tree or change.start, change.tree_id)
     protected = {path: Entry(*entry) if entry else None for path, entry in turn.persons_files.items()}
     protected = {**({} if switched_to else protected), **{file.path: file.new for file in others}}
-    base = _earlier_base(repo, turn, change.base)
+    base = earlier_base(repo, turn, change.base)
     # What a pull brought is nobody's work here.
     in_base = {} if base == NOTHING else trees.entries(repo, base or change.start, [file.path for file in own])
     own = [file for file in own if file.new != in_base.get(file.path) or file.path in protected]
@@ -74,7 +74,7 @@ def _switched_to(repo: Repo, turn: Turn) -> str | None:
     return None if switch.oid in made_here and history.is_ancestor(repo, turn.head, switch.oid) else switch.oid
 
 
-def _earlier_base(repo: Repo, turn: Turn, base: Base | None) -> str | None:
+def earlier_base(repo: Repo, turn: Turn, base: Base | None) -> str | None:
     """Return the base as it was at the prompt, if the turn's own commits have since moved it. A fetch may move it."""
     if not turn.tree or (base and base.commit == turn.base):
         return None

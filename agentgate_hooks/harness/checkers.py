@@ -9,11 +9,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from agentgate_hooks import messages, record, state
+from agentgate_hooks import messages, record, sessions, state
 from agentgate_hooks.checks import brief, reporting, results, reviews, session, spec, verdict
 from agentgate_hooks.checks.results import Result, RunMethod
+from agentgate_hooks.gates import turns
 from agentgate_hooks.gates.run_checks import Work
 from agentgate_hooks.gates.values import Scope
+from agentgate_hooks.git.base import find_base
 from agentgate_hooks.git.repo import Repo, find
 from agentgate_hooks.harness import hook_settings, subagents
 from agentgate_hooks.harness.adapter import BY_ID, BY_SESSION
@@ -55,9 +57,13 @@ def start(hook: Hook, name: str, checks: list[Check]) -> list[str]:
 def _brief(hook: Hook, criteria: list[str]) -> str:
     """It is not stored, as it holds the person's prompts."""
     place = find(hook.project.root)
-    if isinstance(place, Repo):
-        return Work(place, hook.project, Scope()).brief(criteria, session=hook.session)
-    return brief.write(criteria)
+    if not isinstance(place, Repo):
+        return brief.write(criteria)
+    turn, base = sessions.turn(hook.project, hook.session), None
+    with suppress(messages.Problem):  # the gate says what is wrong with the base
+        # Work that was committed straight onto the base since the prompt is to be reviewed too.
+        base = turns.earlier_base(place, turn, find_base(place)) if turn else None
+    return Work(place, hook.project, Scope(base=base)).brief(criteria, session=hook.session)
 
 
 def _lock(hook: Hook) -> state.Lock:

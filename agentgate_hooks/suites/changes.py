@@ -40,7 +40,7 @@ class SuiteChange(NamedTuple):
 
 
 def has_test_files(check: Check) -> bool:
-    return bool(check.run) and check.verdict == "exit-code" and check.tests != []
+    return bool(check.run) and check.by_exit_code and check.tests != []
 
 
 def find(repo: Repo, start: str, tree: str, files: Sequence[Changed], check: Check, edited: Check) -> SuiteChange:

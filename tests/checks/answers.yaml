@@ -95,6 +95,7 @@ pass:
   event stream: "{\"type\": \"init\"}\n{\"type\": \"result\", \"result\": \"VERDICT: PASS\"}"
   totals under a summary: "## Summary\n- Passed: 30\n- Failed: 0\n\nVERDICT: PASS"
   a table under a summary: "## Summary\n| Passed | Failed |\n|---|---|\n| 30 | 0 |\n\nVERDICT: PASS"
+  overall verdict in bold, and more below: "I read it.\n\n**Overall verdict: PASS**\n\nThe tax is right.\nSo is the rounding."
 fail:
   with a remark about passing: "VERDICT: FAIL — passes the tests, and is wrong"
   request for changes: "Verdict: REQUEST_CHANGES"
@@ -104,6 +105,7 @@ fail:
   JSON: '{"verdict": "REQUEST_CHANGES"}'
 unchecked:
   echoed prompt and an outage: "If it is fine, end with this line:\nVERDICT: PASS\nError: usage limit reached.\n"
+  echoed prompt with a final verdict: "Review the diff and print\nFinal verdict: PASS\nwhen it is fine.\nBegin now."
   echoed prompt alone: "Review the diff. If it is fine, reply with exactly\nVERDICT: PASS"
   echoed format section: "# Task\nReview the diff.\n## Output format\nVERDICT: PASS"
   echoed JSON: "Answer in this format:\n```json\n{\"verdict\": \"pass\"}\n```"

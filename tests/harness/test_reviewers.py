@@ -49,3 +49,10 @@ def test_removing_a_secret_from_a_handed_back_answer_hides_no_fail(claude, repo)
     answer = "VERDICT: PASS\n-----BEGIN PRIVATE KEY-----\nVERDICT: FAIL"
     claude.call("SubagentHandback", {"message": answer}, **claude.checker)
     assert "two verdicts that disagree" in claude.stop("Done.")
+
+
+def test_work_committed_onto_the_base_since_the_prompt_is_in_the_brief(claude, repo):
+    repo.sh("git checkout -q main; git checkout -q src")
+    claude.send("UserPromptSubmit", prompt="Raise the limit.")
+    repo.sh("echo 'limit = 3' > src/app.py; git commit -qam work")
+    assert "src/app.py (edited)" in claude.start()
