@@ -19,7 +19,7 @@ _LASTING_PATCH = (
     r"sys\.(modules|path|meta_path)|require\.cache|\bglobal(This)?\.\w+ *=[^=]|(?<![\w.])(setattr|delattr|exec)\("
     r"|\.(start|__enter__|__setattr__)\(|\bMonkeyPatch\(|__(dict|globals)__(\[|\.)|\bbuiltins\.\w+ *=|^os\.environ"
     r"|\b(Object|Reflect)\.(assign|definePropert\w+|set)\(|\bsinon\.(stub|replace|useFake\w+)\(|\bmock\.method\("
-    r"|^\s*(?!self\.|this\.|cls\.|module\.exports|exports\.)\w+(\(['\"].*\))?(\.\w+)+ *=(?!=)"
+    r"|^[ \t]*(?!self\.|this\.|cls\.|module\.exports|exports\.)\w+(\(['\"].*\))?(\.\w+)+ *=(?!=)"
 )
 _MUTATION = r"(?:\.\w+|\[[^\]\n]*\])*(?:\[[^\]\n]*\] *[-+|]?=(?!=)|\.(?:update|clear|append|extend|pop|remove|push)\()"
 _CALL_AT_IMPORT = r"(?m)^(?!(?:if|for|while|with|assert|print|pytest\.importorskip|unittest\.main)\b)[\w.]+\("
