@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from agentgate_hooks.git import ignore, search
 from agentgate_hooks.git.disk import Disk
 from agentgate_hooks.git.index import Index
 from agentgate_hooks.git.repo import Repo
@@ -23,6 +24,8 @@ MAX_FILES = 2000
 """An ignored folder with more files than this is taken for a dependency, and linked as a whole."""
 _REBUILT = ("target", "_build", "CMakeFiles", "coverage", "htmlcov", "__pycache__", "obj")
 """A checkout makes its own. Another's would be stale, or point to that other's source."""
+_GENERATED_FOLDER = r"(^|[/_])(gen|generated)[/_]"
+_MAX_SEARCHES = 10
 _BUILT = ("dist", "build", "out", "_site")
 _LINKED = ("vendor", "deps", ".bundle", "bower_components", "__pypackages__", "Pods", ".yarn", ".pixi", ".direnv")
 
@@ -97,9 +100,8 @@ def needed_by(repo: Repo, files: Sequence[Changed], candidates: Sequence[str]) -
     old_lines = {line for file in code for line in text_of(repo, file.old).splitlines()}
     added = [line for file in code for line in text_of(repo, file.new).splitlines() if line not in old_lines]
     imported = imports.imported_words(added)
-    imported.update(
-        imports.module_name(file.path) for file in code if file.path.endswith(".py")
-    )  # it could be shadowed
+    # An ignored module could stand in front of a changed one of the same name.
+    imported.update(imports.module_name(file.path) for file in code if file.path.endswith(".py"))
     named = set(re.findall(r"[\w.-]+", "\n".join(added)))
     removed, folders = {file.path for file in files}, {posixpath.dirname(file.path) for file in code}
 
@@ -112,4 +114,19 @@ def needed_by(repo: Repo, files: Sequence[Changed], candidates: Sequence[str]) -
             )
         return path.endswith((*conventions.CODE_ENDINGS, ".json")) and imports.module_name(path) in imported
 
-    return [path for path in candidates if is_needed(path)]
+    in_packages = _in_imported_packages(repo, candidates)
+    return [path for path in candidates if path in in_packages or is_needed(path)]
+
+
+def _in_imported_packages(repo: Repo, candidates: Sequence[str]) -> set[str]:
+    """Return the Python modules of each wholly ignored folder, such as lib/, that the project imports.
+
+    The import may be older than the change, as when a failing test was written first.
+    """
+    modules = [path for path in candidates if path.endswith(".py") and not re.search(_GENERATED_FOLDER, path)]
+    on_disk = {path: Disk(repo.root).status(path) for path in modules}
+    # A package of generated modules often has an empty __init__.py.
+    folders = sorted({posixpath.dirname(path) for path, status in on_disk.items() if status and status.st_size} - {""})
+    packages = sorted(ignore.ignored(repo, folders), key=len)[:_MAX_SEARCHES] if folders else []
+    used = [folder for folder in packages if search.files_matching(repo, imports.package_pattern(folder), [".py"])]
+    return {path for path in modules if posixpath.dirname(path) in used}

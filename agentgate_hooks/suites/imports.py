@@ -35,3 +35,9 @@ def pattern(path: str) -> str:
     """Return an extended regular expression, as grep takes one, for a line that imports this file."""
     name = re.sub(r"[^\w-]", ".", module_name(path))
     return rf"(^|[^[:alnum:]_])({_KEYWORDS})[^[:alnum:]_](.*[^[:alnum:]_])?{name}([^[:alnum:]_]|$)"
+
+
+def package_pattern(folder: str) -> str:
+    """Return such an expression for a Python statement that imports from this folder."""
+    name = re.sub(r"\W", "_", posixpath.basename(folder))
+    return rf"^[[:space:]]*(from|import) +([[:alnum:]_.]*\.)?{name}([.,[:space:]]|$)"

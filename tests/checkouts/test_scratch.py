@@ -115,3 +115,10 @@ def test_a_folder_beside_the_project_that_a_manifest_names_is_there(cart):
     cart.files({"../library/go.mod": "", "go.mod": "replace library => ../library\n"})
     cart.publish("test -e ../library/go.mod").sh(COMMIT_AND_DIVERGE)
     assert cart.status(*HEAD) == "open"
+
+
+@pytest.mark.parametrize(("package", "status"), [("lib", "failed"), ("generated", "open")])
+def test_an_ignored_package_that_the_base_already_imports_is_source_unless_generated(cart, package, status):
+    cart.sh(f"echo {package}/ >> .gitignore; echo 'from {package}.sums import rate' >> test_sum.py")
+    cart.publish().files({f"{package}/sums.py": "rate = 1\n", "notes": "done\n"})
+    assert cart.status() == status
