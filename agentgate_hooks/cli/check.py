@@ -86,15 +86,16 @@ def command(
     if steps is None:
         chosen = names or ([""] if argv else _all_names(plan.rules))
         steps = plan.named(chosen, to_sign=bool(key), reuse_reviews=not (names or every_check or criteria))
-    if not names and (os.environ.get("PRE_COMMIT") or os.environ.get(environment.REVIEWER_VARIABLE)):
+    is_automatic = os.environ.get("PRE_COMMIT") or os.environ.get(environment.REVIEWER_VARIABLE)
+    if is_automatic and not names:
         steps = plan.without_models(steps)  # neither a git hook nor a reviewer starts a model by itself
     sign = checking.signer(project, key, list(steps))
     processes.adopt_orphans()
-    results = _run(steps, plan, shlex.join(argv or ()), sign, as_json)
-    if not (argv or key or os.environ.get("PRE_COMMIT")) and all(result.outcome == verdict.PASS for result in results):
-        more = plan.without_models(plan.for_turn(names))
-        results += _run(more, plan, "", sign, as_json)
-        steps = {**steps, **more}
+    results = _run(steps, partial(_unusable, plan), shlex.join(argv or ()), sign, as_json)
+    if not (argv or key or is_automatic) and all(result.outcome == verdict.PASS for result in results):
+        for_turn = plan.for_turn(names)
+        results += _run(for_turn, _advice_in_turn, "", sign, as_json)
+        steps = {**steps, **for_turn}
     if as_json:  # the result that decided stands at the top, as it does for a single check
         top = [each.to_json() for each in results or plan.standing][-1:] or [{"ok": True}]
         output.document({**top[0], "checks": [each.to_json() for each in results]})
@@ -130,21 +131,30 @@ def _spec(
     )
 
 
-def _run(steps: Steps, plan: Plan, line: str, sign: Callable[[Result], None], as_json: bool) -> list[Result]:
+def _run(
+    steps: Steps, advice: Callable[[Result], list[str]], line: str, sign: Callable[[Result], None], as_json: bool
+) -> list[Result]:
     results = []
     for step in steps.values():
         recorded = step()
         # The caller, who typed the arguments, is shown them.
         results.append(result := recorded._replace(way=recorded.way._replace(checker=line)) if line else recorded)
         if not as_json:
-            checking.show(result, _unusable(result, plan))
+            checking.show(result, advice(result))
         sign(recorded)
         if result.outcome != verdict.PASS:
             break
     return results
 
 
-def _unusable(result: Result, plan: Plan) -> list[str]:
+def _advice_in_turn(result: Result) -> list[str]:
+    """These earlier tests may be the person's own, about which no gate asks."""
+    return (
+        ["put the tests back, or tell the user why they changed"] if result.earlier and result.earlier.weakened else []
+    )
+
+
+def _unusable(plan: Plan, result: Result) -> list[str]:
     """Advice on a pass that was not made as the policy declares."""
     declared = plan.rules.checks.get(result.name)
     if declared and standing_fail(plan.project, result):

@@ -91,7 +91,10 @@ class Plan:
         from agentgate_hooks.gates import local, run_checks, turns
 
         repo, project = self.work.repo, self.project
-        work = turns.of_turn(project, turn, local.preview(repo, project, Scope())[0])
+        try:
+            work = turns.of_turn(project, turn, local.preview(repo, project, Scope())[0])
+        except messages.Problem:  # a named check needs no gate, and the end of the turn reports this
+            return {}
         if not work.own or work.scope == Scope():
             return {}
         facts, report = local.preview(repo, project, work.scope)
