@@ -136,8 +136,9 @@ def _append(path: str, row: list[object]) -> None:
 
 
 def _read_turn(path: str) -> Turn | None:
+    data = state.read(path)
     try:
-        return Turn(**fast_stdlib.loads((state.read(path) or b"").decode()))
+        return Turn(**fast_stdlib.loads(data.decode())) if data else None
     except (ValueError, TypeError):
         return None
 
