@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 from functools import partial
 
 import click
@@ -18,7 +19,7 @@ from agentgate_hooks.cli import gate_report, hook_questions, hook_report, output
 from agentgate_hooks.gates import hook_scopes, local
 from agentgate_hooks.gates.facts import Facts
 from agentgate_hooks.gates.values import OPEN, Report, Scope
-from agentgate_hooks.git import history, hooks, refs
+from agentgate_hooks.git import background, history, hooks, refs
 from agentgate_hooks.git import repo as git
 from agentgate_hooks.git.base import find_base
 from agentgate_hooks.worktree import tree
@@ -153,7 +154,8 @@ def _judge_push(repo: git.Repo, remote: str, updates: Sequence[hook_scopes.Updat
     with tree.private(repo, project).frozen() as reader:
         scopes = hook_scopes.of_updates(reader, remote, updates)
         distinct = {repr(scope): scope for _, scope in scopes}  # `push --tags` may name one commit many times
-        previews = {key: local.preview(reader, project, scope) for key, scope in distinct.items()}
+        with background.one_at_a_time() if len(distinct) > 1 else nullcontext():
+            previews = {key: local.preview(reader, project, scope) for key, scope in distinct.items()}
     reports: dict[str, Report] = {}
     by_ref: dict[str, list[Report]] = {}
     judged: list[tuple[Facts, Report]] = []

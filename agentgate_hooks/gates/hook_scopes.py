@@ -78,6 +78,7 @@ def bringing_work(repo: Repo, remote: str, updates: Sequence[Update]) -> Sequenc
 
 def of_updates(repo: Repo, remote: str, updates: Sequence[Update]) -> list[tuple[Update, Scope]]:
     """Return the scopes of a whole push. `repo` must be frozen: the commits of all its refs are read at once."""
+    repo.objects(f"{update.commit}^{{commit}}" for update in updates if not refs.is_null(update.commit))
     found = [
         (update, scope) for update in bringing_work(repo, remote, updates) for scope in of_push(repo, remote, update)
     ]

@@ -3,11 +3,23 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import ParamSpec, TypeVar
 
 _Arguments = ParamSpec("_Arguments")
 _Value = TypeVar("_Value")
+_here = threading.local()
+
+
+@contextmanager
+def one_at_a_time() -> Iterator[None]:
+    """Run this thread's steps at once, in place. Where git's answers are at hand, threads cost more than they save."""
+    _here.in_place = True
+    try:
+        yield
+    finally:
+        _here.in_place = False
 
 
 def in_background(
@@ -23,11 +35,15 @@ def in_background(
         except BaseException as error:
             errors.append(error)
 
-    thread = threading.Thread(target=run)
-    thread.start()
+    thread = None if getattr(_here, "in_place", False) else threading.Thread(target=run)
+    if thread:
+        thread.start()
+    else:
+        run()
 
     def value() -> _Value:
-        thread.join()
+        if thread:
+            thread.join()
         if errors:
             raise errors[0]
         return values[0]

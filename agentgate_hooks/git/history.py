@@ -66,9 +66,10 @@ def merge_bases(repo: Repo, base: str, parents: Sequence[str]) -> list[str]:
 
 
 def preload(repo: Repo, tips: Sequence[str], base: str) -> None:
-    """Within `Repo.frozen`, answer `commits` and `merge_bases` for each of many tips with three gits in all."""
+    """Within `Repo.frozen`, read the commits, merge base and tree of each of many tips with the same few gits."""
     assert repo.batch and repo.batch.answers is not None
     graph, found = commit_graph.read(repo, tips, [base]), commits(repo, tips, [base])
+    repo.objects(f"{oid}^{{{kind}}}" for oid in (base, *tips) for kind in ("commit", "tree"))
     position = {commit.oid: at for at, commit in enumerate(found)}
     for tip in tips:
         own, forks = commit_graph.walk(graph, tip)

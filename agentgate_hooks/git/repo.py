@@ -23,7 +23,7 @@ class Batch:
         self.diffs = diff_tree.DiffTree(lambda: repo.without_index().start(*diff_tree.ARGUMENTS, stdin=b""))
         self.settings: dict[str, str] | None = None
         self.answers: dict[object, Any] | None = None
-        """By question, within `Repo.frozen`."""
+        """Within `Repo.frozen`: each answer by its question, and each commit and tree by its name."""
 
 
 class Repo(NamedTuple):
@@ -107,7 +107,14 @@ class Repo(NamedTuple):
             return {}
         with self.batched() as repo:
             assert repo.batch
-            return repo.batch.objects.read(wanted, contents=contents)
+            if (known := repo.batch.answers) is None:
+                return repo.batch.objects.read(wanted, contents=contents)
+            found = {name: known[name] for name in wanted if name in known}
+            if missing := [name for name in wanted if name not in found]:
+                found.update(repo.batch.objects.read(missing, contents=contents))
+            if contents:
+                known.update((name, one) for name, one in found.items() if one.kind != "blob")
+            return found
 
     def objects(self, names: Iterable[str]) -> dict[str, bytes]:
         """Return the content of each of these objects that exists."""

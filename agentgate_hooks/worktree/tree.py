@@ -33,8 +33,9 @@ class WorkingTree(NamedTuple):
 
 def private(repo: Repo, project: state.State) -> Repo:
     """The repository, with whatever git writes going to a store in the state folder."""
-    store = state.make_folder(project.writable().shared("objects"))
-    _prune_daily(store)
+    store = project.writable().shared("objects")
+    if repo.variables.get("GIT_OBJECT_DIRECTORY") != store:
+        _prune_daily(state.make_folder(store))
     return repo.writing_to(store)
 
 
