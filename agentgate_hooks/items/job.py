@@ -124,7 +124,7 @@ def _did_not_run(result: Result) -> bool:
     """Whether a result is `unchecked` for a cause that no try of the builder's would remove."""
     if result.outcome != verdict.UNCHECKED:
         return False
-    return not result.tree_id or result.cause == verdict.NOT_STARTED
+    return not result.tree_id or result.cause in (verdict.NOT_STARTED, verdict.OUTAGE)
 
 
 def _pop_gate_details(more: dict[str, Any]) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """The commands that docs/items.md gives, with the real clients and a scripted model."""
 
+import json
 import os
 import re
 import shutil
@@ -35,10 +36,12 @@ def test_a_real_client_plans_builds_and_checks(repo, home, monkeypatch, kind):
     repo.policy(next(block for block in re.findall(r"```yaml\n(.*?)```", DOCS, re.S) if name in block))
     repo.agentgate("item", "add", "Raise the limit")
 
-    turns = ["1. The limit is two.", client.shell("echo 'limit = 2' > src/app.py"), "Built.", "pass\n1. met"]
-    told = client.run(turns)
+    turns = ["1. The limit is two.", client.shell("echo 'limit = 2' > src/app.py"), "Built."]
+    answer = {"criteria": [{"number": 1, "status": "met", "note": ""}], "findings": [], "verdict": "pass"}
+    review = [client.shell("cat src/app.py"), ["StructuredOutput", answer] if kind is Claude else json.dumps(answer)]
+    told = client.run(turns, review)
 
     item = repo.agentgate("item", "show", 1, "--json").json
     assert item["state"] == "done" and repo.sh("git show agentgate/1:src/app.py") == "limit = 2"
-    assert "1. The limit is two." in told.parent and "Built." not in told.parent
+    assert "1. The limit is two." in told.checker and "Built." not in told.checker
     assert (item["spent"] > 0, item["uncounted"]) == ((True, 0) if kind is Claude else (False, 3))

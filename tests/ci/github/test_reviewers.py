@@ -38,3 +38,10 @@ def test_an_item_that_is_done_is_green(hub, reviewer):
     hub.dev.sh("agentgate item add 'Raise the limit'; agentgate run; git merge -q --ff-only agentgate/1")
     assert "The item:\n> Raise the limit" in reviewer.brief
     assert hub.ci().statuses == {"code": "open"}
+
+
+def test_an_outage_costs_an_item_no_try(hub, reviewer):
+    hub.govern(RULES + ITEMS)
+    reviewer.write("script", "exit 1")
+    ran = hub.dev.attempt("agentgate item add 'Raise the limit'; agentgate run")
+    assert (ran.code, reviewer.runs) == (3, 1)
