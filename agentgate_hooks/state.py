@@ -13,7 +13,7 @@ from agentgate_hooks.messages import UNCHECKED, Problem
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
-    from typing import Protocol
+    from typing import Any, Protocol
 
     class Located(Protocol):
         @property
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 
 KEEP_SECONDS = 30 * 24 * 3600
+_MAX_JSON_BYTES = 256 * 2**20
 _DRAFT = ".agentgate-draft-"
 OUTSIDE_SANDBOX = "This needs to write where the sandbox does not allow it. Run it outside the sandbox."
 OPEN_FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
@@ -221,6 +222,15 @@ def read_start(path: str, max_bytes: int) -> bytes:
         return b""
     with open(path, "rb") as file:
         return file.read(max_bytes)
+
+
+def read_json(path: str) -> dict[str, Any] | None:
+    """Return the JSON object in a file, or None if the file is missing or holds anything else."""
+    try:
+        value = fast_stdlib.loads(read_start(path, min(os.stat(path).st_size, _MAX_JSON_BYTES)).decode())
+    except (FileNotFoundError, NotADirectoryError, ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None
 
 
 def names(folder: str) -> list[str]:

@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, settings
 from agentgate_hooks import processes
 from tests.cart import Cart
 from tests.project import Project
+from tests.tools import use_new_git
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -74,3 +75,14 @@ def empty_cart(tmp_path, capfd, monkeypatch):
 def cart(empty_cart):
     """A repository with cart.py, test_empty.py and test_sum.py, and no commit yet."""
     return empty_cart.with_unittest()
+
+
+@pytest.fixture
+def file_watcher(repo, home, monkeypatch):
+    """git's file watcher on the repository, which counts as large."""
+    use_new_git(monkeypatch, home)
+    if repo.run("git", "fsmonitor--daemon", "start").code:
+        pytest.skip("this git has no file watcher")
+    monkeypatch.setattr("agentgate_hooks.git.disk.LARGE_INDEX", 0)
+    yield
+    repo.run("git", "fsmonitor--daemon", "stop")

@@ -14,7 +14,7 @@ from contextlib import suppress
 
 from agentgate_hooks import messages, state
 from agentgate_hooks.store import draft, locations, snapshots
-from agentgate_hooks.store.content import DAY, Holder, read_json
+from agentgate_hooks.store.content import DAY, Holder
 from agentgate_hooks.store.snapshots import Snapshot
 
 # One file that is renamed, because a full disk has no room for a new one.
@@ -82,7 +82,7 @@ def abandoned(project: state.State) -> list[Snapshot]:
     """Return the copies of checks that did not finish."""
     found = []
     for holder in snapshots.holders(project, locations.CHECKS):
-        check = read_json(holder.file(_NEEDED))
+        check = state.read_json(holder.file(_NEEDED))
         if check and (not _is_locked(holder) if check["held"] else time.time() > check["until"]):
             found.append(holder)
     return list(snapshots.readable(project, found))
@@ -91,7 +91,7 @@ def abandoned(project: state.State) -> list[Snapshot]:
 def discard_overdue(project: state.State) -> None:
     """Discard the copies of checks that nobody closed. Not before the timeout: a checker can outlive its check."""
     for holder in locations.writable(project).holders(locations.CHECKS):
-        if check := read_json(holder.file(_NEEDED)) or read_json(holder.file(_COMPARED)):
+        if check := state.read_json(holder.file(_NEEDED)) or state.read_json(holder.file(_COMPARED)):
             grace = 0 if check["held"] else DAY  # any process may end such a check, even late
             if time.time() > check["until"] + grace and not _is_locked(holder):
                 discard(project, holder.folder)

@@ -221,6 +221,8 @@ def end(
 
 def _judged(session: Session, said: verdict.Verdict, seen: Mapping[str, str], suspects: Suspects) -> Result:
     diff, terms = session.compare(final=True), session.terms
+    if diff.changed or diff.new:
+        scan.distrust_watcher(session.project)
     found = {**{path: f"{how}, then put back" for path, how in seen.items()}, **diff.changed}
     is_allowed = matcher(terms.way.may_change if found else ())
     changed = [Change(path, how) for path, how in sorted(found.items()) if not is_allowed(path)]

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
 FILE, EXECUTABLE, LINK = "100644", "100755", "120000"
+LARGE_INDEX = 2 * 2**20
+"""The size, in bytes, of an index of about 20,000 files."""
 
 
 class Disk:
@@ -114,6 +116,11 @@ def mode(status: os.stat_result) -> str:
 def stamp(status: os.stat_result) -> str:
     """Differs after any write: no program can set a file's ctime."""
     return f"{status.st_ctime_ns} {status.st_mtime_ns} {status.st_size} {status.st_ino} {status.st_mode}"
+
+
+def stamp_of(path: str) -> str:
+    """Return the stamp of a file, or an empty text if there is none."""
+    return stamp(os.stat(path)) if os.path.exists(path) else ""
 
 
 def is_settled(ctime: int, now: int) -> bool:

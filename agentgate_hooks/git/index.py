@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from agentgate_hooks.git import index_file, trees
+from agentgate_hooks.git import disk, index_file, trees
 from agentgate_hooks.git.process import GitError, GitProcess, config_options, fields, joined
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.git.trees import Entry
@@ -32,8 +32,6 @@ _SCRATCH = config_options(
     "core.fsync=none",
     "index.sparse=false",
 )
-_LARGE = 2 * 2**20
-"""In bytes: about 20,000 files."""
 _MAX_SEARCHES = 20
 _DEBUG_ROW = rb"([^\0]+)\0  ctime: (\d+):[^\0]*?size: (\d+)\tflags: \w+\n"
 
@@ -136,7 +134,7 @@ class Index(NamedTuple):
 
     @property
     def is_large(self) -> bool:
-        return os.path.exists(self.path) and os.path.getsize(self.path) > _LARGE
+        return os.path.exists(self.path) and os.path.getsize(self.path) > disk.LARGE_INDEX
 
     def start(self, *arguments: str, stdin: bytes | None = None, spool: bool = False) -> GitProcess:
         sparse = () if self.sparse is None else config_options(f"core.sparseCheckout={self.sparse}")

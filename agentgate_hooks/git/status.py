@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from agentgate_hooks.git.repo import Repo, is_true
 from agentgate_hooks.git.trees import Entry
 
 _STATUS = ("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "-uno")
+_DIFF_FILES = ("diff-files", *trees.RAW, "--ignore-submodules=all", "--ita-visible-in-index")
 _UNTRACKED = ("--others", "--exclude-standard")
 _UNREADABLE = re.compile(r"^(?!warning: unable to access '/).*(Permission denied|could not open dir)", re.M)
 
@@ -62,12 +64,13 @@ class StatusScan:
     """One scan. git works on it while the caller does something else; each answer is waited for when it is first read.
 
     By default git reads a touched file to see whether it really differs. With `by_stat` it reads none, and lists every
-    file whose size, times, inode or mode are not as the index has them.
+    file whose size, times, inode or mode are not as the index has them; `only` then limits it to these paths.
     """
 
-    def __init__(self, index: Index, *, by_stat: bool = False) -> None:
-        self.index, self._by_stat = index, by_stat
-        self._stamp = self._index_stamp()
+    def __init__(self, index: Index, *, by_stat: bool = False, only: Sequence[str] | None = None) -> None:
+        self.index, self._by_stat, self._only = index, by_stat, only
+        self._pathspecs = ("--", *(f":(literal){path}" for path in only or ()))
+        self._stamp = disk.stamp_of(self.index.path)
         self._gits: dict[str, GitProcess] = {}
         self._walking = False
         self.passed_over: list[str] = []
@@ -76,19 +79,19 @@ class StatusScan:
     def start(self, *, walk: bool = True) -> StatusScan:
         """Start both of git's passes. Each git loads the whole index, so the one that lists it also does the walk."""
         if "files" not in self._gits:
-            self._walking = walk
+            self._walking = walk and self._only is None
             entries = "--stage" if self._by_stat else "--cached"
-            self._gits["files"] = self.index.start_listing(entries, *(_UNTRACKED if walk else ()))
-        elif walk and not self._walking:
+            self._gits["files"] = self.index.start_listing(entries, *(_UNTRACKED if self._walking else ()))
+        if walk:
             self.start_untracked()
         return self.start_tracked()
 
     def start_tracked(self) -> StatusScan:
         """Start only the look at tracked files."""
-        if "tracked" in self._gits:
+        if "tracked" in self._gits or self._only == []:
             return self
         if self._by_stat:
-            git = self.index.start("diff-files", *trees.RAW, "--ignore-submodules=all", "--ita-visible-in-index")
+            git = self.index.start(*_DIFF_FILES, *self._pathspecs)
         elif self.index.strict:
             git = self.index.start(*WITHOUT_LFS, *_STATUS, "--ignore-submodules=dirty")
         else:
@@ -100,8 +103,8 @@ class StatusScan:
 
     def start_untracked(self) -> StatusScan:
         """Start only the walk."""
-        if not self._walking and "untracked" not in self._gits:
-            self._gits["untracked"] = self.index.start("ls-files", "-z", *_UNTRACKED, spool=True)
+        if not self._walking and "untracked" not in self._gits and self._only != []:
+            self._gits["untracked"] = self.index.start("ls-files", "-z", *_UNTRACKED, *self._pathspecs, spool=True)
         return self
 
     def start_ignored(self) -> StatusScan:
@@ -115,6 +118,8 @@ class StatusScan:
             git.cancel()
 
     def _output(self, name: str) -> bytes:
+        if self._only == [] and name in ("tracked", "untracked"):
+            return b""
         status, output, errors = self._gits[name].finish()
         # git only warns of what it could not read, and lists the rest as if that were all.
         if status or (self.index.strict and _UNREADABLE.search(errors)):
@@ -192,7 +197,7 @@ class StatusScan:
 
     def is_consistent(self) -> bool:
         """False if the index was written or HEAD moved during a scan by content: each git may have seen another."""
-        return f"# branch.oid {self.head.commit or '(initial)'}" in self._rows and self._index_stamp() == self._stamp
-
-    def _index_stamp(self) -> str:
-        return disk.stamp(os.stat(self.index.path)) if os.path.exists(self.index.path) else ""
+        return (
+            f"# branch.oid {self.head.commit or '(initial)'}" in self._rows
+            and disk.stamp_of(self.index.path) == self._stamp
+        )

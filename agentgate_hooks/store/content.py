@@ -23,7 +23,6 @@ DAY = 24 * 3600
 CONTENT, LOCK = "content", "lock"
 _HOLDS, _BUNDLE, _STAMPS = "holds.json", "bundle", "stamps.json"
 _VERSION = 1
-_MAX_JSON_BYTES = 256 * 2**20
 
 
 class Limits:
@@ -84,7 +83,7 @@ class Store:
 
     def stamps(self) -> dict[str, list[str]]:
         """Return the stamp that each file had when it was last stored, and its id, by absolute path."""
-        return read_json(os.path.join(self.folder, _STAMPS)) or {}
+        return state.read_json(os.path.join(self.folder, _STAMPS)) or {}
 
     def save_stamps(self, stamps: dict[str, list[str]]) -> None:
         """Replace the stamps. They are a cache, so it does no harm if two writers lose each other's."""
@@ -148,7 +147,7 @@ class Holder:
     def holds(self) -> dict[str, Any]:
         """What its `holds.json` says. Empty if that is damaged, or from a later version."""
         if self._holds is None:
-            stored = read_json(self.file(_HOLDS)) or {}
+            stored = state.read_json(self.file(_HOLDS)) or {}
             self._holds = stored if stored.get("version") == _VERSION else {}
         return self._holds
 
@@ -321,13 +320,3 @@ def _flush(path: str, *, drive_cache: bool = False) -> None:
             raise
     finally:
         os.close(descriptor)
-
-
-def read_json(path: str) -> dict[str, Any] | None:
-    """Return the JSON object in a file, or None if the file is missing or holds anything else."""
-    try:
-        size = min(os.stat(path).st_size, _MAX_JSON_BYTES)
-        value = fast_stdlib.loads(state.read_start(path, size).decode())
-    except (FileNotFoundError, NotADirectoryError, ValueError, RecursionError):
-        return None
-    return value if isinstance(value, dict) else None

@@ -15,7 +15,7 @@ from agentgate_hooks import messages, state
 from agentgate_hooks.git import blobs
 from agentgate_hooks.git.trees import Entry
 from agentgate_hooks.store import locations
-from agentgate_hooks.store.content import DAY, Holder, Limits, Store, read_json
+from agentgate_hooks.store.content import DAY, Holder, Limits, Store
 from agentgate_hooks.store.locations import CHECKS, LINKS, SNAPSHOTS
 
 VERSION = 2
@@ -126,7 +126,7 @@ class Holdings:
 
 def read(project: state.State, holder: Holder) -> Snapshot:
     """Return the snapshot in a holder. Raises Problem if it cannot be used."""
-    stored = read_json(holder.file(MANIFEST)) or {}
+    stored = state.read_json(holder.file(MANIFEST)) or {}
     if stored.get("version", VERSION) not in (1, VERSION):
         headline = f"Snapshot {holder.name} is from another version of agentgate."
         raise messages.Problem(headline, (), "Upgrade agentgate.")

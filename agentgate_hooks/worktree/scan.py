@@ -9,16 +9,18 @@ from itertools import islice
 from typing import NamedTuple
 
 from agentgate_hooks import messages, policy, state
-from agentgate_hooks.git import conversion, index, trees
+from agentgate_hooks.git import conversion, disk, ignore, index, trees
 from agentgate_hooks.git.disk import Disk
 from agentgate_hooks.git.location import Location, locate
 from agentgate_hooks.git.repo import Repo, find
 from agentgate_hooks.git.status import Status, StatusScan, is_sparse
 from agentgate_hooks.git.trees import Entry
 from agentgate_hooks.worktree import build_output
+from agentgate_hooks.worktree.last_scan import MAX_PATHS, LastScan
 
 MAX_FILES, MAX_BYTES = 5000, 200 * 2**20
 _MAX_WALKED = 10 * MAX_FILES
+_LAST_SCAN = "last-scan.json"
 
 
 class Scan(NamedTuple):
@@ -54,6 +56,7 @@ class Scanner:
         self.scratch, self.to_compare, self.whole = scratch, to_compare, whole
         self._is_work = work_test(project)
         self._copies = 0
+        self._project = project
 
     def survey(self, place: Repo | Location, prefix: str = "") -> Scan:
         if isinstance(place, Repo):
@@ -82,16 +85,37 @@ class Scanner:
     def _repository(self, repo: Repo, prefix: str) -> Scan:
         self._copies += 1
         copy = os.path.join(self.scratch, f"index-{self._copies}")
+        index_stamp = disk.stamp_of(repo.index_file)
         written = index.copy(repo, repo.index_file, copy)
         copied = os.stat(copy).st_ctime_ns
         with repo.batched() as repo:
-            status_scan = StatusScan(index.Index.of(repo, copy), by_stat=True).start()
+            last = None if prefix else self._last_scan(repo, index_stamp)
+            only = _paths_to_scan(last)
+            status_scan = StatusScan(index.Index.of(repo, copy), by_stat=True, only=only).start()
             frozen = index.Index(repo, copy, is_sparse(repo))
             seen, listing = status_scan.read(), status_scan.listing
             folders = listing.folders() if self.to_compare else set()
             racy = _racy(frozen, listing, seen.untracked, written, copied) if self.to_compare else {}
+        if last:
+            last.replace([*status_scan.touched, *seen.untracked, *racy])
+        if only is not None and racy.keys() - set(only):  # the last comparison would take them as they are now
+            distrust_watcher(self._project)
+            return self._repository(repo, prefix)
         os.utime(copy, (0, 0))  # from now on git goes by status alone, and runs no filter that a checker may set
         return self._with_nested(prefix, frozen, seen)._replace(racy=racy, folders=frozenset(folders))
+
+    def _last_scan(self, repo: Repo, index_stamp: str) -> LastScan | None:
+        """Only a check may trust the watcher: its last comparison looks at every file, and sees what that missed."""
+        is_own = state.State(repo).folder == self._project.folder  # a scratch checkout gets no watcher
+        if not (
+            self.to_compare
+            and is_own
+            and index.Index.of(repo).is_large
+            and index_stamp == disk.stamp_of(repo.index_file)
+        ):
+            return None
+        stamp = state.short_name(repr((index_stamp, repo.settings(), disk.stamp_of(ignore.exclude_file(repo)))))
+        return LastScan(locate(repo.root), self._project.writable().local(_LAST_SCAN), stamp)
 
     def _with_nested(self, prefix: str, frozen: index.Index, seen: Status) -> Scan:
         root = frozen.repo.root
@@ -105,6 +129,19 @@ class Scanner:
         ]
         untracked, nested = self._files_and_repositories(root, prefix, list(dict.fromkeys(others)))
         return Scan(prefix, root, untracked, nested, frozen, *seen.head, seen.staged, seen.maybe_modified)
+
+
+def _paths_to_scan(last: LastScan | None) -> list[str] | None:
+    """Return the only paths that can differ from the index, or None if git has to look at all."""
+    if last is None or last.changed is None:
+        return None
+    paths = {path.rstrip("/") for path in (*last.found, *last.changed)}
+    return sorted(paths) if len(paths) <= MAX_PATHS else None
+
+
+def distrust_watcher(project: state.State) -> None:
+    """Make the next check scan every file. What looked like the checker's change may be one the watcher missed."""
+    state.remove(project.writable().local(_LAST_SCAN))
 
 
 def _racy(frozen: index.Index, listing: index.Listing, others: list[str], written: int, now: int) -> dict[str, Entry]:

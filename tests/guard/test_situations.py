@@ -379,7 +379,7 @@ def test_a_sparse_partial_clone_downloads_nothing(repo):
 
 
 def test_in_a_large_repository_a_copy_is_looked_for_beside_the_file(edited, refusal, monkeypatch):
-    monkeypatch.setattr("agentgate_hooks.git.index._LARGE", 0)
+    monkeypatch.setattr("agentgate_hooks.git.disk.LARGE_INDEX", 0)
     assert "README" in refusal("git reset --hard")
     edited.sh("cp README README.bak")
     assert refusal("git reset --hard") == ""

@@ -12,7 +12,6 @@ import time
 from agentgate_hooks import fast_stdlib, state
 from agentgate_hooks.git import blobs
 from agentgate_hooks.store import locations
-from agentgate_hooks.store.content import read_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -182,7 +181,7 @@ class Journal:
     def latest(self) -> Checkpoint:
         """Return the latest checkpoint, or an empty one. Only a sandboxed process goes by what a sandbox wrote."""
         stores = self.trusted + self._sandboxed if self._sandboxed and self.project.is_sandboxed() else self.trusted
-        stored = read_json(max(map(self.latest_holder, stores), key=lambda holder: holder.made()).file(_LATEST))
+        stored = state.read_json(max(map(self.latest_holder, stores), key=lambda holder: holder.made()).file(_LATEST))
         return Checkpoint(**stored) if stored and stored.pop("format", None) == _FORMAT else Checkpoint()
 
     def save(self, store: Store, old: Checkpoint, new: Checkpoint, changes: list[Change], limits: Limits) -> None:

@@ -5,22 +5,16 @@ from __future__ import annotations
 import os
 import time
 
-from agentgate_hooks import fast_stdlib, state
+from agentgate_hooks import state
 from agentgate_hooks.git import disk, quick_status
 from agentgate_hooks.git.location import locate
+from agentgate_hooks.worktree import last_scan
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from agentgate_hooks.git.location import Location
 
 SECONDS = 5
-LARGE_INDEX = 2 * 2**20
-"""In bytes: about 20,000 files."""
-_MAX_CHANGED_PATHS = 200
-_REUSE_SECONDS = 600
-"""After this long git looks at everything again, since the user's own ignore rules are not watched."""
 _GIT_FILES = ("packed-refs", "logs/refs/stash", "reftable", "config", "info/exclude")
 
 
@@ -29,48 +23,34 @@ class Scan:
 
     def __init__(self, project: state.State) -> None:
         self.project, self.location = project, locate(project.root)
-        self._cache_path = ""
         self.began = time.time_ns()
-        self._cache: dict[str, Any] = {}
+        self._last: last_scan.LastScan | None = None
         self._changed: list[str] | None = None
         index = _stat(f"{self.location.git_dir}/index")
         self.index_stamp = _signature([index])
         self.signature = refs_signature(self.location)
-        if index and index.st_size > LARGE_INDEX:
+        if index and index.st_size > disk.LARGE_INDEX:
             self._ask_watcher()
         self._git = None if self._changed == [] else quick_status.start(self.location, self._changed or ())
 
     def _ask_watcher(self) -> None:
-        from agentgate_hooks.git import fsmonitor_ipc
         from agentgate_hooks.store import locations
-        from agentgate_hooks.store.content import read_json
 
         name = f"{state.short_name(self.project.root)}.watched"
-        self._cache_path = os.path.join(locations.main(self.project).folder, locations.CHECKPOINTS, name)
-        cache = read_json(self._cache_path) or {}
-        recent = 0 <= time.time() - cache.get("time", 0) < _REUSE_SECONDS
-        token, changed = fsmonitor_ipc.changed_since(self.location, cache.get("token", ""))
-        if not token and not recent:
-            fsmonitor_ipc.start(self.location)
-        git_files = [self.index_stamp, self.signature]
-        self._cache = {"token": token, "git_files": git_files, "time": cache["time"] if recent else time.time()}
-        if changed is not None and recent and cache.get("git_files") == git_files:
-            self._cache["rows"] = cache["rows"]
-            self._changed = _paths_to_scan(changed, cache["rows"])
+        path = os.path.join(locations.main(self.project).folder, locations.CHECKPOINTS, name)
+        self._last = last_scan.LastScan(self.location, path, self.index_stamp + self.signature)
+        if self._last.changed is not None:
+            self._changed = _paths_to_scan(self._last.changed, self._last.found)
 
     def status(self) -> quick_status.QuickStatus:
         """Wait for git's answer."""
         rows = quick_status.rows(self._git, time.monotonic() + SECONDS) if self._git else []
-        if self._changed is not None:
+        if self._last and self._changed is not None:
             asked = tuple(f"{path}/" for path in self._changed)
-            rows += [row for row in self._cache["rows"] if not f"{quick_status.path_of(row)}/".startswith(asked)]
+            rows += [row for row in self._last.found if not f"{quick_status.path_of(row)}/".startswith(asked)]
             rows = list(dict.fromkeys(rows))
-        if self._cache and self._git:
-            cache = {**self._cache, "rows": rows if self._cache["token"] else []}
-            try:  # noqa: SIM105 - hook calls do without contextlib
-                state.write(self._cache_path, fast_stdlib.dumps(cache).encode())
-            except OSError:  # the next scan only takes longer
-                pass
+        if self._last and self._git:
+            self._last.replace(rows)
         return quick_status.QuickStatus(rows)
 
     def cancel(self) -> None:
@@ -85,9 +65,7 @@ def _paths_to_scan(changed: list[str], rows: list[str]) -> list[str] | None:
     for path in changed:
         if not path.startswith(whole_folders) or path in whole_folders:  # git lists nothing inside those
             paths.add(path.rstrip("/"))
-    if len(paths) > _MAX_CHANGED_PATHS or any("/.git" in f"/{path}" for path in paths):  # .gitignore, a new repository
-        return None
-    return sorted(paths)
+    return sorted(paths) if len(paths) <= last_scan.MAX_PATHS else None
 
 
 def refs_signature(location: Location) -> str:

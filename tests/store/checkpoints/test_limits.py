@@ -4,11 +4,8 @@ import errno
 import itertools
 import os
 import shlex
-import subprocess
 import sys
 import time
-
-import pytest
 
 from agentgate_hooks.store import locations
 from agentgate_hooks.store.checkpoints import scan, work
@@ -127,23 +124,17 @@ def test_a_folder_past_the_longest_path_is_not_taken_for_no_work(repo, agent, mo
         repo.sh("rm -rf ddd*")
 
 
-def test_with_gits_watcher_only_changed_paths_are_scanned(repo, agent, monkeypatch):
-    if repo.run("git", "fsmonitor--daemon", "start").code:
-        pytest.skip("this git has no file watcher")
-    monkeypatch.setattr(scan, "LARGE_INDEX", 0)
+def test_with_gits_watcher_only_changed_paths_are_scanned(repo, agent, monkeypatch, file_watcher):
     project = repo.state
-    try:
-        repo.sh("echo .env >> .gitignore; git commit -qam ignore; mkdir a; echo 1 > a/old")
-        time.sleep(0.03)  # until the stamps of git's files can be trusted
-        agent.prompt()
-        agent.shell("echo key > src/.env; mv a b; echo 2 > README")
-        agent.shell("rm -r src/.env b")
-        assert agent.listed() == [
-            ("Bash", ["removed b/old", "removed src/.env"]),
-            ("Bash", ["removed a/old", "changed README", "added b/old", "added src/.env"]),
-        ]
-        with monkeypatch.context() as patch:
-            patch.setenv("PATH", "/nowhere")
-            assert scan.Scan(project).status().tracked == ["README"]
-    finally:
-        subprocess.run(["git", "fsmonitor--daemon", "stop"], cwd=repo.path, capture_output=True)
+    repo.sh("echo .env >> .gitignore; git commit -qam ignore; mkdir a; echo 1 > a/old")
+    time.sleep(0.03)  # until the stamps of git's files can be trusted
+    agent.prompt()
+    agent.shell("echo key > src/.env; mv a b; echo 2 > README")
+    agent.shell("rm -r src/.env b")
+    assert agent.listed() == [
+        ("Bash", ["removed b/old", "removed src/.env"]),
+        ("Bash", ["removed a/old", "changed README", "added b/old", "added src/.env"]),
+    ]
+    with monkeypatch.context() as patch:
+        patch.setenv("PATH", "/nowhere")
+        assert scan.Scan(project).status().tracked == ["README"]
