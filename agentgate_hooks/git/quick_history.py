@@ -55,6 +55,16 @@ class QuickHistory:
         """Return whether `tips` reach a commit that `others` do not."""
         return bool(self._lines("rev-list", "-n1", "--stdin", stdin=packs.revisions(tips, others)))
 
+    def changed_paths(self, old: str, new: str) -> set[str] | None:
+        """Return the paths that differ between two commits, or None if one is absent or cannot be read."""
+        if not (old and new):
+            return None
+        git = SpawnedGit(self._location, "diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new, "--")
+        try:
+            return set(os.fsdecode(git.output(self._deadline)).split("\0"))
+        except GitError:
+            return None
+
     def pack(self, tips: Iterable[str], excluding: Iterable[str]) -> Iterator[bytes]:
         """Yield a pack of all the objects that `tips` reach and `excluding` does not."""
         return SpawnedGit(self._location, *packs.PACK, stdin=packs.revisions(tips, excluding)).chunks(self._deadline)

@@ -87,7 +87,7 @@ def test_an_agent_that_is_not_there(repo):
 
 
 def test_guard_claims_no_safety_for_what_it_did_not_judge(repo):
-    for line in ("rm -rf ~", "git reset --hard; rm -rf ~"):
+    for line in ("rm -rf ~/data", "git reset --hard; rm -rf ~/data"):
         assert "does not judge" in repo.agentgate("guard", line).out
     assert repo.agentgate("guard", "ls").out == "allowed: It only reads.\n"
 

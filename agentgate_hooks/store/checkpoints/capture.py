@@ -15,6 +15,7 @@ from agentgate_hooks.store.content import LOCK, Limits, Store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from agentgate_hooks.git.location import Location
     from agentgate_hooks.policy.model import Checkpoints
 
 MAX_FILE_BYTES, MAX_IGNORED_FILE_BYTES = 200 * 2**20, 20 * 2**20
@@ -101,6 +102,7 @@ class _Capture:
         self.journal, self.store, self.old, self.new = journal, store, old, old.copy()
         self.changes: dict[str, Change] = {}
         self._disk, self._room = disk.Disk(journal.project.root), room
+        self._unchanged: list[str] = []
         self._unseen = {*old.left_out, *old.too_large}
         self._copy_until = time.monotonic() + COPY_SECONDS
         self._editors: dict[str, Call] = {}
@@ -152,6 +154,8 @@ class _Capture:
         new.git_dir, new.common_dir = location.git_dir or "", location.common_dir or ""
         self._copy_until = time.monotonic() + COPY_SECONDS
         self._look_at_files(work.Work(self.journal.project, location, status))
+        if old.scanned and old.head != new.head:
+            self._log_unchanged(location)
         self._look_at_index()
         if scan.signature != old.history.signature:
             self._look_at_history(scan, status.branch or status.head)
@@ -230,12 +234,20 @@ class _Capture:
             file.maker = ""  # it may have been there all along
             return
         if known and (known.version == file.version if known.oid and file.oid else known.stamp == file.stamp):
-            if tracked and self.old.head != self.new.head:  # or the difference between the commits would count
-                self._change(self._cause).files[path] = [known.version, known.version]
+            self._unchanged.append(path)
             return
         change = self._change(self._caller(path))
         change.files[path] = [known.version if known else COMMITTED, file.version]
         change.folders.update((it, self.old.folders[it]) for it in disk.parents([path]) if it in self.old.folders)
+
+    def _log_unchanged(self, location: Location) -> None:
+        """Log the files that stayed the same while HEAD's version changed. Any other is taken to have followed HEAD."""
+        from agentgate_hooks.git.quick_history import QuickHistory
+
+        moved = QuickHistory(location, SECONDS).changed_paths(self.old.head, self.new.head) if self._unchanged else None
+        for path in self._unchanged:
+            if moved is None or path in moved:
+                self._change(self._cause).files[path] = [self.old.files[path].version] * 2
 
     def _look_at_index(self) -> None:
         old, new = self.old, self.new

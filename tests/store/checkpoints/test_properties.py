@@ -17,6 +17,7 @@ MAKING = [
     "git stash -qu",
     "git checkout -qb topic{n}",
 ]
+SWITCH = "git checkout -qf main"
 DESTROYING = [
     "rm -f {p}",
     "rm -rf d src",
@@ -29,7 +30,7 @@ DESTROYING = [
     "git reset -q --hard HEAD~",
     "git reset -q HEAD~",
     "git clean -qfdx",
-    "git checkout -qf main",
+    SWITCH,
     "git rm -qrf {p}",
     "git commit -qa --amend -m {n}",
     "git stash drop -q; git reflog expire --expire=now --all; git prune",
@@ -59,7 +60,7 @@ def give_clean_files_usual_modes(repo):
             os.chmod(path, 0o755 if path.stat().st_mode & 0o100 else 0o644)
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("TEST_SEEDS", "4"))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("TEST_SEEDS", "5"))))
 def test_each_command_is_refused_or_can_be_taken_back(repo, session_in, seed):
     chance, agent = random.Random(seed), session_in(repo, results=seed % 2)
 
@@ -76,7 +77,8 @@ def test_each_command_is_refused_or_can_be_taken_back(repo, session_in, seed):
         command = line(DESTROYING)
         refusal = chance.choice([agent.shell, agent.script])(command)
         agent.send("Stop")
-        if (files_in(repo), repo.attempt(GIT_STATE).out) == before:
+        after = files_in(repo), repo.attempt(GIT_STATE).out
+        if after == before or (command == SWITCH and after[0] == before[0]):  # moving HEAD alone loses nothing
             continue
         assert not refusal
         repo.write("later", "a person's work")
