@@ -33,12 +33,13 @@ def load(bench, path, commits):
     subprocess.run(command, cwd=path, env=bench.env, input="".join(commits).encode(), check=True)
 
 
-def approved(bench, number):
+def approved(bench, number, base):
     """A new file, with its approval."""
     name, text = f"part0/new{number}.c", f"int new = {number};\n"
     files = ids.describe([(name, None, (trees.FILE, trees.object_id("blob", text.encode(), "sha1")))])
     digest = ids.of_files(statement.CHANGE, files)
     said = statement.Statement(statement.CHANGE, "c", digest, "ana", "approve", record.timestamp(), files=files)
+    said = said._replace(base=base)
     return {name: text, said.path: statement.sign(said, str(bench.folder / "ana")).encode().decode()}
 
 
@@ -52,7 +53,9 @@ def run(bench):
     many, one = bench.time(Command(hook, path, b"".join(lines)), Command(hook, path, lines[0]), runs=5, warm=1)
     bench.ratio(f"a push of {REFS} branches, each through a gate", many, one, "a push of one", most=3)
 
-    load(bench, path, (commit("refs/heads/long", "" if n else base, approved(bench, n)) for n in range(LONG)))
+    for number in range(LONG):
+        load(bench, path, [commit("refs/heads/long", base, approved(bench, number, base))])
+        base = bench.sh("git rev-parse long", path)
     audits = (Command(["agentgate", "audit", f"long~{count}..long"], path) for count in (LONG, SHORT))
-    long, short = bench.time(*audits, runs=1, warm=0)
+    long, short = bench.time(*audits, runs=3, warm=0)
     bench.ratio(f"audit of {LONG} approved changes", long, short, f"one of {SHORT}", most=LONG / SHORT * 1.2)

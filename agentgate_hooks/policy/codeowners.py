@@ -33,7 +33,7 @@ class CodeOwners:
         """The numbers of the lines that are not valid. GitHub skips them too."""
         self._rules: list[_Rule] = []
         self._compiled: dict[str, re.Pattern[str]] = {}
-        for number, line in enumerate(text.split("\n"), 1):
+        for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
             if not (words := _WORD.findall(_COMMENT.split(line.rstrip())[0])):
                 continue
             pattern, *owners = words

@@ -27,7 +27,7 @@ def test_patterns(pattern, owned, not_owned):
 
 
 def test_the_last_match_wins_even_without_owners():
-    owners = CodeOwners("# all\r\n*\t@Acme/All\r\n\r\n/apps/ @ana Bo@example.com # or @cy\r\n/apps/free\r\n")
+    owners = CodeOwners("# all\r*\t@Acme/All\r\n\r\n/apps/ @ana Bo@example.com # or @cy\r\n/apps/free\r\n")
     assert owners.of("README") == ("@acme/all",)
     assert owners.of("apps/a") == ("@ana", "bo@example.com")
     assert (owners.of("apps/free/a"), owners.skipped) == ((), [])
