@@ -55,15 +55,15 @@ def fingerprint(repo: Project = ".") -> str:
 def check(repo: Project, name: str) -> Result:
     """Run one of the policy's checks, as `agentgate check NAME` does."""
     place, project = _open(repo)
-    terms = spec.resolve(project, policy.load(project), name)
-    if not terms.way.method.can_start:
+    check_spec = spec.resolve(project, policy.load(project), name)
+    if not check_spec.way.method.can_start:
         raise Problem(f"The check {name} has no command to run.", (), "Report it through `checking`.")
     with _signals_handed_back() as launch:
         if not isinstance(place, Repo):
-            return running.run(place, project, terms, launch)
+            return running.run(place, project, check_spec, launch)
         from agentgate_hooks.gates import run_checks
 
-        return run_checks.Work(place, project, Scope()).run(terms, launch)
+        return run_checks.Work(place, project, Scope()).run(check_spec, launch)
 
 
 def verify(
@@ -120,19 +120,19 @@ def _signals_handed_back() -> Iterator[running.Launch]:
 class Step:
     """A check in progress. Give it a verdict with `report` or `run`; `result` is there once the block has ended."""
 
-    def __init__(self, place: Repo | Location, begun: session.Session, launch: running.Launch) -> None:
-        self._place, self._begun, self._launch = place, begun, launch
-        self._said: list[verdict.Verdict] = []
+    def __init__(self, place: Repo | Location, check_session: session.Session, launch: running.Launch) -> None:
+        self._place, self._session, self._launch = place, check_session, launch
+        self._verdicts: list[verdict.Verdict] = []
         self._result: Result | None = None
-        self.tree_id: str = begun.tree_id
-        self.criteria: Sequence[str] = begun.terms.criteria
+        self.tree_id: str = check_session.tree_id
+        self.criteria: Sequence[str] = check_session.check_spec.criteria
         """What the checker must answer, in order from 1."""
 
     def report(self, answer: str | bytes | Mapping[str, object]) -> None:
         """Take a checker's answer: its text, or the same as a JSON object."""
         self._require_open()
         text = answer if isinstance(answer, (str, bytes)) else json.dumps(answer, default=str)
-        self._said.append(verdict_parser.parse(text, self.criteria))
+        self._verdicts.append(verdict_parser.parse(text, self.criteria))
 
     def run(self, argv: Sequence[str | os.PathLike[str]], *, exit_code: bool = False) -> None:
         """Run a command at the project's root. With `exit_code`, its exit status is the verdict."""
@@ -140,11 +140,11 @@ class Step:
         words = shlex.split(argv) if isinstance(argv, str) else [os.fspath(word) for word in argv]
         if not words:
             raise Problem("There is no command to run.")
-        terms = self._begun.terms
+        check_spec = self._session.check_spec
         if exit_code:
-            terms = terms._replace(way=terms.way._replace(verdict=verdict.EXIT_CODE))
-        self._said.append(
-            running.ask(self._place, self._begun._replace(terms=terms), self._launch._replace(argv=words))
+            check_spec = check_spec._replace(way=check_spec.way._replace(verdict=verdict.EXIT_CODE))
+        self._verdicts.append(
+            running.ask(self._place, self._session._replace(check_spec=check_spec), self._launch._replace(argv=words))
         )
 
     @property
@@ -158,12 +158,12 @@ class Step:
             raise Problem("The check has ended: give the verdict inside its `with` block.")
 
     def _verdict(self) -> verdict.Verdict:
-        if not self._said:
+        if not self._verdicts:
             return verdict.unchecked("no verdict was reported")
-        doubt = next((said for said in self._said if said.outcome == verdict.UNCHECKED), None)
-        if not doubt and len({said.outcome for said in self._said}) > 1:
+        doubt = next((given for given in self._verdicts if given.outcome == verdict.UNCHECKED), None)
+        if not doubt and len({given.outcome for given in self._verdicts}) > 1:
             return verdict.unchecked("two verdicts were reported that disagree")
-        return doubt or self._said[-1]
+        return doubt or self._verdicts[-1]
 
 
 @contextmanager
@@ -181,7 +181,7 @@ def checking(
     if no fingerprint can be taken. An exception in the block records `unchecked` (or `void`) and propagates.
     """
     place, project = _open(repo)
-    terms = spec.resolve(
+    check_spec = spec.resolve(
         project,
         policy.load(project),
         name,
@@ -190,16 +190,16 @@ def checking(
         may_change=[may_change] if isinstance(may_change, str) else list(may_change),
         timeout=timeout,
     )
-    begun = session.begin(place, project, terms)
-    with _signals_handed_back() as launch, closing(begun):
-        step, watch = Step(place, begun, launch), begun.watch()
+    check_session = session.begin(place, project, check_spec)
+    with _signals_handed_back() as launch, closing(check_session):
+        step, watch = Step(place, check_session, launch), check_session.watch()
         try:
             yield step
         except BaseException as error:
-            step._said.insert(0, verdict.unchecked(f"the checker raised {type(error).__name__}"))
+            step._verdicts.insert(0, verdict.unchecked(f"the checker raised {type(error).__name__}"))
             raise
         finally:
-            step._result = session.end(begun, step._verdict(), watch.stop())
+            step._result = session.end(check_session, step._verdict(), watch.stop())
 
 
 def _sentences(root: str, criteria: Criteria) -> Sequence[str]:

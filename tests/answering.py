@@ -10,7 +10,7 @@ def answer(project, person, gate, say="approve", at=None, base=None):
     """Commit an answer to a gate on HEAD's change, given now or `at` some seconds since the epoch."""
     git, state = project.git, project.state
     facts = collect.gather(git, state, Scope(head="HEAD", base=base))
-    subject = facts.subject(gate)
+    subject = facts.target(gate)
     said = signing.compose(facts, subject, facts.rules.people[person.name], say)
     if at:
         said = said._replace(time=record.timestamp(at), expires=record.timestamp(at + subject.gate.expires))

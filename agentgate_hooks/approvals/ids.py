@@ -34,11 +34,11 @@ def changed(path: str, description: str) -> Changed:
     return Changed(path, old, new)
 
 
-def lists_all_files(said: Statement) -> bool:
+def lists_all_files(stated: Statement) -> bool:
     """Whether a statement's list of files is the whole change that its hash stands for."""
-    is_readable = all(re.fullmatch(f"{_SIDE} -> {_SIDE}", text) for text in said.files.values())
+    is_readable = all(re.fullmatch(f"{_SIDE} -> {_SIDE}", text) for text in stated.files.values())
     try:
-        return is_readable and of_files(CHANGE, said.files) == said.hash
+        return is_readable and of_files(CHANGE, stated.files) == stated.hash
     except UnicodeError:  # JSON can spell a path that no file has
         return False
 

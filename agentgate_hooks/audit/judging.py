@@ -107,7 +107,7 @@ def judge(landing: Landing, facts: Facts, github: FromGitHub | None = None) -> A
 
 def _landed_at(landing: Landing, facts: Facts) -> float:
     """Return the earliest time at which it can have landed: after its last commit, and after its answers."""
-    signed = (statement.parse_time(one.statement.time) for one in facts.evidence.held if one.fault == "")
+    signed = (statement.parse_time(one.statement.time) for one in facts.evidence.signed_files if one.error == "")
     return max([landing.last.time, *(moment for moment in signed if moment <= time.time())])
 
 
@@ -118,30 +118,30 @@ def _outcome(gate: GateResult, landing: Landing, facts: Facts, github: FromGitHu
         return PASSED_IN_CI
     if gate.approval.status == values.EXPIRED:  # it may have been judged in time, and merged later
         return EXPIRED
-    subject = facts.subject(gate.name)
-    if subject and _git_would_show_a_pass(gate, subject, facts) and _stands_alone(gate, landing, facts):
+    gate_target = facts.target(gate.name)
+    if gate_target and _git_would_show_a_pass(gate, gate_target, facts) and _stands_alone(gate, landing, facts):
         return FORCED
     return NOT_ON_GITHUB if github else NO_EVIDENCE
 
 
-def _git_would_show_a_pass(gate: GateResult, subject: GateTarget, facts: Facts) -> bool:
+def _git_would_show_a_pass(gate: GateResult, gate_target: GateTarget, facts: Facts) -> bool:
     """Whether nothing outside git can have opened a shut gate: no review, exception, check or unattended run."""
     if any(no.how == values.SIGNED and no.answer != statement.REVOKE for no in gate.rejections):
         return True
     rule, rules = gate.rule, facts.rules
-    if rule.except_authors or subject.blocker:
+    if rule.except_authors or gate_target.blocker:
         return rule.deny and not rule.except_authors
-    if rules.mode == "unattended" or not rules.people or approvers.on_github(subject):
+    if rules.mode == "unattended" or not rules.people or approvers.on_github(gate_target):
         return False
     signed = {yes.by for yes in gate.approvals}
     possible = [
         person
         for person in rules.people.values()
-        if person.name in signed or (person.github and not answers.why_ineligible(person, subject))
+        if person.name in signed or (person.github and not answers.why_ineligible(person, gate_target))
     ]
     return any(
         sum(quorum.includes(person, {}) for person in possible) < rule.approvals
-        for quorum in approvers.quorums(subject)
+        for quorum in approvers.quorums(gate_target)
     )
 
 

@@ -80,13 +80,15 @@ def _read_step(repo: Repo, onto: str | None, commit: Node) -> _Step:
     changed = trees.differences(repo, onto or trees.empty_tree(repo.object_format), commit.oid)
     added = [new.oid for path, _, new in changed if new and new.mode in evidence.PLAIN and policy.is_evidence(path)]
     statements = [one.statement for one in evidence.read(repo, added).values() if isinstance(one, Signed)]
-    approvals = [said for said in statements if (said.kind, said.answer) == (statement.CHANGE, statement.APPROVE)]
+    approvals = [
+        stated for stated in statements if (stated.kind, stated.answer) == (statement.CHANGE, statement.APPROVE)
+    ]
     return _Step(onto, commit, [file for file in changed if not policy.is_evidence(file.path)], approvals)
 
 
 def _runs(steps: Sequence[_Step]) -> list[list[_Step]]:
     """Cut the line at each commit that is known to have been the base's tip."""
-    tips: set[str | None] = {said.base for step in steps for said in step.approvals}
+    tips: set[str | None] = {stated.base for step in steps for stated in step.approvals}
     for step in steps:
         if step.commit.committer_address == _GITHUB and _PULL_REQUEST.search(step.commit.subject):
             tips |= {step.onto, step.commit.oid}

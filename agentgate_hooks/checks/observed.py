@@ -25,38 +25,40 @@ def begin(repo: Repo, project: state.State, spec: CheckSpec) -> str | None:
         return None
     if python_imports.would_import_elsewhere(repo, variables):
         return None
-    begun = session.begin(repo, project, spec, held=False)
-    begun.pause()  # the harness may yet refuse the call, and then nothing would end it
-    return begun.save()
+    check_session = session.begin(repo, project, spec, stays=False)
+    check_session.pause()  # the harness may yet refuse the call, and then nothing would end it
+    return check_session.save()
 
 
 def end(repo: Repo, project: state.State, token: str, status: int | None, output: str) -> Result | None:
     """Record the run's verdict, if it counts."""
-    begun = session.resume(project, token, once=True)
+    check_session = session.resume(project, token, once=True)
     try:
-        if status is None or _was_disturbed(begun):
+        if status is None or _was_disturbed(check_session):
             return None
-        suite = SuiteRun(repo, begun.terms.way)
+        suite = SuiteRun(repo, check_session.check_spec.way)
         suite.reading(lambda data: None)(output.encode(errors="replace"))
-        said = suite.weigh(verdict.from_status(status), begun.began)
-        is_sure = said.outcome != verdict.UNCHECKED and (not suite.runners or _ran_the_suite(begun, said, output))
-        return session.end(begun, said) if is_sure else None
+        given = suite.weigh(verdict.from_status(status), check_session.began)
+        is_sure = given.outcome != verdict.UNCHECKED and (
+            not suite.runners or _ran_the_suite(check_session, given, output)
+        )
+        return session.end(check_session, given) if is_sure else None
     finally:
-        begun.close()
+        check_session.close()
 
 
-def _was_disturbed(begun: session.Session) -> bool:
+def _was_disturbed(check_session: session.Session) -> bool:
     """Whether files changed during the run. Here that may have been a parallel call, and not the check."""
-    diff, is_allowed = begun.compare(final=True), patterns.matcher(begun.terms.way.may_change)
-    new = [path for path in diff.new if not build_output.is_output(begun.project.root, path)]
+    diff, is_allowed = check_session.compare(final=True), patterns.matcher(check_session.check_spec.way.may_change)
+    new = [path for path in diff.new if not build_output.is_output(check_session.project.root, path)]
     return bool(diff.moved) or not all(map(is_allowed, [*diff.changed, *diff.rewritten, *new]))
 
 
-def _ran_the_suite(begun: session.Session, said: verdict.Verdict, output: str) -> bool:
+def _ran_the_suite(check_session: session.Session, given: verdict.Verdict, output: str) -> bool:
     """The agent's shell may have settings that no hook can see, so the runner's report has to bear the run out."""
-    tests = said.tests or verdict.TestRun(None)
-    if said.outcome == verdict.FAIL:
+    tests = given.tests or verdict.TestRun(None)
+    if given.outcome == verdict.FAIL:
         return bool(tests.failed)
-    last = results.latest(begun.project, begun.terms.name)
+    last = results.latest(check_session.project, check_session.check_spec.name)
     expected = (last.tests.passed or 0) + last.tests.failed if last and last.tests else 0
     return (tests.passed or 0) >= max(expected, 1) and " deselected" not in output

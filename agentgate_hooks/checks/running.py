@@ -49,38 +49,42 @@ class Launch(NamedTuple):
     """What the caller says that the work is for. Whoever writes the brief quotes it."""
 
 
-def run(place: Repo | Location, project: state.State, terms: session.CheckSpec, launch: Launch | None = None) -> Result:
+def run(
+    place: Repo | Location, project: state.State, check_spec: session.CheckSpec, launch: Launch | None = None
+) -> Result:
     """A whole check. Raises only where there is no record."""
     launch = launch or Launch()
     variables = {
-        **redaction.assignments(launch.argv or [terms.way.checker]),
+        **redaction.assignments(launch.argv or [check_spec.way.checker]),
         **(launch.environment or {}),
-        **terms.way.env,
+        **check_spec.way.env,
     }
     try:
-        begun = session.begin(place, project, terms)
+        check_session = session.begin(place, project, check_spec)
     except session.NotStarted as refused:
         return refused.result
     try:
-        watch = begun.watch()
+        watch = check_session.watch()
         try:
-            said = ask(place, begun, launch)
+            given = ask(place, check_session, launch)
         finally:
             seen = watch.stop()
-        return session.end(begun, said, seen, variables=variables)
+        return session.end(check_session, given, seen, variables=variables)
     finally:
-        begun.close()
+        check_session.close()
 
 
-def ask(place: Repo | Location, begun: session.Session, launch: Launch) -> verdict.Verdict:
+def ask(place: Repo | Location, check_session: session.Session, launch: Launch) -> verdict.Verdict:
     """Run the checker and read its verdict."""
-    ask_checker = _ask_agent if begun.terms.way.method == methods.AGENT else _ask_command
+    ask_checker = _ask_agent if check_session.check_spec.way.method == methods.AGENT else _ask_command
     inherited = environment.inherited() if launch.environment is None else launch.environment
     try:
-        with _exchange(begun, launch) as variables:
-            return ask_checker(place, begun, launch, {**inherited, **begun.terms.way.env, **variables})
+        with _exchange(check_session, launch) as variables:
+            return ask_checker(
+                place, check_session, launch, {**inherited, **check_session.check_spec.way.env, **variables}
+            )
     except _CutShort as stop:
-        return stop.said
+        return stop.given
     except OSError as error:
         return verdict.unchecked(
             f"the checker could not be started: {messages.as_problem(error).headline}", verdict.NOT_STARTED
@@ -92,15 +96,15 @@ def ask(place: Repo | Location, begun: session.Session, launch: Launch) -> verdi
 class _CutShort(Exception):
     """The checker was interrupted, or ran out of time."""
 
-    def __init__(self, said: verdict.Verdict) -> None:
-        self.said = said
+    def __init__(self, given: verdict.Verdict) -> None:
+        self.given = given
 
 
 def _ask_command(
-    place: Repo | Location, begun: session.Session, launch: Launch, variables: Mapping[str, str]
+    place: Repo | Location, check_session: session.Session, launch: Launch, variables: Mapping[str, str]
 ) -> verdict.Verdict:
-    terms, printed, answer_file = begun.terms, bytearray(), variables["AGENTGATE_VERDICT"]
-    by_status = terms.way.verdict == verdict.EXIT_CODE
+    check_spec, printed, answer_file = check_session.check_spec, bytearray(), variables["AGENTGATE_VERDICT"]
+    by_status = check_spec.way.verdict == verdict.EXIT_CODE
 
     def keep(data: bytes) -> None:
         (launch.stdout or echo)(data)
@@ -108,51 +112,51 @@ def _ask_command(
             printed.extend(data)
 
     stdin, stdout, stderr, suite = launch.stdin, launch.stdout if by_status else keep, launch.stderr, None
-    if terms.way.is_test_command:
+    if check_spec.way.is_test_command:
         from agentgate_hooks.checks.suite_run import SuiteRun
 
-        suite = SuiteRun(place, terms.way)
+        suite = SuiteRun(place, check_spec.way)
         if stdin is None and os.isatty(0):  # at a terminal, some runners wait for edits instead of ending
             stdin = subprocess.DEVNULL
-        variables = suite.variables(variables, begun.project, launch.other_checkouts)
+        variables = suite.variables(variables, check_session.project, launch.other_checkouts)
         stdout, stderr = suite.reading(stdout or echo), suite.reading(stderr or partial(echo, descriptor=2))
     began = os.stat(os.path.dirname(answer_file)).st_ctime  # by the file system's clock
-    argv = launch.argv or ["sh", "-c", terms.way.checker]
-    status = _run(place, terms, Launch(argv, launch.cwd, variables, stdout, stderr, stdin, launch.interrupted))
+    argv = launch.argv or ["sh", "-c", check_spec.way.checker]
+    status = _run(place, check_spec, Launch(argv, launch.cwd, variables, stdout, stderr, stdin, launch.interrupted))
     written = state.read_start(answer_file, verdict.MAX_BYTES + 1).strip()
-    said = _weighed(status, written, None if by_status else bytes(printed), terms.criteria)
-    return suite.weigh(said, began) if suite else said
+    given = _weighed(status, written, None if by_status else bytes(printed), check_spec.criteria)
+    return suite.weigh(given, began) if suite else given
 
 
 def _ask_agent(
-    place: Repo | Location, begun: session.Session, launch: Launch, variables: Mapping[str, str]
+    place: Repo | Location, check_session: session.Session, launch: Launch, variables: Mapping[str, str]
 ) -> verdict.Verdict:
     from agentgate_hooks.checks import agent_run
 
-    if said := agent_run.obstacle():
-        return said
-    terms, folder = begun.terms, os.path.dirname(variables["AGENTGATE_BRIEF"])
-    agent = agent_run.AgentRun(terms.way)
-    state.write(prompt := os.path.join(folder, "prompt.md"), _encoded(agent.prompt(_brief(terms, launch))))
-    launch.tell(f"{terms.name}: {terms.way.checker} is reviewing the work")
+    if given := agent_run.obstacle():
+        return given
+    check_spec, folder = check_session.check_spec, os.path.dirname(variables["AGENTGATE_BRIEF"])
+    agent = agent_run.AgentRun(check_spec.way)
+    state.write(prompt := os.path.join(folder, "prompt.md"), _encoded(agent.prompt(_brief(check_spec, launch))))
+    launch.tell(f"{check_spec.name}: {check_spec.way.checker} is reviewing the work")
     with open(prompt, "rb") as stdin:
         streams = agent.read_stdout, agent.read_stderr, stdin.fileno()
         client = Launch(agent.argv(folder), None, agent.variables(variables, place.root), *streams, launch.interrupted)
         try:
-            status = _run(place, terms, client)
+            status = _run(place, check_spec, client)
         finally:
             agent.report_cost(variables.get("AGENTGATE_USAGE"))
-    return agent.weigh(status, terms.criteria)
+    return agent.weigh(status, check_spec.criteria)
 
 
-def _run(place: Repo | Location, terms: session.CheckSpec, launch: Launch) -> int:
+def _run(place: Repo | Location, check_spec: session.CheckSpec, launch: Launch) -> int:
     """Run the checker's process to its end, and return its exit status."""
     argv = launch.argv
     ended = process.run(
-        [*_mount(place, argv, launch), *argv] if terms.way.read_only else argv,
-        cwd=launch.cwd or os.path.join(place.root, terms.way.cwd),
+        [*_mount(place, argv, launch), *argv] if check_spec.way.read_only else argv,
+        cwd=launch.cwd or os.path.join(place.root, check_spec.way.cwd),
         environment=launch.environment or {},
-        timeout=terms.check.timeout,
+        timeout=check_spec.check.timeout,
         stdout=launch.stdout,
         stderr=launch.stderr,
         stdin=launch.stdin,
@@ -162,14 +166,14 @@ def _run(place: Repo | Location, terms: session.CheckSpec, launch: Launch) -> in
         reason = f"the check was interrupted by {signal.Signals(ended.interrupted).name}"
         raise _CutShort(verdict.unchecked(reason, verdict.INTERRUPTED))
     if ended.timed_out:
-        raise _CutShort(verdict.unchecked(f"the checker was stopped after {format_duration(terms.check.timeout)}"))
+        raise _CutShort(verdict.unchecked(f"the checker was stopped after {format_duration(check_spec.check.timeout)}"))
     return ended.status
 
 
-def _brief(terms: session.CheckSpec, launch: Launch) -> str:
+def _brief(check_spec: session.CheckSpec, launch: Launch) -> str:
     from agentgate_hooks.checks import brief
 
-    return launch.brief or brief.write(terms.criteria)
+    return launch.brief or brief.write(check_spec.criteria)
 
 
 def _encoded(text: str) -> bytes:
@@ -183,13 +187,13 @@ def _weighed(status: int, written: bytes, printed: bytes | None, criteria: Seque
         return verdict.from_status(status, criteria)
     if reason := verdict.crash(status):
         return verdict.unchecked(reason)
-    said = _parse(written or printed, criteria)
-    if written and said.outcome == verdict.PASS and _parse(printed).outcome == verdict.FAIL:
-        return said._replace(outcome=verdict.UNCHECKED, reason="the checker wrote pass to its file, and printed fail")
-    if status and said.outcome != verdict.FAIL:
-        cause = said.reason or "the checker said pass"
-        return said._replace(outcome=verdict.UNCHECKED, reason=f"{cause}, and exited with {status}")
-    return said
+    given = _parse(written or printed, criteria)
+    if written and given.outcome == verdict.PASS and _parse(printed).outcome == verdict.FAIL:
+        return given._replace(outcome=verdict.UNCHECKED, reason="the checker wrote pass to its file, and printed fail")
+    if status and given.outcome != verdict.FAIL:
+        cause = given.reason or "the checker said pass"
+        return given._replace(outcome=verdict.UNCHECKED, reason=f"{cause}, and exited with {status}")
+    return given
 
 
 def _parse(answer: bytes, criteria: Sequence[str] = ()) -> verdict.Verdict:
@@ -211,24 +215,24 @@ def _mount(place: Repo | Location, argv: Sequence[str], launch: Launch) -> list[
 
 
 @contextmanager
-def _exchange(begun: session.Session, launch: Launch) -> Iterator[dict[str, str]]:
+def _exchange(check_session: session.Session, launch: Launch) -> Iterator[dict[str, str]]:
     """Give the variables that name a checker's brief, criteria and verdict file, all outside the tree."""
     parent = os.path.realpath(os.environ.get("TMPDIR") or "/tmp")
-    if os.path.join(parent, "").startswith(os.path.join(begun.project.root, "")) or not os.path.isdir(parent):
+    if os.path.join(parent, "").startswith(os.path.join(check_session.project.root, "")) or not os.path.isdir(parent):
         parent = "/tmp"
     os.mkdir(folder := os.path.join(parent, f"agentgate-{os.urandom(8).hex()}"), 0o700)
     try:
-        wanted = os.path.join(folder, "criteria.md") if begun.terms.criteria else ""
+        wanted = os.path.join(folder, "criteria.md") if check_session.check_spec.criteria else ""
         if wanted:
             from agentgate_hooks.checks.criteria import numbered
 
-            state.write(wanted, numbered(begun.terms.criteria).encode())
-        checks = f"{os.environ.get(active.TOKEN_VARIABLE, '')} {begun.id}".strip()
+            state.write(wanted, numbered(check_session.check_spec.criteria).encode())
+        checks = f"{os.environ.get(active.TOKEN_VARIABLE, '')} {check_session.id}".strip()
         answer = os.path.join(folder, "verdict")
         variables = {active.TOKEN_VARIABLE: checks, "AGENTGATE_VERDICT": answer, "AGENTGATE_CRITERIA": wanted}
-        if begun.terms.way.verdict != verdict.EXIT_CODE:
+        if check_session.check_spec.way.verdict != verdict.EXIT_CODE:
             variables["AGENTGATE_BRIEF"] = os.path.join(folder, "brief.md")
-            state.write(variables["AGENTGATE_BRIEF"], _encoded(_brief(begun.terms, launch)))
+            state.write(variables["AGENTGATE_BRIEF"], _encoded(_brief(check_session.check_spec, launch)))
         yield variables
     finally:
         state.remove(folder)

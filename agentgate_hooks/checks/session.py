@@ -60,7 +60,7 @@ class NotStarted(messages.Problem):
 class Session(NamedTuple):
     project: state.State
     id: str
-    terms: CheckSpec
+    check_spec: CheckSpec
     fingerprint: fingerprint.Fingerprint
     tree_id: str
     dirty_submodules: Sequence[str]
@@ -74,7 +74,9 @@ class Session(NamedTuple):
         return self.project.writable().local("checks", self.id)
 
     def compare(self, *, final: bool = False) -> comparison.Diff:
-        diff = comparison.compare(self.fingerprint, forbidden_files.forbidden(self.terms.way.forbid_new), final=final)
+        diff = comparison.compare(
+            self.fingerprint, forbidden_files.forbidden(self.check_spec.way.forbid_new), final=final
+        )
         is_ours, root = scan.ours(self.project), self.project.root
         repositories = tuple(path for path in self.made_before if path.endswith("/"))
         own = {*self.made_before, *(path for path in diff.changed if path.startswith(repositories))}
@@ -108,38 +110,44 @@ def _digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:24]
 
 
-def begin(place: Repo | Location, project: state.State, terms: CheckSpec, *, held: bool = True) -> Session:
-    """Take the first fingerprint. `held` says that this process stays until the check ends."""
+def begin(place: Repo | Location, project: state.State, check_spec: CheckSpec, *, stays: bool = True) -> Session:
+    """Take the first fingerprint. `stays` says that this process stays until the check ends."""
     identity, spent = os.urandom(8).hex(), processor_time()
-    asked = f"check {terms.name or terms.way.checker}".strip()
-    by = results.checker_name(terms.name, terms.way)
+    asked = f"check {check_spec.name or check_spec.way.checker}".strip()
+    by = results.checker_name(check_spec.name, check_spec.way)
     record.append(
-        project, "check", asked=asked, answer="started", by=by, required=terms.record_required, **terms.context
+        project,
+        "check",
+        asked=asked,
+        answer="started",
+        by=by,
+        required=check_spec.record_required,
+        **check_spec.context,
     )
     folder = project.writable().local("checks", identity)
     try:
         active.clear_abandoned(project)
         copies.discard_overdue(project)
-        process = os.getpid() if held else None
-        active.announce(project, identity, terms.name, terms.check.timeout, process)
-        surveyor = scan.Scanner(project, folder, to_compare=True, whole=terms.check.over_limit == "run")
-        with tree.batched(place, project) as place, copies.start(project, terms.name) as draft:
-            surveyed = surveyor.survey(place)
-            taken = fingerprint.take(surveyed, folder, draft, partial=_is_partial(surveyed, terms))
+        process = os.getpid() if stays else None
+        active.announce(project, identity, check_spec.name, check_spec.check.timeout, process)
+        scanner = scan.Scanner(project, folder, to_compare=True, whole=check_spec.check.over_limit == "run")
+        with tree.batched(place, project) as place, copies.start(project, check_spec.name) as draft:
+            scanned = scanner.scan(place)
+            taken = fingerprint.take(scanned, folder, draft, partial=_is_partial(scanned, check_spec))
             # A test command's files are stored, as the earlier tests may have to run on them.
-            tree_id, dirty = tree.identify(surveyed, project, folder, blobs=terms.way.is_test_command)
-            made_before = made_files.unedited(project, terms.name, _untracked(surveyed))
-            taken = taken._replace(copies=copies.publish(draft, terms.check.timeout, process))
+            tree_id, dirty = tree.identify(scanned, project, folder, blobs=check_spec.way.is_test_command)
+            made_before = made_files.unedited(project, check_spec.name, _untracked(scanned))
+            taken = taken._replace(copies=copies.publish(draft, check_spec.check.timeout, process))
     except BaseException as error:
         state.remove(folder)
         if not isinstance(error, (OSError, messages.Problem)):
             raise
-        result = _undecided(terms, None, messages.as_problem(error))
-        results.write(project, result, required=False, **terms.context)
+        result = _undecided(check_spec, None, messages.as_problem(error))
+        results.write(project, result, required=False, **check_spec.context)
         raise NotStarted(result) from error
     cost = processor_time() - spent
     return Session(
-        project, identity, terms, taken, terms.scratch_tree or tree_id, dirty, time.time(), cost, made_before
+        project, identity, check_spec, taken, check_spec.scratch_tree or tree_id, dirty, time.time(), cost, made_before
     )
 
 
@@ -148,18 +156,18 @@ def _untracked(scanned: scan.Scan) -> list[str]:
     return [*(part.prefix + path for part in scanned.parts() for path in part.untracked), *repositories]
 
 
-def _is_partial(surveyed: scan.Scan, terms: CheckSpec) -> bool:
+def _is_partial(scanned: scan.Scan, check_spec: CheckSpec) -> bool:
     try:
-        scan.check_limit(surveyed)
+        scan.check_limit(scanned)
     except scan.OverLimit:
-        if terms.check.over_limit != "run":
+        if check_spec.check.over_limit != "run":
             raise
         return True
     return False
 
 
-def _undecided(terms: CheckSpec, tree_id: str | None, problem: messages.Problem) -> Result:
-    result = Result(terms.name, verdict.UNCHECKED, problem.headline, tree_id, terms.way, record.timestamp())
+def _undecided(check_spec: CheckSpec, tree_id: str | None, problem: messages.Problem) -> Result:
+    result = Result(check_spec.name, verdict.UNCHECKED, problem.headline, tree_id, check_spec.way, record.timestamp())
     return result._replace(facts=problem.facts, next_step=problem.next_step)
 
 
@@ -180,13 +188,13 @@ def resume(project: state.State, token: str, *, once: bool) -> Session:
             f"Start again: {messages.command('begin')}",
         ) from None
     _, (check, way, *more), taken, *rest = json.loads(data)
-    terms = CheckSpec(Check(**check), RunMethod(*way), *more)
-    return Session(project, identity, terms, fingerprint.Fingerprint.from_json(taken), *rest)
+    check_spec = CheckSpec(Check(**check), RunMethod(*way), *more)
+    return Session(project, identity, check_spec, fingerprint.Fingerprint.from_json(taken), *rest)
 
 
 def end(
     session: Session,
-    said: verdict.Verdict,
+    given: verdict.Verdict,
     seen: Mapping[str, str] = {},
     suspects: Suspects = lambda path: (),
     unless: Result | None = None,
@@ -197,16 +205,17 @@ def end(
     `seen` is what a watch saw meanwhile. A result that only repeats `unless` is not recorded again.
     `variables` are those that the checker was given. Every verdict passes here, so this is where secrets are removed.
     """
-    terms = session.terms
-    if said.outcome == verdict.PASS and time.time() - session.began > terms.check.timeout + 1:
-        said = said._replace(
-            outcome=verdict.UNCHECKED, reason=f"the checker took longer than {format_duration(terms.check.timeout)}"
+    check_spec = session.check_spec
+    if given.outcome == verdict.PASS and time.time() - session.began > check_spec.check.timeout + 1:
+        given = given._replace(
+            outcome=verdict.UNCHECKED,
+            reason=f"the checker took longer than {format_duration(check_spec.check.timeout)}",
         )
     copies.mark(session.fingerprint.copies, needed=True)  # a subagent's check can end more than once
     try:
-        result = _judged(session, said, seen, suspects)
+        result = _judged(session, given, seen, suspects)
     except (OSError, MemoryError, messages.Problem) as error:
-        result = _undecided(terms, session.tree_id, messages.as_problem(error))
+        result = _undecided(check_spec, session.tree_id, messages.as_problem(error))
         steps = [*copies.way_back(session.project, session.fingerprint.copies), result.next_step]
         result = result._replace(next_step="\n".join(filter(None, steps)))
     else:
@@ -215,50 +224,50 @@ def end(
     result = result.redacted(variables)
     if unless and (unless.outcome, unless.reason) == (result.outcome, result.reason):
         return unless
-    results.write(session.project, result, required=terms.record_required, **terms.context)
+    results.write(session.project, result, required=check_spec.record_required, **check_spec.context)
     return result
 
 
-def _judged(session: Session, said: verdict.Verdict, seen: Mapping[str, str], suspects: Suspects) -> Result:
-    diff, terms = session.compare(final=True), session.terms
+def _judged(session: Session, given: verdict.Verdict, seen: Mapping[str, str], suspects: Suspects) -> Result:
+    diff, check_spec = session.compare(final=True), session.check_spec
     if diff.changed or diff.new:
         scan.distrust_watcher(session.project)
     found = {**{path: f"{how}, then put back" for path, how in seen.items()}, **diff.changed}
-    is_allowed = matcher(terms.way.may_change if found else ())
+    is_allowed = matcher(check_spec.way.may_change if found else ())
     changed = [Change(path, how) for path, how in sorted(found.items()) if not is_allowed(path)]
     changed += [Change(f"{prefix}HEAD", comparison.HEAD) for prefix in diff.moved]
     made = [path for path in diff.new if not any(suspects(path))]  # the others may be someone else's work
     made = sorted({*made, *(path for path in session.made_before if os.path.lexists(f"{session.project.root}/{path}"))})
     work = list(filter(scan.work_test(session.project), made))
-    if work and not terms.scratch_tree:
-        made_files.remember(session.project, terms.name, work)
+    if work and not check_spec.scratch_tree:
+        made_files.remember(session.project, check_spec.name, work)
     result = Result(
-        name=terms.name,
-        outcome=said.outcome,
-        reason=said.reason,
+        name=check_spec.name,
+        outcome=given.outcome,
+        reason=given.reason,
         tree_id=session.tree_id,
-        way=terms.way._replace(verdict=said.kind),
+        way=check_spec.way._replace(verdict=given.kind),
         time=record.timestamp(),
-        criteria=said.criteria,
+        criteria=given.criteria,
         changed=changed,
         made=made,
         rewritten=[path for path in diff.rewritten if path not in found],
         allowed=[path for path in sorted(found) if is_allowed(path)],
         dirty_submodules=session.dirty_submodules,
         partial=session.fingerprint.partial,
-        cause="" if changed else said.cause,
-        tests=said.tests,
+        cause="" if changed else given.cause,
+        tests=given.tests,
         seconds=round(time.time() - session.began, 2),
         findings=[
             one._replace(file=one.file.removeprefix(f"{session.project.root}/").removeprefix("./"))
-            for one in said.findings
+            for one in given.findings
         ],
     )
     if not changed:
-        return _with_leftovers(session, result, work) if terms.name and (work or result.allowed) else result
+        return _with_leftovers(session, result, work) if check_spec.name and (work or result.allowed) else result
     from agentgate_hooks.checks import void
 
-    if terms.scratch_tree:
+    if check_spec.scratch_tree:
         return void.discard_in_scratch(result)
     return void.discard(session.project, result, diff, suspects)
 

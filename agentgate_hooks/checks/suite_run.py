@@ -72,27 +72,27 @@ class SuiteRun:
 
         return take
 
-    def weigh(self, said: verdict.Verdict, began: float) -> verdict.Verdict:
+    def weigh(self, given: verdict.Verdict, began: float) -> verdict.Verdict:
         """Return the verdict of the exit status, with the counts. A pass that the report does not bear out is none."""
         output = re.sub(_TERMINAL_CODE, "", "\n".join(stream.decode(errors="replace") for stream in self._streams))
         run = reports.Run(output, os.path.join(self.place.root, self.way.cwd), began)
         if self.way.report:
             junit = reports.junit(run, [self.way.report])
-            given, doubt = [junit] if junit else [], _junit_doubt(self.way.report, junit)
+            reported, doubt = [junit] if junit else [], _junit_doubt(self.way.report, junit)
         else:
             found = [(runner, runner.read(run)) for runner in RUNNERS if self._may_have_run(runner)]
-            given = [report for _, report in found if report]
+            reported = [report for _, report in found if report]
             doubt = next(filter(None, (self._doubt(runner, report) for runner, report in found)), "")
         tests = verdict.TestRun(
-            passed=sum(report.passed for report in given) if given else None,
-            failed=sum(report.failed for report in given),
-            failures=[name[:300] for report in given for name in report.failures][:_MAX_NAMES],
+            passed=sum(report.passed for report in reported) if reported else None,
+            failed=sum(report.failed for report in reported),
+            failures=[name[:300] for report in reported for name in report.failures][:_MAX_NAMES],
         )
-        if said.outcome == verdict.PASS and doubt:
+        if given.outcome == verdict.PASS and doubt:
             reason = f"the command exited with 0, but {doubt}"
-            said = said._replace(outcome=verdict.UNCHECKED, reason=reason, cause=verdict.NO_REPORT)
-        return said._replace(
-            tests=tests if said.outcome == verdict.PASS else tests._replace(output=self._excerpt(output))
+            given = given._replace(outcome=verdict.UNCHECKED, reason=reason, cause=verdict.NO_REPORT)
+        return given._replace(
+            tests=tests if given.outcome == verdict.PASS else tests._replace(output=self._excerpt(output))
         )
 
     def _may_have_run(self, runner: Runner) -> bool:

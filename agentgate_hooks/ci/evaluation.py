@@ -82,8 +82,8 @@ def _unsigned(state: PullState, report: Report) -> list[str]:
             "An unsigned approval proves little: anyone who can push, an agent too, could have written it. "
             "To require keys or reviews, list people with `agentgate enroll NAME`."
         ]
-    shut = {gate.id for gate in report.gates if gate.blocks}
-    is_answered = any(file.statement.hash in shut for file in facts.evidence.held)
+    closed = {gate.id for gate in report.gates if gate.blocks}
+    is_answered = any(file.statement.hash in closed for file in facts.evidence.signed_files)
     if is_answered and facts.rules.lists_nobody and not state.target.author_can_write:
         return ["An unsigned answer does not count here, as nothing shows that the change's author has write access."]
     return []

@@ -19,12 +19,12 @@ def exempt(state: PullState) -> PullState:
     dropped = [name for name in facts.checks if not state.can_run(name)]
     if not dropped or not _only_lists_first_agent(facts):
         return state
-    subjects = []
-    for subject in facts.subjects:
-        checks = [name for name in subject.gate.checks if name not in dropped]
-        subjects.append(subject._replace(gate=Gate(**{**vars(subject.gate), "checks": checks})))
+    gate_targets = []
+    for gate_target in facts.gate_targets:
+        checks = [name for name in gate_target.gate.checks if name not in dropped]
+        gate_targets.append(gate_target._replace(gate=Gate(**{**vars(gate_target.gate), "checks": checks})))
     note = f"This change only lists the first agent, so it needs no signed verdict for {', '.join(dropped)}."
-    facts = facts._replace(subjects=subjects, advice=[*facts.advice, note])
+    facts = facts._replace(gate_targets=gate_targets, advice=[*facts.advice, note])
     return state._replace(target=state.target._replace(facts=facts))
 
 

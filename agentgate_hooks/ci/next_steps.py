@@ -26,21 +26,21 @@ def portable(text: str) -> str:
 
 def to_open(gate: GateResult, state: PullState) -> list[str]:
     """Return the steps that open a shut gate."""
-    subject = state.target.facts.subject(gate.name)
-    if not subject or subject.blocker:
+    gate_target = state.target.facts.target(gate.name)
+    if not gate_target or gate_target.blocker:
         return [line for line in gate.next_step.split("\n") if line]
-    steps = _for_approval(gate, subject, state) if gate.approval.status != OPEN else []
+    steps = _for_approval(gate, gate_target, state) if gate.approval.status != OPEN else []
     if gate.rule == base_policy.tests_gate(state.target.facts.rules):
         return ["If the tests should not have changed, put them back. If they should:", *steps]
-    if shut := next((check for check in gate.checks if check.finding.status != OPEN), None):
-        steps += _for_check(shut, state)
-        is_replaceable = shut.name in state.replaceable_checks and not shut.verdict
-        if is_replaceable and (ways := _ways_to_approve(gate, subject, state)):
-            steps += [f"A person's approval can stand in for {shut.name} here.", *ways]
+    if closed := next((check for check in gate.checks if check.finding.status != OPEN), None):
+        steps += _for_check(closed, state)
+        is_replaceable = closed.name in state.replaceable_checks and not closed.verdict
+        if is_replaceable and (ways := _ways_to_approve(gate, gate_target, state)):
+            steps += [f"A person's approval can stand in for {closed.name} here.", *ways]
     return list(dict.fromkeys(steps))
 
 
-def _for_approval(gate: GateResult, subject: GateTarget, state: PullState) -> list[str]:
+def _for_approval(gate: GateResult, gate_target: GateTarget, state: PullState) -> list[str]:
     if rejections := [no for no in gate.rejections if no.answer != statement.REVOKE]:
         return [
             f"Make the changes, then ask {no.by} to approve the pull request."
@@ -48,10 +48,10 @@ def _for_approval(gate: GateResult, subject: GateTarget, state: PullState) -> li
             else f"Only {no.by} can take that back, with `agentgate approve {gate.name}`; {_PUSH}."
             for no in rejections
         ]
-    steps = _ways_to_approve(gate, subject, state)
+    steps = _ways_to_approve(gate, gate_target, state)
     if state.target.facts.rules.lists_nobody:
         return steps
-    reviewers = _reviewers(_eligible(gate, subject, state), state)
+    reviewers = _reviewers(_eligible(gate, gate_target, state), state)
     if reviewers and not state.target.pull:
         return [*steps, "A review counts only on a pull request, and these commits came by none."]
     if steps:
@@ -63,28 +63,30 @@ def _for_approval(gate: GateResult, subject: GateTarget, state: PullState) -> li
     ]
 
 
-def _eligible(gate: GateResult, subject: GateTarget, state: PullState) -> list[Signer]:
+def _eligible(gate: GateResult, gate_target: GateTarget, state: PullState) -> list[Signer]:
     """Return the people who have not approved yet, and whose approval would count."""
     approved = {yes.by for yes in gate.approvals}
     people = state.target.facts.rules.people.values()
-    named = [person for person in people if approvers.is_named(person, subject, state.reviews.memberships)]
-    return [person for person in named if person.name not in approved and not answers.why_ineligible(person, subject)]
+    named = [person for person in people if approvers.is_named(person, gate_target, state.reviews.memberships)]
+    return [
+        person for person in named if person.name not in approved and not answers.why_ineligible(person, gate_target)
+    ]
 
 
 def _reviewers(people: Sequence[Signer], state: PullState) -> list[Signer]:
     return [person for person in people if person.github and state.settings.reviews_on]
 
 
-def _ways_to_approve(gate: GateResult, subject: GateTarget, state: PullState) -> list[str]:
+def _ways_to_approve(gate: GateResult, gate_target: GateTarget, state: PullState) -> list[str]:
     if state.target.facts.rules.lists_nobody:
-        return _ways_with_nobody_listed(gate, subject, state)
-    eligible, pull = _eligible(gate, subject, state), state.target.pull
+        return _ways_with_nobody_listed(gate, gate_target, state)
+    eligible, pull = _eligible(gate, gate_target, state), state.target.pull
     with_keys = [person for person in eligible if person.keys]
     reviewers = _reviewers(eligible, state) if pull else []
     author = next((person for person in reviewers if pull and str(person.github).lower() == pull.author.lower()), None)
     reviewers = [person for person in reviewers if person is not author]
     ways = []
-    unlisted = _unlisted_reviewers(gate, subject, state)
+    unlisted = _unlisted_reviewers(gate, gate_target, state)
     if names := [*(person.name for person in reviewers), *unlisted]:
         whom = " or ".join(messages.truncate(names, 8))
         ways.append(f"Ask {whom} to approve the pull request on {state.settings.reviews_on}.")
@@ -102,23 +104,23 @@ def _ways_to_approve(gate: GateResult, subject: GateTarget, state: PullState) ->
     return ways
 
 
-def _unlisted_reviewers(gate: GateResult, subject: GateTarget, state: PullState) -> list[str]:
+def _unlisted_reviewers(gate: GateResult, gate_target: GateTarget, state: PullState) -> list[str]:
     """Return the teams, and the code owners who are not listed as people, whose review would count."""
     rules, pull = state.target.facts.rules, state.target.pull
     if not (pull and state.settings.reviews_on):
         return []
     logins = [pull.author, *(yes.by for yes in gate.approvals), *(person.github for person in rules.people.values())]
     left_out = {f"@{login.lstrip('@').lower()}" for login in logins if login}
-    names = [name for name in approvers.on_github(subject) if name not in left_out]
-    is_for_any_writer = not rules.people and any(quorum.names is None for quorum in approvers.quorums(subject))
+    names = [name for name in approvers.on_github(gate_target) if name not in left_out]
+    is_for_any_writer = not rules.people and any(quorum.names is None for quorum in approvers.quorums(gate_target))
     return [*names, "someone with write access"] if is_for_any_writer else names
 
 
-def _ways_with_nobody_listed(gate: GateResult, subject: GateTarget, state: PullState) -> list[str]:
+def _ways_with_nobody_listed(gate: GateResult, gate_target: GateTarget, state: PullState) -> list[str]:
     ways = []
     if state.target.pull and state.settings.reviews_on:
         ways.append(f"Ask someone with write access to approve the pull request on {state.settings.reviews_on}.")
-    if gate.rule.approvals > 1 or answers.why_ineligible(signers.ANYONE, subject):
+    if gate.rule.approvals > 1 or answers.why_ineligible(signers.ANYONE, gate_target):
         return ways or ["The base's policy lists nobody who could approve this. Merge `agentgate enroll NAME` first."]
     if state.target.author_can_write:
         ways.append(f"{'Or run' if ways else 'Run'} {_approve(gate)} on this branch, {_PUSH}.")
@@ -144,13 +146,13 @@ def _for_check(found: CheckResult, state: PullState) -> list[str]:
     if found.finding.status == values.WEAKENED:
         return [f"It opens together with the gate {base_policy.tests_gate(facts.rules).name}."]
     if found.fail_stands:
-        gate = next(subject.gate.name for subject in facts.subjects if subject.overrules == check.name)
+        gate = next(gate_target.gate.name for gate_target in facts.gate_targets if gate_target.overrules == check.name)
         overrule = f"If the reviewer is wrong, ask a person to run `agentgate approve {gate}` on this branch, {_PUSH}."
         return [f"Put that right and push. {locally}", overrule]
     if result and found.how == values.SUPPLIED:
         if result.outcome == verdict.PASS and result.needed:
             return [f"{locally}. Then commit the files that it writes, or ignore them if a build generates them."]
-        if result.outcome == verdict.PASS and facts.subject(values.POLICY_GATE):
+        if result.outcome == verdict.PASS and facts.target(values.POLICY_GATE):
             return [f"It counts together with the gate {values.POLICY_GATE}."]
         if result.outcome == verdict.VOID:
             step = "Make the checker leave those files alone, name them in its `may_change`, or ignore build output"

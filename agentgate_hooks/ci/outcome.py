@@ -46,11 +46,11 @@ class Outcome(NamedTuple):
     @property
     def headline(self) -> str:
         rows = self.rows
-        shut = sum(row.gate.blocks for row in rows)
+        closed = sum(row.gate.blocks for row in rows)
         if self.problems:
             return "The gates could not be judged"
-        if shut:
-            return f"{shut} of {messages.count(len(rows), 'gate')} shut"
+        if closed:
+            return f"{closed} of {messages.count(len(rows), 'gate')} shut"
         if not rows:
             return formatting.nothing_enforced(self.results[0].report) if self.results else "Nothing to enforce here."
         unverified = "" if all(result.report.verified for result in self.results) else ", unverified"

@@ -105,9 +105,9 @@ class PullState(NamedTuple):
 
     def lacks_only_checks(self) -> bool:
         """Whether running the checks that are due could open every gate."""
-        shut = [gate for gate in self.judge().gates if gate.blocks]
+        closed = [gate for gate in self.judge().gates if gate.blocks]
         return not self.reviews.failure and all(
-            gate.checks and gate.approval.status == OPEN and all(map(self._may_pass, gate.checks)) for gate in shut
+            gate.checks and gate.approval.status == OPEN and all(map(self._may_pass, gate.checks)) for gate in closed
         )
 
     def _may_pass(self, found: CheckResult) -> bool:

@@ -48,33 +48,41 @@ class Target(NamedTuple):
 
 def has_unsigned_gates(facts: Facts) -> bool:
     """Whether a gate asks for an approval while the base lists nobody who could sign one."""
-    return facts.rules.lists_nobody and any(one.gate.approvals for one in facts.subjects if _is_asked(one, facts))
+    return facts.rules.lists_nobody and any(one.gate.approvals for one in facts.gate_targets if _is_asked(one, facts))
 
 
-def _is_asked(subject: GateTarget, facts: Facts) -> bool:
+def _is_asked(gate_target: GateTarget, facts: Facts) -> bool:
     """Nobody is asked to overrule a reviewer, so that gate matters only once it has an answer."""
-    return not subject.overrules or bool(answers.about(subject, facts))
+    return not gate_target.overrules or bool(answers.about(gate_target, facts))
 
 
 def read(origin: Origin, scope: Scope) -> Facts:
     """Read the facts about a commit, fetching more history if a signed approval needs it."""
     scope, project = scope._replace(ci=True), State(origin.repo)
     facts = collect.gather(origin.repo, project, scope)
-    if facts.change.base and history.is_shallow(origin.repo) and any(_may_carry(one, facts) for one in facts.subjects):
+    if (
+        facts.change.base
+        and history.is_shallow(origin.repo)
+        and any(_may_carry(one, facts) for one in facts.gate_targets)
+    ):
         origin.fetch_between(None, facts.change.base.commit)  # the files as they were approved may be of any age
         return collect.gather(origin.repo, project, scope)
     # Whether an approval was already used shows only in the base's history since it was signed.
-    valid = [file.statement for file in facts.evidence.held if file.fault == ""]
+    valid = [file.statement for file in facts.evidence.signed_files if file.error == ""]
     signed_at = sorted({signed.base for signed in valid if signed.answer == statement.APPROVE and signed.base})
     if facts.change.base and origin.fetch_back_to(facts.change.base.commit, signed_at):
         return collect.gather(origin.repo, project, scope)
     return facts
 
 
-def _may_carry(subject: GateTarget, facts: Facts) -> bool:
+def _may_carry(gate_target: GateTarget, facts: Facts) -> bool:
     """Whether more history could carry over an answer to another version of the change."""
-    others = carrying.candidates(subject, facts.evidence.held) if subject.gate.survives == CLEAN_REBASE else []
-    return any(said.digest not in subject.carried for said in others)
+    others = (
+        carrying.candidates(gate_target, facts.evidence.signed_files)
+        if gate_target.gate.survives == CLEAN_REBASE
+        else []
+    )
+    return any(stated.digest not in gate_target.carried for stated in others)
 
 
 def read_against(origin: Origin, head: str, base: Base) -> Facts:

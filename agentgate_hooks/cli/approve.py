@@ -131,7 +131,7 @@ def _is_about_here(request: Request, project: State) -> bool:
 
 def _needs_answer_here(repo: git.Repo, project: State, name: str) -> bool:
     facts, report = local.preview(repo, project, Scope(only=[name]))
-    target, gate = facts.subject(name), report.gate(name)
+    target, gate = facts.target(name), report.gate(name)
     if not (target and gate and approval_requests.is_answerable(target, gate)):
         return False
     # A costly command's gate applies in every worktree, so it needs an answer only in one that has asked.
@@ -167,7 +167,7 @@ def _unrequested(repo: git.Repo, project: State, work: Scope, options: Options) 
     facts, report = destinations.find(repo, with_commands, options.push_to).preview(project)
     waiting = [] if work.arguments() else Inbox(project).waiting()
     questions, notes = [], []
-    for target in facts.subjects:
+    for target in facts.gate_targets:
         gate = report.gate(target.gate.name)
         # Nobody may want a costly command run, unless they were left waiting for it.
         if not gate or gate.approval.status == OPEN or (gate.rule.inputs and not target.timed_out):
@@ -207,7 +207,7 @@ def _revoke(repo: git.Repo, project: State, work: Scope, gate: str | None, optio
     facts, _ = destination.preview(project)
     people = signing.people_here(facts.rules, options.key_file)
     found = [(person, answer) for person in people for answer in revoke.revocations(facts, person.signer, gate)]
-    if not found and (target := facts.subject(gate or "")):  # the approval may be in someone else's clone
+    if not found and (target := facts.target(gate or "")):  # the approval may be in someone else's clone
         found = [(person, signing.compose(facts, target, person.signer, REVOKE)) for person in people]
     if not found:
         raise Problem("You have no approval here to revoke.", (), "Check out the work that you approved.", FAIL)

@@ -20,11 +20,11 @@ def command(name: str, criteria: Sequence[str] | None, timeout: float | None, as
     """Start a check whose checker you run; print its token."""
     place = find()
     project = State(place)
-    terms = spec.resolve(project, policy.load(project), name, by="external", criteria=criteria, timeout=timeout)
-    begun = session.begin(place, project, terms, held=False)
-    token = begun.save()
+    check_spec = spec.resolve(project, policy.load(project), name, by="external", criteria=criteria, timeout=timeout)
+    check_session = session.begin(place, project, check_spec, stays=False)
+    token = check_session.save()
     if as_json:
-        output.document({"token": token, "tree_id": begun.tree_id, "criteria": terms.criteria})
+        output.document({"token": token, "tree_id": check_session.tree_id, "criteria": check_spec.criteria})
     else:
         output.say(token)
     return messages.PASS

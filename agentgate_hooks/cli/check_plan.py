@@ -77,8 +77,8 @@ class Plan:
             own = policy.Policy(
                 checks={name: policy.Check(**{**vars(known.to_run), "criteria": None})}, record=facts.rules.record
             )
-            terms = self.make_spec(own, name)._replace(criteria=list(known.edited_criteria))
-            steps[name] = partial(run_checks.complete, work, facts, check, self.launch, terms)
+            check_spec = self.make_spec(own, name)._replace(criteria=list(known.edited_criteria))
+            steps[name] = partial(run_checks.complete, work, facts, check, self.launch, check_spec)
         return steps
 
     def for_turn(self, names: Sequence[str]) -> Steps:
@@ -114,25 +114,25 @@ class Plan:
     def named(self, names: Sequence[str], *, to_sign: bool, reuse_reviews: bool = False) -> Steps:
         steps: Steps = {}
         for name in names:
-            terms = self.make_spec(self._rules_with(name), name)
-            if not terms.way.method.can_start:  # its verdict is made elsewhere, but it is signed here
-                steps[terms.name] = partial(
-                    lambda result: result, _reported_verdict(self.place, self.project, terms, to_sign=to_sign)
+            check_spec = self.make_spec(self._rules_with(name), name)
+            if not check_spec.way.method.can_start:  # its verdict is made elsewhere, but it is signed here
+                steps[check_spec.name] = partial(
+                    lambda result: result, _reported_verdict(self.place, self.project, check_spec, to_sign=to_sign)
                 )
-            elif reuse_reviews and (review := self._earlier_review(terms)):
-                steps[terms.name] = partial(lambda result: result, review)
+            elif reuse_reviews and (review := self._earlier_review(check_spec)):
+                steps[check_spec.name] = partial(lambda result: result, review)
             elif self.work:
-                steps[terms.name] = partial(self.work.run, terms, self.launch)
+                steps[check_spec.name] = partial(self.work.run, check_spec, self.launch)
             else:
-                steps[terms.name] = partial(running.run, self.place, self.project, terms, self.launch)
+                steps[check_spec.name] = partial(running.run, self.place, self.project, check_spec, self.launch)
         return steps
 
-    def _earlier_review(self, terms: CheckSpec) -> Result | None:
+    def _earlier_review(self, check_spec: CheckSpec) -> Result | None:
         """Return what a model has already said of this content."""
-        if not (self.work and terms.way.method.calls_a_model):
+        if not (self.work and check_spec.way.method.calls_a_model):
             return None
-        result = latest(self.project, terms.name, self.work.tree_id)
-        if result and (result.outcome == verdict.FAIL or not objection(result, terms.check, terms.criteria)):
+        result = latest(self.project, check_spec.name, self.work.tree_id)
+        if result and (result.outcome == verdict.FAIL or not objection(result, check_spec.check, check_spec.criteria)):
             return standing_fail(self.project, result) or result
         return None
 
@@ -158,13 +158,13 @@ def _rests_on_the_record_alone(report: Report) -> bool:
     return have_passed and not report.gate(POLICY_GATE)
 
 
-def _reported_verdict(place: Repo | Location, project: State, terms: CheckSpec, *, to_sign: bool) -> Result:
+def _reported_verdict(place: Repo | Location, project: State, check_spec: CheckSpec, *, to_sign: bool) -> Result:
     """Return the recorded verdict on this tree for a check without a command, or say how to get one."""
     tree_id = tree.working_tree(place, project).tree_id if to_sign and isinstance(place, Repo) else None
-    if tree_id and (result := latest(project, terms.name, tree_id)):
+    if tree_id and (result := latest(project, check_spec.name, tree_id)):
         return result
-    step = f"Report it with: {messages.command('begin', terms.name)}"
-    if terms.way.checker:
-        step = f"Have your agent start its `{terms.way.checker}` subagent."
+    step = f"Report it with: {messages.command('begin', check_spec.name)}"
+    if check_spec.way.checker:
+        step = f"Have your agent start its `{check_spec.way.checker}` subagent."
     lacks = ", and no verdict on these files to sign" if to_sign else ""
-    raise messages.Problem(f"The check {terms.name} has no command to run{lacks}.", (), step)
+    raise messages.Problem(f"The check {check_spec.name} has no command to run{lacks}.", (), step)

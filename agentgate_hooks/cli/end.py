@@ -25,14 +25,14 @@ def command(token: str, path: str | None, exit_code: int | None, key: str | None
     if path is not None and exit_code is not None:
         raise click.UsageError("Give --verdict or --exit-code, not both.")
     project = State(find())
-    sign = checking.signer(project, key, [session.resume(project, token.strip(), once=False).terms.name])
-    begun = session.resume(project, token.strip(), once=True)
+    sign = checking.signer(project, key, [session.resume(project, token.strip(), once=False).check_spec.name])
+    check_session = session.resume(project, token.strip(), once=True)
     try:
-        criteria = begun.terms.criteria
-        said = _read(path, begun.terms) if exit_code is None else verdict.from_status(exit_code, criteria)
-        result = session.end(begun, said)
+        criteria = check_session.check_spec.criteria
+        given = _read(path, check_session.check_spec) if exit_code is None else verdict.from_status(exit_code, criteria)
+        result = session.end(check_session, given)
     finally:
-        begun.close()
+        check_session.close()
     if not as_json:
         checking.show(result)
     sign(result)
@@ -41,11 +41,11 @@ def command(token: str, path: str | None, exit_code: int | None, key: str | None
     return result.exit_code
 
 
-def _read(path: str | None, terms: session.CheckSpec) -> verdict.Verdict:
+def _read(path: str | None, check_spec: session.CheckSpec) -> verdict.Verdict:
     if path is None:
         return verdict.unchecked("no verdict was given with --verdict or --exit-code")
     try:
         with click.open_file(path, "rb") as file:
-            return verdict_parser.parse(file.read(verdict.MAX_BYTES + 1), terms.criteria)
+            return verdict_parser.parse(file.read(verdict.MAX_BYTES + 1), check_spec.criteria)
     except OSError as error:
         return verdict.unchecked(f"the verdict in {path} cannot be read: {error.strerror}")

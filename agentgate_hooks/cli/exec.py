@@ -47,9 +47,11 @@ def command(gate: str, argv: tuple[str, ...], wait: bool, base: str | None) -> i
 
 def _judge(repo: git.Repo, project: State, wanted: Scope, argv: tuple[str, ...], wait: bool) -> Report:
     facts, report = local.preview(repo, project, wanted)
-    subject, gate = facts.subject(wanted.only[0]), report.gate(wanted.only[0])
-    if subject and gate and approval_requests.is_answerable(subject, gate):
-        request = approval_requests.ask(project, facts, subject, {"command": shlex.join(argv), "folder": os.getcwd()})
+    gate_target, gate = facts.target(wanted.only[0]), report.gate(wanted.only[0])
+    if gate_target and gate and approval_requests.is_answerable(gate_target, gate):
+        request = approval_requests.ask(
+            project, facts, gate_target, {"command": shlex.join(argv), "folder": os.getcwd()}
+        )
         if wait:
             output.say(f"Waiting for a person to run: {messages.command('approve')}", err=True)
             approval_requests.wait(repo, project, request)

@@ -26,12 +26,18 @@ def ask(repo: Repo, project: state.State, facts: Facts, report: Report) -> list[
     from agentgate_hooks.cli.screen import gate_question
     from agentgate_hooks.cli.screen.dialogue import Options
 
-    options, shut = Options(commits_answer=True), [gate for gate in report.gates if gate.blocks]
-    if not all(_lacks_only_a_yes(facts, gate) for gate in shut):
+    options, closed = Options(commits_answer=True), [gate for gate in report.gates if gate.blocks]
+    if not all(_lacks_only_a_yes(facts, gate) for gate in closed):
         return []
-    asked = [(subject, gate) for gate in shut if gate.approval.status != OPEN and (subject := facts.subject(gate.name))]
+    asked = [
+        (gate_target, gate)
+        for gate in closed
+        if gate.approval.status != OPEN and (gate_target := facts.target(gate.name))
+    ]
     try:
-        if not (asked and all(gate_question.can_answer(facts, subject, gate, options) for subject, gate in asked)):
+        if not (
+            asked and all(gate_question.can_answer(facts, gate_target, gate, options) for gate_target, gate in asked)
+        ):
             return []
     except messages.Problem:  # no listed person's key is here
         return []
@@ -41,16 +47,18 @@ def ask(repo: Repo, project: state.State, facts: Facts, report: Report) -> list[
             if question(f"{at} of {len(asked)}") != messages.PASS:
                 return []
     facts, _ = local.preview(repo, project, facts.scope)
-    return [path for subject in facts.subjects for path in subject.left_out]
+    return [path for gate_target in facts.gate_targets for path in gate_target.left_out]
 
 
 def _lacks_only_a_yes(facts: Facts, gate: GateResult) -> bool:
     """Nobody is asked if something else would stop the work all the same."""
     from agentgate_hooks.gates import approval_requests
 
-    if not ((subject := facts.subject(gate.name)) and all(_needs_no_run(facts, check) for check in gate.checks)):
+    if not ((gate_target := facts.target(gate.name)) and all(_needs_no_run(facts, check) for check in gate.checks)):
         return False
-    return gate.approval.status == OPEN or (not subject.left_out and approval_requests.is_answerable(subject, gate))
+    return gate.approval.status == OPEN or (
+        not gate_target.left_out and approval_requests.is_answerable(gate_target, gate)
+    )
 
 
 def _needs_no_run(facts: Facts, check: CheckResult) -> bool:

@@ -56,7 +56,7 @@ def _find(repo: git.Repo, project: State, name: str) -> Outcome:
     if request.kind != approval_requests.KIND:
         return request, None
     facts, report = approval_requests.preview(repo, project, request)
-    approval_requests.settle(Inbox(project), request, facts.subject(request.subject), report.gate(request.subject))
+    approval_requests.settle(Inbox(project), request, facts.target(request.subject), report.gate(request.subject))
     return Inbox(project).get(name), report.gate(request.subject)
 
 
@@ -64,7 +64,7 @@ def _ask(repo: git.Repo, project: State, wanted: Scope, details: dict[str, Any])
     facts, report = destinations.find(repo, wanted).preview(project)
     local.record_report(project, facts, report, "request")
     outcomes: list[Outcome] = []
-    for target in facts.subjects:
+    for target in facts.gate_targets:
         gate = report.gate(target.gate.name)
         if not gate or not (gate.rule.approvals or gate.approval.status != OPEN):
             continue
@@ -98,8 +98,8 @@ def _problem(request: Request | None, gate: GateResult | None, pending_is_fine: 
         return None if pending_is_fine else Problem(f"{request.id} has no answer yet.", (), step, FAIL)
     if gate and gate.approval.status != OPEN:
         status, reason, files, step = gate.approval
-        shut = gate._replace(status=status, reason=reason, at_fault=files, next_step=step, enforced=True)
-        return formatting.refusal([shut], "There is no yes")
+        closed = gate._replace(status=status, reason=reason, at_fault=files, next_step=step, enforced=True)
+        return formatting.refusal([closed], "There is no yes")
     if request and not gate and request.status not in _GRANTED:
         facts = [f"{request.id}: {request.status}" + (f", by {request.by}" if request.by else ""), request.note]
         return Problem("There is no yes.", filter(None, facts), "Do not go on with it as it is.", FAIL)
@@ -125,5 +125,5 @@ def _show(outcomes: list[Outcome], problems: list[Problem]) -> None:
     for problem in problems:
         output.refuse(problem)
     if not problems:
-        shut = [gate for _, gate in outcomes if gate and any(check.finding.status != OPEN for check in gate.checks)]
-        output.advise(map(formatting.ahead, shut))
+        closed = [gate for _, gate in outcomes if gate and any(check.finding.status != OPEN for check in gate.checks)]
+        output.advise(map(formatting.ahead, closed))

@@ -1,9 +1,9 @@
-"""The one gate evaluation behind verify, the git hooks, the Action and items.
+"""The one gate evaluation behind verify, the git hooks, the end of a turn, CI and items.
 
-    facts = gathering.gather(repo, project, Scope(...))      reads git, checks signatures, runs none of the change
-    report = judging.judge(facts, Supplied(...), now)        values in, values out; call it as often as needed
-    local.evaluate(repo, project, scope)                     both, then the record and the hand-on line
+    facts = collect.gather(repo, project, Scope(...))          reads git and signatures; runs none of the change
+    report = evaluate.judge(facts, ExternalInputs(...), now)   values in, values out; call it as often as needed
+    local.evaluate(repo, project, scope)                       both, and then writes the record
 
-`values` holds what goes in and comes out, `moments` the scopes of a commit and a push, `wording` a report's refusal
-and advice, `asking` the requests, and `signing` the answers and verdicts that are written as evidence.
+`values` holds what goes in and comes out, `hook_scopes` the scopes of a commit and a push, `formatting` a report's
+words, `run_checks` runs what is missing, and `signing` writes answers and verdicts as evidence.
 """

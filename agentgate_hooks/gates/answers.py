@@ -30,7 +30,7 @@ from agentgate_hooks.signing.signatures import UNSIGNED
 
 CLOCK_SKEW = 15 * 60
 _WORST_FIRST = (REJECTED, EXPIRED, INVALID, STALE, MISSING)
-_SAID = {STOP: "stopped it", CHANGES: "asked for changes", REVOKE: "revoked their approval"}
+_VERBS = {STOP: "stopped it", CHANGES: "asked for changes", REVOKE: "revoked their approval"}
 
 
 class Answers(NamedTuple):
@@ -42,30 +42,34 @@ class Answers(NamedTuple):
     """What is wrong or doubtful in an answer to this hash, even where the gate is open."""
 
 
-def judge(subject: GateTarget, facts: Facts, inputs: ExternalInputs, now: float) -> Answers:
+def judge(target: GateTarget, facts: Facts, inputs: ExternalInputs, now: float) -> Answers:
     """A person counts once, however many keys, files and reviews are theirs."""
-    gate, rules = subject.gate, facts.rules
-    held = about(subject, facts)
+    gate, rules = target.gate, facts.rules
+    signed_files = about(target, facts)
     if facts.scope.ci and not inputs.author_can_write:
-        held = [one for one in held if one.signed.signature != UNSIGNED]
+        signed_files = [one for one in signed_files if one.signed.signature != UNSIGNED]
     teams = inputs.memberships
     # A review may have been given before the reviewer's findings were there, so it overrules nothing.
     reviews = [
         (review, person)
         for review in inputs.reviews
-        if review.gate == gate.name and not subject.overrules
-        if (person := reviewer(review.login, review.can_write, subject, rules, teams))
+        if review.gate == gate.name and not target.overrules
+        if (person := reviewer(review.login, review.can_write, target, rules, teams))
     ]
-    rejections = _standing(subject, held, rules)
+    rejections = _standing_rejections(target, signed_files, rules)
     rejections += [_review_no(review, person) for review, person in reviews if review.answer != APPROVE]
-    weighed = [
-        *(_signed_yes(one, subject, held, rules, teams, now) for one in held if _offered(one)),
-        *(_review_yes(review, person, subject, teams, now) for review, person in reviews if review.answer == APPROVE),
+    validated = [
+        *(
+            _signed_yes(one, target, signed_files, rules, teams, now)
+            for one in signed_files
+            if _is_offered_approval(one)
+        ),
+        *(_review_yes(review, person, target, teams, now) for review, person in reviews if review.answer == APPROVE),
     ]
-    counted = sorted((one for one in weighed if isinstance(one, Answer)), key=lambda yes: yes.time)
+    counted = sorted((one for one in validated if isinstance(one, Answer)), key=lambda yes: yes.time)
     approvals = list({yes.by: yes for yes in counted if all(no.by != yes.by for no in rejections)}.values())
-    against = [one for one in weighed if isinstance(one, Finding)]
-    flags = {flag for yes in approvals for flag in yes.flags} | _agent_flags(held, subject, rules)
+    against = [one for one in validated if isinstance(one, Finding)]
+    flags = {flag for yes in approvals for flag in yes.flags} | _agent_flags(signed_files, target, rules)
     remarks = [finding.reason for finding in against if finding.status == INVALID]
     remarks += [
         f"{yes.by} has no `email` in the policy, so only the name shows that they are no author of this change."
@@ -74,19 +78,19 @@ def judge(subject: GateTarget, facts: Facts, inputs: ExternalInputs, now: float)
     ]
     people = {**signers.people(rules), **{person.name: person for _, person in reviews}}
     approving = [people[yes.by] for yes in approvals]
-    unmet = [quorum for quorum in approvers.quorums(subject) if _size(quorum, approving, rules, teams) < gate.approvals]
+    unmet = [quorum for quorum in approvers.quorums(target) if _size(quorum, approving, rules, teams) < gate.approvals]
     enough = not unmet
     if unmet and (doubles := _possible_doubles(approving, rules)):
         remarks.append(f"{doubles[0]} may be one of the reviewers, so they count once. List their `github` login.")
     if stop := next((no for no in rejections if no.answer != REVOKE or not enough), None):
-        finding = Finding(REJECTED, no_line(stop))
+        finding = Finding(REJECTED, rejection_line(stop))
     elif enough:
         finding = Finding(OPEN, line(approvals))
-    elif facts.automatic and not subject.overrules and gate != base_policy.tests_gate(rules):
+    elif facts.automatic and not target.overrules and gate != base_policy.tests_gate(rules):
         approvals = [Answer(record.UNATTENDED, APPROVE, record.timestamp(now), values.AUTOMATIC)]
         finding, flags = Finding(OPEN, line(approvals)), flags | {values.AUTOMATIC}
     else:
-        finding = _shortfall(subject, facts, approvals, against, unmet)
+        finding = _shortfall(target, facts, approvals, against, unmet)
     return Answers(
         finding, approvals, rejections, tuple(sorted(flags)), [text for text in remarks if text not in finding.reason]
     )
@@ -104,8 +108,8 @@ def _possible_doubles(approving: Sequence[Signer], rules: Policy) -> list[str]:
     return [person.name for person in approving if person.name in rules.people and not person.github][:unlisted]
 
 
-def about(subject: GateTarget, facts: Facts) -> list[EvidenceFile]:
-    return [one for one in facts.evidence.held if one.statement[:2] == (subject.kind, subject.gate.name)]
+def about(target: GateTarget, facts: Facts) -> list[EvidenceFile]:
+    return [one for one in facts.evidence.signed_files if one.statement[:2] == (target.kind, target.gate.name)]
 
 
 def line(approvals: Sequence[Answer]) -> str:
@@ -116,14 +120,14 @@ def line(approvals: Sequence[Answer]) -> str:
     return f"approved by {' and '.join(names)}" if names else ""
 
 
-def why_ineligible(person: Signer, subject: GateTarget) -> str:
+def why_ineligible(person: Signer, target: GateTarget) -> str:
     """Why this person's yes would not count; an empty string if it would, or would once a team confirms them."""
-    gate, quorums = subject.gate, approvers.quorums(subject)
+    gate, quorums = target.gate, approvers.quorums(target)
     if not any(quorum.may_include(person) for quorum in quorums):
         return f"only {_names(quorums) or 'code owners'} may approve {gate.name}"
     if gate.independent and person == signers.ANYONE:
         return f"{gate.name} needs an independent approver, which an unsigned answer cannot show"
-    if gate.independent and signers.took_part(person, subject.authors):
+    if gate.independent and signers.took_part(person, target.authors):
         return f"{gate.name} needs an independent approver, and {person.name} is an author of the change"
     return ""
 
@@ -132,33 +136,33 @@ def _names(quorums: Sequence[Quorum]) -> str:
     return ", ".join(truncate(list(dict.fromkeys(name for quorum in quorums for name in quorum.names or ()))))
 
 
-def rejections_of(person: Signer, subject: GateTarget, held: Sequence[EvidenceFile]) -> set[str]:
+def rejections_of(person: Signer, target: GateTarget, signed_files: Sequence[EvidenceFile]) -> set[str]:
     """The digests of the noes that a yes of this person's has to take back."""
-    signed = {one.statement.digest for one in _words_of(person, held) if one.statement.answer in REJECTIONS}
-    return signed | {digest for digest, no in subject.recorded.items() if no.by in (person.name, "")}
+    signed = {one.statement.digest for one in _signed_by(person, signed_files) if one.statement.answer in REJECTIONS}
+    return signed | {digest for digest, no in target.recorded.items() if no.by in (person.name, "")}
 
 
-def _words_of(person: Signer, held: Sequence[EvidenceFile]) -> list[EvidenceFile]:
-    return [one for one in held if one.fault == "" and one.signed.signature.key in person.keys]
+def _signed_by(person: Signer, signed_files: Sequence[EvidenceFile]) -> list[EvidenceFile]:
+    return [one for one in signed_files if one.error == "" and one.signed.signature.key in person.keys]
 
 
-def _standing(subject: GateTarget, held: Sequence[EvidenceFile], rules: Policy) -> list[Answer]:
+def _standing_rejections(target: GateTarget, signed_files: Sequence[EvidenceFile], rules: Policy) -> list[Answer]:
     # Someone who is no longer listed could never take theirs back.
-    rejections = {digest: no for digest, no in subject.recorded.items() if no.by in ("", *signers.people(rules))}
+    rejections = {digest: no for digest, no in target.recorded.items() if no.by in ("", *signers.people(rules))}
     lifted: set[tuple[str, str]] = set()
     for person in signers.people(rules).values():
-        for one in _words_of(person, [one for one in held if one.statement.hash in subject.ids]):
-            said = one.statement
-            if said.answer in REJECTIONS:
-                rejections[said.digest] = Answer(
-                    person.name, said.answer, said.time, values.SIGNED, None, said.note, one.path
+        for one in _signed_by(person, [one for one in signed_files if one.statement.hash in target.ids]):
+            stated = one.statement
+            if stated.answer in REJECTIONS:
+                rejections[stated.digest] = Answer(
+                    person.name, stated.answer, stated.time, values.SIGNED, None, stated.note, one.path
                 )
-            elif said.answer == APPROVE:
-                lifted |= {(name, digest) for digest in said.supersedes for name in (person.name, "")}
+            elif stated.answer == APPROVE:
+                lifted |= {(name, digest) for digest in stated.supersedes for name in (person.name, "")}
     return [no for digest, no in rejections.items() if (no.by, digest) not in lifted]
 
 
-def reviewer(login: str, can_write: bool, subject: GateTarget, rules: Policy, teams: Memberships) -> Signer | None:
+def reviewer(login: str, can_write: bool, target: GateTarget, rules: Policy, teams: Memberships) -> Signer | None:
     """Return the person behind a review, or None if their word has no bearing on this gate."""
     if listed := signers.with_login(rules.people, login):
         return listed
@@ -166,7 +170,7 @@ def reviewer(login: str, can_write: bool, subject: GateTarget, rules: Policy, te
         return None
     # With the @, a login cannot be taken for a listed person of that name.
     person = Signer(name=f"@{login}" if rules.people else login, github=login)
-    for quorum in approvers.quorums(subject):
+    for quorum in approvers.quorums(target):
         if quorum.names is None and rules.people:
             continue
         is_member = not set(quorum.teams).isdisjoint(teams.get(login.lower(), ()))
@@ -179,86 +183,91 @@ def _review_no(review: Review, person: Signer) -> Answer:
     return Answer(person.name, CHANGES, review.time, values.REVIEW, note=review.note)
 
 
-def no_line(no: Answer) -> str:
+def rejection_line(no: Answer) -> str:
     if not no.by:
         return "an answer to it in the record was edited, and may have been a no"
-    return f"{no.by} {_SAID[no.answer]}{no.time and f' at {no.time}'}" + (f": {no.note}" if no.note else "")
+    return f"{no.by} {_VERBS[no.answer]}{no.time and f' at {no.time}'}" + (f": {no.note}" if no.note else "")
 
 
-def _offered(one: EvidenceFile) -> bool:
+def _is_offered_approval(one: EvidenceFile) -> bool:
     return one.place == TREE and one.statement.answer == APPROVE
 
 
 def _signed_yes(
-    one: EvidenceFile, subject: GateTarget, held: Sequence[EvidenceFile], rules: Policy, teams: Memberships, now: float
+    one: EvidenceFile,
+    target: GateTarget,
+    signed_files: Sequence[EvidenceFile],
+    rules: Policy,
+    teams: Memberships,
+    now: float,
 ) -> Answer | Finding | None:
-    said: Statement = one.statement
+    stated: Statement = one.statement
     person = signers.owner(signers.people(rules), one.signed.signature.key)
-    is_carried = said.digest in subject.carried
-    if said.hash != subject.id and not is_carried:
-        files = ids.differing(said.files, subject.files)
-        stale = Finding(STALE, f"the work has changed since {said.signer} approved it at {said.time}", files)
+    is_carried = stated.digest in target.carried
+    if stated.hash != target.id and not is_carried:
+        files = ids.differing(stated.files, target.files)
+        stale = Finding(STALE, f"the work has changed since {stated.signer} approved it at {stated.time}", files)
         return stale if person else None
-    if one.fault or not person:
-        fault = one.fault or "it is signed by an agent, and an agent's signature is never a person's"
-        return Finding(INVALID, f"{one.path} counts for nothing: {fault}", [one.path])
-    if one.spent:
-        return Finding(STALE, f"{person.name}'s approval {one.spent}", [one.path])
-    if not rejections_of(person, subject, [other for other in held if other.statement.hash in subject.ids]) <= set(
-        said.supersedes
-    ):
+    if one.error or not person:
+        error = one.error or "it is signed by an agent, and an agent's signature is never a person's"
+        return Finding(INVALID, f"{one.path} counts for nothing: {error}", [one.path])
+    if one.already_used:
+        return Finding(STALE, f"{person.name}'s approval {one.already_used}", [one.path])
+    if not rejections_of(
+        person, target, [other for other in signed_files if other.statement.hash in target.ids]
+    ) <= set(stated.supersedes):
         return None
-    yes = Answer(person.name, APPROVE, said.time, values.SIGNED, said.expires, said.note, one.path)
-    return _weighed(_carried(yes) if is_carried else yes, person, subject, teams, now)
+    yes = Answer(person.name, APPROVE, stated.time, values.SIGNED, stated.expires, stated.note, one.path)
+    return _validated(_carried(yes) if is_carried else yes, person, target, teams, now)
 
 
-def _review_yes(
-    review: Review, person: Signer, subject: GateTarget, teams: Memberships, now: float
-) -> Answer | Finding:
-    if review.id != subject.id:
+def _review_yes(review: Review, person: Signer, target: GateTarget, teams: Memberships, now: float) -> Answer | Finding:
+    if review.id != target.id:
         changed = f"the work has changed since {person.name} reviewed it at {review.time}"
         return Finding(STALE, f"{person.name}'s review does not count: {review.note}" if review.note else changed)
     yes = Answer(person.name, APPROVE, review.time, values.REVIEW, note=review.note)
-    return _weighed(_carried(yes) if review.carried else yes, person, subject, teams, now)
+    return _validated(_carried(yes) if review.carried else yes, person, target, teams, now)
 
 
 def _carried(yes: Answer) -> Answer:
     return yes._replace(flags=(values.CARRIED,))
 
 
-def _weighed(yes: Answer, person: Signer, subject: GateTarget, teams: Memberships, now: float) -> Answer | Finding:
+def _validated(yes: Answer, person: Signer, target: GateTarget, teams: Memberships, now: float) -> Answer | Finding:
     given, files = statement.parse_time(yes.time), [yes.path] if yes.path else []
     # The gate's own limit holds too, whatever the signer's copy of the policy said.
-    end = min(given + subject.gate.expires, statement.parse_time(yes.expires) if yes.expires else float("inf"))
-    if reason := why_ineligible(person, subject):
+    end = min(given + target.gate.expires, statement.parse_time(yes.expires) if yes.expires else float("inf"))
+    if reason := why_ineligible(person, target):
         return Finding(INVALID, f"{yes.by}'s approval does not count: {reason}", files)
     if given > now + CLOCK_SKEW:
         return Finding(INVALID, f"{yes.by}'s approval is dated in the future, {yes.time}", files)
     if end <= now:
         return Finding(EXPIRED, f"{yes.by}'s approval expired at {record.timestamp(end)}", files)
-    if not approvers.is_named(person, subject, teams):
-        named = " or ".join(approvers.teams(subject))
+    if not approvers.is_named(person, target, teams):
+        named = " or ".join(approvers.teams(target))
         return Finding(MISSING, f"{yes.by}'s approval counts only where GitHub confirms that they are in {named}")
     if person == signers.ANYONE:
         return yes._replace(expires=record.timestamp(end), how=values.UNSIGNED, flags=(*yes.flags, values.UNSIGNED))
-    own = (values.SELF_APPROVED,) if signers.took_part(person, subject.authors) else ()
+    own = (values.SELF_APPROVED,) if signers.took_part(person, target.authors) else ()
     return yes._replace(expires=record.timestamp(end), flags=(*yes.flags, *own))
 
 
-def _agent_flags(held: Sequence[EvidenceFile], subject: GateTarget, rules: Policy) -> set[str]:
+def _agent_flags(signed_files: Sequence[EvidenceFile], target: GateTarget, rules: Policy) -> set[str]:
     agents = (
-        signers.owner(rules.agents, one.signed.signature.key) for one in held if _offered(one) and one.fault == ""
+        signers.owner(rules.agents, one.signed.signature.key)
+        for one in signed_files
+        if _is_offered_approval(one) and one.error == ""
     )
-    return {values.SELF_APPROVED for agent in agents if agent and signers.took_part(agent, subject.authors)}
+    return {values.SELF_APPROVED for agent in agents if agent and signers.took_part(agent, target.authors)}
 
 
 def _shortfall(
-    subject: GateTarget, facts: Facts, approvals: Sequence[Answer], against: Sequence[Finding], unmet: Sequence[Quorum]
+    target: GateTarget, facts: Facts, approvals: Sequence[Answer], against: Sequence[Finding], unmet: Sequence[Quorum]
 ) -> Finding:
-    gate = subject.gate
-    mine = f"/{gate.name}-{statement.short_hash(subject.id)}"
+    gate = target.gate
+    mine = f"/{gate.name}-{statement.short_hash(target.id)}"
     findings = [
-        *([Finding(REJECTED, record.NOBODY)] if subject.timed_out else []),
+        *([Finding(REJECTED, record.NOBODY)] if target.timed_out else []),
         # Someone's old yes says nothing of why a second person's is lacking.
         *(one for one in against if not (approvals and one.status == STALE)),
         *(

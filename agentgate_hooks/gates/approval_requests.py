@@ -20,20 +20,20 @@ KIND = "gate"
 MAX_SUMMARY = 10_000
 
 
-def is_answerable(subject: GateTarget, gate: GateResult) -> bool:
+def is_answerable(target: GateTarget, gate: GateResult) -> bool:
     """Whether an approval would help. Work that was stopped or sent back must change before anyone is asked again."""
-    return gate.approval.status != OPEN and not subject.blocker and all(no.answer == REVOKE for no in gate.rejections)
+    return gate.approval.status != OPEN and not target.blocker and all(no.answer == REVOKE for no in gate.rejections)
 
 
-def ask(project: state.State, facts: Facts, subject: GateTarget, details: Mapping[str, Any] = {}) -> Request:
+def ask(project: state.State, facts: Facts, target: GateTarget, details: Mapping[str, Any] = {}) -> Request:
     """File a request. The screen shows the details `summary` (the agent's own words) and `command`."""
     if len(details.get("summary", "")) > MAX_SUMMARY:
         raise messages.Problem(f"The summary is longer than {MAX_SUMMARY:,} characters.", (), "Shorten it.")
     scope, by = facts.scope, details.get("by") or (agent_env.agent() or [state.user_name()])[0]
-    where = {"head": scope.head, "staged": bool(scope.index_file), "base": scope.base, "kind": subject.kind, "by": by}
+    where = {"head": scope.head, "staged": bool(scope.index_file), "base": scope.base, "kind": target.kind, "by": by}
     required = facts.rules.record.required
-    recorded_answers.write_request(project, subject.kind, subject.gate.name, subject.id, by, required=required)
-    return Inbox(project).ask(KIND, subject.gate.name, subject.id, {**where, **details})
+    recorded_answers.write_request(project, target.kind, target.gate.name, target.id, by, required=required)
+    return Inbox(project).ask(KIND, target.gate.name, target.id, {**where, **details})
 
 
 def scope_of(repo: Repo, request: Request) -> Scope:
@@ -62,14 +62,14 @@ def wait(repo: Repo, project: state.State, request: Request) -> tuple[Request, G
     facts, report = preview(repo, project, request)
     if facts.rules.mode == "attended":
         box.stop_clock(request.id)
-    elif subject := facts.subject(request.subject):
-        box.start_clock(request.id, subject.gate.timeout)
+    elif target := facts.target(request.subject):
+        box.start_clock(request.id, target.gate.timeout)
     was_waiting = request.status == inbox.WAITING
     for request in box.watch(request.id):  # noqa: B020
         if (now := (request.status, _evidence_time(project))) != seen:  # an approval may also arrive by `git pull`
             seen = now
             facts, report = preview(repo, project, request)
-            settle(box, request, facts.subject(request.subject), report.gate(request.subject))
+            settle(box, request, facts.target(request.subject), report.gate(request.subject))
     gate = report.gate(request.subject)
     if was_waiting and request.status == inbox.TIMED_OUT:
         required, digest = facts.rules.record.required, gate.id if gate else request.digest
@@ -87,13 +87,13 @@ def _evidence_time(project: state.State) -> tuple[int, int]:
     return os.stat(folder).st_mtime_ns if os.path.isdir(folder) else 0, int(time.monotonic() // 30)
 
 
-def settle(box: Inbox, request: Request, subject: GateTarget | None, gate: GateResult | None) -> bool:
+def settle(box: Inbox, request: Request, target: GateTarget | None, gate: GateResult | None) -> bool:
     """Close a request if nothing is left to ask, and return whether it did."""
-    if not (subject and gate) or subject.blocker:
+    if not (target and gate) or target.blocker:
         box.answer(request.id, inbox.WITHDRAWN, "")
     elif gate.approval.status == OPEN:
         box.answer(request.id, APPROVE, ", ".join(yes.by for yes in gate.approvals))
-    elif not is_answerable(subject, gate):
+    elif not is_answerable(target, gate):
         no = next(no for no in gate.rejections if no.answer != REVOKE)
         box.answer(request.id, no.answer, no.by, no.note)
     else:

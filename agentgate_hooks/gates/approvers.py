@@ -40,50 +40,50 @@ class Quorum(NamedTuple):
         return self.includes(person, {}) or bool(person.github and self.teams)
 
 
-def quorums(subject: GateTarget) -> list[Quorum]:
+def quorums(target: GateTarget) -> list[Quorum]:
     """Return one quorum for the whole gate or, with code owners, one for each set of owners."""
-    named = subject.gate.approvers
+    named = target.gate.approvers
     if named is None or CODE_OWNERS not in named:
         return [Quorum(named)]
     others = [name for name in named if name != CODE_OWNERS]
     by_owners: dict[Sequence[str], list[str]] = {}
-    for path, owners in subject.owners.items():
+    for path, owners in target.owners.items():
         by_owners.setdefault(owners, []).append(path)
     found = [Quorum([*owners, *others] or None, files) for owners, files in by_owners.items()]
     return found or [Quorum(others)]
 
 
-def is_named(person: Signer, subject: GateTarget, memberships: Memberships) -> bool:
+def is_named(person: Signer, target: GateTarget, memberships: Memberships) -> bool:
     """Whether a person's yes counts for any of the gate's files."""
-    return any(quorum.includes(person, memberships) for quorum in quorums(subject))
+    return any(quorum.includes(person, memberships) for quorum in quorums(target))
 
 
-def teams(subject: GateTarget) -> list[str]:
+def teams(target: GateTarget) -> list[str]:
     """Return the GitHub teams whose members may approve."""
-    return [name for name in on_github(subject) if is_team(name)]
+    return [name for name in on_github(target) if is_team(name)]
 
 
-def on_github(subject: GateTarget) -> list[str]:
+def on_github(target: GateTarget) -> list[str]:
     """Return the teams and logins that may approve by a review, whether or not the policy lists them as people."""
-    names = (name for quorum in quorums(subject) for name in quorum.names or ())
+    names = (name for quorum in quorums(target) for name in quorum.names or ())
     return list(dict.fromkeys(name for name in names if name.startswith("@")))
 
 
 def with_code_owners(
-    repo: Repo, loaded: LoadedPolicy, subjects: Sequence[GateTarget]
+    repo: Repo, loaded: LoadedPolicy, gate_targets: Sequence[GateTarget]
 ) -> tuple[list[GateTarget], list[str]]:
     """Give each gate that asks code owners the owners of its files. Also return advice on the CODEOWNERS file."""
-    if not (loaded.source and any(subject.gate.asks_code_owners for subject in subjects)):
-        return list(subjects), []
+    if not (loaded.source and any(target.gate.asks_code_owners for target in gate_targets)):
+        return list(gate_targets), []
     try:
         path, owners = _read(repo, loaded.source)
     except messages.Problem as problem:
-        return [_without_owners(subject, problem) for subject in subjects], []
+        return [_without_owners(target, problem) for target in gate_targets], []
     found = [
-        subject._replace(owners={file: owners.of(file) for file in subject.files})
-        if subject.gate.asks_code_owners
-        else subject
-        for subject in subjects
+        target._replace(owners={file: owners.of(file) for file in target.files})
+        if target.gate.asks_code_owners
+        else target
+        for target in gate_targets
     ]
     return found, messages.truncate([f"{path}, line {line} is not valid, so it is skipped." for line in owners.skipped])
 
@@ -98,11 +98,11 @@ def _read(repo: Repo, source: str) -> tuple[str, codeowners.CodeOwners]:
     raise messages.Problem("The base has no CODEOWNERS file.")
 
 
-def _without_owners(subject: GateTarget, problem: messages.Problem) -> GateTarget:
+def _without_owners(target: GateTarget, problem: messages.Problem) -> GateTarget:
     """Shut the gate, except for a change that only repairs the rules. Its files count as unowned."""
-    if subject.blocker or not subject.gate.asks_code_owners:
-        return subject
-    if subject.files.keys() <= {policy.PATH, *codeowners.LOCATIONS}:
-        return subject._replace(owners=dict.fromkeys(subject.files, ()))
+    if target.blocker or not target.gate.asks_code_owners:
+        return target
+    if target.files.keys() <= {policy.PATH, *codeowners.LOCATIONS}:
+        return target._replace(owners=dict.fromkeys(target.files, ()))
     step = f"Merge a change that only adds or corrects {codeowners.LOCATIONS[0]} first."
-    return subject._replace(blocker=Finding(INVALID, f"its code owners are not known. {problem.headline}", (), step))
+    return target._replace(blocker=Finding(INVALID, f"its code owners are not known. {problem.headline}", (), step))

@@ -91,15 +91,15 @@ def _built_in(name: str, approvals: int, at: str, rules: Policy) -> Gate:
     )
 
 
-def rule_files(repo: Repo, book: LoadedPolicy) -> Callable[[str], bool]:
+def rule_files(repo: Repo, loaded: LoadedPolicy) -> Callable[[str], bool]:
     """Return a test for the files that the built-in gate covers, besides `pipelines`."""
-    checks = list(book.policy.checks.values())
-    named = {policy.PATH, *(path for check in checks for path in _named(check, book.policy))}
-    if any(gate.asks_code_owners for gate in book.policy.gates.values()):
+    checks = list(loaded.policy.checks.values())
+    named = {policy.PATH, *(path for check in checks for path in _named(check, loaded.policy))}
+    if any(gate.asks_code_owners for gate in loaded.policy.gates.values()):
         named.update(codeowners.LOCATIONS)
-    if book.source:
-        named |= _behind_links(repo, book.source, named)
-    tests = [_own_files(check, book.policy) for check in checks]
+    if loaded.source:
+        named |= _behind_links(repo, loaded.source, named)
+    tests = [_own_files(check, loaded.policy) for check in checks]
     # A folder or a submodule on the way to a named file can be replaced whole.
     above = parents(named)
     return lambda path: path in named or path in above or any(test(path) for test in tests)

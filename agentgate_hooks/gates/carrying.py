@@ -23,28 +23,28 @@ MAX_BYTES = 8 * 2**20
 """A larger file is carried only if the base left it alone."""
 
 
-def candidates(subject: GateTarget, held: Sequence[EvidenceFile]) -> list[Statement]:
+def candidates(target: GateTarget, signed_files: Sequence[EvidenceFile]) -> list[Statement]:
     """Return the gate's answers to other versions of the change that list all their files."""
-    answers = (one.statement for one in held if one.statement[:2] == (statement.CHANGE, subject.gate.name))
-    return [said for said in answers if said.hash != subject.id and ids.lists_all_files(said)]
+    answers = (one.statement for one in signed_files if one.statement[:2] == (statement.CHANGE, target.gate.name))
+    return [stated for stated in answers if stated.hash != target.id and ids.lists_all_files(stated)]
 
 
 def with_earlier_versions(
-    project: state.State, subject: GateTarget, change: Change, held: Sequence[EvidenceFile]
+    project: state.State, target: GateTarget, change: Change, signed_files: Sequence[EvidenceFile]
 ) -> GateTarget:
     """Add the ids that the change had before the base moved, and the approvals that carry over from them."""
     if not change.base:
-        return subject
-    repo, tip, answers = change.repo, change.base.commit, candidates(subject, held)
-    versions = {said.hash: said.files for said in answers}
+        return target
+    repo, tip, answers = change.repo, change.base.commit, candidates(target, signed_files)
+    versions = {stated.hash: stated.files for stated in answers}
     earlier = [
-        digest for digest, files in versions.items() if is_rebased(project, repo, change.start, files, subject.files)
+        digest for digest, files in versions.items() if is_rebased(project, repo, change.start, files, target.files)
     ]
     # Against any other base, such as a branch of the author's, the old side of a file may hold the author's edits.
-    bases = {said.base for said in answers if said.hash in earlier and said.base}
+    bases = {stated.base for stated in answers if stated.hash in earlier and stated.base}
     genuine = {base for base in bases if repo.commit(base) and history.is_ancestor(repo, base, tip)}
-    carried = {said.digest for said in answers if said.hash in earlier and said.base in genuine}
-    return subject._replace(earlier_ids=earlier, carried=carried)
+    carried = {stated.digest for stated in answers if stated.hash in earlier and stated.base in genuine}
+    return target._replace(earlier_ids=earlier, carried=carried)
 
 
 def is_rebased(

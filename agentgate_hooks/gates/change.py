@@ -44,14 +44,14 @@ def base_of(repo: Repo, scope: Scope) -> Base | None:
 
 
 def begin(
-    repo: Repo, project: state.State, scope: Scope, survey: bool, scan: StatusScan | None
+    repo: Repo, project: state.State, scope: Scope, needs_scan: bool, scan: StatusScan | None
 ) -> tuple[Base | None, Callable[[], Change]]:
     """The base at once, and the change when asked for: the working tree is read while the caller reads the policy.
 
     Without `survey`, HEAD stands in for the working tree, in all but the evidence folder.
     """
     head = _commit(repo, scope.head) if scope.head else None
-    work = in_background(_work, repo, project, scope, head if head or survey else "HEAD", scan)
+    work = in_background(_work, repo, project, scope, head if head or needs_scan else "HEAD", scan)
     parents = in_background(lambda: [head] if head else [*history.pending_parents(repo), *scope.merging])
     base = base_of(repo, scope)
     return base, in_background(_change, repo, scope, base, parents(), work)

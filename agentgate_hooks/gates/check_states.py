@@ -87,11 +87,13 @@ def with_test_files(project: state.State, known: CheckState, files: Sequence[Cha
     return known._replace(recorded=recorded_verdicts.compared_with(project, known.recorded, known.test_files_id))
 
 
-def stale_files(project: state.State, name: str, change: Change, held: EvidenceFiles, scope: Scope) -> list[str] | None:
+def stale_files(
+    project: state.State, name: str, change: Change, signed_files: EvidenceFiles, scope: Scope
+) -> list[str] | None:
     """Return the files that differ from the tree of the check's last verdict, or None if it has never given one."""
     last = None if scope.ci else results.latest(project, name)
     # Another machine's tree is not here, but the commit that brought its verdict is.
-    signed = [one for one in held.held if one.statement[:2] == (statement.VERDICT, name)]
+    signed = [one for one in signed_files.signed_files if one.statement[:2] == (statement.VERDICT, name)]
     earlier = next(filter(None, [last and last.tree_id, *(one.commit for one in signed)]), None)
     if not earlier:
         return [] if signed else None

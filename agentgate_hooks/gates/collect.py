@@ -39,49 +39,60 @@ def gather(repo: Repo, project: state.State, scope: Scope, status_scan: StatusSc
 
 def _gather(repo: Repo, project: state.State, scope: Scope, scan: StatusScan | None) -> Facts:
     cache = None if scope.ci else project.shared("base-policy.cache")
-    base, pending = changes.begin(repo, project, scope, _needs_survey(repo, scope, cache), scan)
+    base, pending = changes.begin(repo, project, scope, _needs_scan(repo, scope, cache), scan)
     if not base and not scope.base:
         _require_no_base_expected(repo, scope)
     in_base = in_background(repo.remembered, ("evidence", base), lambda: _evidence_of(repo, base))
-    ruling = find_base(repo, scope.rules) if scope.rules else base
-    of_base = repo.remembered(("policy", ruling), lambda: base_policy.of_base(repo, ruling, cache))
-    book = of_base or base_policy.of_change(pending(), cache)
+    policy_base = find_base(repo, scope.rules) if scope.rules else base
+    of_base = repo.remembered(("policy", policy_base), lambda: base_policy.of_base(repo, policy_base, cache))
+    loaded = of_base or base_policy.of_change(pending(), cache)
     tests = repo.remembered(
-        ("paths", book.source), lambda: targets.coverage(repo if book.verified else pending().repo, book)
+        ("paths", loaded.source), lambda: targets.coverage(repo if loaded.verified else pending().repo, loaded)
     )
     change = pending()
-    found = targets.find(book, tests, change, scope)
-    advice = _advice(book, change, scope)
-    if not book.verified:
-        found = [subject for subject in found if subject.gate.name != POLICY_GATE]
-    names = list(dict.fromkeys(name for subject in found for name in subject.gate.checks))
-    edited = check_states.edited_policy(book, change)
-    test_files = check_states.changed_test_files(project, book, edited, change, scope) if names else {}
+    found = targets.find(loaded, tests, change, scope)
+    advice = _advice(loaded, change, scope)
+    if not loaded.verified:
+        found = [target for target in found if target.gate.name != POLICY_GATE]
+    names = list(dict.fromkeys(name for target in found for name in target.gate.checks))
+    edited = check_states.edited_policy(loaded, change)
+    test_files = check_states.changed_test_files(project, loaded, edited, change, scope) if names else {}
     if test_files:
-        found += targets.of_test_files(book.policy, test_files, found, change, scope)
-    found += targets.of_reviewers(book.policy, names, change, scope)
-    found, about_owners = approvers.with_code_owners(change.repo, book, found)
+        found += targets.of_test_files(loaded.policy, test_files, found, change, scope)
+    found += targets.of_reviewers(loaded.policy, names, change, scope)
+    found, about_owners = approvers.with_code_owners(change.repo, loaded, found)
     advice += about_owners
-    held = _evidence(found, book, change, in_base())
-    found = [_with_carried(project, subject, change, held, scope) for subject in found]
-    if any(subject.earlier_ids for subject in found):
-        held = _evidence(found, book, change, in_base())
-    known = {}
+    signed_files = _evidence(found, loaded, change, in_base())
+    found = [_with_carried(project, target, change, signed_files, scope) for target in found]
+    if any(target.earlier_ids for target in found):
+        signed_files = _evidence(found, loaded, change, in_base())
+    check_state = {}
     for name in names:
-        one = check_states.of_check(project, name, book, edited, change, scope)
-        stale = None if one.recorded else check_states.stale_files(project, name, change, held, scope)
-        known[name] = check_states.with_test_files(project, one._replace(stale=stale), test_files.get(name, ()))
-    if any(book.policy.checks[name].waivable for name in names):
+        one = check_states.of_check(project, name, loaded, edited, change, scope)
+        stale = None if one.recorded else check_states.stale_files(project, name, change, signed_files, scope)
+        check_state[name] = check_states.with_test_files(project, one._replace(stale=stale), test_files.get(name, ()))
+    if any(loaded.policy.checks[name].waivable for name in names):
         waived = waivers.find(change, scope.message)
-        known = {name: one._replace(waiver=waived.get(name.lower())) for name, one in known.items()}
-    automatic = book.policy.mode == "unattended" and not scope.ci and consent.given(project)
+        check_state = {name: one._replace(waiver=waived.get(name.lower())) for name, one in check_state.items()}
+    automatic = loaded.policy.mode == "unattended" and not scope.ci and consent.given(project)
     if not scope.ci:
-        found = [_with_memory(subject, project, change, scope) for subject in found]
-        advice += _other_checks(project, book, change, names) if found else []
-    if book.policy.mode == "unattended" and not (automatic or scope.ci) and any(map(_needs_a_person, found)):
+        found = [_with_recorded_answers(target, project, change, scope) for target in found]
+        advice += _other_checks(project, loaded, change, names) if found else []
+    if loaded.policy.mode == "unattended" and not (automatic or scope.ci) and any(map(_needs_a_person, found)):
         step = f"a person can give it with: {messages.command('consent')}"
         advice.append(f"The policy says `mode: unattended`, but this machine has not consented; {step}")
-    return Facts(scope, change, book.policy, book.verified, bool(book.source), found, known, held, automatic, advice)
+    return Facts(
+        scope,
+        change,
+        loaded.policy,
+        loaded.verified,
+        bool(loaded.source),
+        found,
+        check_state,
+        signed_files,
+        automatic,
+        advice,
+    )
 
 
 def _needs_a_person(target: GateTarget) -> bool:
@@ -93,21 +104,21 @@ def _evidence_of(repo: Repo, base: Base | None) -> evidence.Folder:
 
 
 def _evidence(
-    subjects: Sequence[GateTarget], book: LoadedPolicy, change: Change, in_base: evidence.Folder
+    gate_targets: Sequence[GateTarget], loaded: LoadedPolicy, change: Change, in_base: evidence.Folder
 ) -> evidence_files.EvidenceFiles:
-    hashes = {digest for subject in subjects for digest in subject.ids}
-    if any(subject.gate.checks for subject in subjects):
+    hashes = {digest for target in gate_targets for digest in target.ids}
+    if any(target.gate.checks for target in gate_targets):
         hashes.add(change.tree_id)
-    commands = [subject.gate.name for subject in subjects if subject.gate.inputs]
-    return evidence_files.collect(change, book.policy, in_base, hashes, commands)
+    commands = [target.gate.name for target in gate_targets if target.gate.inputs]
+    return evidence_files.collect(change, loaded.policy, in_base, hashes, commands)
 
 
 def _with_carried(
-    project: state.State, subject: GateTarget, change: Change, held: evidence_files.EvidenceFiles, scope: Scope
+    project: state.State, target: GateTarget, change: Change, signed_files: evidence_files.EvidenceFiles, scope: Scope
 ) -> GateTarget:
-    if subject.gate.survives == CLEAN_REBASE or scope.maybe_rebased:
-        return carrying.with_earlier_versions(project, subject, change, held.held)
-    return subject
+    if target.gate.survives == CLEAN_REBASE or scope.maybe_rebased:
+        return carrying.with_earlier_versions(project, target, change, signed_files.signed_files)
+    return target
 
 
 def _require_no_base_expected(repo: Repo, scope: Scope) -> None:
@@ -122,16 +133,16 @@ def _require_no_base_expected(repo: Repo, scope: Scope) -> None:
         )
 
 
-def _needs_survey(repo: Repo, scope: Scope, cache: str | None) -> bool:
+def _needs_scan(repo: Repo, scope: Scope, cache: str | None) -> bool:
     """A costly command's inputs are read from disk. What else lies around must neither slow it down nor stop it."""
     if not scope.only or scope.head or scope.index_file or not repo.commit("HEAD"):
         return True
-    book = base_policy.of_base(repo, changes.base_of(repo, scope), cache)
-    return not book or not all(gate.inputs and not gate.checks for gate in targets.chosen(book, scope.only))
+    loaded = base_policy.of_base(repo, changes.base_of(repo, scope), cache)
+    return not loaded or not all(gate.inputs and not gate.checks for gate in targets.chosen(loaded, scope.only))
 
 
-def _advice(book: LoadedPolicy, change: Change, scope: Scope) -> list[str]:
-    if not book.source:
+def _advice(loaded: LoadedPolicy, change: Change, scope: Scope) -> list[str]:
+    if not loaded.source:
         return []
     base = change.base.ref if change.base else "The base"
     if not change.base and change.parents and not scope.base:
@@ -139,27 +150,27 @@ def _advice(book: LoadedPolicy, change: Change, scope: Scope) -> list[str]:
             "There is no base branch, so all of this was judged by its own policy: this result is unverified. "
             "To name one: git config agentgate.base BRANCH"
         ]
-    if not book.verified:
+    if not loaded.verified:
         return [f"{base} has no policy yet, so the change was judged by its own: this result is unverified."]
     return []
 
 
-def _other_checks(project: state.State, book: LoadedPolicy, change: Change, named: Sequence[str]) -> list[str]:
+def _other_checks(project: state.State, loaded: LoadedPolicy, change: Change, named: Sequence[str]) -> list[str]:
     return [
         f"The check {name}, which no gate needs here, gave `{result.outcome}` for this tree."
-        for name in book.policy.checks
+        for name in loaded.policy.checks
         if name not in named and (result := results.latest(project, name, change.tree_id)) and result.outcome != "pass"
     ]
 
 
-def _with_memory(subject: GateTarget, project: state.State, change: Change, scope: Scope) -> GateTarget:
-    recorded, timed_out = recorded_answers.recall(project, subject.kind, subject.gate.name, subject.id)
-    for earlier in subject.earlier_ids:
-        recorded.update(recorded_answers.recall(project, subject.kind, subject.gate.name, earlier)[0])
-    left_out = _left_out(subject, change) if scope.head or scope.index_file else []
-    return subject._replace(recorded=recorded, timed_out=timed_out, left_out=left_out)
+def _with_recorded_answers(target: GateTarget, project: state.State, change: Change, scope: Scope) -> GateTarget:
+    recorded, timed_out = recorded_answers.recall(project, target.kind, target.gate.name, target.id)
+    for earlier in target.earlier_ids:
+        recorded.update(recorded_answers.recall(project, target.kind, target.gate.name, earlier)[0])
+    left_out = _left_out(target, change) if scope.head or scope.index_file else []
+    return target._replace(recorded=recorded, timed_out=timed_out, left_out=left_out)
 
 
-def _left_out(subject: GateTarget, change: Change) -> list[str]:
-    folder = evidence.on_disk(change.repo, f"{subject.gate.name}-{statement.short_hash(subject.id)}-")
+def _left_out(target: GateTarget, change: Change) -> list[str]:
+    folder = evidence.on_disk(change.repo, f"{target.gate.name}-{statement.short_hash(target.id)}-")
     return [path for path, entry in folder.entries.items() if change.folder.entries.get(path) != entry]

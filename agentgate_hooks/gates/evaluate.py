@@ -26,51 +26,51 @@ EVIDENCE_GATE = "(evidence)"
 """Shown as a gate, so that every report names what is hidden in the folder. No policy can give a gate this name."""
 
 
-def judge(facts: Facts, supplied: ExternalInputs, now: float) -> Report:
+def judge(facts: Facts, inputs: ExternalInputs, now: float) -> Report:
     gates, advice = _unexpected_files(facts.evidence.unexpected_files), list(facts.advice)
     # Advice at a commit is followed after it, so its next steps speak of the work as a whole.
     afterwards = facts._replace(scope=facts.scope._replace(index_file=None))
-    said = {
-        subject.gate.name: _answers(subject, facts if subject.enforced else afterwards, supplied, now)
-        for subject in facts.subjects
+    answered = {
+        target.gate.name: _answers(target, facts if target.enforced else afterwards, inputs, now)
+        for target in facts.gate_targets
     }
-    tests = facts.subject(base_policy.tests_gate(facts.rules).name)
-    policy_said, tests_said = said.get(values.POLICY_GATE), said[tests.gate.name] if tests else None
+    tests = facts.target(base_policy.tests_gate(facts.rules).name)
+    policy_answers, tests_answers = answered.get(values.POLICY_GATE), answered[tests.gate.name] if tests else None
     agreed = verdicts.BuiltInApprovals(
-        policy=_is_approved(policy_said),
-        tests=_is_approved(tests_said),
-        policy_step=policy_said.finding.next_step if policy_said else "",
-        tests_step=tests_said.finding.next_step if tests_said else "",
-        overrulings={subject.overrules: said[subject.gate.name] for subject in facts.subjects if subject.overrules},
+        policy=_is_approved(policy_answers),
+        tests=_is_approved(tests_answers),
+        policy_step=policy_answers.finding.next_step if policy_answers else "",
+        tests_step=tests_answers.finding.next_step if tests_answers else "",
+        overrulings={target.overrules: answered[target.gate.name] for target in facts.gate_targets if target.overrules},
     )
-    for subject in facts.subjects:
-        if subject is not tests and not subject.overrules:
+    for target in facts.gate_targets:
+        if target is not tests and not target.overrules:
             gates.append(
-                _gate(subject, facts if subject.enforced else afterwards, supplied, said[subject.gate.name], agreed)
+                _gate(target, facts if target.enforced else afterwards, inputs, answered[target.gate.name], agreed)
             )
-            advice += said[subject.gate.name].remarks
+            advice += answered[target.gate.name].remarks
     if tests:
-        gates = _with_tests_gate(gates, _gate(tests, facts, supplied, said[tests.gate.name], agreed))
+        gates = _with_tests_gate(gates, _gate(tests, facts, inputs, answered[tests.gate.name], agreed))
     # Nobody is asked to overrule a reviewer unless they want to, so such a gate is reported only where it is named.
-    for subject in (subject for subject in facts.subjects if subject.overrules and subject.enforced):
-        gate = _gate(subject, facts, supplied, said[subject.gate.name], agreed)
-        gates.append(overruling.with_checks(gate, subject.overrules, gates))
+    for target in (target for target in facts.gate_targets if target.overrules and target.enforced):
+        gate = _gate(target, facts, inputs, answered[target.gate.name], agreed)
+        gates.append(overruling.with_checks(gate, target.overrules, gates))
     broken = [f"{path} counts for nothing: {reason}" for path, reason in facts.evidence.broken.items()]
     advice += messages.truncate([line for line in broken if all(line not in gate.reason for gate in gates)])
     base = facts.change.base.ref if facts.change.base else None
     return Report(gates, list(dict.fromkeys(advice)), base, facts.change.tree_id, facts.verified, facts.has_policy)
 
 
-def _answers(subject: GateTarget, facts: Facts, supplied: ExternalInputs, now: float) -> answers.Answers:
-    said = answers.judge(subject, facts, supplied, now)
-    if said.finding.status == OPEN:
-        return said
-    return said._replace(finding=said.finding._replace(next_step=_approval_step(subject, facts, said)))
+def _answers(target: GateTarget, facts: Facts, inputs: ExternalInputs, now: float) -> answers.Answers:
+    answered = answers.judge(target, facts, inputs, now)
+    if answered.finding.status == OPEN:
+        return answered
+    return answered._replace(finding=answered.finding._replace(next_step=_approval_step(target, facts, answered)))
 
 
-def _is_approved(said: answers.Answers | None) -> bool:
+def _is_approved(answered: answers.Answers | None) -> bool:
     """Whether people, and not an unattended run, have said yes."""
-    return said is not None and said.finding.status == OPEN and values.AUTOMATIC not in said.flags
+    return answered is not None and answered.finding.status == OPEN and values.AUTOMATIC not in answered.flags
 
 
 def _with_tests_gate(gates: list[GateResult], tests: GateResult) -> list[GateResult]:
@@ -103,65 +103,65 @@ def _unexpected_files(paths: Sequence[str]) -> list[GateResult]:
 
 
 def _gate(
-    subject: GateTarget,
+    target: GateTarget,
     facts: Facts,
-    supplied: ExternalInputs,
-    said: answers.Answers,
+    inputs: ExternalInputs,
+    answered: answers.Answers,
     agreed: verdicts.BuiltInApprovals,
 ) -> GateResult:
-    gate = subject.gate
-    result = GateResult(gate.name, subject.id, OPEN, "", gate, subject.enforced, list(subject.files))
-    if supplied.author and supplied.author.lower() in map(str.lower, gate.except_authors) and not said.rejections:
-        reason = f"every commit is by {supplied.author}, whom the gate excepts"
+    gate = target.gate
+    result = GateResult(gate.name, target.id, OPEN, "", gate, target.enforced, list(target.files))
+    if inputs.author and inputs.author.lower() in map(str.lower, gate.except_authors) and not answered.rejections:
+        reason = f"every commit is by {inputs.author}, whom the gate excepts"
         return result._replace(reason=reason, flags=(values.EXCEPTED,))
-    approval = said.finding
-    checks = verdicts.judge(subject, facts, supplied, said.approvals, agreed)
+    approval = answered.finding
+    checks = verdicts.judge(target, facts, inputs, answered.approvals, agreed)
     # A person's no is said before anything else: no check can put it right.
-    needs = [*filter(None, [subject.blocker]), *(check.finding for check in checks)]
-    needs.insert(bool(subject.blocker) if said.rejections and approval.status == REJECTED else len(needs), approval)
-    shut = [need for need in needs if need.status != OPEN]
+    needs = [*filter(None, [target.blocker]), *(check.finding for check in checks)]
+    needs.insert(bool(target.blocker) if answered.rejections and approval.status == REJECTED else len(needs), approval)
+    closed = [need for need in needs if need.status != OPEN]
     passed = "; ".join(need.reason for need in needs if need.reason) or "it asks for nothing"
-    first = shut[0] if shut else Finding(OPEN, passed)
-    later = [approval.next_step] if shut[1:] and approval in shut[1:] and not subject.blocker else []
+    first = closed[0] if closed else Finding(OPEN, passed)
+    later = [approval.next_step] if closed[1:] and approval in closed[1:] and not target.blocker else []
     return result._replace(
         status=first.status,
         reason=first.reason,
         at_fault=first.files,
         next_step="\n".join([first.next_step, *later]),
         checks=checks,
-        approval=subject.blocker or approval,
-        approvals=said.approvals,
-        rejections=said.rejections,
-        flags=tuple(sorted({*said.flags, *(flag for check in checks for flag in check.flags)})),
+        approval=target.blocker or approval,
+        approvals=answered.approvals,
+        rejections=answered.rejections,
+        flags=tuple(sorted({*answered.flags, *(flag for check in checks for flag in check.flags)})),
     )
 
 
-def _approval_step(subject: GateTarget, facts: Facts, said: answers.Answers) -> str:
-    words = (subject.gate.name, *facts.scope.arguments())
+def _approval_step(target: GateTarget, facts: Facts, answered: answers.Answers) -> str:
+    words = (target.gate.name, *facts.scope.arguments())
     approve = messages.command("approve", *words)
-    if subject.left_out and not said.rejections:
+    if target.left_out and not answered.rejections:
         where = "no commit yet, so stage it and commit" if facts.scope.head else "the working tree only"
-        return f"Its answer is in {where}: git add -f {shlex.join(subject.left_out)}"
+        return f"Its answer is in {where}: git add -f {shlex.join(target.left_out)}"
     people = signers.people(facts.rules).values()
-    eligible = [person for person in people if not answers.why_ineligible(person, subject)]
-    can_sign = [person for person in eligible if person.keys and approvers.is_named(person, subject, {})]
-    if not said.rejections and len(can_sign) < subject.gate.approvals and (named := approvers.on_github(subject)):
+    eligible = [person for person in people if not answers.why_ineligible(person, target)]
+    can_sign = [person for person in eligible if person.keys and approvers.is_named(person, target, {})]
+    if not answered.rejections and len(can_sign) < target.gate.approvals and (named := approvers.on_github(target)):
         return f"Have the pull request approved on GitHub, where the Action counts the reviews of {', '.join(named)}."
-    if not facts.rules.people and len(eligible) < subject.gate.approvals:
+    if not facts.rules.people and len(eligible) < target.gate.approvals:
         return f"The policy lists nobody who could approve. A person runs: {messages.command('enroll', 'NAME')}"
-    if not said.rejections and len(eligible) < subject.gate.approvals:
+    if not answered.rejections and len(eligible) < target.gate.approvals:
         able = messages.count(len(eligible), "listed person", "listed people")
         enroll = messages.command("enroll", "NAME")
         return f"{able} could approve this, which is too few. List another on the base: {enroll}"
-    if not said.rejections and eligible and all(person.github and not person.keys for person in eligible):
+    if not answered.rejections and eligible and all(person.github and not person.keys for person in eligible):
         logins = ", ".join(str(person.github) for person in eligible)
         step = f"Have the pull request approved on GitHub, where the Action counts the reviews of {logins}."
-        if len(eligible) == subject.gate.approvals:
+        if len(eligible) == target.gate.approvals:
             step += " Nobody can review their own, so someone else must open it."
         return step
-    if any(no.answer == statement.CHANGES for no in said.rejections):
+    if any(no.answer == statement.CHANGES for no in answered.rejections):
         return f"Make the changes, then ask again: {messages.command('request', *words, '--wait')}"
-    if stop := next((no for no in said.rejections if no.answer == statement.STOP), None):
+    if stop := next((no for no in answered.rejections if no.answer == statement.STOP), None):
         return f"Do not go on with this work. Only {stop.by or 'a person'} can take that back, with: {approve}"
     ask = "" if facts.scope.ci else f"\nAn agent asks for that with: {messages.command('request', *words, '--wait')}"
     return f"A person runs, in their own terminal: {approve}{ask}"

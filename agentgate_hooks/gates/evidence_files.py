@@ -24,9 +24,9 @@ class EvidenceFile(NamedTuple):
     """A yes counts only in the TREE; a no counts wherever it is."""
     commit: str = ""
     """The commit of the change that added it, if any."""
-    fault: str | None = None
+    error: str | None = None
     """Why it is nobody's word: empty if it is sound, None if it is for another hash and so was not verified."""
-    spent: str = ""
+    already_used: str = ""
     """Why a change approval cannot be used again."""
 
     @property
@@ -35,7 +35,7 @@ class EvidenceFile(NamedTuple):
 
 
 class EvidenceFiles(NamedTuple):
-    held: Sequence[EvidenceFile]
+    signed_files: Sequence[EvidenceFile]
     broken: Mapping[str, str]
     """The files of the tree that cannot be read as evidence, with the reason."""
     unexpected_files: Sequence[str]
@@ -46,7 +46,7 @@ def collect(
     change: Change, rules: Policy, in_base: evidence.Folder, hashes: Collection[str], commands: Collection[str] = ()
 ) -> EvidenceFiles:
     """Read what is new, what is named after a hash, and all of the `commands` gates'. Verify only what matches."""
-    marks = [statement.short_hash(digest) for digest in hashes]
+    short_hashes = [statement.short_hash(digest) for digest in hashes]
     own = tuple(f"{policy.EVIDENCE}/{gate}-" for gate in commands)
     old = in_base.entries
     new = {path: entry for path, entry in change.folder.entries.items() if old.get(path) != entry}
@@ -55,12 +55,12 @@ def collect(
         *((path, entry, COMMIT, commit) for path, entry, commit in _added(change.commits)),
     ]
     for path, entry in old.items():
-        if path.startswith(own) or any(mark in path for mark in marks):
+        if path.startswith(own) or any(mark in path for mark in short_hashes):
             kept = path in change.folder.entries and path not in new
             places += [(path, entry, place, "") for place in ((TREE, BASE) if kept else (BASE,))]
     places = [place for place in places if place[1].mode in evidence.PLAIN]
     parsed = evidence.read(change.repo, (entry.oid for _, entry, _, _ in places), change.folder.contents)
-    held = [
+    signed_files = [
         EvidenceFile(path, signed, *where)
         for path, entry, *where in places
         if isinstance(signed := parsed[entry.oid], Signed)
@@ -71,7 +71,7 @@ def collect(
         if place == TREE and isinstance(reason := parsed[entry.oid], str)
     }
     return EvidenceFiles(
-        _with_spent(change, _verified(held, rules, hashes), rules, hashes),
+        _with_uses(change, _verified(signed_files, rules, hashes), rules, hashes),
         broken,
         _unexpected_files(change, new, broken),
     )
@@ -100,14 +100,14 @@ def _unexpected_files(change: Change, new: Mapping[str, Entry], broken: Collecti
     return sorted([*disguised, *others])
 
 
-def _with_spent(
-    change: Change, held: Sequence[EvidenceFile], rules: Policy, hashes: Collection[str]
+def _with_uses(
+    change: Change, signed_files: Sequence[EvidenceFile], rules: Policy, hashes: Collection[str]
 ) -> list[EvidenceFile]:
     """A revert takes an approval out of the base again, so look at all that the base has held since it was signed."""
     if not change.base:
-        return list(held)
+        return list(signed_files)
     tip = change.base.commit
-    approvals = [one.statement for one in held if one.fault == "" and one.statement.answer == statement.APPROVE]
+    approvals = [one.statement for one in signed_files if one.error == "" and one.statement.answer == statement.APPROVE]
     signed_at = {yes.base for yes in approvals} - {tip}
     known = {oid for oid in signed_at if oid and change.repo.commit(oid)}
     since = [[oid] for oid in known] if known == signed_at else [[]]
@@ -119,9 +119,9 @@ def _with_spent(
         if isinstance(signed := parsed.get(entry.oid), Signed) and signed.statement.hash in hashes
     ]
     unseen = {oid for oid in signed_at if history.is_shallow(change.repo) and not _reaches(change, oid in known, oid)}
-    held = [*held, *_verified(once, rules, hashes)]
-    used = {one.statement.digest for one in held if one.place == BASE}
-    return [one._replace(spent=_why_spent(one.statement, used, unseen)) for one in held]
+    signed_files = [*signed_files, *_verified(once, rules, hashes)]
+    used = {one.statement.digest for one in signed_files if one.place == BASE}
+    return [one._replace(already_used=_why_used(one.statement, used, unseen)) for one in signed_files]
 
 
 def _reaches(change: Change, known: bool, oid: str) -> bool:
@@ -129,7 +129,7 @@ def _reaches(change: Change, known: bool, oid: str) -> bool:
     return bool(known and change.base and history.merge_bases(change.repo, oid, [change.base.commit]))
 
 
-def _why_spent(yes: Statement, used: Collection[str], unseen: Collection[str]) -> str:
+def _why_used(yes: Statement, used: Collection[str], unseen: Collection[str]) -> str:
     if yes.kind != statement.CHANGE:
         return ""
     if yes.digest in used:
@@ -137,8 +137,10 @@ def _why_spent(yes: Statement, used: Collection[str], unseen: Collection[str]) -
     return "may be spent: this clone is too shallow to tell (git fetch --unshallow)" if yes.base in unseen else ""
 
 
-def _verified(held: Sequence[EvidenceFile], rules: Policy, hashes: Collection[str]) -> list[EvidenceFile]:
-    keys = [(one.statement.digest, one.signed.signature) if one.statement.hash in hashes else None for one in held]
-    current = {key: one.signed for key, one in zip(keys, held, strict=True) if key}
+def _verified(signed_files: Sequence[EvidenceFile], rules: Policy, hashes: Collection[str]) -> list[EvidenceFile]:
+    keys = [
+        (one.statement.digest, one.signed.signature) if one.statement.hash in hashes else None for one in signed_files
+    ]
+    current = {key: one.signed for key, one in zip(keys, signed_files, strict=True) if key}
     faults = dict(zip(current, signers.faults(rules, list(current.values())), strict=True))
-    return [one._replace(fault=faults[key]) if key else one for key, one in zip(keys, held, strict=True)]
+    return [one._replace(error=faults[key]) if key else one for key, one in zip(keys, signed_files, strict=True)]

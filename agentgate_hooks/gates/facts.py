@@ -80,12 +80,12 @@ class Facts(NamedTuple):
     rules: Policy
     verified: bool
     has_policy: bool
-    subjects: Sequence[GateTarget]
+    gate_targets: Sequence[GateTarget]
     checks: Mapping[str, CheckState]
     evidence: EvidenceFiles
     automatic: bool
     """Both consents to an unattended run are given."""
     advice: Sequence[str]
 
-    def subject(self, name: str) -> GateTarget | None:
-        return next((subject for subject in self.subjects if subject.gate.name.lower() == name.lower()), None)
+    def target(self, name: str) -> GateTarget | None:
+        return next((target for target in self.gate_targets if target.gate.name.lower() == name.lower()), None)

@@ -16,19 +16,19 @@ def summary(gate: GateResult) -> str:
 
 def refusal(gates: Sequence[GateResult], what: str) -> messages.Problem | None:
     """`what` is what cannot go on, such as `The commit is refused`."""
-    if not (shut := [gate for gate in gates if gate.blocks]):
+    if not (closed := [gate for gate in gates if gate.blocks]):
         return None
     facts = [
         line
-        for gate in shut
+        for gate in closed
         for line in (
             f"{summary(gate)} [{gate.status}]",
             *(f"  {detail}" for detail in _details(gate)),
         )
     ]
-    steps = dict.fromkeys(line for gate in shut for line in gate.next_step.split("\n"))
-    names = ", ".join(gate.name for gate in shut)
-    headline = f"{what}: the gate {names} is shut." if len(shut) == 1 else f"{what}: the gates {names} are shut."
+    steps = dict.fromkeys(line for gate in closed for line in gate.next_step.split("\n"))
+    names = ", ".join(gate.name for gate in closed)
+    headline = f"{what}: the gate {names} is shut." if len(closed) == 1 else f"{what}: the gates {names} are shut."
     return messages.Problem(headline, facts, "\n".join(steps), messages.FAIL)
 
 

@@ -107,8 +107,8 @@ def of_push(repo: Repo, remote: str, update: Update) -> list[Scope]:
     scope = Scope(head=head, stage=PUSH, previous=None if refs.is_null(update.remote_commit) else update.remote_commit)
     if base and not published:
         # The base's own commits leave this machine too. Approving them can wait for the base's push; a secret cannot.
-        book = base_policy.of_base(repo, base, None)
-        denied = [name for name, gate in book.policy.gates.items() if gate.deny] if book else []
+        loaded = base_policy.of_base(repo, base, None)
+        denied = [name for name, gate in loaded.policy.gates.items() if gate.deny] if loaded else []
         carried = [Scope(head=head, base=NOTHING, stage=PUSH, only=denied, rules=base.ref)] if denied else []
         return [scope, *carried]
     return [scope._replace(base=_named(published, base))]

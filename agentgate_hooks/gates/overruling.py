@@ -38,7 +38,7 @@ def targets(rules: Policy, checks: Sequence[str], change: Change, only: Sequence
 def open_to_overrule(facts: Facts, gates: Sequence[GateResult]) -> list[str]:
     """Return the names of the built-in gates that would overrule a fail which keeps one of these gates shut."""
     failed = {check.name for gate in gates for check in gate.checks if check.fail_stands}
-    return [target.gate.name for target in facts.subjects if target.overrules in failed]
+    return [target.gate.name for target in facts.gate_targets if target.overrules in failed]
 
 
 def with_checks(gate: GateResult, check: str, others: Sequence[GateResult]) -> GateResult:

@@ -17,10 +17,10 @@ def revocations(facts: Facts, person: Signer, gate: str | None) -> list[Statemen
     gates = {**facts.rules.gates, **{gate.name: gate for gate in base_policy.built_in_gates(facts.rules)}}
     own = [
         one.signed
-        for one in facts.evidence.held
-        if one.signed.signature.key in person.keys and one.place != BASE and not one.spent
+        for one in facts.evidence.signed_files
+        if one.signed.signature.key in person.keys and one.place != BASE and not one.already_used
     ]
-    valid = [signed.statement for signed, fault in zip(own, signers.faults(facts.rules, own), strict=True) if not fault]
+    valid = [signed.statement for signed, error in zip(own, signers.faults(facts.rules, own), strict=True) if not error]
     live = {
         (approval.name, approval.hash): GateTarget(gates[approval.name], approval.kind, approval.hash, approval.files)
         for approval in valid
@@ -31,4 +31,4 @@ def revocations(facts: Facts, person: Signer, gate: str | None) -> list[Statemen
         and statement.parse_time(approval.expires or approval.time) > time.time()
         and all(one.digest in approval.supersedes for one in valid if one.answer == REVOKE and one[:3] == approval[:3])
     }
-    return [signing.compose(facts, subject, person, REVOKE) for subject in live.values()]
+    return [signing.compose(facts, target, person, REVOKE) for target in live.values()]

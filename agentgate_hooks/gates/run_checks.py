@@ -198,8 +198,8 @@ def due(facts: Facts, report: Report, *, in_a_hook: bool) -> Iterator[CheckResul
     A hook runs only test commands, only for gates that hold there, and repeats no failure.
     """
     for gate in report.gates:
-        subject = facts.subject(gate.name)
-        if in_a_hook and (not gate.enforced or (subject and subject.blocker)):
+        target = facts.target(gate.name)
+        if in_a_hook and (not gate.enforced or (target and target.blocker)):
             continue
         for check in gate.checks:
             way = RunMethod.of(facts.checks[check.name].to_run)

@@ -52,26 +52,26 @@ def people_here(rules: Policy, key_file: str | None) -> list[Person]:
     raise Problem("That key is no listed person's, so its answer would not count.", [fact], step, messages.FAIL)
 
 
-def compose(facts: Facts, subject: GateTarget, person: Signer, answer: str, note: str = "") -> Statement:
+def compose(facts: Facts, target: GateTarget, person: Signer, answer: str, note: str = "") -> Statement:
     """Return a person's answer to a gate, ready to be signed."""
     now, base = time.time(), facts.change.base
-    held = [one for one in answers.about(subject, facts) if one.statement.hash in subject.ids]
-    earlier = sorted(answers.rejections_of(person, subject, held))
+    signed_files = [one for one in answers.about(target, facts) if one.statement.hash in target.ids]
+    earlier = sorted(answers.rejections_of(person, target, signed_files))
     given = recorded_answers.approvals(
-        state.State(facts.change.repo), subject.kind, subject.gate.name, subject.id, person.name
+        state.State(facts.change.repo), target.kind, target.gate.name, target.id, person.name
     )
-    is_elsewhere = answer == APPROVE and not given <= {one.statement.digest for one in held}
+    is_elsewhere = answer == APPROVE and not given <= {one.statement.digest for one in signed_files}
     repeated = {statement.REPEATED: True} if is_elsewhere else {}
     return Statement(
-        kind=subject.kind,
-        name=subject.gate.name,
-        hash=subject.id,
+        kind=target.kind,
+        name=target.gate.name,
+        hash=target.id,
         signer=person.name,
         answer=answer,
         time=record.timestamp(now),
-        expires=record.timestamp(now + subject.gate.expires) if answer == APPROVE else None,
+        expires=record.timestamp(now + target.gate.expires) if answer == APPROVE else None,
         note=note,
-        files=ids.listed(subject.files),
+        files=ids.listed(target.files),
         base=base.commit if base else "",
         supersedes=tuple(earlier) if answer == APPROVE else (),
         # Two answers within one second must differ, or taking back or spending one would do so for both.
@@ -114,9 +114,9 @@ def sign_verdict(project: state.State, result: Result, key_file: str) -> str:
     # What the tests printed may hold anything of this machine's.
     stored.update({key: {**stored[key], "output": ""} for key in ("tests", "earlier") if stored[key]})
     stored.update({key: stored[key][:_MAX_LISTED] for key in ("changed", "made", "allowed")})
-    said = Statement(statement.VERDICT, result.name, result.tree_id, signer, result.outcome, result.time)
+    stated = Statement(statement.VERDICT, result.name, result.tree_id, signer, result.outcome, result.time)
     return evidence.write(
-        project, project.root, statement.sign(said._replace(details=stored), keys.read(key_file).file)
+        project, project.root, statement.sign(stated._replace(details=stored), keys.read(key_file).file)
     )
 
 

@@ -23,10 +23,10 @@ _CO_AUTHOR = re.compile(r"^Co-authored-by:[ \t]*(.+)", re.I | re.M)
 _MAX_NAMED = 20
 
 
-def coverage(repo: Repo, book: LoadedPolicy) -> dict[str, Callable[[str], bool]]:
+def coverage(repo: Repo, loaded: LoadedPolicy) -> dict[str, Callable[[str], bool]]:
     """Each gate's test for paths. They need no change, so they can be made while git still reads the working tree."""
-    tests = {name: _reaching(gate.paths, book.policy) for name, gate in book.policy.gates.items()}
-    return {**tests, POLICY_GATE: base_policy.rule_files(repo, book)}
+    tests = {name: _reaching(gate.paths, loaded.policy) for name, gate in loaded.policy.gates.items()}
+    return {**tests, POLICY_GATE: base_policy.rule_files(repo, loaded)}
 
 
 def _reaching(paths: Sequence[str], rules: Policy) -> Callable[[str], bool]:
@@ -40,34 +40,34 @@ def _reaching(paths: Sequence[str], rules: Policy) -> Callable[[str], bool]:
 
 
 def find(
-    book: LoadedPolicy, tests: Mapping[str, Callable[[str], bool]], change: Change, scope: Scope
+    loaded: LoadedPolicy, tests: Mapping[str, Callable[[str], bool]], change: Change, scope: Scope
 ) -> list[GateTarget]:
     """The built-in gate comes first, if the change touches the rules."""
-    gates = chosen(book, scope.only) if scope.only else list(book.policy.gates.values())
+    gates = chosen(loaded, scope.only) if scope.only else list(loaded.policy.gates.values())
     # Whether tests were weakened, or a reviewer said no, is known only from the gates that need those checks.
-    about_checks = [base_policy.tests_gate(book.policy), *overruling.gates(book.policy).values()]
+    about_checks = [base_policy.tests_gate(loaded.policy), *overruling.gates(loaded.policy).values()]
     needs_checks = any(gate in gates for gate in about_checks)
-    implied = [gate for gate in book.policy.gates.values() if needs_checks and gate.checks and gate not in gates]
+    implied = [gate for gate in loaded.policy.gates.values() if needs_checks and gate.checks and gate not in gates]
     gates += implied
     found = []
     # A pass is worth no more than the checker that gave it, so a gate with checks is never judged without this one.
-    if book.source and (not scope.only or any(gate.checks or gate.name == POLICY_GATE for gate in gates)):
+    if loaded.source and (not scope.only or any(gate.checks or gate.name == POLICY_GATE for gate in gates)):
         pipeline_files = pipelines.running_agentgate(change.repo, [*change.files, *change.uncovered])
         own = _of_paths(
-            base_policy.policy_gate(book.policy),
+            base_policy.policy_gate(loaded.policy),
             lambda path: path in pipeline_files or tests[POLICY_GATE](path),
             change,
             scope,
         )
-        found += [_with_new_policy(subject, change) for subject in own]
+        found += [_with_new_policy(target, change) for target in own]
     for gate in gates:
         if gate.paths:
             found += _of_paths(gate, tests[gate.name], change, scope)
         elif gate.inputs and (scope.only or scope.commands):
             found.append(_of_inputs(gate, change, scope))
-    found = [subject._replace(enforced=False) if subject.gate in implied else subject for subject in found]
-    if any(subject.enforced for subject in found) and _brings_only_answers(change, scope):
-        found = [subject._replace(enforced=subject.enforced and subject.gate.deny) for subject in found]
+    found = [target._replace(enforced=False) if target.gate in implied else target for target in found]
+    if any(target.enforced for target in found) and _brings_only_answers(change, scope):
+        found = [target._replace(enforced=target.enforced and target.gate.deny) for target in found]
     return _with_authors(found, change)
 
 
@@ -94,11 +94,11 @@ def of_reviewers(rules: Policy, checks: Sequence[str], change: Change, scope: Sc
     return _with_authors(found, change) if found else []
 
 
-def chosen(book: LoadedPolicy, names: Sequence[str]) -> list[Gate]:
-    gates = {name.lower(): gate for name, gate in book.policy.gates.items()}
-    gates.update((gate.name, gate) for gate in base_policy.built_in_gates(book.policy))
+def chosen(loaded: LoadedPolicy, names: Sequence[str]) -> list[Gate]:
+    gates = {name.lower(): gate for name, gate in loaded.policy.gates.items()}
+    gates.update((gate.name, gate) for gate in base_policy.built_in_gates(loaded.policy))
     for name in names:
-        if not book.source:
+        if not loaded.source:
             raise Problem(f"There is no gate `{name}`, as there is no policy.", (), f"Define it in {policy.PATH}.")
         if name.lower() not in gates:
             where = "Gates are read from the base's policy: a new one counts once it is merged."
@@ -119,47 +119,47 @@ def _of_paths(gate: Gate, test: Callable[[str], bool], change: Change, scope: Sc
     files = ids.describe(_covering(test, change.files))
     uncovered = [file.path for file in _covering(test, change.uncovered)]
     enforced = gate.deny or scope.stage is None or STAGES.index(scope.stage) >= STAGES.index(gate.at)
-    subject = GateTarget(gate, statement.CHANGE, ids.of_files(statement.CHANGE, files), files, enforced)
+    target = GateTarget(gate, statement.CHANGE, ids.of_files(statement.CHANGE, files), files, enforced)
     if gate.deny:
-        return _denied(subject, test, uncovered, change, scope)
+        return _denied(target, test, uncovered, change, scope)
     if uncovered and change.base:
         step = f"Merge the base first: git merge {change.base.ref}"
         reason = "merging would change gated files that the change id does not cover; merge the base first"
-        return [subject._replace(blocker=Finding(STALE, reason, uncovered, step))]
+        return [target._replace(blocker=Finding(STALE, reason, uncovered, step))]
     # Removing a test that only the person has leaves no difference from the base.
     covers_protected = gate.checks and any(map(test, scope.protected or ()))
-    return [subject] if files or covers_protected else []
+    return [target] if files or covers_protected else []
 
 
 def _denied(
-    subject: GateTarget, test: Callable[[str], bool], uncovered: Sequence[str], change: Change, scope: Scope
+    target: GateTarget, test: Callable[[str], bool], uncovered: Sequence[str], change: Change, scope: Scope
 ) -> list[GateTarget]:
     touching = {
         commit.oid: paths
         for commit in change.commits
         if (paths := [path for path in commit.touched if test(path) and not policy.is_evidence(path)])
     }
-    paths = sorted({*subject.files, *uncovered, *(path for paths in touching.values() for path in paths)})
+    paths = sorted({*target.files, *uncovered, *(path for paths in touching.values() for path in paths)})
     if not paths:
         return []
     reason = "no commit may touch these files, and no approval can allow it"
-    step = _taking_out(subject, scope)
+    step = _taking_out(target, scope)
     if touching:
         oldest = list(touching)[-1][:12]
         reason += f"; commit {oldest} does"
         since = "--root" if change.start == trees.empty_tree(change.repo.object_format) else change.start[:12]
         step = f"Rewrite the commits without them (git rebase -i {since}): removing them in a later one is not enough."
     # git does not tell a hook of `--amend`, and the commit that takes the file out again must not be refused.
-    enforced = scope.stage != COMMIT or bool(subject.files or uncovered)
-    return [subject._replace(blocker=Finding(DENIED, reason, paths, step), enforced=enforced)]
+    enforced = scope.stage != COMMIT or bool(target.files or uncovered)
+    return [target._replace(blocker=Finding(DENIED, reason, paths, step), enforced=enforced)]
 
 
-def _taking_out(subject: GateTarget, scope: Scope) -> str:
+def _taking_out(target: GateTarget, scope: Scope) -> str:
     """For denied files that are in no commit yet. `git restore --staged` would fail before the first one."""
-    new = [path for path, text in subject.files.items() if not ids.changed(path, text).old]
-    old = [path for path in subject.files if path not in new]
+    new = [path for path, text in target.files.items() if not ids.changed(path, text).old]
+    old = [path for path in target.files if path not in new]
     if scope.index_file:
-        return f"Unstage them, and list any new one in .gitignore: {_on_files('git reset -q', subject.files)}"
+        return f"Unstage them, and list any new one in .gitignore: {_on_files('git reset -q', target.files)}"
     steps = [f"List the new files in .gitignore, and unstage them: {_on_files('git reset -q', new)}"] if new else []
     steps += [f"Set the edits aside: {_on_files('git stash push', old)}"] if old else []
     return "\n".join(steps) or "Merge the base first, and leave these files as it has them."
@@ -171,14 +171,14 @@ def _on_files(command: str, paths: Iterable[str]) -> str:
     return f"{command} -- {shlex.join(named[:_MAX_NAMED])}"
 
 
-def _with_new_policy(subject: GateTarget, change: Change) -> GateTarget:
+def _with_new_policy(target: GateTarget, change: Change) -> GateTarget:
     """Once on the base, a policy that cannot be read would stop every later change, and its own repair."""
-    if policy.PATH in subject.files and not subject.blocker:
+    if policy.PATH in target.files and not target.blocker:
         try:
             base_policy.of_change(change)
         except Problem as problem:
-            return subject._replace(blocker=Finding(INVALID, problem.headline, [policy.PATH], problem.next_step))
-    return subject
+            return target._replace(blocker=Finding(INVALID, problem.headline, [policy.PATH], problem.next_step))
+    return target
 
 
 def _of_inputs(gate: Gate, change: Change, scope: Scope) -> GateTarget:
@@ -190,12 +190,12 @@ def _of_inputs(gate: Gate, change: Change, scope: Scope) -> GateTarget:
     files, step = {}, f"Put that right, or correct `inputs` in {policy.PATH}."
     try:
         files = content.describe(change.repo.root, gate.inputs)
-        fault = "none of its inputs exists" if set(files.values()) <= {ids.ABSENT} else ""
+        reason = "none of its inputs exists" if set(files.values()) <= {ids.ABSENT} else ""
     except (OSError, Problem) as error:
         problem = as_problem(error)
-        fault = f"its inputs cannot be read: {' '.join([problem.headline, *problem.facts])}"
-    subject = GateTarget(gate, statement.CONTENT, ids.of_files(statement.CONTENT, files), files, bool(scope.only))
-    return subject._replace(blocker=Finding(INVALID, fault, list(files), step) if fault else None)
+        reason = f"its inputs cannot be read: {' '.join([problem.headline, *problem.facts])}"
+    target = GateTarget(gate, statement.CONTENT, ids.of_files(statement.CONTENT, files), files, bool(scope.only))
+    return target._replace(blocker=Finding(INVALID, reason, list(files), step) if reason else None)
 
 
 def _brings_only_answers(change: Change, scope: Scope) -> bool:
@@ -208,7 +208,7 @@ def _brings_only_answers(change: Change, scope: Scope) -> bool:
     return same_work and evidence.in_tree(change.repo, previous).entries != change.folder.entries
 
 
-def _with_authors(subjects: Sequence[GateTarget], change: Change) -> list[GateTarget]:
+def _with_authors(gate_targets: Sequence[GateTarget], change: Change) -> list[GateTarget]:
     """Committing an approval, or a clean merge, does not make someone an author."""
     authors = {
         author
@@ -217,6 +217,6 @@ def _with_authors(subjects: Sequence[GateTarget], change: Change) -> list[GateTa
         for author in (commit.author, *(name.strip() for name in _CO_AUTHOR.findall(commit.message)))
     }
     return [
-        subject._replace(authors=sorted({*authors, *filter(None, map(change.uncommitted.get, subject.files))}))
-        for subject in subjects
+        target._replace(authors=sorted({*authors, *filter(None, map(change.uncommitted.get, target.files))}))
+        for target in gate_targets
     ]

@@ -42,18 +42,18 @@ class BuiltInApprovals(NamedTuple):
 
 
 def judge(
-    subject: GateTarget, facts: Facts, supplied: ExternalInputs, approvals: Sequence[Answer], agreed: BuiltInApprovals
+    target: GateTarget, facts: Facts, inputs: ExternalInputs, approvals: Sequence[Answer], agreed: BuiltInApprovals
 ) -> list[CheckResult]:
     """Return each check's result in the gate's order. Those after the first that does not pass are not `reached`."""
     found: list[CheckResult] = []
-    for name in subject.gate.checks:
+    for name in target.gate.checks:
         check = facts.rules.checks[name]
-        result = _by_verdict(check, subject, facts, supplied, agreed)
+        result = _by_verdict(check, target, facts, inputs, agreed)
         if result.finding.status == OPEN:
             result = _by_earlier_tests(result, facts, agreed)
         if result.finding.status != OPEN:
             excused = _dropped(result, facts, agreed) or _waived(result, check, facts)
-            result = excused or _stood_in(result, supplied, approvals) or result
+            result = excused or _stood_in(result, inputs, approvals) or result
         # A question about the tests must not keep a later check from running: the person wants to see its result.
         reached = all(earlier.finding.status in (OPEN, WEAKENED) for earlier in found)
         found.append(result._replace(reached=reached, needs_run=result.needs_run and result.finding.status != OPEN))
@@ -62,18 +62,20 @@ def judge(
 
 def lacks_only_runs(gate: GateResult, facts: Facts) -> bool:
     """Whether running test commands that have not failed on this content is all that a shut gate needs."""
-    shut = [check for check in gate.checks if check.finding.status != OPEN]
-    can_run = all(check.needs_run and RunMethod.of(facts.checks[check.name].to_run).is_test_command for check in shut)
-    return bool(shut) and can_run and gate.approval.status == OPEN
+    closed = [check for check in gate.checks if check.finding.status != OPEN]
+    can_run = all(check.needs_run and RunMethod.of(facts.checks[check.name].to_run).is_test_command for check in closed)
+    return bool(closed) and can_run and gate.approval.status == OPEN
 
 
 def _by_verdict(
-    check: Check, subject: GateTarget, facts: Facts, supplied: ExternalInputs, agreed: BuiltInApprovals
+    check: Check, target: GateTarget, facts: Facts, inputs: ExternalInputs, agreed: BuiltInApprovals
 ) -> CheckResult:
     known, tree_id, step = facts.checks[check.name], facts.change.tree_id, _next_step(check.name, facts)
-    files = [one for one in facts.evidence.held if one.statement[:3] == (statement.VERDICT, check.name, tree_id)]
-    signed = [_signed(one, subject, facts) for one in files]
-    ran = [result for result in supplied.results if (result.name, result.tree_id) == (check.name, tree_id)]
+    files = [
+        one for one in facts.evidence.signed_files if one.statement[:3] == (statement.VERDICT, check.name, tree_id)
+    ]
+    signed = [_signed(one, target, facts) for one in files]
+    ran = [result for result in inputs.results if (result.name, result.tree_id) == (check.name, tree_id)]
     offers = [_offer(ran[-1], values.SUPPLIED)] if ran else [one for one in signed if one.verdict]
     if known.recorded and not ran:
         offers.append(_offer(known.recorded, values.RECORDED)._replace(flags=(values.FLAKY,) if known.flaky else ()))
@@ -81,7 +83,7 @@ def _by_verdict(
     if fails:
         return _failed_by_reviewer(max(fails, key=_lateness), agreed.overrulings[check.name], step)
     if offers:
-        return _weighed(max(offers, key=_lateness), check, facts, agreed)
+        return _validated(max(offers, key=_lateness), check, facts, agreed)
     if signed:
         return signed[0]._replace(finding=signed[0].finding._replace(next_step=step), needs_run=True)
     if known.stale is not None:
@@ -117,14 +119,14 @@ def _lateness(offer: CheckResult) -> tuple[str, bool]:
     return offer.verdict.time or "~", offer.verdict.outcome != PASS
 
 
-def _signed(one: EvidenceFile, subject: GateTarget, facts: Facts) -> CheckResult:
-    def refused(fault: str, flags: tuple[str, ...] = ()) -> CheckResult:
-        finding = Finding(INVALID, f"{one.path} counts for nothing: {fault}", [one.path])
+def _signed(one: EvidenceFile, target: GateTarget, facts: Facts) -> CheckResult:
+    def refused(error: str, flags: tuple[str, ...] = ()) -> CheckResult:
+        finding = Finding(INVALID, f"{one.path} counts for nothing: {error}", [one.path])
         return CheckResult(one.statement.name, finding, flags=flags)
 
     agent = signers.owner(facts.rules.agents, one.signed.signature.key)
-    if one.fault or not agent:
-        return refused(one.fault or "a verdict must be signed by a key listed under `agents`")
+    if one.error or not agent:
+        return refused(one.error or "a verdict must be signed by a key listed under `agents`")
     try:
         verdict = Result.from_json(one.statement.details)
     except (KeyError, TypeError):
@@ -135,13 +137,13 @@ def _signed(one: EvidenceFile, subject: GateTarget, facts: Facts) -> CheckResult
         one.statement.answer,
     ):
         return refused("it contradicts itself")
-    own = (values.SELF_APPROVED,) if signers.took_part(agent, subject.authors) else ()
-    if own and subject.gate.independent and verdict.outcome == PASS:
-        return refused(f"{subject.gate.name} needs an independent checker, and {agent.name} is an author", own)
+    own = (values.SELF_APPROVED,) if signers.took_part(agent, target.authors) else ()
+    if own and target.gate.independent and verdict.outcome == PASS:
+        return refused(f"{target.gate.name} needs an independent checker, and {agent.name} is an author", own)
     return _offer(verdict, values.SIGNED, agent.name)._replace(flags=own)
 
 
-def _weighed(offer: CheckResult, check: Check, facts: Facts, agreed: BuiltInApprovals) -> CheckResult:
+def _validated(offer: CheckResult, check: Check, facts: Facts, agreed: BuiltInApprovals) -> CheckResult:
     result, known, step = offer.verdict, facts.checks[check.name], _next_step(check.name, facts)
     assert result
     objection = results.objection(result, check, known.criteria)
@@ -210,10 +212,10 @@ def _waived(result: CheckResult, check: Check, facts: Facts) -> CheckResult | No
     return result._replace(finding=finding, how=values.WAIVED, by="", waiver=reason, flags=(values.WAIVED,))
 
 
-def _stood_in(result: CheckResult, supplied: ExternalInputs, approvals: Sequence[Answer]) -> CheckResult | None:
+def _stood_in(result: CheckResult, inputs: ExternalInputs, approvals: Sequence[Answer]) -> CheckResult | None:
     """Only for a check that gave no verdict: an approval never overrules one."""
     people = " and ".join(yes.by for yes in approvals if yes.how != values.AUTOMATIC)
-    if result.name not in supplied.cannot_run or result.verdict or not people:
+    if result.name not in inputs.cannot_run or result.verdict or not people:
         return None
     finding = Finding(OPEN, f"{result.name} could not run here, and the approval of {people} stands in for it")
     return result._replace(finding=finding, how=values.STOOD_IN, by=people, flags=(values.STOOD_IN,))

@@ -45,10 +45,10 @@ _SETTINGS = (
 class GitError(Problem):
     """git failed, or did not answer in time. Whatever was being judged stays unchecked."""
 
-    def __init__(self, headline: str, said: str = "") -> None:
-        facts = [line.strip() for line in said.splitlines() if line.strip()]
+    def __init__(self, headline: str, stderr: str = "") -> None:
+        facts = [line.strip() for line in stderr.splitlines() if line.strip()]
         super().__init__(headline, facts[:10], "Put that right, then try again.", UNCHECKED)
-        self.said = said
+        self.stderr = stderr
 
 
 def outside_environment() -> dict[str, str]:

@@ -46,7 +46,7 @@ class QuickHistory:
         try:
             git.output(self._deadline)
         except GitError as error:
-            if "bad object" not in error.said:
+            if "bad object" not in error.stderr:
                 raise
             return False
         return True

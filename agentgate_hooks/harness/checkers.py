@@ -31,7 +31,7 @@ _CLOCK_SLACK = 0.02
 class _Work(NamedTuple):
     """What a checker did, as its stop event and the logged calls show it."""
 
-    said: verdict.Verdict
+    given: verdict.Verdict
     """On the criteria of all its checks."""
     calls: list[dict[str, Any]]
     """Everyone's since its start; `own` marks the checker's."""
@@ -82,9 +82,11 @@ def _begin(hook: Hook, checks: list[Check]) -> dict[str, object]:
     tokens, failures, wanted = {}, {}, {}
     for check in checks:
         try:
-            terms = spec.resolve(hook.project, hook.rules, check.name, by=methods.SUBAGENT.name, checker=_name(check))
-            tokens[check.name] = session.begin(find(hook.project.root), hook.project, terms, held=False).save()
-            wanted.update(dict.fromkeys(terms.criteria))
+            check_spec = spec.resolve(
+                hook.project, hook.rules, check.name, by=methods.SUBAGENT.name, checker=_name(check)
+            )
+            tokens[check.name] = session.begin(find(hook.project.root), hook.project, check_spec, stays=False).save()
+            wanted.update(dict.fromkeys(check_spec.criteria))
         except (messages.Problem, OSError) as error:
             problem = messages.as_problem(error)
             failures[check.name] = " ".join([problem.headline, *problem.facts, problem.next_step])
@@ -106,8 +108,8 @@ def compare(hook: Hook, subagent: Subagent) -> None:
 
 def keep_answer(subagent: Subagent, answer: str) -> None:
     """Keep an answer that was handed back. It is read before secrets are removed, as that could remove a fail."""
-    said = reviews.read(answer, subagent.about["criteria"])
-    kept = Result("", said.outcome, said.reason, None, RunMethod(""), "", said.criteria, findings=said.findings)
+    given = reviews.read(answer, subagent.about["criteria"])
+    kept = Result("", given.outcome, given.reason, None, RunMethod(""), "", given.criteria, findings=given.findings)
     state.write(subagent.file(subagents.HANDED_BACK), json.dumps(kept.redacted().to_json()).encode())
 
 
@@ -149,25 +151,25 @@ def _answer_of(hook: Hook, subagent: Subagent) -> verdict.Verdict:
     answer, cut_short = hook.adapter.subagent_result(hook.event)
     if cut_short:
         return verdict.unchecked(f"the checker did not finish ({cut_short})")
-    said, handed_back = (
+    given, handed_back = (
         reviews.read(answer, subagent.about["criteria"]),
         state.read(subagent.file(subagents.HANDED_BACK)),
     )
     if handed_back is None:
-        return said
+        return given
     kept = Result.from_json(json.loads(handed_back))
     # The closing remark matters only if it takes the answer back.
-    if said.outcome == verdict.FAIL and kept.outcome != verdict.FAIL:
-        return said
+    if given.outcome == verdict.FAIL and kept.outcome != verdict.FAIL:
+        return given
     return verdict.Verdict(kept.outcome, kept.reason, kept.criteria, findings=kept.findings)
 
 
-def _for_one_check(said: verdict.Verdict, asked: list[str], own: Sequence[str]) -> verdict.Verdict:
+def _for_one_check(given: verdict.Verdict, asked: list[str], own: Sequence[str]) -> verdict.Verdict:
     """Return the verdict with the answers to one check's criteria, where the brief listed those of several."""
-    if asked == list(own) or not said.criteria:
-        return said
-    answers = [said.criteria[asked.index(text)] for text in own]
-    return said._replace(criteria=[one._replace(number=at, text=own[at - 1]) for at, one in enumerate(answers, 1)])
+    if asked == list(own) or not given.criteria:
+        return given
+    answers = [given.criteria[asked.index(text)] for text in own]
+    return given._replace(criteria=[one._replace(number=at, text=own[at - 1]) for at, one in enumerate(answers, 1)])
 
 
 def _only_other_session(calls: list[dict[str, Any]]) -> str | None:
@@ -182,10 +184,10 @@ def _result(hook: Hook, subagent: Subagent, check: Check, earlier: Result | None
     try:
         if check.name not in subagent.tokens:
             raise messages.Problem(subagent.about["failures"].get(check.name, "the check was added after it began"))
-        begun = session.resume(_project(hook, subagent), subagent.tokens[check.name], once=False)
-        begun.pause()
-        said = _for_one_check(work.said, subagent.about["criteria"], begun.terms.criteria)
-        return session.end(begun, said, work.seen, _suspects(subagent.root, work.calls), unless=earlier)
+        check_session = session.resume(_project(hook, subagent), subagent.tokens[check.name], once=False)
+        check_session.pause()
+        given = _for_one_check(work.given, subagent.about["criteria"], check_session.check_spec.criteria)
+        return session.end(check_session, given, work.seen, _suspects(subagent.root, work.calls), unless=earlier)
     except messages.Problem as problem:
         way = RunMethod.of(check, methods.SUBAGENT.name, _name(check))
         result = Result(check.name, verdict.UNCHECKED, problem.headline, None, way, record.timestamp())

@@ -79,13 +79,13 @@ def start(hook: Hook, name: str) -> Reply:
 def stop(hook: Hook, name: str) -> Reply:
     known = subagents.load(subagents.folder_of(hook))
     name = name or (known.name if known else "")
-    begun = known.tokens if known else {}
-    if not begun and not _is_tracked(hook, name):
+    check_session = known.tokens if known else {}
+    if not check_session and not _is_tracked(hook, name):
         return Reply()
     from agentgate_hooks.harness import checkers
 
     # A checker that takes its own check out of the policy is still judged.
-    checks = {check_name: Check(name=check_name, subagent=name) for check_name in begun}
+    checks = {check_name: Check(name=check_name, subagent=name) for check_name in check_session}
     checks.update((check.name, check) for check in _checks_of(hook, name))
     try:
         return Reply(replacement=checkers.describe_discarded(checkers.stop(hook, list(checks.values()))))

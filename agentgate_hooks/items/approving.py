@@ -39,7 +39,7 @@ def act_on_rejections(job: Job, gates: Sequence[GateResult], *, of_plan: bool = 
 
 
 def _act_on(job: Job, gate: GateResult, no: Answer, mark: str, of_plan: bool) -> None:
-    item, by, said = job.item, Actor(no.by, "person") if no.by else POLICY, f"{gate.name}: {answers.no_line(no)}"
+    item, by, said = job.item, Actor(no.by, "person") if no.by else POLICY, f"{gate.name}: {answers.rejection_line(no)}"
     about: dict[str, Any] = {"gate": gate.name, "id": gate.id}
     is_new = mark not in item.heard
     heard = [*item.heard, mark] if is_new else item.heard
@@ -75,7 +75,7 @@ def ensure_approved(job: Job, facts: Facts, gates: Sequence[GateResult]) -> bool
             step = f"In {job.work.root}: {gate.approval.next_step}"
             job.hand_over(f"{gate.name} {error}", step, gate=gate.name, id=gate.id)
             return False
-    targets = [target for gate in missing if (target := facts.subject(gate.name))]
+    targets = [target for gate in missing if (target := facts.target(gate.name))]
     summary = f"Item {job.item.number}: {job.item.text}\n\n{numbered(job.item.criteria or ())}".strip()
     details = {
         "commits_answer": True,
@@ -101,7 +101,7 @@ def ensure_approved(job: Job, facts: Facts, gates: Sequence[GateResult]) -> bool
 
 
 def _why_unanswerable(job: Job, facts: Facts, gate: GateResult) -> str:
-    target = facts.subject(gate.name)
+    target = facts.target(gate.name)
     if not target or not approval_requests.is_answerable(target, gate):
         return f"cannot be approved: {gate.approval.reason}"
     if job.unattended:  # only `test-changes` stays shut then, and waiting would hold up the queue

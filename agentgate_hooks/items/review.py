@@ -72,7 +72,7 @@ def _is_approved(job: Job, facts: Facts, report: Report) -> bool:
 
 
 def _is_blocked(facts: Facts, gate: GateResult) -> bool:
-    target = facts.subject(gate.name)
+    target = facts.target(gate.name)
     return gate.name == evaluate.EVIDENCE_GATE or bool(target and target.blocker)
 
 

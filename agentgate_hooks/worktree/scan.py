@@ -58,7 +58,7 @@ class Scanner:
         self._copies = 0
         self._project = project
 
-    def survey(self, place: Repo | Location, prefix: str = "") -> Scan:
+    def scan(self, place: Repo | Location, prefix: str = "") -> Scan:
         if isinstance(place, Repo):
             return self._repository(place, prefix)
         found = Disk(place.root).walk()
@@ -73,13 +73,13 @@ class Scanner:
     def _nested(self, root: str, prefix: str, path: str) -> Scan:
         folder = os.path.join(root, path)
         found = find(folder) if os.path.exists(os.path.join(folder, ".git")) else None
-        return self.survey(found if found and found.root == folder else Location(folder), f"{prefix}{path}/")
+        return self.scan(found if found and found.root == folder else Location(folder), f"{prefix}{path}/")
 
     def of_status(self, status_scan: StatusScan) -> Scan:
         """Enough for a tree id: `nested` may lack the submodules that are at the commit which the index names."""
         seen = status_scan.read()
         if not status_scan.is_consistent():
-            return self.survey(status_scan.index.repo)
+            return self.scan(status_scan.index.repo)
         return self._with_nested("", status_scan.index, seen)
 
     def _repository(self, repo: Repo, prefix: str) -> Scan:
@@ -188,27 +188,27 @@ class OverLimit(messages.Problem):
     pass
 
 
-def check_limit(survey: Scan) -> None:
+def check_limit(scanned: Scan) -> None:
     """Raise OverLimit, naming the largest folders, if there is too much untracked work to keep a copy of."""
-    paths = [part.prefix + path for part in survey.parts() for path in part.untracked]
+    paths = [part.prefix + path for part in scanned.parts() for path in part.untracked]
     if len(paths) > MAX_FILES:
         weights = dict.fromkeys(paths, 1)
         excess = f"more than {MAX_FILES:,} untracked files"
     else:
-        disk = Disk(survey.root)
+        disk = Disk(scanned.root)
         weights = {path: status.st_size for path in paths if (status := disk.status(path))}
         if sum(weights.values()) <= MAX_BYTES:
             return
         excess = f"more than {MAX_BYTES >> 20} MB of untracked files"
     totals: Counter[str] = Counter()
-    tracked = survey.frozen.listing().folders() if survey.frozen else set()
+    tracked = scanned.frozen.listing().folders() if scanned.frozen else set()
     for path, weight in weights.items():
         totals[_outermost_untracked(path, tracked)] += weight
     facts = [
         f"{name}: {messages.count(total, 'file') if len(paths) > MAX_FILES else f'{total / 2**20:,.1f} MB'}"
         for name, total in totals.most_common(5)
     ]
-    way_out = "Add what is not work to .gitignore" if survey.frozen else "Run `git init` and ignore what is not work"
+    way_out = "Add what is not work to .gitignore" if scanned.frozen else "Run `git init` and ignore what is not work"
     raise OverLimit(
         f"The project has {excess}, so no fingerprint was taken.",
         facts,

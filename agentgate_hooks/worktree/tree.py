@@ -70,20 +70,20 @@ def batched(place: Repo | Location, project: state.State) -> Iterator[Repo | Loc
 def fingerprint(place: Repo | Location, project: state.State) -> str:
     """The tree id that a check would have if it began now."""
     with scratch_folder(project) as scratch, batched(place, project) as place:
-        survey = Scanner(project, scratch).survey(place)
-        check_limit(survey)
-        return identify(survey, project, scratch)[0]
+        scanned = Scanner(project, scratch).scan(place)
+        check_limit(scanned)
+        return identify(scanned, project, scratch)[0]
 
 
 def is_checked_out(repo: Repo, project: state.State, tree: str) -> bool:
     """Return whether the working tree holds exactly this tree, inside its submodules too."""
     with scratch_folder(project) as scratch, batched(repo, project) as place:
-        survey = Scanner(project, scratch).survey(place)
+        scanned = Scanner(project, scratch).scan(place)
         try:
-            check_limit(survey)
+            check_limit(scanned)
         except OverLimit:
             return False
-        return identify(survey, project, scratch) == (tree, [])
+        return identify(scanned, project, scratch) == (tree, [])
 
 
 def start_scan(repo: Repo) -> StatusScan:
@@ -100,17 +100,17 @@ def working_tree(
     reader, head_tree = private(repo, project), status_scan.head.tree
     committed = _edited(repo, project, head_tree, {})  # while git scans
     with scratch_folder(project) as scratch:
-        survey = Scanner(project, scratch).of_status(status_scan)
+        scanned = Scanner(project, scratch).of_status(status_scan)
         if not unlimited:
-            check_limit(survey)
-        if survey.head_tree != head_tree:
-            committed = _edited(repo, project, survey.head_tree, {})
+            check_limit(scanned)
+        if scanned.head_tree != head_tree:
+            committed = _edited(repo, project, scanned.head_tree, {})
         edited, changes = committed, {}
-        if paths := [*survey.staged, *survey.maybe_modified, *survey.untracked, *survey.nested]:
+        if paths := [*scanned.staged, *scanned.maybe_modified, *scanned.untracked, *scanned.nested]:
             stored = in_background(tree_builder.folders_above, reader, committed.oid, [*paths, f"{policy.EVIDENCE}/"])
-            changes = _changes(survey, project, scratch, blobs=True)
+            changes = _changes(scanned, project, scratch, blobs=True)
             edited = _edited(repo, project, committed.oid, changes, stored())
-    since = {survey.head: edited.changed} if survey.head and edited.changed is not None else {}
+    since = {scanned.head: edited.changed} if scanned.head and edited.changed is not None else {}
     evidence = {path: entry for path, entry in committed.left_out.items() if path not in changes}
     return WorkingTree(reader, edited.oid, since, evidence)
 
@@ -161,48 +161,48 @@ def _edited(
     return edited
 
 
-def identify(survey: Scan, project: state.State, scratch: str, *, blobs: bool = False) -> tuple[str, list[str]]:
+def identify(scanned: Scan, project: state.State, scratch: str, *, blobs: bool = False) -> tuple[str, list[str]]:
     """A survey's tree id, and the nested repositories whose files that id does not stand for."""
-    changes = _changes(survey, project, scratch, blobs)
-    dirty = [path for path, inner in survey.nested.items() if _is_dirty(inner, project, scratch)]
-    if survey.frozen:
-        return _edited(survey.frozen.repo, project, survey.head_tree, changes).oid, dirty
+    changes = _changes(scanned, project, scratch, blobs)
+    dirty = [path for path, inner in scanned.nested.items() if _is_dirty(inner, project, scratch)]
+    if scanned.frozen:
+        return _edited(scanned.frozen.repo, project, scanned.head_tree, changes).oid, dirty
     return tree_builder.edit(None, None, changes).oid, dirty
 
 
-def _is_dirty(survey: Scan, project: state.State, scratch: str) -> bool:
-    if survey.frozen is None or survey.head_tree is None:
-        return bool(survey.untracked or survey.staged or survey.nested)
-    if any(_is_dirty(inner, project, scratch) for inner in survey.nested.values()):
+def _is_dirty(scanned: Scan, project: state.State, scratch: str) -> bool:
+    if scanned.frozen is None or scanned.head_tree is None:
+        return bool(scanned.untracked or scanned.staged or scanned.nested)
+    if any(_is_dirty(inner, project, scratch) for inner in scanned.nested.values()):
         return True
-    changes = _changes(survey, project, scratch, blobs=False)
-    return bool(changes) and tree_builder.edit(survey.frozen.repo, survey.head_tree, changes).oid != survey.head_tree
+    changes = _changes(scanned, project, scratch, blobs=False)
+    return bool(changes) and tree_builder.edit(scanned.frozen.repo, scanned.head_tree, changes).oid != scanned.head_tree
 
 
-def _changes(survey: Scan, project: state.State, scratch: str, blobs: bool) -> dict[str, Entry | None]:
+def _changes(scanned: Scan, project: state.State, scratch: str, blobs: bool) -> dict[str, Entry | None]:
     """What `git add -A` would make differ from HEAD."""
-    look = disk.Disk(survey.root)
-    candidates = {**dict.fromkeys(survey.untracked), **survey.maybe_modified}
+    look = disk.Disk(scanned.root)
+    candidates = {**dict.fromkeys(scanned.untracked), **scanned.maybe_modified}
     present = {path: status for path in candidates if (status := look.status(path))}
     # git's SHA-1 looks for collisions as it goes, which makes it many times slower than hashlib's.
     large = {path: status for path, status in present.items() if status.st_size >= LARGE and not blobs}
-    raw = conversion.unconverted(survey.frozen, large) if survey.frozen else present
+    raw = conversion.unconverted(scanned.frozen, large) if scanned.frozen else present
     added = {
-        path: Entry(disk.mode(present[path]), look.oid(path, present[path], object_format(survey))) for path in raw
+        path: Entry(disk.mode(present[path]), look.oid(path, present[path], object_format(scanned))) for path in raw
     }
-    if survey.frozen:
-        repo = private(survey.frozen.repo, project) if blobs else survey.frozen.repo
+    if scanned.frozen:
+        repo = private(scanned.frozen.repo, project) if blobs else scanned.frozen.repo
         entries = {path: candidates[path] for path in present if path not in added}
         added.update(index.as_added(repo, os.path.join(scratch, "added"), entries, store=blobs))
-    changes = {**survey.staged, **dict.fromkeys(survey.maybe_modified), **added}
-    for path, inner in survey.nested.items():
-        entry = survey.maybe_modified.get(path)
-        if inner.head and len(inner.head) == len(trees.empty_tree(object_format(survey))):
+    changes = {**scanned.staged, **dict.fromkeys(scanned.maybe_modified), **added}
+    for path, inner in scanned.nested.items():
+        entry = scanned.maybe_modified.get(path)
+        if inner.head and len(inner.head) == len(trees.empty_tree(object_format(scanned))):
             changes[path] = Entry(trees.SUBMODULE, inner.head)
         elif entry and entry.mode == trees.SUBMODULE:  # not checked out
             changes[path] = entry
     return changes
 
 
-def object_format(survey: Scan) -> str:
-    return survey.frozen.repo.object_format if survey.frozen else "sha1"
+def object_format(scanned: Scan) -> str:
+    return scanned.frozen.repo.object_format if scanned.frozen else "sha1"

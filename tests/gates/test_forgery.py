@@ -19,7 +19,7 @@ TWO = "gates: {payments: {paths: [pay/], approvals: 2}}"
 def signed_by(repo, who, gate="payments", **fields):
     """Sign as `approve` would, without its refusals."""
     facts = collect.gather(repo.git, repo.state, Scope())
-    said = signing.compose(facts, facts.subject(gate), facts.rules.people["ana"], "approve")._replace(**fields)
+    said = signing.compose(facts, facts.target(gate), facts.rules.people["ana"], "approve")._replace(**fields)
     return repo.path / evidence.write(repo.state, str(repo.path), statement.sign(said, str(who.key)))
 
 

@@ -20,7 +20,7 @@ def in_ci(repo, **more):
 
 
 def review(facts, login="ANA-gh", **more):
-    return Review(login, "payments", facts.subject("payments").id, record.timestamp())._replace(**more)
+    return Review(login, "payments", facts.target("payments").id, record.timestamp())._replace(**more)
 
 
 def test_local_verdicts_and_automatic_approvals_do_not_count(shop):

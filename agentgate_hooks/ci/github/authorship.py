@@ -25,7 +25,7 @@ class Authorship(NamedTuple):
 
 def verify(origin: Origin, client: Client, facts: Facts, pull: PullRequest) -> Authorship:
     """Return what GitHub verifies. It is asked only where that matters: for `except_authors`, and for Dependabot."""
-    author, gates = pull.author.lower(), [subject.gate for subject in facts.subjects]
+    author, gates = pull.author.lower(), [gate_target.gate for gate_target in facts.gate_targets]
     is_excepted = any(author in map(str.lower, gate.except_authors) for gate in gates)
     if not is_excepted and not (author == DEPENDABOT and any(gate.checks for gate in gates)):
         return Authorship()

@@ -59,11 +59,11 @@ class ReviewReader:
         """With `until`, reviews given after that time are left out."""
         self.origin, self.client, self.facts, self.pull, self.until = origin, client, target.facts, pull, until
         # For any other gate a review decides nothing, so none is read.
-        self._subjects = [
-            one for one in self.facts.subjects if one.gate.approvals or (one.gate.checks and target.allows_stand_in)
+        self._gate_targets = [
+            one for one in self.facts.gate_targets if one.gate.approvals or (one.gate.checks and target.allows_stand_in)
         ]
         self._own_commits = {pull.head, *(commit.oid for commit in self.facts.change.commits)}
-        self._exact = {(pull.head, subject.gate.name) for subject in self._subjects}
+        self._exact = {(pull.head, gate_target.gate.name) for gate_target in self._gate_targets}
         """Each reviewed commit and gate for which the change id is the present one."""
         self._carried: set[tuple[str, str]] = set()
         """Those for which only the base's edits or a rebase lie between the two."""
@@ -71,7 +71,7 @@ class ReviewReader:
 
     def read(self) -> Reviews:
         is_first, self._is_first_reading = self._is_first_reading, False
-        if not any(map(self._takes_reviews, self._subjects)):
+        if not any(map(self._takes_reviews, self._gate_targets)):
             return Reviews()
         try:
             latest = self._latest()
@@ -93,35 +93,38 @@ class ReviewReader:
             ):
                 self._compare_with(commit)
         rewrites, found = _Rewrites(self.client, self.pull, self._force_push), []
-        for review, subject in product(counting, self._subjects):
-            answer, doubts = self._answer(review, subject, rewrites)
+        for review, gate_target in product(counting, self._gate_targets):
+            answer, doubts = self._answer(review, gate_target, rewrites)
             found.append(answer._replace(can_write=review.login in writers))
             advice += [f"The review by {review.login} does not count for {answer.gate}: {doubt}" for doubt in doubts]
         return Reviews(found, advice, memberships=memberships)
 
-    def _takes_reviews(self, subject: GateTarget) -> bool:
+    def _takes_reviews(self, gate_target: GateTarget) -> bool:
         people = self.facts.rules.people.values()
-        return not people or any(person.github for person in people) or bool(approvers.on_github(subject))
+        return not people or any(person.github for person in people) or bool(approvers.on_github(gate_target))
 
     def _needs_and_has_access(self, login: str) -> bool:
         """Write access matters only for an unlisted reviewer: as a code owner, or while nobody is listed."""
         rules = self.facts.rules
-        matters = rules.lists_nobody or any(subject.gate.asks_code_owners for subject in self._subjects)
+        matters = rules.lists_nobody or any(gate_target.gate.asks_code_owners for gate_target in self._gate_targets)
         return matters and not signers.with_login(rules.people, login) and self.client.can_write(login)
 
     def _memberships(self, reviews: Sequence[_Submitted]) -> tuple[Memberships, list[str]]:
         """Look up everyone who has answered, by a review or by a signed file."""
-        people, held = self.facts.rules.people, self.facts.evidence.held
-        signing = (signers.owner(people, one.signed.signature.key) for one in held if one.fault == "")
+        people, signed_files = self.facts.rules.people, self.facts.evidence.signed_files
+        signing = (signers.owner(people, one.signed.signature.key) for one in signed_files if one.error == "")
         logins = [*(review.login for review in reviews), *(one.github for one in signing if one and one.github)]
-        named = dict.fromkeys(team for subject in self._subjects for team in approvers.teams(subject))
+        named = dict.fromkeys(team for gate_target in self._gate_targets for team in approvers.teams(gate_target))
         return teams.memberships(self.client, named, logins)
 
     def _why_ignored(self, review: _Submitted, can_write: bool, memberships: Memberships) -> str:
         rules = self.facts.rules
-        if any(answers.reviewer(review.login, can_write, subject, rules, memberships) for subject in self._subjects):
+        if any(
+            answers.reviewer(review.login, can_write, gate_target, rules, memberships)
+            for gate_target in self._gate_targets
+        ):
             return "" if review.time or review.state == _CHANGES else "GitHub gives no time for it"
-        if any(map(approvers.on_github, self._subjects)):
+        if any(map(approvers.on_github, self._gate_targets)):
             return "they are not listed, a confirmed member of a named team, or a code owner with write access"
         return "the policy lists no such login" if rules.people else "they have no write access"
 
@@ -148,7 +151,9 @@ class ReviewReader:
     def _compare_with(self, commit: str) -> None:
         """Note the gates for which a reviewed commit shows the present change, exactly or but for the base's edits."""
         change, project, is_own = self.facts.change, State(self.origin.repo), commit in self._own_commits
-        carrying_gates = [subject.gate.name for subject in self._subjects if subject.gate.survives == CLEAN_REBASE]
+        carrying_gates = [
+            gate_target.gate.name for gate_target in self._gate_targets if gate_target.gate.survives == CLEAN_REBASE
+        ]
         if not is_own and not (carrying_gates and COMMIT_ID.fullmatch(commit)):
             return
         try:
@@ -159,36 +164,36 @@ class ReviewReader:
             if is_own:
                 raise
             return  # GitHub no longer has the commit, so the review is stale
-        for subject in self._subjects:
-            name = subject.gate.name
-            if not (earlier := reviewed.subject(name)):
+        for gate_target in self._gate_targets:
+            name = gate_target.gate.name
+            if not (earlier := reviewed.target(name)):
                 continue
-            if is_own and earlier.id == subject.id:
+            if is_own and earlier.id == gate_target.id:
                 self._exact.add((commit, name))
             elif name in carrying_gates and carrying.is_rebased(
-                project, change.repo, change.start, earlier.files, subject.files
+                project, change.repo, change.start, earlier.files, gate_target.files
             ):
                 self._carried.add((commit, name))
 
-    def _answer(self, review: _Submitted, subject: GateTarget, rewrites: _Rewrites) -> tuple[Review, list[str]]:
+    def _answer(self, review: _Submitted, gate_target: GateTarget, rewrites: _Rewrites) -> tuple[Review, list[str]]:
         """Return a review as an answer to one gate, and the reasons if it approves another change id."""
-        answer = Review(review.login, subject.gate.name, subject.id, review.time)
+        answer = Review(review.login, gate_target.gate.name, gate_target.id, review.time)
         if review.state == _CHANGES:
             note = review.body.strip().partition("\n")[0].strip()[:200]
             return answer._replace(answer=statement.CHANGES, note=note), []
         doubts = []
-        for doubt in self._doubts(review, subject, rewrites):
+        for doubt in self._doubts(review, gate_target, rewrites):
             if not doubt:
                 return answer._replace(carried=(review.commit, answer.gate) in self._carried), []
             doubts.append(doubt)
         return answer._replace(id="", note=doubts[0] if doubts else ""), doubts
 
-    def _doubts(self, review: _Submitted, subject: GateTarget, rewrites: _Rewrites) -> Iterator[str]:
+    def _doubts(self, review: _Submitted, gate_target: GateTarget, rewrites: _Rewrites) -> Iterator[str]:
         """For each thing that ties the review to this change id, yield what speaks against it, or an empty string."""
-        if (review.commit, subject.gate.name) in self._exact | self._carried:
+        if (review.commit, gate_target.gate.name) in self._exact | self._carried:
             replaced = "" if review.commit in self._own_commits else review.commit
             yield _doubt(lambda: rewrites.since(review.time, replaced), "{} came after it.")
-        if subject.id in review.body.lower():
+        if gate_target.id in review.body.lower():
             yield _doubt(lambda: self._other_editor(review), "it quotes the change id, but {} has edited it.")
 
     def _other_editor(self, review: _Submitted) -> str:

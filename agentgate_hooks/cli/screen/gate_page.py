@@ -159,7 +159,7 @@ def _answers(gate: GateResult, target: GateTarget, person: Signer) -> Iterator[F
     if gate.approvals:
         yield "So far", answers.line(gate.approvals), ""
     for no in gate.rejections:
-        yield "So far", answers.no_line(no), "warning"
+        yield "So far", answers.rejection_line(no), "warning"
     if person == signers.ANYONE:
         yield "Flag", "the policy lists nobody, so your answer is not signed", ""
     elif signers.took_part(person, target.authors):

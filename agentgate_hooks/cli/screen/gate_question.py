@@ -50,7 +50,7 @@ class _Asking(NamedTuple):
         """Return the gate as it stands now, or None if it does not apply."""
         destination = destinations.find(self.repo, self.scope, self.options.push_to)
         facts, report = destination.preview(self.project)
-        target, gate = facts.subject(self.scope.only[0]), report.gate(self.scope.only[0])
+        target, gate = facts.target(self.scope.only[0]), report.gate(self.scope.only[0])
         return _GateView(facts, target, gate, destination) if target and gate else None
 
 
@@ -59,7 +59,7 @@ def of_request(project: State, request: Request, options: Options) -> Question |
     repo = git.require(project.root)
     scope = approval_requests.scope_of(repo, request)
     facts, report = approval_requests.preview(repo, project, request)
-    target, gate = facts.subject(request.subject), report.gate(request.subject)
+    target, gate = facts.target(request.subject), report.gate(request.subject)
     if approval_requests.settle(Inbox(project), request, target, gate) or not (target and gate):
         return None
     return of_gate(repo, project, scope, options) if can_answer(facts, target, gate, options) else None
@@ -222,7 +222,7 @@ def _settle_request(asking: _Asking, gate: str) -> None:
     box = Inbox(asking.project)
     if (request := box.latest(approval_requests.KIND, gate)) and request.status == inbox.WAITING:
         facts, report = approval_requests.preview(asking.repo, asking.project, request)
-        approval_requests.settle(box, request, facts.subject(gate), report.gate(gate))
+        approval_requests.settle(box, request, facts.target(gate), report.gate(gate))
 
 
 def _report_approval(asking: _Asking, signed_id: str) -> None:

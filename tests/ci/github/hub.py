@@ -35,7 +35,7 @@ def approve_unsigned(hub, gate):
     """Commit the yes that a person without a key gives."""
     repo, project = hub.dev.git, hub.dev.state
     facts, _ = local.preview(repo, project, Scope())
-    answer = signing.compose(facts, facts.subject(gate), signers.ANYONE, statement.APPROVE)
+    answer = signing.compose(facts, facts.target(gate), signers.ANYONE, statement.APPROVE)
     evidence.write(project, repo.root, statement.sign(answer, None))
     return hub.commit()
 
