@@ -46,9 +46,13 @@ turn() {
 }
 """
 
-# The stop hook runs the suites of the packages that the turn touched, which is the least that it could run.
+# The agent and then the stop hook run only the suites of the packages that the turn touched. No hook runs at a push.
 WITH_PRE_COMMIT = """
-turn() { for file; do echo more >> "$file"; done; pre-commit run --files "$@"; }
+turn() {
+  for file; do echo more >> "$file"; done
+  for file; do case $file in */code) sh "${file%/code}/suite" ;; esac; done
+  pre-commit run --files "$@"
+}
 """
 
 
@@ -68,13 +72,12 @@ def _agentgate_side():
 
 
 def _pre_commit_side():
-    """The hooks hold at the push too, as the gates do: a rebase or a merge brings content that no commit hook saw."""
     common = {"language": "system", "pass_filenames": False}
     hooks = [
         {"id": name, "name": name, "entry": f"sh {name}/suite", "files": f"^{name}/", **common} for name in PACKAGES
     ]
     files = {".pre-commit-config.yaml": {"repos": [{"repo": "local", "hooks": hooks}]}}
-    return "pre-commit", files, "pre-commit install -t pre-commit -t pre-push", WITH_PRE_COMMIT
+    return "pre-commit", files, "pre-commit install", WITH_PRE_COMMIT
 
 
 def _day(bench, name, files, install, functions):

@@ -11,7 +11,6 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from agentgate_hooks import __version__, fast_stdlib, policy, sessions, state
-from agentgate_hooks.approvals import consent
 from agentgate_hooks.git import unfinished
 from agentgate_hooks.git.background import in_background
 from agentgate_hooks.git.base import find_base
@@ -42,7 +41,7 @@ def recall() -> str | None:
     try:
         project = state.State(locate("."))
         data = state.read(path := project.writable().local(_FILE))
-        if not data or consent.is_ci() or sessions.turn_under_way(project):
+        if not data or sessions.turn_under_way(project):
             return None
         memo = fast_stdlib.loads(data.decode())
         if _holds(require(), project, memo["basis"], memo["keys"], memo["entries"]):
@@ -58,12 +57,15 @@ def _holds(repo: Repo, project: state.State, basis: list[object], keys: Sequence
     from agentgate_hooks.git.status import StatusScan
 
     scan, base = StatusScan(Index.of(repo)).start(), in_background(find_base, repo)
+    # These load while git scans.
+    from agentgate_hooks.approvals import consent
     from agentgate_hooks.worktree import tree
 
+    same_record = in_background(lambda: last_entries(project, keys) == entries)
     with tree.private(repo, project).batched() as batched:
         now = [tree.working_tree(batched, project, status_scan=scan).tree_id, [batched.commit("HEAD")]]
     is_same = [*now, list(base() or ())] == basis and not unfinished.operation(repo)
-    return is_same and last_entries(project, keys) == entries
+    return is_same and same_record() and not consent.is_ci()
 
 
 def last_entries(project: state.State, keys: Sequence[str]) -> str:
