@@ -179,8 +179,12 @@ class Journal:
         return store.holder(locations.CHECKPOINTS, self.name)
 
     def latest(self) -> Checkpoint:
-        """Return the latest checkpoint, or an empty one. Only a sandboxed process goes by what a sandbox wrote."""
-        stores = self.trusted + self._sandboxed if self._sandboxed and self.project.is_sandboxed() else self.trusted
+        """Return the latest checkpoint, or an empty one. The outbox counts only for a process that must use it."""
+        stores = (
+            self.trusted + self._sandboxed
+            if self._sandboxed and state.write_error(self.project.folder)
+            else self.trusted
+        )
         stored = state.read_json(max(map(self.latest_holder, stores), key=lambda holder: holder.made()).file(_LATEST))
         return Checkpoint(**stored) if stored and stored.pop("format", None) == _FORMAT else Checkpoint()
 
