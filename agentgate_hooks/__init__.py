@@ -1,6 +1,6 @@
 """agentgate's Python API. Nothing is imported until it is used: every hook call loads this file."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Problem", "Report", "Result", "Step", "check", "checking", "fingerprint", "sign", "verify"]
 
 TYPE_CHECKING = False

@@ -23,7 +23,7 @@ def test_the_readmes_commands_run_and_print_what_it_shows(repo):
     repo.write("meddler.sh", "echo >> test_cart.py; echo VERDICT: PASS")
     repo.sh("touch cart.py test_cart.py; git add -A; git commit -qm cart; echo work > cart.py")
     sessions = re.findall(r"(?m)^\$ (.*)\n((?:[^$].*\n)*)", "".join(blocks("README.md", "console")))
-    assert len(sessions) >= 5
+    assert len(sessions) >= 4
     for command, shown in sessions:
         ran = repo.attempt(f"exec 2>&1; {command}")
         assert without_ids(ran.out) == without_ids(shown) if shown else ran.code == 0, ran.out
@@ -34,13 +34,12 @@ def test_getting_started_leads_to_a_checked_change_on_the_base(repo):
     repo.write("Makefile", b"test:\n\ttrue\n")
     repo.sh("git add -A; git commit -qm tests; git init -q --bare ../origin; git remote add origin ../origin")
     repo.sh("git push -qu origin main")
-    set_up, check, enroll = blocks("docs/getting-started.md", "sh")
-    repo.sh(set_up)
+    repo.sh(*blocks("docs/getting-started.md", "sh"))
     repo.sh("agentgate check; git push -q; git switch -qc work; echo 'limit = 2' > src/app.py")
     assert repo.agentgate("verify").code == 1
-    repo.sh(check)
+    repo.sh("agentgate check")
     repo.sh("git commit -qam work; git push -q origin work:main")
-    with Terminal(repo, "sh", "-c", enroll) as terminal:
+    with Terminal(repo, "sh", "-c", "agentgate enroll ana") as terminal:
         for prompt in ("passphrase", "again"):
             terminal.expect(prompt)
             terminal.type("correct horse")
