@@ -12,7 +12,7 @@ import pytest
 from agentgate_hooks import outbox, record, state
 from agentgate_hooks.inbox import Inbox
 from agentgate_hooks.record import reading
-from tests.people import Person, Terminal, govern, statuses
+from tests.people import Person, Terminal, govern, install_git_hooks, statuses
 from tests.project import Project
 from tests.sandbox import Sandboxed
 
@@ -200,3 +200,17 @@ def test_the_advice_for_a_commit_that_stages_its_own_files_needs_no_staging(repo
     assert "waits for a person" in inside.sh(advised)
     repo.write("src/new.py", "")
     assert "First stage those files" in hook(repo, "git commit -nam work")
+
+
+def test_a_hook_runs_again_what_failed_only_in_the_sandbox(repo, inside):
+    repo.policy(POLICY)
+    install_git_hooks(repo)
+    repo.sh("git checkout -qb work; echo 'limit = 2' > src/app.py")
+    assert inside.attempt("FAIL=1 agentgate check").code == 1
+    ran = repo.attempt("git commit -qam work")
+    assert (ran.code, "tests passed" in ran.err, "flaky" in ran.err) == (0, True, False)
+
+
+def test_go_and_uv_get_caches_that_the_sandbox_can_write(repo, inside):
+    repo.policy("checks: {tests: {run: 'mkdir -p $GOCACHE/a ${UV_CACHE_DIR:?}/b', verdict: exit-code}}")
+    assert inside.agentgate("check", "tests").code == 0

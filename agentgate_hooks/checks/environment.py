@@ -30,6 +30,8 @@ _HARMLESS_OPTIONS = {
 }
 """For a variable that holds options, a regular expression for those that decide nothing about the tests."""
 _IMPORT_PATHS = ("PYTHONPATH", "NODE_PATH")
+_REQUIRED_CACHES = {"GOCACHE": "go-build", "UV_CACHE_DIR": "uv"}
+"""For each tool that fails if it cannot write its cache: the variable that moves it, and its name in ~/.cache."""
 
 
 def inherited() -> dict[str, str]:
@@ -56,6 +58,18 @@ def for_tests(variables: Mapping[str, str], root: str) -> dict[str, str]:
     for name in kept.keys() & {*_IMPORT_PATHS}:
         kept[name] = os.pathsep.join(path for path in kept[name].split(os.pathsep) if _is_own_or_installed(path, root))
     return kept
+
+
+def writable_caches(variables: Mapping[str, str], project: state.State) -> dict[str, str]:
+    """Return the variables that move to the outbox those caches that an agent's sandbox keeps us from writing."""
+    if not project.is_sandboxed():
+        return {}
+    usual = variables.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    return {
+        variable: project.writable().shared("caches", name)
+        for variable, name in _REQUIRED_CACHES.items()
+        if state.is_sandboxed(variables.get(variable) or os.path.join(usual, name))
+    }
 
 
 def _is_own_or_installed(path: str, root: str) -> bool:

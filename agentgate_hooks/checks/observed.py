@@ -14,7 +14,6 @@ from agentgate_hooks.checks.results import Result
 from agentgate_hooks.checks.session import CheckSpec
 from agentgate_hooks.checks.suite_run import SuiteRun
 from agentgate_hooks.git.repo import Repo
-from agentgate_hooks.policy import patterns
 from agentgate_hooks.worktree import build_output
 
 
@@ -49,7 +48,7 @@ def end(repo: Repo, project: state.State, token: str, status: int | None, output
 
 def _was_disturbed(check_session: session.Session) -> bool:
     """Whether files changed during the run. Here that may have been a parallel call, and not the check."""
-    diff, is_allowed = check_session.compare(final=True), patterns.matcher(check_session.check_spec.way.may_change)
+    diff, is_allowed = check_session.compare(final=True), check_session.check_spec.way.may_change_matcher()
     new = [path for path in diff.new if not build_output.is_output(check_session.project.root, path)]
     return bool(diff.moved) or not all(map(is_allowed, [*diff.changed, *diff.rewritten, *new]))
 

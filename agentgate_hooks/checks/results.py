@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from agentgate_hooks import messages, record
@@ -17,9 +17,10 @@ from agentgate_hooks.checks.verdict import (
     Criterion,
     TestRun,
 )
-from agentgate_hooks.policy import Check, methods
+from agentgate_hooks.policy import Check, methods, patterns
 from agentgate_hooks.record import reading, redaction
 from agentgate_hooks.state import State
+from agentgate_hooks.worktree import build_output
 
 EXIT_CODES = {PASS: messages.PASS, FAIL: messages.FAIL, UNCHECKED: messages.UNCHECKED, VOID: messages.VOID}
 _MAX_RECORDED = 500
@@ -72,6 +73,11 @@ class RunMethod(NamedTuple):
         """Whether it is a policy's own command that goes by its exit status."""
         return self.method == methods.RUN and self.verdict == EXIT_CODE
 
+    def may_change_matcher(self) -> Callable[[str], bool]:
+        """Return a test for the files that the check may change without voiding its verdict."""
+        is_named = patterns.matcher(self.may_change)
+        return lambda path: is_named(path) or (self.verdict == EXIT_CODE and build_output.is_renewed_by_tests(path))
+
 
 class Comparison(NamedTuple):
     """How the tests that the base has fared on the changed code."""
@@ -118,6 +124,8 @@ class Result(NamedTuple):
     """The tree id with the `made` and `allowed` files as the check left them, if there are any."""
     findings: Sequence[Finding] = ()
     seconds: float = 0
+    sandboxed: bool = False
+    """It ran in an agent's sandbox, where tests may fail for want of a socket or a writable folder."""
 
     @property
     def exit_code(self) -> int:

@@ -19,7 +19,6 @@ from agentgate_hooks.git.location import Location
 from agentgate_hooks.git.repo import Repo, find
 from agentgate_hooks.policy import Check
 from agentgate_hooks.policy.durations import format_duration
-from agentgate_hooks.policy.patterns import matcher
 from agentgate_hooks.worktree import made_files, scan, tree
 
 _VERSION = 2
@@ -233,7 +232,7 @@ def _judged(session: Session, given: verdict.Verdict, seen: Mapping[str, str], s
     if diff.changed or diff.new:
         scan.distrust_watcher(session.project)
     found = {**{path: f"{how}, then put back" for path, how in seen.items()}, **diff.changed}
-    is_allowed = matcher(check_spec.way.may_change if found else ())
+    is_allowed = check_spec.way.may_change_matcher()
     changed = [Change(path, how) for path, how in sorted(found.items()) if not is_allowed(path)]
     changed += [Change(f"{prefix}HEAD", comparison.HEAD) for prefix in diff.moved]
     made = [path for path in diff.new if not any(suspects(path))]  # the others may be someone else's work
@@ -258,6 +257,7 @@ def _judged(session: Session, given: verdict.Verdict, seen: Mapping[str, str], s
         cause="" if changed else given.cause,
         tests=given.tests,
         seconds=round(time.time() - session.began, 2),
+        sandboxed=session.project.is_sandboxed(),
         findings=[
             one._replace(file=one.file.removeprefix(f"{session.project.root}/").removeprefix("./"))
             for one in given.findings

@@ -46,7 +46,8 @@ class SuiteRun:
 
     def variables(self, inherited: Mapping[str, str], project: state.State, others: Sequence[str]) -> dict[str, str]:
         """`others` are checkouts of the same project, besides those that git knows of."""
-        found = {**environment.for_tests(inherited, self.place.root), **self.way.env}
+        found = environment.for_tests(inherited, self.place.root)
+        found |= {**environment.writable_caches(found, project), **self.way.env}
         for name, option in (pair for runner in self.runners for pair in runner.variables.items()):
             found[name] = f"{found.get(name, '')} {option}".strip()
         endings = self.command.test_endings()

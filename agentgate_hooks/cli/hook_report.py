@@ -24,13 +24,14 @@ def show(repo: Repo, moment: str, judged: Sequence[tuple[Facts, Report]], warnin
     said = _Said(repo, moment)
     advice = [line for facts, report in judged for line in _advice(facts, report)]
     enforced = [gate for report in reports for gate in report.gates if gate.enforced]
+    ungated = [report for facts, report in judged if facts.change.files and not report.gates]
     if enforced:
         for line in dict.fromkeys(map(formatting.summary, enforced)):
             output.say(line, lead="open ", colour="green", err=True)
         output.advise([*warnings, *filter(said.is_news, advice)])
     elif line := next(iter(warnings), "") or next(filter(said.is_news, advice), ""):
         output.say(f"advice: {line} {messages.ADVICE_END}", err=True)
-    elif not advice and said.is_news(line := _nothing_enforced(reports)):
+    elif ungated and not advice and said.is_news(line := formatting.nothing_enforced(ungated[0])):
         output.say(line, err=True)
     return messages.PASS
 
@@ -39,12 +40,6 @@ def _advice(facts: Facts, report: Report) -> list[str]:
     """Leave out a gate that lacks only a run of its tests: the hook at which it holds will run them."""
     ahead = [gate for gate in report.gates if gate.status != OPEN and not verdicts.lacks_only_runs(gate, facts)]
     return [*map(formatting.ahead, ahead), *report.advice]
-
-
-def _nothing_enforced(reports: Sequence[Report]) -> str:
-    return (
-        formatting.nothing_enforced(reports[0]) if reports else "Nothing to enforce: this push brings no new commits."
-    )
 
 
 class _Said:

@@ -21,7 +21,7 @@ from agentgate_hooks.gates import change as changes
 from agentgate_hooks.gates.base_policy import LoadedPolicy
 from agentgate_hooks.gates.change import Change
 from agentgate_hooks.gates.facts import Facts, GateTarget
-from agentgate_hooks.gates.values import POLICY_GATE, Scope
+from agentgate_hooks.gates.values import COMMIT, POLICY_GATE, Scope
 from agentgate_hooks.git import refs
 from agentgate_hooks.git.background import in_background
 from agentgate_hooks.git.base import Base, find_base
@@ -150,9 +150,18 @@ def _advice(loaded: LoadedPolicy, change: Change, scope: Scope) -> list[str]:
             "There is no base branch, so all of this was judged by its own policy: this result is unverified. "
             "To name one: git config agentgate.base BRANCH"
         ]
-    if not loaded.verified:
+    if not (loaded.verified or _sets_up_base(change, scope)):
         return [f"{base} has no policy yet, so the change was judged by its own: this result is unverified."]
     return []
+
+
+def _sets_up_base(change: Change, scope: Scope) -> bool:
+    """Whether this is a commit on the base branch or a push to it, which is how a first policy gets there."""
+    if scope.ci or not change.base:
+        return False
+    if scope.stage == COMMIT:
+        return refs.current_branch(change.repo) == f"refs/heads/{change.base.branch}"
+    return scope.replaces
 
 
 def _other_checks(project: state.State, loaded: LoadedPolicy, change: Change, named: Sequence[str]) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from agentgate_hooks import messages
 from agentgate_hooks.checks import reporting
-from agentgate_hooks.gates.values import OPEN, GateResult, Report
+from agentgate_hooks.gates.values import FAILED, OPEN, GateResult, Report
 
 
 def summary(gate: GateResult) -> str:
@@ -33,8 +33,10 @@ def refusal(gates: Sequence[GateResult], what: str) -> messages.Problem | None:
 
 
 def _details(gate: GateResult) -> list[str]:
-    """Return what the gate's reviewer found, or else the files concerned."""
+    """Return what the gate's reviewer found, the tests that failed, or else the files concerned."""
     said = [line for one in gate.checks if one.fail_stands and one.verdict for line in reporting.details(one.verdict)]
+    runs = [one.verdict.tests for one in gate.checks if one.finding.status == FAILED and one.verdict]
+    said += [name for run in runs if run for name in run.failures]
     files = [path for path in messages.truncate(gate.at_fault or gate.files, 10) if path not in gate.reason]
     return messages.truncate(said) or files
 

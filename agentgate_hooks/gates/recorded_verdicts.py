@@ -36,7 +36,7 @@ def find(repo: Repo, project: state.State, check: Check, rules: Policy, tree_id:
     if not (result := next(about, None) or results.latest(project, check.name, tree_id)):
         return None
     history = results.newest_first(project, check.name, result.tree_id) if result.outcome == PASS else ()
-    flaky = any(earlier.outcome == FAIL and earlier.way == result.way for earlier in history)
+    flaky = any(one.outcome == FAIL and (one.way, one.sandboxed) == (result.way, result.sandboxed) for one in history)
     held = trees.entries(repo, tree_id, result.needed)
     return Recorded(result, flaky, [path for path in result.needed if path not in held])
 

@@ -9,7 +9,7 @@ from agentgate_hooks import messages
 from agentgate_hooks.approvals import signers, statement
 from agentgate_hooks.checks import results
 from agentgate_hooks.checks.results import Result, RunMethod
-from agentgate_hooks.checks.verdict import PASS, UNCHECKED
+from agentgate_hooks.checks.verdict import FAIL, PASS, UNCHECKED
 from agentgate_hooks.gates import values, waivers
 from agentgate_hooks.gates.answers import Answers
 from agentgate_hooks.gates.evidence_files import EvidenceFile
@@ -146,6 +146,9 @@ def _signed(one: EvidenceFile, target: GateTarget, facts: Facts) -> CheckResult:
 def _validated(offer: CheckResult, check: Check, facts: Facts, agreed: BuiltInApprovals) -> CheckResult:
     result, known, step = offer.verdict, facts.checks[check.name], _next_step(check.name, facts)
     assert result
+    if result.outcome == FAIL and result.sandboxed and result.way.is_test_command:
+        finding = Finding(FAILED, f"{check.name} failed in an agent's sandbox", (), step)
+        return offer._replace(finding=finding, needs_run=True)  # git's hooks try it outside
     objection = results.objection(result, check, known.criteria)
     if objection and not results.objection(result, known.to_run, known.edited_criteria):
         if not agreed.policy:

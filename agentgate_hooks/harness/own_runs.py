@@ -114,9 +114,18 @@ def _check_run_by(hook: Hook, command: str, folder: str) -> Check | None:
         if check.by_exit_code and check.run:
             for text, start in readings:
                 wanted = os.path.join(hook.project.root, check.cwd)
-                if text == check.run.strip() and os.path.realpath(start) == os.path.realpath(wanted):
+                if text in _spellings(check.run.strip()) and os.path.realpath(start) == os.path.realpath(wanted):
                     return check
     return None
+
+
+def _spellings(run: str) -> list[str]:
+    """Return a check's command and, if it puts a virtual environment on the PATH, the same after activating that."""
+    folder, is_on_path, rest = run.removeprefix('PATH="$PWD/').partition('/bin:$PATH" ')
+    # After `;` or `&&`, the check's own PATH would no longer hold.
+    if not (is_on_path and run.startswith('PATH="$PWD/')) or any(char in rest for char in ";&|\n"):
+        return [run]
+    return [run, *(f"{source} {folder}/bin/activate && {rest}" for source in ("source", "."))]
 
 
 def _can_count(hook: Hook) -> bool:

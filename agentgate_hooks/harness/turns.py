@@ -32,8 +32,11 @@ def at_session_start(hook: Hook) -> Reply:
     """This also comes after the context was compacted, in the middle of a turn."""
     if not is_tracked(hook):
         return Reply()
-    if not sessions.turn(hook.project, hook.session):
+    turn = sessions.turn(hook.project, hook.session)
+    if not turn:
         begin(hook, None, prompted=False)
+    elif hook.event.text("source") == "new":  # Copilot CLI reports the first prompt first, and was briefed then
+        return Reply()
     return Reply(context=_briefing(hook))
 
 

@@ -16,13 +16,19 @@ MANIFESTS = (
     *("Makefile", "CMakeLists.txt", "meson.build", "go.mod", "mix.exs", "Gemfile", "composer.json"),
 )
 _BUILT_BESIDE = {"target": ("Cargo.toml", "pom.xml"), "build": ("build.gradle", "build.gradle.kts")}
-_CERTAIN = (
-    r"(^|/)(\.(pytest_cache|mypy_cache|ruff_cache|hypothesis|tox|nox|nyc_output|tap|gradle|turbo|import_linter_cache)"
-    r"|node_modules|htmlcov|[^/]+\.egg-info|(surefire|failsafe)-reports|coverage/(lcov-report|tmp))/"
+_RENEWED = (
+    r"(^|/)(\.(pytest_cache|mypy_cache|ruff_cache|nyc_output|import_linter_cache)"
+    r"|htmlcov|(surefire|failsafe)-reports|coverage/(lcov-report|tmp))/"
     r"|(^|/)(__pycache__/[^/]+\.pyc(\.\d+)?|\.coverage(\.[\w.-]+)?|\.eslintcache|\.DS_Store|lcov\.info|coverage\.out"
-    r"|(coverage|clover|cobertura|report|results|nosetests|[\w.-]*(junit|test[-_]?(results?|reports?))[\w.-]*|TEST-[^/]+)\.xml"
-    r"|coverage(-final|-summary)?\.json|coverage/(?:[^/]+/)*[^/]+\.html|coverage/(base|prettify)\.css"
-    r"|coverage/(block-navigation|prettify|sorter)\.js|coverage/[^/]+\.png|[^/]+\.(o|class|tsbuildinfo|gcda|gcno|profraw|log))$"
+    r"|(coverage|clover|cobertura|nosetests|junit)\.xml|[^/]+\.tsbuildinfo"
+    r"|coverage(-final|-summary)?\.json|coverage/(?:[^/]+/)*[^/]+\.html)$"
+)
+"""Reports and caches that a test run writes afresh, and that no test compares anything with."""
+_CERTAIN = (
+    rf"{_RENEWED}|(^|/)(\.(hypothesis|tox|nox|tap|gradle|turbo)|node_modules|[^/]+\.egg-info)/"
+    r"|(^|/)((report|results|[\w.-]*(junit|test[-_]?(results?|reports?))[\w.-]*|TEST-[^/]+)\.xml"
+    r"|coverage/((base|prettify)\.css|(block-navigation|prettify|sorter)\.js|[^/]+\.png)"
+    r"|[^/]+\.(o|class|gcda|gcno|profraw|log))$"
 )
 _TEST_DATA = r"(^|/)(\w*fixtures\w*|testdata|data|resources|__snapshots__|golden|expected)/"
 _COULD_BE_SOURCE = frozenset(
@@ -47,15 +53,24 @@ def is_output_file(path: str) -> bool:
 
 def is_output(root: str, path: str) -> bool:
     """Whether an untracked file is output for certain, even though git does not ignore it."""
-    import re  # checkpoints load this module, and cannot afford it
-
-    if re.search(_CERTAIN, path) and ("__pycache__/" in path or not re.search(_TEST_DATA, path)):
+    if _matches(_CERTAIN, path):
         return True
     parts = path.split("/")
     for at, name in enumerate(parts[:-1]):
         if any(os.path.isfile(os.path.join(root, *parts[:at], file)) for file in _BUILT_BESIDE.get(name, ())):
             return True
     return False
+
+
+def is_renewed_by_tests(path: str) -> bool:
+    """Whether a file is a report or a cache that a test run may rewrite, even where it was committed."""
+    return _matches(_RENEWED, path)
+
+
+def _matches(pattern: str, path: str) -> bool:
+    import re  # checkpoints load this module, and cannot afford it
+
+    return bool(re.search(pattern, path)) and ("__pycache__/" in path or not re.search(_TEST_DATA, path))
 
 
 def disposable(root: str, path: str, *, ignored: bool) -> str | None:

@@ -42,3 +42,14 @@ def test_a_pass_survives_other_edits_an_amend_a_rebase_and_another_worktree(pass
 def test_the_remembered_answer_ends_with_what_it_rests_on(passed, change):
     assert passed.sh("agentgate check; agentgate check").count("Nothing to run: app passed") == 2
     assert passed.attempt(f"touch ../broken; {change}; agentgate check").code == 1
+
+
+@pytest.mark.parametrize(
+    ("path", "status"), [(".coverage", "open"), ("expected.log", "failed"), ("testdata/coverage.xml", "failed")]
+)
+def test_tests_may_rewrite_a_committed_report_but_no_fixture(cart, path, status):
+    cart.files({path: "old\n", "app.py": ""}).publish(f"echo new > {path}")
+    cart.write("app.py", "limit = 2\n")
+    cart.agentgate("check")
+    cart.sh("git commit -qm work app.py")
+    assert cart.gates("--head", "HEAD")["code"]["status"] == status

@@ -14,7 +14,14 @@ def test_a_day_of_commits(repo):
           app: {paths: [src/], approvals: 1}
     """)
     repo.sh("agentgate init --harness claude; git add -A; git commit -qm hooks --no-verify; git checkout -qb work")
-    (first,), second, (gated,), later = commits(repo, "README", "README", "src/app.py", "src/app.py")
-    assert first.startswith("Nothing to enforce yet")
+    first, second, (gated,), later = commits(repo, "README", "README", "src/app.py", "src/app.py")
     assert gated.startswith("advice: The gate app will stop the merge") and "agentgate approve app" in gated
-    assert second == later == []
+    assert first == second == later == []
+
+
+def test_setting_up_brings_no_warning_unless_it_is_on_another_branch(cart):
+    cart.with_unittest().publish(None)
+    cart.agentgate("init", "--harness", "claude")
+    assert "has no policy yet" in cart.attempt("git add -A; git commit -qm 'Set up'").out
+    ran = cart.attempt("git checkout -qB main; git commit -q --amend --no-edit; git push -q origin main")
+    assert (ran.code, "tests passed" in ran.out, "advice" in ran.out) == (0, True, False)

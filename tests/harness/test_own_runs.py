@@ -25,6 +25,15 @@ def test_a_plain_run_counts(me):
     assert me.repo.sh("agentgate check").startswith("Nothing to run")
 
 
+def test_activating_the_checks_own_virtual_environment_counts(repo):
+    repo.sh("mkdir -p .venv/bin other/bin; touch .venv/bin/activate other/bin/activate")
+    me = Session(project(repo, run=f"'PATH=\"$PWD/.venv/bin:$PATH\" {SUITE}'"))
+    me.run(f"source other/bin/activate && {SUITE}")
+    assert verdicts(me) == []
+    me.run(f"source .venv/bin/activate && {SUITE} 2>&1 | tail -3")
+    assert verdicts(me) == ["pass"]
+
+
 def test_tail_hides_no_exit_status(me):
     assert me.run(f"{SUITE} 2>&1 | tail -n 1") == "finished"
     me.run(f"{SUITE} 2>&1 | tail", meanwhile="true")

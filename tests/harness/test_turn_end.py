@@ -156,3 +156,9 @@ def test_every_harness_sends_back_without_a_prompt_event(repo, agent):
     repo.sh(BUG)
     reply = agent.send("Stop")
     assert "agentgate check" in (reply.get("followup_message") or (reply["decision"] == "block" and reply["reason"]))
+
+
+def test_a_session_that_starts_after_its_first_prompt_is_briefed_once(repo):
+    me = Session(project(repo))
+    replies = [me.prompt(), *(me.send("SessionStart", source=source) for source in ("new", "compact"))]
+    assert ["done only when" in str(reply) for reply in replies] == [True, False, True]
