@@ -21,6 +21,8 @@ from agentgate_hooks.git.repo import Repo
 
 def ask(repo: Repo, project: state.State, facts: Facts, report: Report) -> list[str]:
     """Return the evidence files that the person's approvals were written to; none unless they said yes to all."""
+    if answers := _given_earlier(repo, project, facts, report):
+        return answers
     if report.ok or agent_env.agent() or consent.is_ci() or not _is_in_foreground():
         return []
     from agentgate_hooks.cli.screen import gate_question
@@ -47,6 +49,20 @@ def ask(repo: Repo, project: state.State, facts: Facts, report: Report) -> list[
             if question(f"{at} of {len(asked)}") != messages.PASS:
                 return []
     facts, _ = local.preview(repo, project, facts.scope)
+    return _left_out(facts)
+
+
+def _given_earlier(repo: Repo, project: state.State, facts: Facts, report: Report) -> list[str]:
+    """Return the unsigned answers that `approve` left in the working tree, if the work goes on once it holds them."""
+    if report.ok and (facts.scope.head or facts.scope.merging):  # only a commit can take them without being stopped
+        return []
+    if not (facts.rules.lists_nobody and (paths := _left_out(facts))):
+        return []
+    _, with_answers = local.preview(repo, project, facts.scope._replace(answers_on_disk=True))
+    return paths if with_answers.ok else []
+
+
+def _left_out(facts: Facts) -> list[str]:
     return [path for gate_target in facts.gate_targets for path in gate_target.left_out]
 
 

@@ -8,8 +8,9 @@ from contextlib import suppress
 from agentgate_hooks import messages, state
 from agentgate_hooks.cli import gate_report, output
 from agentgate_hooks.gates import formatting, verdicts
+from agentgate_hooks.gates.base_policy import tests_gate
 from agentgate_hooks.gates.facts import Facts
-from agentgate_hooks.gates.values import OPEN, Report
+from agentgate_hooks.gates.values import OPEN, WEAKENED, Report
 from agentgate_hooks.git import refs
 from agentgate_hooks.git.repo import Repo
 
@@ -39,6 +40,8 @@ def show(repo: Repo, moment: str, judged: Sequence[tuple[Facts, Report]], warnin
 def _advice(facts: Facts, report: Report) -> list[str]:
     """Leave out a gate that lacks only a run of its tests: the hook at which it holds will run them."""
     ahead = [gate for gate in report.gates if gate.status != OPEN and not verdicts.lacks_only_runs(gate, facts)]
+    if any(gate.name == tests_gate(facts.rules).name for gate in ahead):  # its line has the command that opens both
+        ahead = [gate for gate in ahead if gate.status != WEAKENED or not gate.rule.checks]
     return [*map(formatting.ahead, ahead), *report.advice]
 
 

@@ -111,3 +111,15 @@ def test_the_command_after_a_forced_push_works_from_any_folder_and_commits_nothi
     """)
     cart.sh(re.search(r"git add .*", say(cart, "git push -qf origin work").out)[0], cwd="docs")
     assert (committed_answers(cart, "origin/work"), cart.sh("git status --short")) == (1, "A  docs/a")
+
+
+@pytest.mark.parametrize("order", ["agentgate approve; git commit -qam fix", "git commit -qam fix; agentgate approve"])
+def test_a_yes_from_approve_reaches_the_base_without_being_staged_by_hand(cart, order):
+    cart.publish(hooks=True).sh(f"{BUG}; {LOOSEN}")
+    assert cart.status() == "weakened"
+    said = say(cart, order).out
+    pushed = cart.attempt("git push -q origin HEAD:main")
+    if order.endswith("approve"):
+        assert re.findall(r"advice: .*(agentgate approve \S+)", said) == ["agentgate approve test-changes"]
+        cart.sh(re.search(r"git add .*", pushed.out)[0])
+    assert (committed_answers(cart, "origin/main"), cart.sh("git status --short")) == (1, "")
