@@ -22,6 +22,7 @@ _CHANGE_THE_SHELL = frozenset(
     ("export", "declare", "typeset", "set", "alias", "function", "hash", "trap", "eval", "source", ".")
 )
 _TAIL_DEFAULT = 10
+_SYNONYMS = {"npm test": ("npm run test", "npm t"), "pnpm test": ("pnpm run test",), "yarn test": ("yarn run test",)}
 
 
 def before(hook: Hook, call: ToolCall) -> Reply:
@@ -120,7 +121,9 @@ def _check_run_by(hook: Hook, command: str, folder: str) -> Check | None:
 
 
 def _spellings(run: str) -> list[str]:
-    """Return a check's command and, if it puts a virtual environment on the PATH, the same after activating that."""
+    """Return the lines that do just what a check's command does."""
+    if run in _SYNONYMS:
+        return [run, *_SYNONYMS[run]]
     folder, is_on_path, rest = run.removeprefix('PATH="$PWD/').partition('/bin:$PATH" ')
     # After `;` or `&&`, the check's own PATH would no longer hold.
     if not (is_on_path and run.startswith('PATH="$PWD/')) or any(char in rest for char in ";&|\n"):

@@ -34,6 +34,15 @@ def test_activating_the_checks_own_virtual_environment_counts(repo):
     assert verdicts(me) == ["pass"]
 
 
+def test_npms_other_name_for_the_command_counts(repo, monkeypatch):
+    repo.sh("mkdir ../bin; echo 'echo ok' > ../bin/npm; chmod +x ../bin/npm")
+    monkeypatch.setenv("PATH", str(repo.path.parent / "bin"), prepend=":")
+    me = Session(project(repo, run="npm test"))
+    me.run("npm run test:fast")
+    me.run("npm run test")
+    assert verdicts(me) == ["pass"]
+
+
 def test_tail_hides_no_exit_status(me):
     assert me.run(f"{SUITE} 2>&1 | tail -n 1") == "finished"
     me.run(f"{SUITE} 2>&1 | tail", meanwhile="true")
