@@ -34,7 +34,7 @@ bench: .venv/ready $(INSTALLED)/bin/agentgate
 SECONDS_EACH ?= 120
 fuzz: .venv/ready
 	$(BIN)/python $(PIP) install atheris
-	for reader in verdict criteria shell evidence references settings policy; do \
+	for reader in $$($(BIN)/python -m tests.fuzz); do \
 		$(BIN)/python -m tests.fuzz $$reader -max_total_time=$(SECONDS_EACH) -timeout=5 || exit; done
 
 schema: .venv/ready
