@@ -26,8 +26,8 @@ def put_back(old: str, new: str) -> str:
 def _docstrings(text: str) -> dict[str, ast.Constant]:
     try:
         return dict(_within(ast.parse(text), ""))
-    except (SyntaxError, ValueError, RecursionError):  # as for a newer Python's syntax; the tests are still counted
-        return {}
+    except (SyntaxError, ValueError, RecursionError, MemoryError):  # the last is the parser's word for too deep
+        return {}  # as for a newer Python's syntax; the tests are still counted
 
 
 def _within(

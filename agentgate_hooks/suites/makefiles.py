@@ -65,7 +65,7 @@ def _parse(text: str) -> tuple[dict[str, list[_Rule]], dict[str, list[str]], lis
         if raw[0].isspace() and recipe is not None:
             recipe.append(line)
             continue
-        line = re.sub(r"\s+#.*", "", line)
+        line = re.sub(r"\s#.*", "", line).rstrip()
         if re.match(_AFFECTS_ALL, line):
             general.append(line)
         if assigned := re.fullmatch(_VARIABLE, line):

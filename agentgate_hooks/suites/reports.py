@@ -35,7 +35,7 @@ class Report(NamedTuple):
 
 
 def _number(word: str, summary: str) -> int:
-    return sum(int(number) for number in re.findall(rf"(\d+) (?:{word})\b", summary))
+    return sum(int(number) for number in re.findall(rf"(?<!\d)(\d{{1,18}}) (?:{word})\b", summary))
 
 
 def _total(counts: Sequence[tuple[int, int]], failures: Iterable[str] = (), cut_short: str = "") -> Report | None:
@@ -76,7 +76,7 @@ def node(run: Run) -> Report | None:
     counts = [
         (int(passed), int(failed) + int(cancelled)) for passed, failed, cancelled in re.findall(summary, run.output)
     ]
-    failures = re.findall(r"(?m)^\s*(?:not ok \d+ -|\u2716) (?!failing tests:)(.+?)(?: \([\d.]+ms\))?$", run.output)
+    failures = re.findall(r"(?m)^[ \t]*(?:not ok \d+ -|\u2716) (?!failing tests:)(.+?)(?: \([\d.]+ms\))?$", run.output)
     # node counts a file that exits with 0 before its first test as one passed test, under the file's name.
     silent = re.findall(r"(?m)^(?:ok \d+ -|\u2714) (.+\.[cm]?[jt]sx?)(?: \([\d.]+ms\))?$", run.output)
     declaring = rb"(?m)^(?:\w*\.)?(?:await )?(?:test|it|describe|suite)\(|node:test['\"]\)(?:\.\w+)?\("
@@ -87,7 +87,7 @@ def node(run: Run) -> Report | None:
 
 
 def jest(run: Run) -> Report | None:
-    summaries = re.findall(r"Test Suites: +(.*total)\n.*?Tests: +(.*total)", run.output)
+    summaries = re.findall(r"Test Suites: (.{0,200}total)\n.*?Tests: (.{0,200}total)", run.output)
     counts = [
         (_number("passed", tests), _number("failed", tests) or _number("failed", files)) for files, tests in summaries
     ]
@@ -97,7 +97,7 @@ def jest(run: Run) -> Report | None:
 
 
 def vitest(run: Run) -> Report | None:
-    summaries = re.findall(r"Test Files  (.*)\n.*?Tests  (.*)", run.output)
+    summaries = re.findall(r"Test Files  (.{0,200})\n.*?Tests  (.*)", run.output)
     counts = [
         (_number("passed", tests), _number("failed", tests) or _number("failed", files)) for files, tests in summaries
     ]
@@ -146,7 +146,7 @@ def rspec(run: Run) -> Report | None:
     counts = []
     for total, rest in re.findall(r"(?m)^(\d+) examples?, (\d+ failures?.*)", run.output):
         failed = _number("failures?", rest)
-        counts.append((int(total) - failed - _number("pending", rest), failed + _number("errors?", rest)))
+        counts.append((max(0, int(total) - failed - _number("pending", rest)), failed + _number("errors?", rest)))
     return _total(counts, re.findall(r"(?m)^rspec \S+ # (.+)", run.output))
 
 

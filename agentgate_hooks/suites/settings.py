@@ -19,17 +19,21 @@ _TESTING_SECTION = (
     r"|profile\.test|.*pytest11)($|[.:])|.*\\"
 )
 _TESTING_KEY = (
-    r"""(?m)^\s*["']?((tool\.)?pytest(11)?["']?\s*(\.|=\s*($|\{))"""
+    r"""(?m)^[ \t]*["']?((tool\.)?pytest(11)?["']?\s*(\.|=\s*($|\{))"""
     r"""|(doctest|test|harness|autotests|default-members)\s*=\s*(true|false|\[["']?[\w/-]+["'],?))"""
 )
+# A part that is never closed lasts to the end. Otherwise each of its kind would start a search of the whole rest.
 _POM_PARTS = (
-    r"(?s)<plugin>(?:(?!</plugin>).)*?maven-(?:surefire|failsafe)-plugin.*?</plugin>"
+    r"(?s)<plugin>(?:(?!</?plugin>).)*?maven-(?:surefire|failsafe)-plugin.*?(?:</plugin>|\Z)"
     r"|<(skip\w*|maven\.test[\w.]*|(?:surefire|failsafe)[\w.]*(?<!ersion)|test|\w*[gG]roups|test\w+Directory|testFailureIgnore"
-    r"|test(?:In|Ex)cludes|modules)>.*?</\1>"
+    r"|test(?:In|Ex)cludes|modules)>.*?(?:</\1>|\Z)"
 )
-_GRADLE_TASKS = r"(?ms)^(?:test|tasks\b[^\n]*[tT]est)\b(?:[^\n]*\{$.*?^\}|[^\n]*)"
-_RUST_TESTS = r"(?ms)^#\[cfg\(test\)\]\s*(?:#\[[^\n]*\]\s*)*(?:pub(?:\(\w+\))? )?mod \w+ \{(?:[^\n]*\}$|.*?^\})"
-_VITEST_TESTS = r"(?ms)^if \(import\.meta\.vitest\) \{$.*?^\}"
+_GRADLE_TASKS = r"(?ms)^(?:test|tasks\b[^\n]*[tT]est)\b(?:[^\n]*\{$.*?(?:^\}|\Z)|[^\n]*)"
+_RUST_TESTS = (
+    r"(?ms)^#\[cfg\(test\)\]\s*(?:#\[(?:[^\[\]\n]|\[[^\]\n]*\])*\]\s*){0,20}"
+    r"(?:pub(?:\(\w+\))? )?mod \w+ \{(?:[^\n]*\}$|.*?(?:^\}|\Z))"
+)
+_VITEST_TESTS = r"(?ms)^if \(import\.meta\.vitest\) \{$.*?(?:^\}|\Z)"
 
 
 class SharedFile(NamedTuple):
