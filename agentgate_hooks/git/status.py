@@ -64,12 +64,13 @@ class StatusScan:
     """One scan. git works on it while the caller does something else; each answer is waited for when it is first read.
 
     By default git reads a touched file to see whether it really differs. With `by_stat` it reads none, and lists every
-    file whose size, times, inode or mode are not as the index has them; `only` then limits it to these paths.
+    file whose size, times, inode or mode are not as the index has them.
+    `only` then limits `start_tracked` and `start_untracked` to these paths.
     """
 
-    def __init__(self, index: Index, *, by_stat: bool = False, only: Sequence[str] | None = None) -> None:
-        self.index, self._by_stat, self._only = index, by_stat, only
-        self._pathspecs = ("--", *(f":(literal){path}" for path in only or ()))
+    def __init__(self, index: Index, *, by_stat: bool = False, only: Sequence[str] = ()) -> None:
+        self.index, self._by_stat = index, by_stat
+        self._pathspecs = ("--", *(f":(literal){path}" for path in only))
         self._stamp = disk.stamp_of(self.index.path)
         self._gits: dict[str, GitProcess] = {}
         self._walking = False
@@ -79,7 +80,7 @@ class StatusScan:
     def start(self, *, walk: bool = True) -> StatusScan:
         """Start both of git's passes. Each git loads the whole index, so the one that lists it also does the walk."""
         if "files" not in self._gits:
-            self._walking = walk and self._only is None
+            self._walking = walk
             entries = "--stage" if self._by_stat else "--cached"
             self._gits["files"] = self.index.start_listing(entries, *(_UNTRACKED if self._walking else ()))
         if walk:
@@ -88,7 +89,7 @@ class StatusScan:
 
     def start_tracked(self) -> StatusScan:
         """Start only the look at tracked files."""
-        if "tracked" in self._gits or self._only == []:
+        if "tracked" in self._gits:
             return self
         if self._by_stat:
             git = self.index.start(*_DIFF_FILES, *self._pathspecs)
@@ -103,7 +104,7 @@ class StatusScan:
 
     def start_untracked(self) -> StatusScan:
         """Start only the walk."""
-        if not self._walking and "untracked" not in self._gits and self._only != []:
+        if not self._walking and "untracked" not in self._gits:
             self._gits["untracked"] = self.index.start("ls-files", "-z", *_UNTRACKED, *self._pathspecs, spool=True)
         return self
 
@@ -118,8 +119,6 @@ class StatusScan:
             git.cancel()
 
     def _output(self, name: str) -> bytes:
-        if self._only == [] and name in ("tracked", "untracked"):
-            return b""
         status, output, errors = self._gits[name].finish()
         # git only warns of what it could not read, and lists the rest as if that were all.
         if status or (self.index.strict and _UNREADABLE.search(errors)):

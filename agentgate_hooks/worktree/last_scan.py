@@ -12,6 +12,8 @@ from agentgate_hooks import fast_stdlib, state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from agentgate_hooks.git.location import Location
 
 MAX_PATHS = 200
@@ -36,7 +38,7 @@ class LastScan:
         if not token and not recent and not os.environ.get("CI"):
             fsmonitor_ipc.start(location)
         self._now = {"token": token, "stamp": stamp, "time": kept["time"] if recent else time.time()}
-        self.found: list[str] = []
+        self.found: list[Any] = []
         self.changed: list[str] | None = None
         """None if git has to look at everything."""
         if changed is None or not recent or kept.get("stamp") != stamp:
@@ -44,7 +46,7 @@ class LastScan:
         if not any("/.git" in f"/{path}" for path in changed):  # .gitignore, or a new repository
             self.found, self.changed = kept["found"], changed
 
-    def replace(self, found: list[str]) -> None:
+    def replace(self, found: list[Any]) -> None:
         """Keep what the present scan found, for the next one."""
         kept = {**self._now, "found": found if self._now["token"] else []}
         try:  # noqa: SIM105 - hook calls do without contextlib

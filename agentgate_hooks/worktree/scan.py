@@ -9,18 +9,18 @@ from itertools import islice
 from typing import NamedTuple
 
 from agentgate_hooks import messages, policy, state
-from agentgate_hooks.git import conversion, disk, ignore, index, trees
+from agentgate_hooks.git import conversion, disk, index, trees
 from agentgate_hooks.git.disk import Disk
 from agentgate_hooks.git.location import Location, locate
 from agentgate_hooks.git.repo import Repo, find
 from agentgate_hooks.git.status import Status, StatusScan, is_sparse
 from agentgate_hooks.git.trees import Entry
 from agentgate_hooks.worktree import build_output
-from agentgate_hooks.worktree.last_scan import MAX_PATHS, LastScan
+from agentgate_hooks.worktree.rescan import Findings, Rescan
+from agentgate_hooks.worktree.rescan import distrust_watcher as distrust_watcher
 
 MAX_FILES, MAX_BYTES = 5000, 200 * 2**20
 _MAX_WALKED = 10 * MAX_FILES
-_LAST_SCAN = "last-scan.json"
 
 
 class Scan(NamedTuple):
@@ -89,33 +89,29 @@ class Scanner:
         written = index.copy(repo, repo.index_file, copy)
         copied = os.stat(copy).st_ctime_ns
         with repo.batched() as repo:
-            last = None if prefix else self._last_scan(repo, index_stamp)
-            only = _paths_to_scan(last)
-            status_scan = StatusScan(index.Index.of(repo, copy), by_stat=True, only=only).start()
-            frozen = index.Index(repo, copy, is_sparse(repo))
-            seen, listing = status_scan.read(), status_scan.listing
-            folders = listing.folders() if self.to_compare else set()
-            racy = _racy(frozen, listing, seen.untracked, written, copied) if self.to_compare else {}
-        if last:
-            last.replace([*status_scan.touched, *seen.untracked, *racy])
-        if only is not None and racy.keys() - set(only):  # the last comparison would take them as they are now
-            distrust_watcher(self._project)
-            return self._repository(repo, prefix)
+            current = index.Index.of(repo, copy)
+            rescan = None if prefix else self._rescan(repo, index_stamp)
+            found = (rescan and rescan.findings(current)) or self._look_at_every_file(current, written, copied)
+            frozen = current._replace(sparse=is_sparse(repo))
+        if rescan:
+            rescan.keep(found)
         os.utime(copy, (0, 0))  # from now on git goes by status alone, and runs no filter that a checker may set
-        return self._with_nested(prefix, frozen, seen)._replace(racy=racy, folders=frozenset(folders))
+        scanned = self._with_nested(prefix, frozen, found.status)
+        return scanned._replace(racy=dict(found.racy), folders=frozenset(found.folders))
 
-    def _last_scan(self, repo: Repo, index_stamp: str) -> LastScan | None:
-        """Only a check may trust the watcher: its last comparison looks at every file, and sees what that missed."""
+    def _rescan(self, repo: Repo, index_stamp: str) -> Rescan | None:
         is_own = state.State(repo).folder == self._project.folder  # a scratch checkout gets no watcher
-        if not (
-            self.to_compare
-            and is_own
-            and index.Index.of(repo).is_large
-            and index_stamp == disk.stamp_of(repo.index_file)
-        ):
-            return None
-        stamp = state.short_name(repr((index_stamp, repo.settings(), disk.stamp_of(ignore.exclude_file(repo)))))
-        return LastScan(locate(repo.root), self._project.writable().local(_LAST_SCAN), stamp)
+        is_watched = self.to_compare and is_own and index.Index.of(repo).is_large
+        if is_watched and index_stamp == disk.stamp_of(repo.index_file):
+            return Rescan(repo, self._project, index_stamp)
+        return None
+
+    def _look_at_every_file(self, frozen: index.Index, written: int, copied: int) -> Findings:
+        status_scan = StatusScan(frozen, by_stat=True)
+        seen, listing = status_scan.read(), status_scan.listing
+        if not self.to_compare:
+            return Findings(seen)
+        return Findings(seen, list(listing.folders()), _racy(frozen, listing, seen.untracked, written, copied))
 
     def _with_nested(self, prefix: str, frozen: index.Index, seen: Status) -> Scan:
         root = frozen.repo.root
@@ -129,19 +125,6 @@ class Scanner:
         ]
         untracked, nested = self._files_and_repositories(root, prefix, list(dict.fromkeys(others)))
         return Scan(prefix, root, untracked, nested, frozen, *seen.head, seen.staged, seen.maybe_modified)
-
-
-def _paths_to_scan(last: LastScan | None) -> list[str] | None:
-    """Return the only paths that can differ from the index, or None if git has to look at all."""
-    if last is None or last.changed is None:
-        return None
-    paths = {path.rstrip("/") for path in (*last.found, *last.changed)}
-    return sorted(paths) if len(paths) <= MAX_PATHS else None
-
-
-def distrust_watcher(project: state.State) -> None:
-    """Make the next check scan every file. What looked like the checker's change may be one the watcher missed."""
-    state.remove(project.writable().local(_LAST_SCAN))
 
 
 def _racy(frozen: index.Index, listing: index.Listing, others: list[str], written: int, now: int) -> dict[str, Entry]:
