@@ -45,26 +45,36 @@ class Work:
         work.base_rules = facts.rules if facts.verified or facts.scope.protected is not None else None
         return work
 
+    @contextmanager
+    def _batched(self) -> Iterator[None]:
+        """Have all that is read meanwhile share its gits. No check may run meanwhile, as it could change the config."""
+        plain = self.private
+        try:
+            with plain.batched() as self.private:
+                yield
+        finally:
+            self.private = plain
+
     @cached_property
     def tree_id(self) -> str:
         return change.tree_of(self.repo, self.project, self.scope)
 
     @cached_property
     def _base(self) -> Base | None:
-        with self.repo.batched() as repo:
+        with self.private.batched() as repo:
             return change.base_of(repo, self.scope)
 
     @cached_property
     def start(self) -> str:
         """The merge base, or else the commit that the work follows."""
         head = self.scope.head and self.repo.commit(self.scope.head)
-        parents = [head] if head else history.pending_parents(self.repo)
+        parents = [head] if head else history.pending_parents(self.private)
         starts = history.merge_bases(self.repo, self._base.commit, parents) if self._base else parents
         return starts[0] if starts else trees.empty_tree(self.repo.object_format)
 
     @cached_property
     def base_rules(self) -> Policy | None:
-        loaded = base_policy.of_base(self.repo, self._base, self.project.shared("base-policy.cache"))
+        loaded = base_policy.of_base(self.private, self._base, self.project.shared("base-policy.cache"))
         return loaded.policy if loaded else None
 
     @cached_property
@@ -138,15 +148,16 @@ class Work:
 
     def with_earlier_tests(self, result: Result, spec: CheckSpec, launch: Launch, tree_id: str | None = None) -> Result:
         """If test files changed, add to a pass how the base's tests fare on `tree_id`, or on its own tree."""
-        declared = self.base_rules.checks.get(result.name) if self.base_rules else None
         tree_id = tree_id or result.tree_after or result.tree_id
-        if not (declared and tree_id and result.outcome == verdict.PASS and changes.has_test_files(declared)):
-            return result
-        start, files = check_states.earlier_side(self.private, self.project, self.start, tree_id, self.scope)
-        # A branch that is behind the base has another policy too, though it did not change it.
-        edits_policy = any(file.path == policy.PATH for file in self._files(tree_id))
-        edited = self.rules.checks.get(result.name, declared) if edits_policy else declared
-        suite = changes.find(self.private, start, tree_id, files, declared, edited)
+        with self._batched():
+            declared = self.base_rules.checks.get(result.name) if self.base_rules else None
+            if not (declared and tree_id and result.outcome == verdict.PASS and changes.has_test_files(declared)):
+                return result
+            start, files = check_states.earlier_side(self.private, self.project, self.start, tree_id, self.scope)
+            # A branch that is behind the base has another policy too, though it did not change it.
+            edits_policy = any(file.path == policy.PATH for file in self._files(tree_id))
+            edited = self.rules.checks.get(result.name, declared) if edits_policy else declared
+            suite = changes.find(self.private, start, tree_id, files, declared, edited)
         if not suite.files:
             return result
         from agentgate_hooks.checks import earlier_tests

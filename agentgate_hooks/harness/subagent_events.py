@@ -1,4 +1,7 @@
-"""A subagent's launch, start and stop, and what its parent is told of a checker's verdict."""
+"""A subagent's launch, start and stop, and what its parent is told of a checker's verdict.
+
+Every tool's result loads this module: keep it light.
+"""
 
 from __future__ import annotations
 
@@ -6,12 +9,12 @@ from agentgate_hooks import messages, state
 from agentgate_hooks.harness import approvals, subagents, tools
 from agentgate_hooks.harness.adapter import BY_ENCLOSING_CALL
 from agentgate_hooks.harness.events import Reply, first_text
-from agentgate_hooks.policy import Check, methods
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from agentgate_hooks.guard import ToolCall
     from agentgate_hooks.harness.context import Hook
+    from agentgate_hooks.policy import Check
 
 _NOT_RECORDED = (
     "agentgate: the check is unchecked, whatever the checker said: its verdict could not be recorded. "
@@ -127,6 +130,8 @@ def forget_finished(hook: Hook) -> None:
 
 
 def _checks_of(hook: Hook, name: str) -> list[Check]:
+    from agentgate_hooks.policy import methods
+
     return [
         check
         for check in hook.rules.checks.values()

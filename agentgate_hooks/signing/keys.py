@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 import subprocess
-import tempfile
 from typing import NamedTuple
 
 from agentgate_hooks import state
@@ -87,6 +86,8 @@ def _agent_signs_with(key: Key) -> bool:
     listing = _ssh_add("-L") or ""
     if key.public not in map(_public, listing.splitlines()):
         return False
+    import tempfile  # slow to load, and every gate loads this module
+
     with tempfile.NamedTemporaryFile("w", suffix=".pub") as public_file:
         print(key.public, file=public_file, flush=True)
         return _ssh_add("-T", public_file.name) is not None
