@@ -4,6 +4,7 @@ import importlib
 import pkgutil
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from benchmarks.measure import Bench
@@ -20,7 +21,9 @@ def main():
         print(bench.machine())
         for name in sys.argv[1:] or suites:
             print(f"\n{name}", flush=True)
+            began = time.monotonic()
             suites[name](bench)
+            print(f"  ({time.monotonic() - began:.0f} s)")
     if bench.missed:
         print(f"\nMissed targets: {'; '.join(bench.missed)}")
 

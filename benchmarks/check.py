@@ -34,6 +34,7 @@ def run(bench):
     bench.settle(bench.folder / "pre-commit-copy")
     ours, peer = bench.time(Command(CHECK, path), bench.pre_commit(bench.folder / "pre-commit-copy"))
     bench.ratio("check, 5,000 files", ours, peer, "pre-commit run", most=0.7)
+    bench.gits("check", Command(CHECK, path), most=14)
 
     path = work_in_progress(bench, LARGE)
     ours, peer = bench.time(Command(CHECK, path), two_fingerprints(bench, path), runs=9)
@@ -46,3 +47,20 @@ def run(bench):
     hashing = Command([in_toto, "-n", "check", *options, "-m", ".", "-p", ".", "--", "true"], path)
     (peer,) = bench.time(hashing, runs=1, warm=0)
     bench.ratio("check, 80,000 files", ours, peer, "in-toto-run", most=1 / 30)
+    _with_watcher(bench, path)
+
+
+def _with_watcher(bench, path):
+    clean = iter(bench.sh("git ls-files '*.h' '*.c' | sed -n '100,199p'", path).splitlines())
+
+    def edit_a_clean_file():
+        with open(path / next(clean), "a") as file:
+            file.write("/* edit */\n")
+
+    with bench.file_watcher(path) as variables:
+        if not variables:
+            return
+        commands = Command(CHECK, path, env=variables), two_fingerprints(bench, path)._replace(env=variables)
+        what, peer = "check, 80,000 files, watcher", "two scratch-index fingerprints"
+        bench.ratio(what, *bench.time(*commands, runs=9), peer, most=0.6)
+        bench.ratio(f"{what}, after an edit", *bench.time(*commands, runs=9, before=edit_a_clean_file), peer, most=0.6)

@@ -1,13 +1,11 @@
 """What checkpoints cost: in time for each call, and on disk.
 
 BENCH_TRAFFIC names a JSON file whose `commands` are an agent's shell calls. They are judged, never run.
-BENCH_WATCHER_GIT names a git that has a file watcher, if the one on PATH has none.
 """
 
 import json
 import os
 import shlex
-import shutil
 import statistics
 import subprocess
 import sys
@@ -51,12 +49,7 @@ def edit(path):
 
 def after_edits(bench, path, *commands, runs=9):
     """Return the median time of each command, with an edit before each run."""
-    timings = {at: [] for at in range(len(commands))}
-    for _ in range(runs + 2):
-        for at, command in enumerate(commands):
-            edit(path)
-            timings[at] += bench.time(command, runs=1, warm=0)
-    return [Timing(statistics.median(one.ms for one in column[2:]), 0) for column in timings.values()]
+    return bench.time(*commands, runs=runs, before=lambda: edit(path))
 
 
 def run(bench):
@@ -97,30 +90,29 @@ def _traffic(bench):
     reading = Command(hook, path, event(path, "git diff --stat"))
     bench.ratio("a call that only reads", *bench.time(reading, python), "python -c ''")
     fields = {"tool_name": "Edit", "tool_input": {"file_path": str(path / "drafts/new1.txt")}}
-    editing = Command(hook, path, json.dumps({**json.loads(event(path, "")), **fields}).encode())
+    editing = Command(hook, path, event(path, "", **fields))
     bench.ratio("an edit tool", *after_edits(bench, path, editing, python), "python -c ''")
+    bench.gits("an edit tool", editing, most=0)
+    for what, line in (("only reads", "git diff --stat"), ("may write", "make")):
+        result = Command(hook, path, event(path, line, hook_event_name="PostToolUse"))
+        bench.ratio(f"after a call that {what}", *bench.time(result, python), "python -c ''")
 
 
 def _large_tree(bench):
     path = work_in_progress(bench, LARGE)
     hook = installed(bench, path)
-    git = os.environ.get("BENCH_WATCHER_GIT") or shutil.which("git")
     reading, writing = (Command(hook, path, event(path, line)) for line in ("ls", "make"))
     if subprocess.run(["git", "fsmonitor--daemon", "status"], cwd=path, capture_output=True).returncode != 1:
         ours, base, status = after_edits(bench, path, writing, reading, Command(["git", "status"], path))
         bench.ratio("checkpoint, 80,000 files, no watcher", Timing(ours.ms - base.ms, 0), status, "git status", 1.2)
-    if subprocess.run([git, "fsmonitor--daemon", "start"], cwd=path, env=bench.env, capture_output=True).returncode:
-        print("  This git has no file watcher.")
-        return
-    try:
-        with_watcher = {"PATH": os.pathsep.join([os.path.dirname(git), bench.env["PATH"]])}
+    with bench.file_watcher(path) as with_watcher:
+        if not with_watcher:
+            return
         shadow = {**with_watcher, "GIT_DIR": str(bench.folder / "shadow"), "GIT_WORK_TREE": str(path)}
         bench.sh(f"git clone -q --bare --shared . {shadow['GIT_DIR']}; cp -p .git/index {shadow['GIT_DIR']}", path)
         commit = Command(["sh", "-ec", "git add -A; git commit -qm checkpoint"], path, env=shadow)
         ours, theirs = after_edits(bench, path, writing._replace(env=with_watcher), commit)
         bench.ratio("hook with its checkpoint, 80,000 files, watcher", ours, theirs, "a shadow repository", 0.3)
-    finally:
-        subprocess.run([git, "fsmonitor--daemon", "stop"], cwd=path, env=bench.env, capture_output=True)
 
 
 def _extremes(bench):

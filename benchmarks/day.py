@@ -1,10 +1,13 @@
 """A scripted day of ten changes to three packages, and `agentgate check` with nothing left to run."""
 
 import json
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from benchmarks.checkpoints import installed
+from benchmarks.guard import event
 from benchmarks.measure import SMALL, Command
 
 PACKAGES = ("api", "web", "cli")
@@ -129,4 +132,22 @@ def _nothing_left(bench):
     turbo = Command([str(launcher), "run", "test"], path, env=offline)
     ours, peer = bench.time(Command(["agentgate", "check"], path), turbo)
     bench.ratio("check with nothing left to run, 5,000 files", ours, peer, "a cache hit of Turborepo", most=0.5)
+    _unchanged_turn(bench, path)
     bench.sh("git checkout -q main; git branch -qD work", path)
+
+
+def _unchanged_turn(bench, path):
+    """The change has not been checked, but this turn did not make it."""
+    hook, runs = installed(bench, path), bench.folder / "checks-started"
+    checks = {"tests": {"run": f"echo >> {runs}", "verdict": "exit-code"}}
+    policy = {"checks": checks, "gates": {"code": {"paths": "**", "checks": "tests"}}}
+    (path / ".agentgate/policy.yaml").write_text(json.dumps(policy))
+    bench.sh("git add -f .agentgate; git commit -qm policy --no-verify; git branch -f main", path)
+    bench.sh("""echo '/* edit */' >> "$(git ls-files '*.c' | head -1)" """, path)
+    bench.settle(path)
+    runs.write_text("")
+    events = (Command(hook, path, event(path, "", hook_event_name=name)) for name in ("UserPromptSubmit", "Stop"))
+    prompt, stop, python = bench.time(*events, Command([sys.executable, "-c", ""], path))
+    bench.ratio("a prompt, 5,000 files", prompt, python, "python -c ''")
+    bench.ratio("the end of a turn that changed nothing", stop, python, "python -c ''")
+    bench.figure("the end of a turn that changed nothing", len(runs.read_text()), "checks started", most=0)

@@ -13,9 +13,9 @@ ORDINARY = {"ordinary command": "pytest -q", "harmless git command": "git status
 RULES = [f"Bash(tool{n} publish*)" for n in range(120)] + [f"Read(private{n}/**/*.key)" for n in range(80)]
 
 
-def event(path, line):
+def event(path, line, **changes):
     fields = {"session_id": "bench", "hook_event_name": "PreToolUse", "cwd": str(path), "tool_name": "Bash"}
-    return json.dumps({**fields, "tool_input": {"command": line}}).encode()
+    return json.dumps({**fields, "tool_input": {"command": line}, **changes}).encode()
 
 
 def installed_hook(bench, path):

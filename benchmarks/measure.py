@@ -8,6 +8,7 @@ import statistics
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -63,6 +64,7 @@ class Bench:
         """A clean repository on `main` with about this many files. Callers share it, so each finds it reset.
 
         The large one holds the source tree that BENCH_TREE names, such as Linux's; otherwise the files are made up.
+        Call `settle` before timing anything that reads the working tree.
         """
         if files not in self._trees:
             path = self.folder / f"repo-{files}"
@@ -76,9 +78,9 @@ class Bench:
             commit = self.sh("git repack -qd --window=0; git rev-parse HEAD", path)
             self._trees[files] = path, commit
         path, commit = self._trees[files]
-        self.sh(f"git checkout -qfB main {commit}; git clean -qffdx; rm -rf .git/agentgate .git/hooks/pre-*", path)
+        self.sh(f"git checkout -qfB main {commit}; git clean -qffdx; rm -rf .git/agentgate .git/hooks/*", path)
+        self.sh("rm -rf ~/.local/state/agentgate/store-*", path)
         self.sh("git for-each-ref --format='delete %(refname)' | grep -v '/main$' | git update-ref --stdin", path)
-        self.settle(path)
         return path
 
     def settle(self, path):
@@ -86,6 +88,34 @@ class Bench:
         time.sleep(1.2)
         self.sh("git update-index -q --really-refresh --force-write-index || true", path)
         time.sleep(1.2)
+
+    @contextmanager
+    def file_watcher(self, path):
+        """Run git's file watcher here, and give the variables that select that git. None if there is no such git.
+
+        BENCH_WATCHER_GIT names a git that has a file watcher, if the one on PATH has none.
+        """
+        git = os.environ.get("BENCH_WATCHER_GIT") or shutil.which("git")
+
+        def watcher(verb):
+            return subprocess.run([git, "fsmonitor--daemon", verb], cwd=path, env=self.env, capture_output=True)
+
+        watcher("start")
+        if watcher("status").returncode:
+            print("  This git has no file watcher.")
+            yield None
+            return
+        try:
+            yield {"PATH": os.pathsep.join([os.path.dirname(git), self.env["PATH"]])}
+        finally:
+            watcher("stop")
+
+    def gits(self, what, command, most):
+        """Print how many gits a command starts."""
+        trace = self.folder / "trace"
+        trace.write_bytes(b"")
+        self._once(command._replace(env={**(command.env or {}), "GIT_TRACE": str(trace)}))
+        self.figure(what, trace.read_bytes().count(b"trace: built-in: git"), "gits", most)
 
     def pre_commit(self, path, entry="true"):
         """`pre-commit run` with one hook, which by default does nothing."""
@@ -108,9 +138,17 @@ class Bench:
             )
         return str(path)
 
-    def time(self, *commands, runs=15, warm=2):
-        """The median time and peak memory of each command. They take turns, so a busy moment falls on all alike."""
-        rounds = [[self._once(command) for command in commands] for _ in range(warm + runs)][warm:]
+    def time(self, *commands, runs=15, warm=2, before=lambda: None):
+        """The median time and peak memory of each command. They take turns, so a busy moment falls on all alike.
+
+        `before` is called ahead of each run, and is not timed.
+        """
+
+        def once(command):
+            before()
+            return self._once(command)
+
+        rounds = [[once(command) for command in commands] for _ in range(warm + runs)][warm:]
         columns = zip(*rounds, strict=True)
         return [Timing(statistics.median(t.ms for t in column), max(t.megabytes for t in column)) for column in columns]
 

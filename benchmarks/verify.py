@@ -66,6 +66,7 @@ def lengthen(bench, path):
 
 def run(bench):
     small = bench.pre_commit(bench.repository(SMALL))
+    bench.settle(small.cwd)
     govern(bench, path := bench.repository(LARGE))
     change(bench, path)
     forms = {"verify": [], "verify --staged": ["--staged"], "verify --head HEAD": ["--head", "HEAD"]}
@@ -74,6 +75,7 @@ def run(bench):
     for name, ours in zip(forms, short, strict=True):
         bench.ratio(f"{name}, 80,000 files", ours, peer, "pre-commit run on 5,000 files", most=1.5)
     bench.ratio("verify, 80,000 files", short[0], status, "git status, the least that reading them can cost")
+    bench.gits("verify", commands[0], most=15)
 
     bench.sh("git reset -q main", path)
     bench.settle(path)
