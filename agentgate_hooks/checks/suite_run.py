@@ -13,6 +13,7 @@ from agentgate_hooks.checks import environment, verdict
 from agentgate_hooks.checks.results import RunMethod
 from agentgate_hooks.git.location import Location
 from agentgate_hooks.git.repo import Repo
+from agentgate_hooks.policy import virtual_env
 from agentgate_hooks.suites import conventions, reports, settings
 from agentgate_hooks.suites.definition import Definition
 from agentgate_hooks.suites.runners import RUNNERS, Runner
@@ -54,9 +55,20 @@ class SuiteRun:
         if isinstance(self.place, Repo) and (endings is None or ".py" in endings):
             others = others or python_imports.other_checkouts(self.place, found)
         if others:
+            found.update(self._borrowed_environment(found, others))
             folder = project.writable().shared("python-startup")
             found.update(python_imports.redirect(found, self.place.root, list(others), folder))
         return found
+
+    def _borrowed_environment(self, variables: Mapping[str, str], others: Sequence[str]) -> dict[str, str]:
+        """A new worktree lacks the virtual environment that the command names, so another's goes on the PATH."""
+        if not (named := virtual_env.split(self.way.checker)):
+            return {}
+        own, *elsewhere = (os.path.join(root, self.way.cwd, named[0], "bin") for root in (self.place.root, *others))
+        if os.path.isdir(own) or variables.get("VIRTUAL_ENV"):
+            return {}
+        folder = next(filter(os.path.isdir, elsewhere), None)
+        return {"PATH": os.pathsep.join([folder, *os.get_exec_path(variables)])} if folder else {}
 
     def reading(self, show: Sink) -> Sink:
         """Return a sink for one of the command's streams, which passes on all but the lines that only we asked for."""

@@ -183,6 +183,10 @@ def _unrequested(repo: git.Repo, project: State, work: Scope, options: Options) 
     for name in overruling.open_to_overrule(facts, report.gates):
         if not any(one.subject == name for one in waiting):
             questions.append(gate_question.of_gate(repo, project, work._replace(only=[name]), options))
+    unrun = {check.name for gate in report.gates for check in gate.checks if check.needs_run}
+    if not questions and any(facts.checks[name].test_files for name in unrun):
+        check = messages.command("check", *work.arguments())
+        notes.append(f"Test files changed. Whether that needs your yes is known once this work is checked: {check}")
     return questions, notes
 
 

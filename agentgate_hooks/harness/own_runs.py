@@ -10,6 +10,7 @@ import os
 
 from agentgate_hooks import messages, sessions, state
 from agentgate_hooks.harness.events import Reply
+from agentgate_hooks.policy import virtual_env
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -124,9 +125,8 @@ def _spellings(run: str) -> list[str]:
     """Return the lines that do just what a check's command does."""
     if run in _SYNONYMS:
         return [run, *_SYNONYMS[run]]
-    folder, is_on_path, rest = run.removeprefix('PATH="$PWD/').partition('/bin:$PATH" ')
-    # After `;` or `&&`, the check's own PATH would no longer hold.
-    if not (is_on_path and run.startswith('PATH="$PWD/')) or any(char in rest for char in ";&|\n"):
+    folder, rest = virtual_env.split(run) or ("", run)
+    if not folder or any(char in rest for char in ";&|\n"):  # after one of these, the check's own PATH no longer holds
         return [run]
     return [run, *(f"{source} {folder}/bin/activate && {rest}" for source in ("source", "."))]
 

@@ -51,13 +51,23 @@ def tests_in(text: str) -> dict[str, str]:
     for at, line in enumerate(lines):
         if not (start := _START.match(line)):
             continue
-        first = at
-        while first and lines[first - 1].lstrip().startswith(("@", "#[")):
-            first -= 1
+        first = _first_decorator(lines, at, start["indent"])
         marked = _MARKS_A_TEST.search("".join(lines[first:at]))
         if start["title"] or marked or start["name"].lower().startswith("test"):
             found[start["title"] or start["name"]] = "\n".join(lines[first : _end(lines, at, start["indent"])]).rstrip()
     return found
+
+
+def _first_decorator(lines: list[str], start: int, indent: str) -> int:
+    """Return the index of a test's first decorator, which may take several lines, or else of the test itself."""
+    first = start
+    for at in reversed(range(max(0, start - MAX_LINES), start)):
+        rest = lines[at].removeprefix(indent)
+        if rest.startswith(("@", "#[")):
+            first = at
+        elif not rest.startswith((")", " ", "\t")):
+            break
+    return first
 
 
 def _end(lines: list[str], start: int, indent: str) -> int:

@@ -122,3 +122,16 @@ def test_an_ignored_package_that_the_base_already_imports_is_source_unless_gener
     cart.sh(f"echo {package}/ >> .gitignore; echo 'from {package}.sums import rate' >> test_sum.py")
     cart.publish().files({f"{package}/sums.py": "rate = 1\n", "notes": "done\n"})
     assert cart.status() == status
+
+
+def test_a_new_worktree_borrows_the_virtual_environment_and_imports_its_own_code(cart, monkeypatch):
+    monkeypatch.delenv("VIRTUAL_ENV", raising=False)
+    cart.sh("mkdir src; mv cart.py src; echo .venv >> .gitignore")
+    environment(cart, ".venv", cart.path / "src")
+    cart.sh("ln -s python .venv/bin/only-here")
+    cart.publish('PATH="$PWD/.venv/bin:$PATH" only-here -B -m unittest')
+    cart.sh(f"git worktree add -q ../other; cd ../other; {REWORD}")
+    cart.agentgate("check", cwd="../other")
+    assert cart.agentgate("verify", cwd="../other").code == 0
+    cart.sh(f"cd ../other/src; {BUG}")
+    assert cart.agentgate("check", cwd="../other").code == 1

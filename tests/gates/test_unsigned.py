@@ -123,3 +123,8 @@ def test_a_yes_from_approve_reaches_the_base_without_being_staged_by_hand(cart, 
         assert re.findall(r"advice: .*(agentgate approve \S+)", said) == ["agentgate approve test-changes"]
         cart.sh(re.search(r"git add .*", pushed.out)[0])
     assert (committed_answers(cart, "origin/main"), cart.sh("git status --short")) == (1, "")
+
+
+def test_approve_names_the_check_that_has_to_come_first(cart):
+    cart.publish().sh(f"{BUG}; {LOOSEN}")
+    assert "once this work is checked: agentgate check" in say(cart, "agentgate approve").out

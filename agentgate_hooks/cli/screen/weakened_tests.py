@@ -26,11 +26,13 @@ def lines(facts: Facts, gate: GateResult, budget: LineBudget) -> Iterator[str]:
         tests = source.versions(facts.change.repo, facts.checks[check.name].test_files, earlier.tests)
         for test in tests if budget.full else tests[:_MAX_TESTS]:
             yield from formatter.rule(f"{test.name} in {test.path}")
+            if test.new == test.old:
+                yield from _text("", " ", test.old, "", budget)
+                yield from formatter.words("Its own text is unchanged.", "faint")
+                continue
             yield from _text("before", "-", test.old, "removed", budget)
             if test.new is None:
                 yield from formatter.words("It is gone now.", "warning")
-            elif test.new == test.old:
-                yield from formatter.words("Its own text is unchanged.", "faint")
             else:
                 yield from _text("now", "+", test.new, "added", budget)
         if earlier.output:
