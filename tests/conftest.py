@@ -1,12 +1,14 @@
 """Every test runs in a scratch HOME, with none of the caller's git, agent or CI settings."""
 
 import os
+import shutil
 import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from agentgate_hooks import processes
+from tests import preloaded
 from tests.cart import Cart
 from tests.project import Project
 from tests.tools import use_new_git
@@ -20,10 +22,7 @@ settings.load_profile("seeded")
 KEPT = ("PIP_", "UV_", "SSL_", "REQUESTS_", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "TMPDIR", "PYTEST_", "TEST_")
 
 
-@pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
-    folder = tmp_path / "home"
-    folder.mkdir()
+def seal(monkeypatch, home):
     path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
     if sys.platform == "darwin":
         path = os.pathsep.join([os.path.join(os.path.dirname(__file__), "bsd"), path])
@@ -32,9 +31,9 @@ def home(tmp_path, monkeypatch):
             monkeypatch.delenv(name)
     sealed = {
         "PATH": path,
-        "HOME": str(folder),
-        "LANG": "C.UTF-8",
-        "GIT_CONFIG_NOSYSTEM": "1",
+        "HOME": str(home),
+        **preloaded.LOCALE,
+        "GIT_CONFIG_SYSTEM": os.path.join(os.path.dirname(__file__), "gitconfig"),
         "GIT_EDITOR": "true",
         "GIT_AUTHOR_NAME": "Dev",
         "GIT_AUTHOR_EMAIL": "dev@example.com",
@@ -43,8 +42,27 @@ def home(tmp_path, monkeypatch):
     }
     for name, value in sealed.items():
         monkeypatch.setenv(name, value)
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    folder = tmp_path / "home"
+    folder.mkdir()
+    seal(monkeypatch, folder)
     monkeypatch.chdir(tmp_path)
     return folder
+
+
+@pytest.fixture(scope="session")
+def fork_server():
+    with preloaded.running_server() as server:
+        yield server
+
+
+@pytest.fixture(autouse=True)
+def quick_start(request, fork_server, monkeypatch):
+    if not request.node.get_closest_marker("real_start"):
+        monkeypatch.setattr(preloaded, "server", fork_server)
 
 
 @pytest.fixture
@@ -53,15 +71,25 @@ def folder(tmp_path):
     return Project(tmp_path / "project")
 
 
+@pytest.fixture(scope="session")
+def repo_template(tmp_path_factory):
+    template = Project(tmp_path_factory.mktemp("template"))
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        seal(monkeypatch, tmp_path_factory.mktemp("home"))
+        template.sh("""
+            git init -q -b main --template= .
+            mkdir src
+            echo hello > README; echo 'limit = 1' > src/app.py; echo build/ > .gitignore
+            git add -A; git commit -qm base
+        """)
+    return template.path
+
+
 @pytest.fixture
-def repo(folder):
+def repo(folder, repo_template):
     """A repository on `main` with one commit: README, src/app.py, and a .gitignore that holds build/."""
-    folder.sh("""
-        git init -q -b main --template= .
-        mkdir src
-        echo hello > README; echo 'limit = 1' > src/app.py; echo build/ > .gitignore
-        git add -A; git commit -qm base
-    """)
+    shutil.copytree(repo_template, folder.path, copy_function=shutil.copy, dirs_exist_ok=True)
+    assert folder.run("git", "update-index", "--refresh").code == 0
     return folder
 
 

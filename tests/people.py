@@ -13,6 +13,7 @@ import textwrap
 import time
 from pathlib import Path
 
+from tests import preloaded
 from tests.project import CHECKOUT, Ran
 
 PROMPT = r"Type ([0-9a-f]{6}) to approve[^>]*> "
@@ -24,16 +25,8 @@ class Terminal:
     def __init__(self, project, *argv, env=None, columns=100, rows=0):
         self.master, slave = pty.openpty()
         fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("HHHH", rows, columns, 0, 0))
-        self.process = subprocess.Popen(
-            [str(word) for word in argv],
-            cwd=project.path,
-            env={**os.environ, "TERM": "xterm", "NO_COLOR": "1", **(env or {})},
-            stdin=slave,
-            stdout=slave,
-            stderr=slave,
-            start_new_session=True,
-            preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
-        )
+        variables = {**os.environ, "TERM": "xterm", "NO_COLOR": "1", **(env or {})}
+        self.process = preloaded.start_on_terminal([str(word) for word in argv], project.path, variables, slave)
         os.close(slave)
         self.shown, self.at = b"", 0
 

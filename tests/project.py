@@ -2,7 +2,6 @@
 
 import json
 import os
-import subprocess
 import textwrap
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +9,7 @@ from typing import NamedTuple
 from agentgate_hooks.git import repo
 from agentgate_hooks.record import reading
 from agentgate_hooks.state import State
+from tests import preloaded
 
 CHECKOUT = Path(__file__).parent.parent
 
@@ -34,15 +34,8 @@ class Project:
         self.path.mkdir(parents=True, exist_ok=True)
 
     def run(self, *argv, stdin="", cwd=".", env=None):
-        done = subprocess.run(
-            [str(word) for word in argv],
-            cwd=self.path / cwd,
-            env={**os.environ, **(env or {})},
-            input=os.fsencode(stdin),
-            capture_output=True,
-            timeout=300,
-            start_new_session=True,  # without the developer's terminal, on which a git hook could ask
-        )
+        words = [str(word) for word in argv]
+        done = preloaded.run(words, self.path / cwd, {**os.environ, **(env or {})}, os.fsencode(stdin))
         ran = Ran(done.returncode, os.fsdecode(done.stdout), os.fsdecode(done.stderr))
         assert "Traceback (most recent call last)" not in ran.err, ran.err
         assert "a fault of its own" not in ran.err, ran.err

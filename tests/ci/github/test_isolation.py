@@ -2,12 +2,15 @@
 
 import shutil
 
+import pytest
+
 from tests import tools
 from tests.ci.github.api import BASIC, TOKEN
 from tests.ci.github.hub import PAY, checked
 from tests.project import CHECKOUT
 from tests.tools import require_bubblewrap
 
+pytestmark = pytest.mark.real_start
 FORGE = 'for file in "$RUNNER_TEMP"/_runner_file_commands/* "$GITHUB_OUTPUT"; do echo ok=true >> "$file"; done'
 
 
