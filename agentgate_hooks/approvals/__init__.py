@@ -1,1 +1,1 @@
-"""What a yes is given to, and the signed files that carry it. Modules are imported by name: some serve hook calls."""
+"""Hashes of the content to approve, and the signed files that approve it. Import each module by its name."""

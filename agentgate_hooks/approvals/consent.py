@@ -1,4 +1,4 @@
-"""A machine's half of the consent to unattended runs. The policy's `mode` is the other half."""
+"""This machine's consent to unattended runs. They also need `mode: unattended` in the policy."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ def is_ci() -> bool:
 
 
 def given(project: state.State) -> bool:
-    """Whether this machine consented for this repository. On a CI runner it never has."""
+    """Return whether this machine consented for this repository. On a CI runner it never has."""
     if is_ci():
         return False
     try:

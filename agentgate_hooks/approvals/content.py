@@ -129,7 +129,7 @@ def _folders(root: str, source: str, page: str, name: str) -> list[str]:
     folder = os.path.dirname(source)
     if not name.startswith("/"):
         return list(dict.fromkeys((folder, os.path.dirname(os.path.realpath(source)), page)))
-    # Nothing says which folder is served as `/`.
+    # We cannot know which folder a web server would serve as `/`.
     folders = [root]
     while folder.startswith(root + os.sep):
         folders.append(folder)

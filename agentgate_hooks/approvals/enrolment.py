@@ -1,4 +1,4 @@
-"""Add a person, a key or a login to the policy's text, and leave the rest of it as its writer had it."""
+"""Add a person, a key or a login to the policy's text, and keep its comments and layout."""
 
 from __future__ import annotations
 

@@ -109,7 +109,10 @@ def tidy(repo: Repo) -> list[str]:
 
 
 def _is_removable(signed: Signed | str) -> bool:
-    """Whether it is an expired approval. One that lifted a rejection stays, or the rejection would hold again."""
+    """Return whether it is an expired approval.
+
+    One that lifted a rejection stays, or the rejection would hold again.
+    """
     if not isinstance(signed, Signed) or signed.statement.answer != statement.APPROVE or signed.statement.supersedes:
         return False
     expires = signed.statement.expires

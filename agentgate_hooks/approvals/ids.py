@@ -29,13 +29,13 @@ def describe(changes: Iterable[Changed]) -> dict[str, str]:
 
 
 def changed(path: str, description: str) -> Changed:
-    """The reverse of `describe`."""
+    """Parse one of `describe`'s descriptions back into a changed file."""
     old, new = (Entry(*side.split(" ")) if side != ABSENT else None for side in description.split(" -> "))
     return Changed(path, old, new)
 
 
 def lists_all_files(stated: Statement) -> bool:
-    """Whether a statement's list of files is the whole change that its hash stands for."""
+    """Return whether a statement's list of files is the whole change that its hash stands for."""
     is_readable = all(re.fullmatch(f"{_SIDE} -> {_SIDE}", text) for text in stated.files.values())
     try:
         return is_readable and of_files(CHANGE, stated.files) == stated.hash

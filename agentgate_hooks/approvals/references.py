@@ -1,4 +1,4 @@
-"""The addresses that one HTML, CSS, Markdown or JavaScript file refers to. Too many is safe here; too few is not."""
+"""The addresses that one HTML, CSS, Markdown or JavaScript file refers to. In doubt, an address is included."""
 
 from __future__ import annotations
 
@@ -137,7 +137,7 @@ def _ending(path: str) -> str:
 
 def find(path: str, data: bytes) -> set[Reference]:
     """Return the references in a file's content."""
-    # Without its NULs, UTF-16 reads as far as its addresses go.
+    # Dropping NULs makes the ASCII addresses in a UTF-16 file readable.
     text = data.replace(b"\0", b"").decode("utf-8-sig", "surrogateescape")
     try:
         return set(_READERS[_ending(path)](text))

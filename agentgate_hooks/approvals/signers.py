@@ -1,4 +1,4 @@
-"""Who a key or a login belongs to, and whether they took part in the work."""
+"""Find whom a key or a login belongs to, and whether they are an author of the work."""
 
 from __future__ import annotations
 
@@ -43,7 +43,7 @@ def _unknown_key(rules: Policy, signed: Signed) -> str:
 
 
 def took_part(signer: Signer, authors: Iterable[str]) -> bool:
-    """Whether any of these `Name <address>` lines is this signer's. With no `email`, a similar name counts."""
+    """Return whether any of these `Name <address>` lines is this signer's. With no `email`, a similar name counts."""
     names = {name.casefold() for name in (signer.name, signer.github) if name}
     for author in authors:
         name, _, address = author.casefold().rstrip("> ").rpartition("<")

@@ -102,7 +102,7 @@ def parse_time(timestamp: str) -> float:
 
 
 def sign(statement: Statement, key_file: str | None) -> Signed:
-    """Without a key, return the statement marked as unsigned."""
+    """Sign a statement. Without a key, return it marked as unsigned."""
     if key_file is None:
         return Signed(statement, UNSIGNED)
     return Signed(statement, signatures.sign(statement.canonical(), key_file, use_agent=keys.may_use_agent(key_file)))

@@ -14,7 +14,7 @@ _here = threading.local()
 
 @contextmanager
 def one_at_a_time() -> Iterator[None]:
-    """Run this thread's steps at once, in place. Where git's answers are at hand, threads cost more than they save."""
+    """Run this thread's steps in place, without threads. These only slow a task whose answers are cached."""
     _here.in_place = True
     try:
         yield

@@ -31,7 +31,7 @@ class Base(NamedTuple):
 
 
 def find_base(repo: Repo, given: str | None = None) -> Base | None:
-    """The base, or None in a repository that has no such branch yet. A tag never shadows a branch."""
+    """Return the base, or None if the repository has no such branch yet. A tag of the same name is ignored."""
     return repo.remembered(("base", given), lambda: _find(repo, given))
 
 

@@ -1,6 +1,6 @@
 """The command line and environment of every git that agentgate starts. Hook calls load this module: keep it light.
 
-They make git fire no hook, take no optional lock, and ignore inherited variables that would bend it.
+They make git fire no hook, take no optional lock, and ignore inherited variables that would alter its answers.
 """
 
 from __future__ import annotations
@@ -52,7 +52,7 @@ class GitError(Problem):
 
 
 def outside_environment() -> dict[str, str]:
-    """This process's environment, less what ties it to the repository whose hook started it."""
+    """Return this process's environment, without the variables that git sets for a hook's own repository."""
     return {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
 
 

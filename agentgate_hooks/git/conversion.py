@@ -1,4 +1,4 @@
-"""Where the bytes on disk are not those of the blob: line ends, filters, encodings and Git LFS."""
+"""Find files whose bytes on disk differ from their blob's, through line ends, filters, encodings and Git LFS."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ MAX_MEASURED = 2000
 
 
 def converted(index: Index, listing: Listing, others: Iterable[str], config: Mapping[str, str]) -> dict[str, Entry]:
-    """The tracked files whose bytes on disk might not be told from their blob later."""
+    """Return the tracked files that git converts on checkout, so that their blob does not give their bytes on disk."""
     rules = _attribute_rules(index.repo, [*listing.named(".gitattributes"), *others], config)
     filtered = re.search(rb"filter=(?!lfs\b)|\bident\b|working-tree-encoding", rules)
     line_ends = is_true(config.get("core.autocrlf")) or re.search(rb"\s(text|eol|crlf)\b", rules)
@@ -57,7 +57,7 @@ def _other_size(index: Index, entries: Mapping[str, Entry]) -> list[str]:
 
 
 def unconverted(index: Index, files: Mapping[str, os.stat_result]) -> list[str]:
-    """Those of these plain files that `git add` is sure to take as they are, with the mode that they have on disk."""
+    """Return those of these plain files that `git add` is sure to store with the same bytes and mode."""
     if not files or not is_true(index.repo.settings().get("core.filemode", "true")):
         return []
     rules = index.attributes(files, "filter", "ident", "working-tree-encoding", "text", "eol", "crlf")

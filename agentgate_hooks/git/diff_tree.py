@@ -8,7 +8,7 @@ from collections.abc import Callable
 from agentgate_hooks.git.process import GitError, GitProcess
 
 RAW = ("--raw", "-z", "--no-renames", "--no-abbrev", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none")
-"""Options for a listing of changes that the repository's settings cannot bend."""
+"""Options for a listing of changes that the repository's settings cannot alter."""
 ARGUMENTS = ("diff-tree", "--stdin", "-r", *RAW)
 # git repeats a line that names no object, and then flushes. No path begins with a slash.
 _END = b"/\n"

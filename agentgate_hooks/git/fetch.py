@@ -52,7 +52,7 @@ def _ask_origin(repo: Repo, *arguments: str, stdin: bytes | None = None) -> str:
 
 
 def has_history(repo: Repo, tips: Sequence[str], since: Sequence[str]) -> bool:
-    """Whether a shallow clone holds every commit that `tips` reach and `since` does not."""
+    """Return whether a shallow clone holds every commit that `tips` reach and `since` does not."""
     with open(os.path.join(repo.common_dir, "shallow"), encoding="ascii") as file:
         boundary = set(file.read().split())
     boundary &= set(history.reachable(repo, tips, since))

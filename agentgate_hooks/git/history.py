@@ -79,7 +79,7 @@ def preload(repo: Repo, tips: Sequence[str], base: str) -> None:
 
 
 def is_ancestor(repo: Repo, older: str, newer: str) -> bool:
-    """Whether one commit is, or leads to, another. Both must exist."""
+    """Return whether one commit is, or leads to, another. Both must exist."""
     status, _, errors = repo.start("merge-base", "--is-ancestor", older, newer).finish()
     if status not in (0, 1):
         raise GitError("git merge-base failed.", errors)
@@ -114,7 +114,7 @@ def is_shallow(repo: Repo) -> bool:
 
 
 def pending_parents(repo: Repo) -> list[str]:
-    """The parents that a commit made now would have."""
+    """Return the parents that a commit made now would have."""
     head = repo.commit("HEAD")
     try:
         with open(os.path.join(repo.git_dir, "MERGE_HEAD"), "rb") as file:
@@ -125,7 +125,10 @@ def pending_parents(repo: Repo) -> list[str]:
 
 
 def trial_merge(private: Repo, base: str, tree: str, parents: Sequence[str]) -> list[Changed]:
-    """What merging a tree with these parents would change on the base. It writes objects, so pass a private Repo."""
+    """Return what merging a tree with these parents would change on the base.
+
+    It writes objects, so pass a private Repo.
+    """
     lineage = [word for parent in parents for word in ("-p", parent)]
     commit = private.using(**_NOBODY).text("commit-tree", "--no-gpg-sign", "-m", "trial", *lineage, tree)
     settings = ("merge.renames=true", "merge.directoryRenames=true", "merge.renameLimit=0", "merge.renormalize=false")

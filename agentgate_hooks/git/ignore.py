@@ -68,5 +68,5 @@ def exclude(repo: Repo, paths: Collection[str]) -> None:
 
 
 def _from_root(paths: Collection[str]) -> bytes:
-    """Without `./`, git would read a name that starts with a colon as a pathspec."""
+    """Return paths for `--stdin`, each after `./`, or git would read a leading colon as pathspec magic."""
     return joined([f"./{path}" for path in paths])

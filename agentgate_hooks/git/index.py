@@ -37,7 +37,10 @@ _DEBUG_ROW = rb"([^\0]+)\0  ctime: (\d+):[^\0]*?size: (\d+)\tflags: \w+\n"
 
 
 def copy(repo: Repo, source: str, target: str) -> int:
-    """Copy an index with its mtime, by which git knows the entries it must not trust. Gives the source's ctime."""
+    """Copy an index, and return the source's ctime.
+
+    The mtime is kept, because git compares it with each entry's to know which ones it must read again.
+    """
     try:
         with open(source, "rb") as old, open(target, "wb") as new:
             new.writelines(iter(lambda: old.read(2**20), b""))  # importing shutil would hold up verify's scan
@@ -102,13 +105,13 @@ class Listing:
         return self._where(rb"\0[hm]" if sparse else rb"\0[hmsS]")
 
     def named(self, name: str) -> list[str]:
-        """The paths that end in this."""
+        """Return the paths that end in `name`."""
         ends = (found.end() - 1 for found in re.finditer(re.escape(name.encode()) + b"\0", self.rows))
         rows = (self.rows[self.rows.rfind(b"\0", 0, end) : end] for end in ends)
         return [os.fsdecode(row.split(b"\t", 1)[1]) for row in rows]
 
     def folders(self) -> set[str]:
-        """The folders that directly hold an entry, each with its closing slash."""
+        """Return the folders that directly hold an entry, each with its closing slash."""
         # A match runs on through the files of the same folder, so there is about one for each folder.
         runs = re.findall(rb"\t([^\0]*/)[^\0/]*(?:\0[^\t]*\t\1[^\0/]*(?=\0))*", self.rows)
         return set(fields(b"\0".join([*set(runs), b""])))
@@ -142,7 +145,7 @@ class Index(NamedTuple):
         return self.repo.using(GIT_INDEX_FILE=self.path).start(*settings, *arguments, stdin=stdin, spool=spool)
 
     def start_listing(self, *options: str) -> GitProcess:
-        """Start `ls-files`. A strict look leaves the folders of a sparse index unexpanded."""
+        """Start `ls-files`. A strict listing leaves the folders of a sparse index unexpanded."""
         sparse = ["--sparse"] if self.strict else []
         return self.start("ls-files", "-z", "-v", *sparse, *options, spool=True)
 
@@ -188,7 +191,7 @@ class Index(NamedTuple):
         return parse_stats(output)
 
     def attributes(self, paths: Iterable[str], *names: str) -> list[tuple[str, str, str]]:
-        """Path, attribute and value, wherever one of these attributes is set."""
+        """Return (path, attribute, value) wherever one of these attributes is set."""
         answer = fields(self.start("check-attr", "-z", "--stdin", *names, stdin=joined(list(paths))).output())
         rows = zip(answer[::3], answer[1::3], answer[2::3], strict=True)
         return [row for row in rows if row[2] not in ("unspecified", "unset")]
@@ -203,7 +206,7 @@ def parse_stats(output: bytes) -> dict[str, Stat]:
 
 
 def as_added(repo: Repo, scratch: str, files: Mapping[str, Entry | None], *, store: bool) -> dict[str, Entry]:
-    """The entries that `git add` would make for these files, given those they have now: filters, line ends and all."""
+    """Return the entries that `git add` would make, after filters and line ends. `files` has the present entries."""
     if not files:
         return {}
     # Git LFS keeps a copy of whatever it is shown.

@@ -16,7 +16,7 @@ _MAX_NAME_FIELD = 0xFFF
 
 
 def _entry_layout(object_format: str) -> struct.Struct:
-    """Mode, object id and flags. The file's status is left as zeros, so git reads each file."""
+    """Return an entry's layout: mode, object id and flags. The stat data stays zero, so git reads each file."""
     return struct.Struct(f">24xI12x{len(empty_tree(object_format)) // 2}sH")
 
 

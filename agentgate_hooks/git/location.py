@@ -31,7 +31,7 @@ def _git_dir(root: str) -> str | None:
 
 
 def _pointer(path: str) -> str | None:
-    """The folder that one of git's one-line files points to."""
+    """Return the folder that one of git's one-line files points to."""
     if not os.path.isfile(path):
         return None
     with open(path, "rb") as file:

@@ -58,7 +58,7 @@ def _read(path: str) -> bytes:
 
 
 def _write(mirror: Repo, name: str, data: bytes) -> None:
-    """Empty data removes the file."""
+    """Write a file in the mirror's git folder, or remove it if `data` is empty."""
     path = os.path.join(mirror.git_dir, name)
     if data:
         os.makedirs(os.path.dirname(path), exist_ok=True)

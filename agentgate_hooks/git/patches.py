@@ -1,4 +1,4 @@
-"""Line differences between pairs of blobs, which no attribute or setting of the repository can bend."""
+"""Line differences between pairs of blobs, which no attribute or setting of the repository can alter."""
 
 from __future__ import annotations
 
@@ -13,8 +13,8 @@ _PATCH = ("-p", "--text", "--no-renames", "--no-color", "--no-ext-diff", "--no-t
 
 
 def between(private: Repo, pairs: Sequence[tuple[str | None, str | None]]) -> list[list[str]]:
-    """For each pair, its hunks as lines that start with `@`, ` `, `+`, `-` or a backslash. It writes two trees."""
-    # Under numbers for names, no file name has to be read back out of a patch.
+    """Return each pair's hunks, as lines that start with `@`, ` `, `+`, `-` or a backslash. It writes two trees."""
+    # The blobs are named by number, so that no file name has to be parsed out of the patch.
     old, new = (_numbered(private, [pair[side] for pair in pairs]) for side in (0, 1))
     asked = ("-c", "diff.suppressBlankEmpty=false", "diff-tree", *_PATCH, old, new, "--")
     patch = os.fsdecode(private.without_index().run(*asked))
@@ -28,7 +28,7 @@ def between(private: Repo, pairs: Sequence[tuple[str | None, str | None]]) -> li
 
 
 def lines_with(private: Repo, blobs: Sequence[str], text: str) -> list[str]:
-    """The lines that hold this text, in any letter case. It costs far less than a patch, and writes one tree."""
+    """Return the lines that hold this text, in any letter case. It costs far less than a patch, and writes one tree."""
     if not blobs:
         return []
     bare = ("-h", "--no-line-number", "--no-column", "--no-color", "--no-recurse-submodules", "--text")

@@ -17,7 +17,7 @@ __all__ = ["GitError", "GitProcess", "config_options", "fields", "joined", "outs
 
 
 def _memory_file() -> io.FileIO | None:
-    """A file in memory, where the system has those."""
+    """Return a file in memory, where the system has those."""
     try:
         return io.FileIO(os.memfd_create("git"), "r+")
     except (AttributeError, OSError):
@@ -53,7 +53,7 @@ class GitProcess:
             raise command.not_installed() from None
 
     def finish(self) -> tuple[int, bytes, str]:
-        """Exit status, output and error text."""
+        """Wait for git, and return its exit status, output and error text."""
         try:
             output, errors = self.process.communicate(self.stdin, self._seconds_left())
         except subprocess.TimeoutExpired:
@@ -135,10 +135,10 @@ class GitProcess:
 
 
 def fields(output: bytes) -> list[str]:
-    """The fields of `-z` output. Names that are not UTF-8 survive, as os.fsdecode carries them."""
+    """Split `-z` output into fields. os.fsdecode preserves names that are not UTF-8."""
     return os.fsdecode(output).split("\0")[:-1]
 
 
 def joined(names: Sequence[str]) -> bytes:
-    """Fields for `-z --stdin`."""
+    """Join fields for `-z --stdin`."""
     return os.fsencode("".join(f"{name}\0" for name in names))

@@ -9,7 +9,7 @@ from agentgate_hooks.git.repo import Repo
 HEADS = "refs/heads/"
 REMOTES = "refs/remotes/"
 LASTING = (HEADS, "refs/tags/", REMOTES)
-"""Where refs keep work safe. Tools keep hidden refs of their own elsewhere, and delete them unasked."""
+"""The ref prefixes that keep commits safe. Tools keep hidden refs of their own elsewhere, and delete them unasked."""
 
 
 class Ref(NamedTuple):
@@ -19,7 +19,7 @@ class Ref(NamedTuple):
 
 
 def is_null(oid: str | None) -> bool:
-    """Whether an id is absent, or all zeros, which is how git writes "no object"."""
+    """Return whether an id is absent, or all zeros, which is how git writes "no object"."""
     return not (oid or "").strip("0")
 
 
@@ -61,7 +61,7 @@ def move(repo: Repo, ref: str, oid: str, *, expected: str | None, reason: str) -
 
 
 def is_valid(repo: Repo, ref: str) -> bool:
-    """Whether git allows this full name for a ref."""
+    """Return whether git allows this full name for a ref."""
     return repo.start("check-ref-format", ref).finish()[0] == 0
 
 

@@ -1,4 +1,4 @@
-"""A repository with a working tree, and the questions that every layer asks of it."""
+"""A repository with a working tree, and the git queries that every layer needs."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ _Value = TypeVar("_Value")
 
 
 class Batch:
-    """What the questions of one task share, so that they start fewer gits."""
+    """The processes and answers that one task's queries share, so that git is started less often."""
 
     def __init__(self, repo: Repo) -> None:
         self.objects = cat_file.CatFile(lambda: repo.start(*cat_file.ARGUMENTS, stdin=b""))
@@ -38,7 +38,7 @@ class Repo(NamedTuple):
 
     @contextmanager
     def batched(self) -> Iterator[Repo]:
-        """Give the same repository, with one git for all its objects and one reading of its settings."""
+        """Yield the same repository, with one process for all its objects and one reading of its settings."""
         if self.batch:
             yield self
             return
@@ -72,7 +72,7 @@ class Repo(NamedTuple):
         return os.path.join(self.git_dir, "index")
 
     def start(self, *arguments: str, stdin: bytes | None = None, spool: bool = False) -> GitProcess:
-        # Named outright, so that a `core.worktree` set later cannot point git at other files.
+        # Named explicitly, so that a `core.worktree` set later cannot point git at other files.
         place = {"GIT_DIR": self.git_dir, "GIT_WORK_TREE": self.root}
         return GitProcess(self.root, arguments, {**place, **self.variables}, stdin, self.deadline, spool)
 
@@ -86,11 +86,11 @@ class Repo(NamedTuple):
         return fields(self.run(*arguments, stdin=stdin, ok=ok))
 
     def using(self, **variables: str) -> Repo:
-        """The same repository with more variables for git, such as GIT_INDEX_FILE."""
+        """Return the same repository with more variables for git, such as GIT_INDEX_FILE."""
         return self._replace(variables={**self.variables, **variables})
 
     def without_index(self) -> Repo:
-        """For diff-tree, which would load the whole index and then not use it."""
+        """Return the same repository with no index, for diff-tree, which would load all of it and not use it."""
         return self.using(GIT_INDEX_FILE=os.path.join(self.git_dir, "agentgate-no-index"))
 
     def writing_to(self, folder: str) -> Repo:
@@ -149,7 +149,7 @@ def is_true(value: str | None) -> bool:
 
 
 def find(folder: str = ".", deadline: float | None = None) -> Repo | Location:
-    """The repository around a folder as git sees it, or the plain folder if there is none."""
+    """Return the repository around a folder as git sees it, or the plain folder if there is none."""
     if not os.path.isdir(folder):
         raise Problem(f"{folder} is not a folder.", (), "Name a folder of the project.")
     asked = ("--show-toplevel", "--git-dir", "--git-common-dir", "--show-object-format")
@@ -174,7 +174,7 @@ def find(folder: str = ".", deadline: float | None = None) -> Repo | Location:
 
 
 def require(folder: str = ".", deadline: float | None = None) -> Repo:
-    """The repository around a folder, for work that makes no sense without one."""
+    """Return the repository around a folder. Raises Problem if there is none."""
     found = find(folder, deadline)
     if not isinstance(found, Repo):
         raise Problem("This is not a git repository.", [found.root], "Run it in a checkout, or run `git init` first.")

@@ -32,7 +32,7 @@ class Tracked(NamedTuple):
     """A tracked file that `git status` lists."""
 
     letters: str
-    """git's two: how the index differs from HEAD, and how the file differs from the index. A dot is no change."""
+    """Two status letters: the index against HEAD, and the file against the index. A dot is no change."""
     committed: Entry | None
     staged: Entry | None
     """In a conflict, our side."""
@@ -88,7 +88,7 @@ class StatusScan:
         return self.start_tracked()
 
     def start_tracked(self) -> StatusScan:
-        """Start only the look at tracked files."""
+        """Start only the scan of tracked files."""
         if "tracked" in self._gits:
             return self
         if self._by_stat:
@@ -97,13 +97,15 @@ class StatusScan:
             git = self.index.start(*WITHOUT_LFS, *_STATUS, "--ignore-submodules=dirty")
         else:
             git = self.index.start(*_STATUS, "--ignore-submodules=all")
-        if self.index.strict and self.index.is_large:  # its twenty threads would starve the walk, which ends last
+        if (
+            self.index.strict and self.index.is_large
+        ):  # its twenty threads would slow the search for untracked files, which ends last
             git.lower_priority()
         self._gits["tracked"] = git
         return self
 
     def start_untracked(self) -> StatusScan:
-        """Start only the walk."""
+        """Start only the search for untracked files."""
         if not self._walking and "untracked" not in self._gits:
             self._gits["untracked"] = self.index.start("ls-files", "-z", *_UNTRACKED, *self._pathspecs, spool=True)
         return self

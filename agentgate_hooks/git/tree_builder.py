@@ -56,10 +56,10 @@ def edit(
     leave_out: tuple[str, Callable[[str], bool]] = ("", lambda path: False),
     stored: Mapping[str, bytes] | None = None,
 ) -> Edited:
-    """A tree (or nothing) with entries set, or removed where the value is None. Nothing is written.
+    """Return a tree with these entries set, or removed where the value is None. Nothing is written.
 
-    `leave_out` is a folder, and a test for the paths of the plain files in it that are dropped.
-    `stored` is from `folders_above`, where that was read beforehand.
+    `tree` is None for an empty one. `leave_out` is a folder, and a test that picks the plain files in it to drop.
+    `stored` is the result of `folders_above`, if that was read beforehand.
     """
     object_format = repo.object_format if repo else "sha1"
     thinned, is_dropped = leave_out
@@ -91,7 +91,7 @@ def _entry_in(row: bytes) -> Entry:
 
 
 def _in_place(folders: Mapping[str, _Rows], changes: Mapping[str, Entry | None]) -> list[Changed] | None:
-    """None where a file and a folder have one name, so that one displaces the other, or a mode is an obsolete one."""
+    """Return the changed files, or None if only git can tell: a file displaces a folder, or a mode is obsolete."""
     changed = []
     for path in {*changes, *folders} - {""}:
         rows, name = _place(folders, path)
@@ -119,13 +119,13 @@ def _set(folders: Mapping[str, _Rows], path: str, entry: Entry | None) -> None:
 
 
 def folders_above(repo: Repo, tree: str, paths: Iterable[str]) -> dict[str, bytes]:
-    """What a tree stores under the names of these paths' folders. One process reads them all."""
+    """Return the tree objects of the folders above these paths, read by one process."""
     stored = repo.objects(f"{tree}:{folder}" for folder in parents(paths))
     return {name.partition(":")[2]: data for name, data in stored.items()}
 
 
 def _fill(folders: dict[str, _Rows], stored: Mapping[str, bytes], width: int) -> None:
-    """A name that is no folder in the tree stays empty."""
+    """Fill each folder with its entries from `stored`. One that the tree lacks stays empty."""
     row = re.compile(rb"(?s)0*((4?)\d+ ([^\0]+)\0.{%d})" % width)
     for path in sorted(folders, key=len):
         siblings, name = _place(folders, path)

@@ -55,7 +55,7 @@ def entry_of(mode: str, oid: str) -> Entry | None:
 
 
 def differences(repo: Repo, old: str, new: str) -> list[Changed]:
-    """The files that differ between two trees or commits."""
+    """Return the files that differ between two trees or commits."""
     if old == new:
         return []
     names = [f"{old}^{{tree}}", f"{new}^{{tree}}"]
@@ -65,7 +65,7 @@ def differences(repo: Repo, old: str, new: str) -> list[Changed]:
 
 
 def chained(first: Sequence[Changed], second: Sequence[Changed]) -> list[Changed]:
-    """The differences from A to C, given those from A to B and from B to C."""
+    """Return the differences from A to C, given those from A to B and from B to C."""
     old = {change.path: change.old for change in (*second, *first)}
     new = {change.path: change.new for change in (*first, *second)}
     return [Changed(path, old[path], new[path]) for path in sorted(old, key=os.fsencode) if old[path] != new[path]]
@@ -85,7 +85,7 @@ def children(repo: Repo, folders: Iterable[str]) -> dict[str, dict[str, Entry]]:
 
 
 def _mode(stored: bytes) -> str:
-    """Early versions of git stored more permission bits for a file than the executable one."""
+    """Return a mode in today's form. Early versions of git stored more permission bits than the executable one."""
     if stored.startswith(b"100"):
         return EXECUTABLE if int(stored, 8) & 0o100 else FILE
     return stored.decode()
@@ -130,13 +130,13 @@ def files(repo: Repo, tree: str, *paths: str) -> dict[str, Entry]:
 
 
 def all_files(repo: Repo, tree: str) -> dict[str, Entry]:
-    """As `files` for a whole tree, which git lists faster."""
+    """Return every file of a tree. It is faster than `files` with all paths."""
     rows = (row.split("\t", 1) for row in repo.fields("ls-tree", "-rz", tree, "--"))
     return {path: Entry(*header.split(" ")[::2]) for header, path in rows}
 
 
 def each_difference(repo: Repo, old: str, new: str) -> Iterator[Changed]:
-    """As `differences`, but reading no more of two trees than the caller consumes. Pass a batched repository."""
+    """Yield the files that differ, reading only as much as the caller consumes. Pass a batched repository."""
     pending: list[tuple[str, str | None, str | None]] = [("", old, new)] if old != new else []
     while pending:
         prefix, *sides = pending.pop()

@@ -44,7 +44,7 @@ def _act_on(job: Job, gate: GateResult, no: Answer, mark: str, of_plan: bool) ->
     is_new = mark not in item.heard
     heard = [*item.heard, mark] if is_new else item.heard
     if no.answer == CHANGES and no.path and not worktrees.tracked(job.work, no.path):
-        # The record keeps the no. In the tree, its note would show the next checker an earlier rejection.
+        # The record keeps the rejection. Left in the tree, its note would bias the next checker.
         kept = state.read(path := os.path.join(job.work.root, no.path))
         state.write(job.board.folder(item, "noes", os.path.basename(no.path)), kept or b"")
         state.remove(path)

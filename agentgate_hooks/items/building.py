@@ -60,7 +60,7 @@ def escalate(job: Job) -> None:
 
 
 def _forget_stale_approvals(job: Job) -> None:
-    """A step must not be told "approved by" about content that has changed since."""
+    """Drop the approvals whose content has changed, so that no step is told of them."""
     if not job.item.approved:
         return
     _, report = job.preview(Scope(commands=True))

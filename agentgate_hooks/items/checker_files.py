@@ -14,7 +14,10 @@ from agentgate_hooks.shell.executed import executed_files
 
 
 def are_untouched(job: Job, facts: Facts, report: Report) -> bool:
-    """Whether the work leaves its checkers' files alone, or a person approved the edits. If not, hand it over."""
+    """Return whether the work leaves its checkers' files alone, or a person approved the edits.
+
+    If not, hand it over.
+    """
     checks = [facts.rules.checks[name] for name in facts.checks]
     commands = [facts.rules.items.integrate, *(check.run for check in checks if check.uses is None)]
     executed = {path for command in commands if command for path in executed_files(command)}

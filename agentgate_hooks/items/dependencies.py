@@ -41,8 +41,8 @@ def blocker(board: Board, item: Item, base: Base) -> Problem | None:
 
 
 def _is_merged(board: Board, commit: str | None, base: Base) -> bool:
-    """Whether the base has a commit's work. After a squash or a rebase, merging it again changes nothing."""
-    if not commit or not board.repo.commit(commit):  # forced with no work, or its branch is long gone
+    """Return whether the base has a commit's work. After a squash or a rebase, merging it again changes nothing."""
+    if not commit or not board.repo.commit(commit):  # it was forced before any work was done, or its branch was deleted
         return True
     if history.is_ancestor(board.repo, commit, base.commit):
         return True

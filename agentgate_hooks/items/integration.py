@@ -1,4 +1,4 @@
-"""The last step: a trial merge onto the base, in a checkout of its own. This alone makes an item done unforced."""
+"""The last step: a trial merge onto the base, in its own checkout. Only this or `item force` makes an item done."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""One item while a run holds it: where its work is, which rules it follows, and how decisions about it are made."""
+"""An item that a run is working on: its worktree, its rules, and the methods that change its state."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ class Settings(NamedTuple):
 class Job:
     work: Repo
     project: state.State
-    """Both are the worktree's, and are set once it is open."""
+    """The worktree's repository and state. Both are set when it is opened."""
 
     def __init__(self, board: Board, item: Item, rules: Policy, base: Base, settings: Settings) -> None:
         self.board, self.item, self.rules, self.base, self.settings = board, item, rules, base, settings
@@ -121,7 +121,7 @@ class Job:
 
 
 def _did_not_run(result: Result) -> bool:
-    """Whether a result is `unchecked` for a cause that no try of the builder's would remove."""
+    """Return whether a result is `unchecked` for a cause that no try of the builder's would remove."""
     if result.outcome != verdict.UNCHECKED:
         return False
     return not result.tree_id or result.cause in (verdict.NOT_STARTED, verdict.OUTAGE)

@@ -16,7 +16,10 @@ from agentgate_hooks.items.steps import Interrupted
 
 
 def work_on(job: Job) -> None:
-    """The caller holds the item's claim. Raises Interrupted, ChangedMeanwhile and record.Unwritable."""
+    """Advance an item until it is done or needs a person. The caller must hold the item's lock.
+
+    Raises Interrupted, ChangedMeanwhile and record.Unwritable.
+    """
     try:
         _open(job)
         cut_short = recovery.recover(job)

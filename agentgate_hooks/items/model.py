@@ -1,4 +1,4 @@
-"""An item, and the table of its moves."""
+"""An item, and the moves that are allowed between its states."""
 
 from __future__ import annotations
 
@@ -28,11 +28,11 @@ class Actor(NamedTuple):
 
 
 class Item(NamedTuple):
-    """The field names are stored, in the board and in the record."""
+    """One piece of work. Do not rename a field: the names are stored in the board and in the record."""
 
     number: int
     uid: str
-    """Tells it from an item of the same number in another clone."""
+    """Distinguishes it from an item of the same number in another clone."""
     text: str
     revision: int = 0
     state: str = TODO
@@ -73,13 +73,13 @@ class Item(NamedTuple):
     failed: Sequence[str] = ()
     """`CHECK TREE` for each written verdict of fail."""
     tampered: str = ""
-    """The tree id that a checker left by changing files, until a builder has made the work its own again."""
+    """The tree id after a checker changed files. It is cleared once the builder has worked on it again."""
     restarts: int = 0
     """How often the tree has changed during this review."""
     asking: str = ""
     """The id that a person has been asked about."""
     heard: Sequence[str] = ()
-    """The rejections that have been acted on."""
+    """The rejections that the run has already acted on."""
     approved: Mapping[str, str] = {}
     """For each approved gate, the line that says who approved and when."""
 

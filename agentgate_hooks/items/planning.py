@@ -41,7 +41,7 @@ def plan(job: Job) -> None:
 
 
 def _criteria_in(text: str) -> list[str]:
-    """With no planner, a numbered list in the item's own text is its criteria."""
+    """Return the numbered list in an item's text, which serves as its criteria if there is no planner."""
     try:
         return criteria.parse(text.encode(errors="replace"), "the item")
     except messages.Problem:
@@ -53,7 +53,10 @@ def _covers_plans(gate: Gate) -> bool:
 
 
 def _lock_criteria(job: Job, wanted: list[str], by: Actor, built: str | None) -> None:
-    """`built` is the tree id before the planner ran, where that already held work."""
+    """Fix an item's criteria, and note which gates must approve the plan.
+
+    `built` is the tree id before the planner ran, if that tree already held work.
+    """
     item, gates = job.item, [gate for gate in job.rules.gates.values() if gate.approvals]
     document = f"{FOLDER}/{item.name}.md"
     if any(map(_covers_plans, gates)):
@@ -76,7 +79,7 @@ def _lock_criteria(job: Job, wanted: list[str], by: Actor, built: str | None) ->
 
 
 def get_approval(job: Job) -> None:
-    """Only the approvals are judged here. A gate's checks are for the finished work."""
+    """Have the plan approved. Only approvals are judged here, as a gate's checks are for the finished work."""
     names = [name for name in job.item.plan_gates if name in job.rules.gates]
     facts, report = job.preview(Scope(only=names))
     gates = [gate for name in names if (gate := report.gate(name))]

@@ -34,7 +34,7 @@ _MAX_RESTARTS = 3
 
 
 def review(job: Job) -> None:
-    """Look at the gates, and do the one next thing."""
+    """Judge the gates, and take the next step that they need."""
     facts, report = _preview(job)
     if not facts.change.files or report.tree_id == job.item.unbuilt:
         job.send_back([f"the builder changed nothing against {job.base.ref}"])
@@ -87,7 +87,7 @@ def _start_review(job: Job, report: Report) -> None:
     item = job.item
     if _keeps_changing(job):
         return
-    # agentgate's git fires no hook, so it holds itself to what the commit hook would ask.
+    # Our own commits fire no hook, so apply the commit hook's rules here.
     if not any(gate.status != OPEN and gate.rule.at == COMMIT for gate in report.gates):
         _commit(job, report)
     if item.tree:
@@ -96,7 +96,7 @@ def _start_review(job: Job, report: Report) -> None:
 
 
 def _keeps_changing(job: Job) -> bool:
-    """Whether the review has started again too often. If so, the item goes to a person."""
+    """Return whether the review has started again too often. If so, the item goes to a person."""
     if job.item.restarts >= _MAX_RESTARTS:
         step = "Stop whatever writes there. If a check's `may_change` file differs on every run, ignore it in git."
         job.hand_over("the work keeps changing under review, so no verdict holds for it", step)
@@ -182,13 +182,13 @@ def _run(job: Job, work: run_checks.Work, spec: session.CheckSpec, launch: Launc
     """Run a check and its earlier tests. The result's `tree_after` is the work that is kept."""
     result = work.run(spec, launch)
     kept = leftovers.settle(job, result)
-    if result.earlier and kept != (result.tree_after or result.tree_id):  # a file that went may be among the tests
+    if result.earlier and kept != (result.tree_after or result.tree_id):  # a file that was set aside may be a test
         result = work.with_earlier_tests(result, spec, launch, kept)
     return result._replace(tree_after=kept)
 
 
 def _keep_pass(job: Job, result: Result) -> None:
-    """A pass survives its check's own edits. The checks before it have not seen those, and run again."""
+    """Store a check's pass. If the check edited files, the checks before it have to run again."""
     item, tree_left = job.item, result.tree_after or job.item.tree
     is_restart = tree_left != item.tree and bool(item.passed)
     if is_restart and _keeps_changing(job):
@@ -213,7 +213,7 @@ def _handle_failure(job: Job, rule: Check, result: Result, number: int, gate: Ga
     verb = "failed" if result.outcome == verdict.FAIL else "could not check the work"
     feedback = [f"the check {rule.name} {verb}" + (f": {result.reason}" if result.reason else "")]
     feedback += [*reporting.details(result), *result.facts]
-    if result.outcome != verdict.FAIL or rule.by_exit_code:  # an exit code may rightly turn on ignored files
+    if result.outcome != verdict.FAIL or rule.by_exit_code:  # an exit code may rightly depend on ignored files
         job.send_back(feedback, output=number, **about)
         return
     unmet = {criterion.text for criterion in result.criteria if criterion.text and criterion.status == verdict.NOT_MET}

@@ -151,7 +151,7 @@ def _step(
     number, mark = job.item.steps + 1, os.urandom(16).hex()
     while os.path.exists((kept := Recording.of(job.board, job.item, number)).folder):
         number += 1
-    # In the temporary folder, where an agent's sandbox can write; one for each step, so a checker finds no feedback.
+    # An agent's sandbox can write to the temporary folder. Each step has its own, so no checker sees feedback.
     exchange = os.path.join(tempfile.gettempdir(), f"agentgate-step-{mark}")
     started = {**about, "by": list(about["by"]), "mark": mark, "exchange": exchange, "time": record.timestamp()}
     job.save_progress(about["label"], "started", steps=number, running=started, reason=f"{about['label']} is running")

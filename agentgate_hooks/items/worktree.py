@@ -140,7 +140,7 @@ def _set_tip(work: Repo, item: Item, new_tip: str) -> None:
 
 
 def unlock(work: Repo, item: Item) -> None:
-    """Remove the locks that a killed git leaves. Only for when nothing of the item's is running."""
+    """Remove the lock files that a killed git leaves. Call it only when none of the item's steps is running."""
     for name in ("index.lock", "HEAD.lock"):
         state.remove(os.path.join(work.git_dir, name))
     _unlock_branch(work, item)
