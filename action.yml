@@ -10,20 +10,20 @@ inputs:
     default: ""
   run-checks:
     description: >-
-      Whether the gates' checks run here. `true`, `false`, or `approved` (once nothing else is in the way).
+      Whether the gates' checks run here. `true`, `false`, or `approved` (once the change is approved).
       For two jobs, `only` in the one that runs them and `elsewhere` in the one that judges.
     default: "true"
   verdicts:
     description: "With `run-checks: elsewhere`, the `verdicts` output of the job that ran the checks."
     default: ""
   rerun-unless:
-    description: Judge nothing, but run the commit's earlier runs again unless they ended so. `success` or `failure`.
+    description: "`success` or `failure`. Judge nothing, but restart the commit's earlier runs that ended otherwise."
     default: ""
 
 # A checker that kills agentgate may leave outputs behind, so only a step that succeeded can say that it passed.
 outputs:
   ok:
-    description: "`true` if every gate is open, otherwise `false`."
+    description: "`true` if every gate is open (with `run-checks: only`, if the checks passed), otherwise `false`."
     value: ${{ steps.ci.outcome == 'success' && steps.ci.outputs.ok == 'true' }}
   result:
     description: JSON with `ok`, and `gates`, each with its `name`, `id`, `status` and `reason`.

@@ -1,4 +1,4 @@
-"""Arguments in, screens out."""
+"""The command line: it parses arguments, calls the layers below, and prints."""
 
 import gc
 import os
@@ -31,7 +31,7 @@ def _remembered_answer() -> str | None:
 
 
 def _early_scan(arguments: list[str]) -> object:
-    """On a large tree git's scan is most of `verify`, so it runs while click and the gates are being imported."""
+    """Start git's scan for `verify`, so that it runs during the imports. On a large tree it takes most of the time."""
     if arguments[:1] != ["verify"] or any(word.startswith(("--staged", "--head", "--help")) for word in arguments):
         return None
     from agentgate_hooks.git.index import Index
@@ -46,7 +46,7 @@ def _early_scan(arguments: list[str]) -> object:
 
 
 def _leave(code: int) -> None:
-    """Exit without taking the interpreter apart, which costs as much as several git calls. Everything is closed."""
+    """Exit without Python's clean-up, which costs as much as several git calls. Every file is already closed."""
     try:
         sys.stdout.flush()
         sys.stderr.flush()

@@ -125,7 +125,7 @@ def _requested(
 
 
 def _is_about_here(request: Request, project: State) -> bool:
-    """Whether a request is about this working tree, and not another, a commit or the index."""
+    """Return whether a request is about this working tree, and not another, a commit or the index."""
     return request.root == project.root and not any(request.details.get(key) for key in ("head", "staged", "base"))
 
 

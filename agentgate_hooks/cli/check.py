@@ -60,10 +60,11 @@ def command(
     key: str | None,
     as_json: bool,
 ) -> int:
-    """Run a checker; void its verdict if it changed files.
+    """Run tests or a reviewer, and record the verdict.
 
     With a COMMAND, run that here. With NAMEs, run those checks of the policy. With neither, run what the gates still
     need for this change. Several checks run in order, until one does not pass.
+    If a checker changes files, its verdict is void.
     """
     if argv is not None and (not argv or len(names) > 1):
         raise click.UsageError("After at most one NAME, `--` must be followed by a command.")
@@ -148,14 +149,14 @@ def _run(
 
 
 def _advice_in_turn(result: Result) -> list[str]:
-    """These earlier tests may be the person's own, about which no gate asks."""
+    """Return advice on weakened tests during a turn. They may be the person's own, for which no approval exists."""
     return (
         ["put the tests back, or tell the user why they changed"] if result.earlier and result.earlier.weakened else []
     )
 
 
 def _unusable(plan: Plan, result: Result) -> list[str]:
-    """Advice on a pass that was not made as the policy declares."""
+    """Return advice on a result that will not open a gate, although it may be a pass."""
     declared = plan.rules.checks.get(result.name)
     if declared and standing_fail(plan.project, result):
         return [

@@ -43,7 +43,7 @@ sign_option = click.option(
 
 
 def signer(project: State, key: str | None, names: Sequence[str]) -> Callable[[Result], None]:
-    """What `--sign` does with each result. A key that cannot sign is found out before a checker has run for nothing."""
+    """Return the function that signs each result for `--sign`. The key is tested first, so that no run is wasted."""
     if key is None:
         return lambda result: None
     from agentgate_hooks.gates import signing

@@ -18,7 +18,7 @@ from agentgate_hooks.cli import output
     "--run-checks",
     type=click.Choice(pull_request.RUN_CHECKS, case_sensitive=False),
     default=pull_request.ALWAYS,
-    help="Run the gates' checks here: true (default), false, or approved (once nothing else is in the way). "
+    help="Run the gates' checks here: true (default), false, or approved (once the change is approved). "
     "For two jobs on GitHub: only in the first, and elsewhere in the second.",
 )
 @click.option("--verdicts", default="", metavar="TEXT", help="With `--run-checks elsewhere`: the first job's output.")

@@ -13,7 +13,7 @@ _MAX_ADVICE = 40
 
 
 def show(reports: Sequence[Report], what: str, *, err: bool = False, advice: Sequence[str] = ()) -> int:
-    """The open gates, then the refusal or the advice. Gives the exit code."""
+    """Print the open gates, then the refusal or the advice. Return the exit code."""
     gates = [gate for report in reports for gate in report.gates]
     for line in dict.fromkeys(formatting.summary(gate) for gate in gates if gate.status == OPEN):
         output.say(line, lead="open ", colour="green", err=err)

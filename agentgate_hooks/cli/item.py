@@ -18,7 +18,7 @@ from agentgate_hooks.messages import FAIL, PASS, Problem
 
 @click.group("item")
 def command() -> None:
-    """Keep the board: pieces of work on their way from todo to done."""
+    """Add, list and move the items that `run` works on."""
 
 
 _after_option = click.option(
@@ -80,7 +80,7 @@ def _report(board: Board, item: Item, as_json: bool) -> int:
 @command.command("list")
 @output.json_option
 def _list(as_json: bool) -> int:
-    """Show the board."""
+    """List the items, with their states."""
     board = Board(git.require())
     items = board.all()
     paused = bool(queue.unfinished_streak(items))

@@ -30,7 +30,7 @@ class Basis(NamedTuple):
 
 
 def remember(project: state.State, line: str, basis: Basis, record_keys: Sequence[str], entries: str) -> None:
-    """`entries` is what `last_entries` gave before the gates were judged."""
+    """Store that there was nothing to run. `entries` is what `last_entries` gave before the gates were judged."""
     with suppress(OSError, Problem):
         memo = {"line": line, "basis": basis, "keys": record_keys, "entries": entries}
         state.write(project.writable().local(_FILE), fast_stdlib.dumps(memo).encode())

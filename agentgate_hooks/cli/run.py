@@ -34,7 +34,7 @@ from agentgate_hooks.items.queue import Outcome
 def command(
     number: int | None, from_step: str | None, base: str | None, timeout: float | None, verbose: bool, as_json: bool
 ) -> int:
-    """Take items through plan, build, checks, approvals and integration.
+    """Plan, build and check items until they are done.
 
     Each is built in a worktree of its own, on the branch agentgate/ITEM, with the commands under `items` in the base's
     policy. With no ITEM it takes all that are open, one at a time. It never pushes, or touches your branches.

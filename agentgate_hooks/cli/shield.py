@@ -45,7 +45,7 @@ def command(agent: tuple[str, ...]) -> int:
 
 
 def _script(repo: Repo, git: str) -> str:
-    """All that it needs is written into it, since an agent's scripts may clear the environment."""
+    """Return the shield's `git` script. Its settings are written into it, as an agent may clear the environment."""
     rules = policy.load(state.State(repo))
     sections = [rules.permissions, *rules.permissions.profiles.values()] if rules.permissions else []
     named = " ".join(rule for section in sections for rule in (*section.ask, *section.deny) if "git" in rule)

@@ -52,7 +52,7 @@ def _refusal(common_dir: str, arguments: list[str]) -> messages.Problem | None:
     context = Context(state.State(git.location), Clock(), "shield", "an agent under the shield")
     decision = guard.judge(call, context.rules, context.clock.guard_deadline)
     reply = tool_calls.enforce(context, call, {"command": text}, decision)
-    if reply.context:  # what a checkpoint has to say
+    if reply.context:  # a checkpoint's notice, if any
         os.write(2, f"{messages.advice(reply.context)}\n".encode(errors="replace"))
     return reply.refusal
 
@@ -81,5 +81,5 @@ def _shown_line(git: GitCall, arguments: list[str]) -> str:
 
 
 def _sets_edits_aside(git: GitCall) -> bool:
-    """This is how pre-commit and prek take unstaged edits out of the way. A look-alike gets a snapshot too."""
+    """Return whether this is the checkout with which pre-commit and prek set unstaged edits aside."""
     return git.subcommand in ("checkout", "checkout-index") and git.settings.get("submodule.recurse") == "0"

@@ -64,7 +64,7 @@ def command(words: tuple[str, ...], diff: bool, force: bool, listing: bool, as_j
 
 
 def _refuse_changing_own_files(project: State, plans: list[undo.Plan]) -> None:
-    """An agent may repair what a call did to agentgate's own files, but not take back what a person did to them."""
+    """Refuse an agent's undo of a person's edit to agentgate's own files. It may undo a call's edit to them."""
     paths = [path for plan in plans if plan.effect.call.tool in ("", UNDO) for path in plan.files]
     if agent_env.agent():
         absolute = [os.path.join(project.root, path) for path in paths]

@@ -43,7 +43,7 @@ class Answers(NamedTuple):
 
 
 def judge(target: GateTarget, facts: Facts, inputs: ExternalInputs, now: float) -> Answers:
-    """A person counts once, however many keys, files and reviews are theirs."""
+    """Count a gate's approvals and rejections. A person counts once, however many keys and reviews they have."""
     gate, rules = target.gate, facts.rules
     signed_files = about(target, facts)
     if facts.scope.ci and not inputs.author_can_write:
@@ -113,7 +113,7 @@ def about(target: GateTarget, facts: Facts) -> list[EvidenceFile]:
 
 
 def line(approvals: Sequence[Answer]) -> str:
-    """Who approved and when."""
+    """Return the sentence that says who approved and when."""
     if any(yes.how == values.AUTOMATIC for yes in approvals):
         return "approved automatically (unattended): no approval was checked"
     names = [f"{yes.by} at {yes.time}" + "".join(f" ({flag})" for flag in yes.flags) for yes in approvals]
@@ -121,7 +121,7 @@ def line(approvals: Sequence[Answer]) -> str:
 
 
 def why_ineligible(person: Signer, target: GateTarget) -> str:
-    """Why this person's yes would not count; an empty string if it would, or would once a team confirms them."""
+    """Return why this person's yes would not count, or "" if it would, given any team membership."""
     gate, quorums = target.gate, approvers.quorums(target)
     if not any(quorum.may_include(person) for quorum in quorums):
         return f"only {_names(quorums) or 'code owners'} may approve {gate.name}"
@@ -137,7 +137,7 @@ def _names(quorums: Sequence[Quorum]) -> str:
 
 
 def rejections_of(person: Signer, target: GateTarget, signed_files: Sequence[EvidenceFile]) -> set[str]:
-    """The digests of the noes that a yes of this person's has to take back."""
+    """Return the digests of this person's rejections, which a new approval of theirs must supersede."""
     signed = {one.statement.digest for one in _signed_by(person, signed_files) if one.statement.answer in REJECTIONS}
     return signed | {digest for digest, no in target.recorded.items() if no.by in (person.name, "")}
 
@@ -268,7 +268,7 @@ def _shortfall(
     mine = f"/{gate.name}-{statement.short_hash(target.id)}"
     findings = [
         *([Finding(REJECTED, record.NOBODY)] if target.timed_out else []),
-        # Someone's old yes says nothing of why a second person's is lacking.
+        # One person's outdated approval does not explain why a second person's is missing.
         *(one for one in against if not (approvals and one.status == STALE)),
         *(
             Finding(INVALID, f"{path} counts for nothing: {reason}", [path])

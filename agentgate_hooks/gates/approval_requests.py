@@ -21,7 +21,10 @@ MAX_SUMMARY = 10_000
 
 
 def is_answerable(target: GateTarget, gate: GateResult) -> bool:
-    """Whether an approval would help. Work that was stopped or sent back must change before anyone is asked again."""
+    """Return whether an approval would help.
+
+    Work that was stopped or sent back must change before anyone is asked again.
+    """
     return gate.approval.status != OPEN and not target.blocker and all(no.answer == REVOKE for no in gate.rejections)
 
 
@@ -47,7 +50,7 @@ def preview(repo: Repo, project: state.State, request: Request) -> tuple[Facts, 
 
 
 def is_gate(repo: Repo, project: state.State, name: str, base: str | None) -> bool:
-    """Whether the base's policy, or where it has none the working tree's, has a gate with this name."""
+    """Return whether the base's policy, or where it has none the working tree's, has a gate with this name."""
     loaded = base_policy.of_base(repo, change.base_of(repo, Scope(base=base)), None)
     rules = loaded.policy if loaded else policy.load(project)
     return name.lower() in {gate.name.lower() for gate in (*rules.gates.values(), *base_policy.built_in_gates(rules))}
@@ -56,7 +59,7 @@ def is_gate(repo: Repo, project: state.State, name: str, base: str | None) -> bo
 def wait(repo: Repo, project: state.State, request: Request) -> tuple[Request, GateResult | None]:
     """Wait until a request is settled. Return it and its gate, or None for a gate that no longer applies.
 
-    The inbox only says when to look. Whether there is a yes is always judged from the signed files.
+    The inbox only wakes the waiter. The answer itself is always read from the evidence files.
     """
     box, seen = Inbox(project), None
     facts, report = preview(repo, project, request)

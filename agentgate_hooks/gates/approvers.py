@@ -18,7 +18,7 @@ Memberships = Mapping[str, Collection[str]]
 
 
 class Quorum(NamedTuple):
-    """Some of a gate's files, and those from whom they need the gate's number of approvals."""
+    """A group of a gate's files, and the people who may approve them."""
 
     names: Sequence[str] | None
     """Listed people, `@login`, `@org/team` and addresses. None stands for all people."""
@@ -36,7 +36,7 @@ class Quorum(NamedTuple):
         return not known_as.isdisjoint(self.names)
 
     def may_include(self, person: Signer) -> bool:
-        """Whether it includes the person, or would if GitHub confirmed a membership."""
+        """Return whether it includes the person, or would if GitHub confirmed a membership."""
         return self.includes(person, {}) or bool(person.github and self.teams)
 
 
@@ -54,7 +54,7 @@ def quorums(target: GateTarget) -> list[Quorum]:
 
 
 def is_named(person: Signer, target: GateTarget, memberships: Memberships) -> bool:
-    """Whether a person's yes counts for any of the gate's files."""
+    """Return whether a person's yes counts for any of the gate's files."""
     return any(quorum.includes(person, memberships) for quorum in quorums(target))
 
 

@@ -63,7 +63,11 @@ def file_at(repo: Repo, treeish: str, path: str, max_bytes: int = policy.MAX_BYT
 
 
 def policy_gate(rules: Policy) -> Gate:
-    """As strict as the strictest gate, but never in need of more people than there are: nobody could be added."""
+    """Return the built-in gate for changes to the rules.
+
+    It is as strict as the strictest gate, but never needs more approvals than there are people, or nobody could ever be
+    added.
+    """
     gates = [gate for gate in rules.gates.values() if not gate.deny]
     needed = max([1, *(gate.approvals for gate in gates)])
     if not any(map(is_team, rules.default_approvers or ())):
@@ -137,6 +141,6 @@ def _named(check: Check, rules: Policy) -> Iterable[str]:
 
 
 def _behind_links(repo: Repo, source: str, paths: Iterable[str]) -> set[str]:
-    """The files that these paths lead to, where they are, or pass through, symbolic links."""
+    """Return the files that these paths lead to through symbolic links."""
     routes = trees.follow_links(repo, source, paths).values()
     return {path for route in routes for path in route[1:] if not f"{path}/".startswith("../")}

@@ -67,7 +67,7 @@ def is_rebased(
 
 
 def _merges_whole(ancestor: object, approved: object, base: object, present: object) -> bool:
-    """Whether the present value is what a merge gives where at most one side changed it, or both did alike."""
+    """Return whether the present value is what a merge gives where at most one side changed it, or both did alike."""
     return (base in (ancestor, approved) and present == approved) or (approved == ancestor and present == base)
 
 

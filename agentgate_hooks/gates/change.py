@@ -46,9 +46,9 @@ def base_of(repo: Repo, scope: Scope) -> Base | None:
 def begin(
     repo: Repo, project: state.State, scope: Scope, needs_scan: bool, scan: StatusScan | None
 ) -> tuple[Base | None, Callable[[], Change]]:
-    """The base at once, and the change when asked for: the working tree is read while the caller reads the policy.
+    """Return the base, and a function that waits for the change, which is read in the background meanwhile.
 
-    Without `survey`, HEAD stands in for the working tree, in all but the evidence folder.
+    Without `needs_scan`, HEAD stands in for the working tree, except for the evidence folder.
     """
     head = _commit(repo, scope.head) if scope.head else None
     work = in_background(_work, repo, project, scope, head if head or needs_scan else "HEAD", scan)
@@ -94,13 +94,13 @@ def _change(
     moved = _outside_evidence(trees.differences(repo, start, base.commit)) if base and start != base.commit else []
     stored = _stored(repo, scope, parents)
     author = "" if scope.head else history.next_author(repo)
-    # All that commits can tell is read while git still scans the working tree.
+    # Read the history now, while git is still scanning the working tree.
     committed = trees.differences(repo, start, parents[0]) if parents else []
     private, tree_id, since, unchanged = work()
     before = [] if scope.head else parents or [start]
     unlike = [since[oid] if oid in since else trees.differences(private, oid, tree_id) for oid in before]
     files = _outside_evidence(trees.chained(committed, unlike[0] if unlike else []))
-    brought = {file.path for file in committed}  # their content is wanted, and the disk gives it sooner than git
+    brought = {file.path for file in committed}  # reading them from disk is faster than asking git
     folder = stored or evidence.on_disk(repo, known={path: unchanged[path] for path in unchanged.keys() - brought})
     landing: Sequence[Changed] = ()
     if base and moved and scope.replaces:
@@ -115,7 +115,7 @@ def _change(
 
 
 def _stored(repo: Repo, scope: Scope, parents: Sequence[str]) -> evidence.Folder | None:
-    """The evidence folder of a commit or an index."""
+    """Return the evidence folder of the scope's commit or index, or None if the scope is the working tree."""
     if scope.head:
         stored = evidence.in_tree(repo, parents[0])
     elif scope.index_file:
@@ -133,6 +133,9 @@ def _outside_evidence(files: Sequence[Changed]) -> list[Changed]:
 
 
 def _uncovered(landing: Sequence[Changed], files: Sequence[Changed], exact: bool) -> list[Changed]:
-    """An ordinary merge combines two edits of one file. Otherwise, what lands must be just what was shown."""
+    """Return the files that a merge would change on the base although the change does not list them.
+
+    With `exact`, also those that would land with other content than the change has.
+    """
     shown = {file.path: file for file in files}
     return [file for file in landing if file.path not in shown or (exact and shown[file.path] != file)]

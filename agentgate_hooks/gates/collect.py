@@ -1,4 +1,4 @@
-"""Read all that a judgement needs. None of the change's code runs, and nothing is decided."""
+"""Read the facts that gates are judged on. No code of the change runs here, and nothing is decided."""
 
 from __future__ import annotations
 
@@ -134,7 +134,10 @@ def _require_no_base_expected(repo: Repo, scope: Scope) -> None:
 
 
 def _needs_scan(repo: Repo, scope: Scope, cache: str | None) -> bool:
-    """A costly command's inputs are read from disk. What else lies around must neither slow it down nor stop it."""
+    """Return whether the working tree must be scanned.
+
+    A gate for `exec` reads only its inputs, so other files should neither slow it down nor stop it.
+    """
     if not scope.only or scope.head or scope.index_file or not repo.commit("HEAD"):
         return True
     loaded = base_policy.of_base(repo, changes.base_of(repo, scope), cache)
@@ -156,7 +159,7 @@ def _advice(loaded: LoadedPolicy, change: Change, scope: Scope) -> list[str]:
 
 
 def _sets_up_base(change: Change, scope: Scope) -> bool:
-    """Whether this is a commit on the base branch or a push to it, which is how a first policy gets there."""
+    """Return whether this is a commit on the base branch or a push to it, which is how a first policy gets there."""
     if scope.ci or not change.base:
         return False
     if scope.stage == COMMIT:

@@ -1,6 +1,6 @@
 """Where a person's answer is stored: with the work that it is about.
 
-An answer left on any other branch would be merged with that branch, and an approval that the base has held is spent.
+On any other branch, an approval could reach the base before the work does, and would then count as already used.
 """
 
 from __future__ import annotations
@@ -93,7 +93,7 @@ def _only_adds_answers(repo: Repo, commit: str, later: str) -> bool:
 
 
 def _can_take_answers(repo: Repo, branch: str, commit: str) -> bool:
-    """Whether a local branch is new, behind the commit, or ahead of it by answers alone."""
+    """Return whether a local branch is new, behind the commit, or ahead of it by answers alone."""
     tip = refs.tip(repo, refs.HEADS + branch)
     return not tip or history.is_ancestor(repo, tip, commit) or _only_adds_answers(repo, commit, tip)
 

@@ -28,7 +28,7 @@ EVIDENCE_GATE = "(evidence)"
 
 def judge(facts: Facts, inputs: ExternalInputs, now: float) -> Report:
     gates, advice = _unexpected_files(facts.evidence.unexpected_files), list(facts.advice)
-    # Advice at a commit is followed after it, so its next steps speak of the work as a whole.
+    # The user follows a commit's advice after the commit, so the commands in it must not name the index.
     afterwards = facts._replace(scope=facts.scope._replace(index_file=None))
     answered = {
         target.gate.name: _answers(target, facts if target.enforced else afterwards, inputs, now)
@@ -69,7 +69,7 @@ def _answers(target: GateTarget, facts: Facts, inputs: ExternalInputs, now: floa
 
 
 def _is_approved(answered: answers.Answers | None) -> bool:
-    """Whether people, and not an unattended run, have said yes."""
+    """Return whether people, and not an unattended run, have said yes."""
     return answered is not None and answered.finding.status == OPEN and values.AUTOMATIC not in answered.flags
 
 
@@ -116,7 +116,7 @@ def _gate(
         return result._replace(reason=reason, flags=(values.EXCEPTED,))
     approval = answered.finding
     checks = verdicts.judge(target, facts, inputs, answered.approvals, agreed)
-    # A person's no is said before anything else: no check can put it right.
+    # A rejection is reported first, because no run of a check can open the gate then.
     needs = [*filter(None, [target.blocker]), *(check.finding for check in checks)]
     needs.insert(bool(target.blocker) if answered.rejections and approval.status == REJECTED else len(needs), approval)
     closed = [need for need in needs if need.status != OPEN]

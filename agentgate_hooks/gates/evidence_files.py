@@ -1,4 +1,4 @@
-"""The signed statements that bear on a change: in its tree, in any of its commits, and in the base."""
+"""Find the signed statements about a change: in its tree, in any of its commits, and in the base."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ class EvidenceFile(NamedTuple):
     commit: str = ""
     """The commit of the change that added it, if any."""
     error: str | None = None
-    """Why it is nobody's word: empty if it is sound, None if it is for another hash and so was not verified."""
+    """Why its signature does not count. Empty if it does; None if it is for another hash and was not verified."""
     already_used: str = ""
     """Why a change approval cannot be used again."""
 
@@ -45,7 +45,10 @@ class EvidenceFiles(NamedTuple):
 def collect(
     change: Change, rules: Policy, in_base: evidence.Folder, hashes: Collection[str], commands: Collection[str] = ()
 ) -> EvidenceFiles:
-    """Read what is new, what is named after a hash, and all of the `commands` gates'. Verify only what matches."""
+    """Read the evidence that is new, is named after one of the hashes, or belongs to a gate in `commands`.
+
+    Only the signatures of statements about those hashes are verified.
+    """
     short_hashes = [statement.short_hash(digest) for digest in hashes]
     own = tuple(f"{policy.EVIDENCE}/{gate}-" for gate in commands)
     old = in_base.entries
@@ -103,7 +106,10 @@ def _unexpected_files(change: Change, new: Mapping[str, Entry], broken: Collecti
 def _with_uses(
     change: Change, signed_files: Sequence[EvidenceFile], rules: Policy, hashes: Collection[str]
 ) -> list[EvidenceFile]:
-    """A revert takes an approval out of the base again, so look at all that the base has held since it was signed."""
+    """Mark the approvals that have already been used on the base.
+
+    A revert takes an approval out of the base again, so the base's whole history since the signing is searched.
+    """
     if not change.base:
         return list(signed_files)
     tip = change.base.commit
@@ -125,7 +131,7 @@ def _with_uses(
 
 
 def _reaches(change: Change, known: bool, oid: str) -> bool:
-    """Whether the base's history goes back as far as this commit."""
+    """Return whether the base's history goes back as far as this commit."""
     return bool(known and change.base and history.merge_bases(change.repo, oid, [change.base.commit]))
 
 

@@ -1,4 +1,4 @@
-"""A judgement on this machine: recorded, and its approvals handed on."""
+"""Judge the gates on this machine, record the result, and note the approvals for the next agent."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from agentgate_hooks.git.status import StatusScan
 def preview(
     repo: Repo, project: state.State, scope: Scope, status_scan: StatusScan | None = None
 ) -> tuple[Facts, Report]:
-    """How the gates stand, for advice. Nothing is recorded, so nothing may be let through on it."""
+    """Judge the gates for advice only. Nothing is recorded, so nothing may be let through on the result."""
     facts = collect.gather(repo, project, scope, status_scan)
     return facts, judge(facts, ExternalInputs(), time.time())
 
@@ -31,7 +31,7 @@ def evaluate(
     status_scan: StatusScan | None = None,
     **context: object,
 ) -> Report:
-    """Judge for an occasion such as `verify` or `commit`. Raises record.Unwritable: no record, no run."""
+    """Judge for an occasion such as `verify` or `commit`. Raises record.Unwritable if it cannot be recorded."""
     facts, report = preview(repo, project, scope, status_scan)
     record_report(project, facts, report, occasion, **context)
     return report
@@ -62,7 +62,7 @@ def _who(gate: GateResult) -> str:
 
 
 def approval_line(gate: GateResult) -> str:
-    """The one line that says who approved and when, or that it was automatic; empty if the approvals do not stand."""
+    """Return the line that says who approved a gate and when, or "" if it lacks approvals."""
     if gate.approval.status != OPEN or not gate.approvals:
         return ""
     return f"{gate.name} ({gate.id[:12]}) was {answers.line(gate.approvals)}"

@@ -18,7 +18,7 @@ from agentgate_hooks.signing import keys
 from agentgate_hooks.signing.keys import Key
 
 _LOCAL = ("snapshot", "facts", "next_step", "rewritten")
-"""Parts of a result that speak of this machine, and so are not committed."""
+"""The fields of a result that are specific to this machine, and so are not committed."""
 _MAX_LISTED = 500
 
 

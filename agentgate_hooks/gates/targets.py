@@ -24,13 +24,16 @@ _MAX_NAMED = 20
 
 
 def coverage(repo: Repo, loaded: LoadedPolicy) -> dict[str, Callable[[str], bool]]:
-    """Each gate's test for paths. They need no change, so they can be made while git still reads the working tree."""
+    """Return, by gate, a function that says whether it covers a path."""
     tests = {name: _reaching(gate.paths, loaded.policy) for name, gate in loaded.policy.gates.items()}
     return {**tests, POLICY_GATE: base_policy.rule_files(repo, loaded)}
 
 
 def _reaching(paths: Sequence[str], rules: Policy) -> Callable[[str], bool]:
-    """It also holds for `vendor/` where a pattern is `vendor/pay/`: a submodule there brings all that is below it."""
+    """Return a test for paths that also accepts a folder above a pattern, such as `vendor/` for `vendor/pay/`.
+
+    A submodule at that folder brings everything below it.
+    """
     test = patterns.matcher(paths, rules.translations)
 
     def reaches(path: str) -> bool:
@@ -42,7 +45,7 @@ def _reaching(paths: Sequence[str], rules: Policy) -> Callable[[str], bool]:
 def find(
     loaded: LoadedPolicy, tests: Mapping[str, Callable[[str], bool]], change: Change, scope: Scope
 ) -> list[GateTarget]:
-    """The built-in gate comes first, if the change touches the rules."""
+    """Return the gates that apply to a change. If it touches the rules, the built-in gate comes first."""
     gates = chosen(loaded, scope.only) if scope.only else list(loaded.policy.gates.values())
     # Whether tests were weakened, or a reviewer said no, is known only from the gates that need those checks.
     about_checks = [base_policy.tests_gate(loaded.policy), *overruling.gates(loaded.policy).values()]
@@ -50,7 +53,7 @@ def find(
     implied = [gate for gate in loaded.policy.gates.values() if needs_checks and gate.checks and gate not in gates]
     gates += implied
     found = []
-    # A pass is worth no more than the checker that gave it, so a gate with checks is never judged without this one.
+    # A change could have edited the checker, so a gate with checks is always judged together with this one.
     if loaded.source and (not scope.only or any(gate.checks or gate.name == POLICY_GATE for gate in gates)):
         pipeline_files = pipelines.running_agentgate(change.repo, [*change.files, *change.uncovered])
         own = _of_paths(
@@ -107,7 +110,7 @@ def chosen(loaded: LoadedPolicy, names: Sequence[str]) -> list[Gate]:
 
 
 def _covering(test: Callable[[str], bool], files: Sequence[trees.Changed]) -> list[trees.Changed]:
-    """A submodule or a link can stand where a gated folder would, and `pay/` does not match the name `pay`."""
+    """Return the files that a gate covers, counting a submodule or link that stands in place of a gated folder."""
     return [file for file in files if test(file.path) or (_stands_for_folder(file) and test(f"{file.path}/"))]
 
 
@@ -155,7 +158,10 @@ def _denied(
 
 
 def _taking_out(target: GateTarget, scope: Scope) -> str:
-    """For denied files that are in no commit yet. `git restore --staged` would fail before the first one."""
+    """Return advice on taking uncommitted, denied files out of a change.
+
+    It avoids `git restore --staged`, which fails before a repository's first commit.
+    """
     new = [path for path, text in target.files.items() if not ids.changed(path, text).old]
     old = [path for path in target.files if path not in new]
     if scope.index_file:
@@ -166,13 +172,13 @@ def _taking_out(target: GateTarget, scope: Scope) -> str:
 
 
 def _on_files(command: str, paths: Iterable[str]) -> str:
-    """It works from any folder. Where there are very many files, the next refusal names the next of them."""
+    """Return the command with these paths, in a form that works from any folder. A long list is cut short."""
     named = [(":/" if re.match(r"[\w./ -]+$", path) else ":(top,literal)") + path for path in paths]
     return f"{command} -- {shlex.join(named[:_MAX_NAMED])}"
 
 
 def _with_new_policy(target: GateTarget, change: Change) -> GateTarget:
-    """Once on the base, a policy that cannot be read would stop every later change, and its own repair."""
+    """Block a change whose policy cannot be read. On the base, it would stop every later change, even its repair."""
     if policy.PATH in target.files and not target.blocker:
         try:
             base_policy.of_change(change)
@@ -199,7 +205,10 @@ def _of_inputs(gate: Gate, change: Change, scope: Scope) -> GateTarget:
 
 
 def _brings_only_answers(change: Change, scope: Scope) -> bool:
-    """A shut gate must not keep back the revocation that shuts it, nor the first of two approvals."""
+    """Return whether a commit or push changes only evidence files.
+
+    It must pass a shut gate, or a revocation or the first of two approvals could never be shared.
+    """
     if not scope.previous or len(change.parents) != 1:
         return False
     if not (previous := change.repo.commit(scope.previous)):
@@ -209,7 +218,7 @@ def _brings_only_answers(change: Change, scope: Scope) -> bool:
 
 
 def _with_authors(gate_targets: Sequence[GateTarget], change: Change) -> list[GateTarget]:
-    """Committing an approval, or a clean merge, does not make someone an author."""
+    """Add the change's authors to each gate. Committing only evidence, or a clean merge, makes nobody an author."""
     authors = {
         author
         for commit in change.commits

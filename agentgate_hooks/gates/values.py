@@ -19,7 +19,7 @@ SELF_APPROVED, AUTOMATIC, WAIVED, STOOD_IN, EXCEPTED = "self-approved", "automat
 UNSIGNED, FLAKY, TESTS_CHANGED = "unsigned", "flaky", "tests-changed"
 OVERRULED = "overruled"
 CARRIED = "carried"
-"""The flags."""
+"""The flags that qualify how a gate was opened."""
 SIGNED, REVIEW, RECORDED, SUPPLIED = "signed", "review", "recorded", "supplied"
 """How an answer or a verdict arrived, with AUTOMATIC, WAIVED and STOOD_IN."""
 NOTHING = ":empty"
@@ -34,19 +34,19 @@ class Scope(NamedTuple):
     """Judge what committing this index would give."""
     base: str | None = None
     stage: str | None = None
-    """Gates that hold only later on advise. None: all hold."""
+    """Gates whose `at` is later than this only advise. With None, all are enforced."""
     only: Sequence[str] = ()
     """Judge these gates, whether or not the change touches them."""
     merging: Sequence[str] = ()
-    """More parents for the commit to be, where git has not yet written MERGE_HEAD."""
+    """More parents for the coming commit, where git has not yet written MERGE_HEAD."""
     message: str = ""
-    """The message of the commit to be, for its trailers."""
+    """The coming commit's message, whose trailers may waive a check."""
     replaces: bool = False
     """The head will become the base, not be merged into it."""
     ci: bool = False
     """Nothing of this machine counts: no record, no consent, no file outside the commit."""
     criteria: Mapping[str, Sequence[str]] = {}
-    """By check, in place of those in the base."""
+    """Criteria by check name, used in place of those in the base."""
     commands: bool = False
     """Also report the gates of costly commands. Unless `only` names them, they do not hold."""
     previous: str | None = None
@@ -61,7 +61,7 @@ class Scope(NamedTuple):
     """For an agent's turn: the person's own versions of files. Their tests count like the base's."""
 
     def arguments(self) -> list[str]:
-        """The options that make `verify`, `approve` or `request` look at the same work."""
+        """Return the options that make `verify`, `approve` or `request` look at the same work."""
         work = ["--head", self.head] if self.head else ["--staged"] if self.index_file else []
         return [*work, *(["--base", self.base] if self.base else [])]
 
@@ -114,7 +114,7 @@ class Answer(NamedTuple):
 
 
 class Finding(NamedTuple):
-    """How one of a gate's needs stands."""
+    """The status of one of a gate's requirements, and the reason for it."""
 
     status: str
     reason: str
@@ -131,7 +131,7 @@ class CheckResult(NamedTuple):
     verdict: Result | None = None
     """The verdict for this tree, with its criteria and the files that the checker changed or made."""
     waiver: str = ""
-    """The reason given."""
+    """The reason that a waiver gave."""
     flags: tuple[str, ...] = ()
     reached: bool = True
     """False after an earlier check of the gate that does not pass."""
@@ -157,7 +157,7 @@ class GateResult(NamedTuple):
     approval: Finding = Finding(OPEN, "")
     """How the approvals stand, whatever the checks say."""
     approvals: Sequence[Answer] = ()
-    """The yeses that count."""
+    """The approvals that count."""
     rejections: Sequence[Answer] = ()
     """The stops, requests for changes and revocations that stand."""
     flags: tuple[str, ...] = ()
@@ -185,7 +185,7 @@ def _check_json(check: CheckResult) -> dict[str, Any]:
 
 class Report(NamedTuple):
     gates: Sequence[GateResult]
-    """Those that apply."""
+    """The gates that apply to the change."""
     advice: Sequence[str]
     base: str | None
     tree_id: str

@@ -18,7 +18,7 @@ _LINE = re.compile(rf"(?:^\ufeff?|#|//|/\*+|<!--|--|;|%|^\s*[*-])\s*{_WAIVER}", 
 
 
 def find(change: Change, message: str) -> dict[str, str]:
-    """The reason given for each check, by its name in lower case. It is empty where none was given."""
+    """Return each waived check's reason, by its name in lower case. The reason is empty if none was given."""
     messages = [message, *(commit.message for commit in change.commits)]
     found = [*(waiver for text in messages for waiver in _TRAILER.findall(text)), *_added(change)]
     reasons: dict[str, str] = {}
@@ -29,7 +29,7 @@ def find(change: Change, message: str) -> dict[str, str]:
 
 
 def _added(change: Change) -> Iterable[tuple[str, str]]:
-    """Less those that the change also removes, so that moving or indenting an old waiver does not renew it."""
+    """Return the waivers that the change adds. One that it only moves or indents does not count."""
     added = _lines(change, [file.new for file in change.files])
     return added and added - _lines(change, [file.old for file in change.files])
 

@@ -89,7 +89,7 @@ _CHECK = _section(
         "external": _flag("Reported through begin and end, or the Python API."),
         "verdict": _choice("Whether the verdict is written text or the exit status.", "text", model.EXIT_CODE),
         "may_change": _list("Files that the check may rewrite.", "pattern"),
-        "uses": _list("The checker's own files. Default: the repository files named in `run`.", "pattern"),
+        "uses": _list("The checker's own files. Default: the files that `run` executes.", "pattern"),
         "criteria": _text("A file with a numbered list of criteria.", format="agentgate-path"),
         "timeout": _duration("How long the checker may run."),
         "read_only": _flag("Mount the project read-only while the checker runs."),
@@ -118,7 +118,7 @@ _GATE = _section(
         "independent": _flag("Whether the change's authors are barred from approving it."),
         "expires": _duration("How long an approval lasts. 4h by default for a gate with inputs."),
         "timeout": _duration("How long a request waits for an answer."),
-        "at": _choice("From where on the gate holds.", "commit", "push", "merge"),
+        "at": _choice("Where the gate starts to be enforced.", "commit", "push", "merge"),
         "deny": _flag("No commit may touch these paths."),
         "except_authors": _list("GitHub logins whose pull requests this gate lets through."),
     },
@@ -145,7 +145,7 @@ _PERMISSIONS = {
 }
 _RECORD = {
     "required": _flag("Whether checks, gates and items stop when the record cannot be written."),
-    "arguments": _flag("Whether the arguments of ordinary tool calls are recorded. They may hold secrets."),
+    "arguments": _flag("Whether the arguments of tool calls and checks are recorded. They may hold secrets."),
 }
 _ITEMS = {
     "plan": _text("The command that writes an item's criteria."),

@@ -130,7 +130,7 @@ class Overview:
 
     @property
     def omissions(self) -> list[str]:
-        """Sentences that say what the timeline leaves out."""
+        """Return sentences that say what the timeline leaves out."""
         cut = self.total - len(self._timeline)
         older = f"{messages.count(cut, 'older row')} not shown: narrow it with filters, or use --format csv."
         routine = f"{messages.count(self.routine, 'routine entry', 'routine entries')} not shown: --all shows them."

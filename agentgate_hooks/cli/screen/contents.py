@@ -13,7 +13,7 @@ _FULL_HINT = "`approve --full` shows it"
 
 
 def is_binary(data: bytes) -> bool:
-    """NULs alone do not make a file binary, or a few of them would hide a whole script."""
+    """Return whether to hide data as binary. NULs alone are not enough, or a few of them would hide a whole script."""
     if b"\0" not in data or re.match(rb"#!|[\t\n\r -~]{40}", data):
         return False
     text = data.replace(b"\0", b"").decode("utf-8", "surrogateescape")

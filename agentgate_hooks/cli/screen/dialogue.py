@@ -30,7 +30,7 @@ class Options(NamedTuple):
 
 
 Question = Callable[[str], int]
-"""Takes its place in the queue, such as `2 of 5`; asks, acts on the answer, and returns the exit code."""
+"""A function that asks, acts on the answer and returns the exit code. It is given its place, such as `2 of 5`."""
 
 
 class Reply(NamedTuple):

@@ -70,7 +70,7 @@ def of_gate(repo: git.Repo, project: State, scope: Scope, options: Options) -> Q
 
 
 def can_answer(facts: Facts, target: GateTarget, gate: GateResult, options: Options) -> bool:
-    """Whether someone with a key on this machine could add an approval that counts."""
+    """Return whether someone with a key on this machine could add an approval that counts."""
     return bool(_yet_to_approve(signing.people_here(facts.rules, options.key_file), target, gate))
 
 
