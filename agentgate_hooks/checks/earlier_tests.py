@@ -68,7 +68,7 @@ class EarlierTests:
         return self._fewer(earlier, self.own) if self._has_passed(earlier) else _failed(earlier)
 
     def _has_passed(self, run: Result) -> bool:
-        """The earlier tests, or a part of the suite, need not cover all of the new code."""
+        """Return whether a run passed. A missed coverage minimum is excused, as these tests need not cover new code."""
         if run.outcome == verdict.FAIL and run.tests and self.change.may_miss_coverage:
             return bool(run.tests.passed) and not run.tests.failed and extras.reports_missed_floor(run.tests.output)
         return run.outcome == verdict.PASS
@@ -130,7 +130,7 @@ def _passed(result: Result) -> int | None:
 
 
 def _did_not_compile(result: Result) -> bool:
-    """Whether rustc found a fault in the code, as against one of this machine, such as a full disk."""
+    """Return whether rustc found a fault in the code, as against one of this machine, such as a full disk."""
     tests = result.tests
     return bool(tests and not tests.failed and re.search(r"(?m)^error(\[E\d+\]|: cannot find)", tests.output))
 

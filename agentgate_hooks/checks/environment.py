@@ -35,7 +35,7 @@ _REQUIRED_CACHES = {"GOCACHE": "go-build", "UV_CACHE_DIR": "uv"}
 
 
 def inherited() -> dict[str, str]:
-    """This process's own, less a hook's private one: its `python` has none of the project's packages."""
+    """Return this process's environment, without pre-commit's private Python, which lacks the project's packages."""
     variables = outside_environment()  # in a git hook, the others would point a test's own git at the commit being made
     if variables.get("PRE_COMMIT") and _holds_only_agentgate():
         private = os.path.realpath(os.path.join(sys.prefix, "bin"))

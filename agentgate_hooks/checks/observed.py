@@ -47,14 +47,14 @@ def end(repo: Repo, project: state.State, token: str, status: int | None, output
 
 
 def _was_disturbed(check_session: session.Session) -> bool:
-    """Whether files changed during the run. Here that may have been a parallel call, and not the check."""
+    """Return whether files changed during the run. Here that may have been a parallel call, and not the check."""
     diff, is_allowed = check_session.compare(final=True), check_session.check_spec.way.may_change_matcher()
     new = [path for path in diff.new if not build_output.is_output(check_session.project.root, path)]
     return bool(diff.moved) or not all(map(is_allowed, [*diff.changed, *diff.rewritten, *new]))
 
 
 def _ran_the_suite(check_session: session.Session, given: verdict.Verdict, output: str) -> bool:
-    """The agent's shell may have settings that no hook can see, so the runner's report has to bear the run out."""
+    """Return whether the runner's report shows a whole run. The agent's shell may have settings that no hook sees."""
     tests = given.tests or verdict.TestRun(None)
     if given.outcome == verdict.FAIL:
         return bool(tests.failed)

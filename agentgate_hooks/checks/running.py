@@ -52,7 +52,7 @@ class Launch(NamedTuple):
 def run(
     place: Repo | Location, project: state.State, check_spec: session.CheckSpec, launch: Launch | None = None
 ) -> Result:
-    """A whole check. Raises only where there is no record."""
+    """Run a check from start to end. Raises only if the record cannot be written."""
     launch = launch or Launch()
     variables = {
         **redaction.assignments(launch.argv or [check_spec.way.checker]),

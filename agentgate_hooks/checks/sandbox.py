@@ -16,7 +16,7 @@ from agentgate_hooks.messages import UNCHECKED, Problem
 
 
 def read_only(place: Repo | Location) -> list[str]:
-    """The words to put before a command. Raises Problem where the mount cannot be made."""
+    """Return the words that make a command run with the project read-only. Raises Problem if that cannot be done."""
     if sys.platform != "linux":  # bubblewrap exists nowhere else, and the fingerprint still voids any change
         return []
     program = shutil.which("bwrap")

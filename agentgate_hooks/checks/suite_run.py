@@ -61,7 +61,7 @@ class SuiteRun:
         return found
 
     def _borrowed_environment(self, variables: Mapping[str, str], others: Sequence[str]) -> dict[str, str]:
-        """A new worktree lacks the virtual environment that the command names, so another's goes on the PATH."""
+        """Put another checkout's virtual environment on the PATH, if the command names one that this worktree lacks."""
         if not (named := virtual_env.split(self.way.checker)):
             return {}
         own, *elsewhere = (os.path.join(root, self.way.cwd, named[0], "bin") for root in (self.place.root, *others))

@@ -61,7 +61,7 @@ def _judge_line(call: ToolCall, text: str, policy: Policy, deadline: float) -> D
 
 
 def _may_break_a_rule(call: ToolCall, text: str, policy: Policy) -> bool:
-    """Whether any rule but a permission rule could apply to a line."""
+    """Return whether any rule but a permission rule could apply to a line."""
     if not (needs_reading(text, call.cwd, policy.guard.shared_tree) or may_remove_vital(text, call.cwd, call.project)):
         return False
     from agentgate_hooks.shell.read_only import only_reads

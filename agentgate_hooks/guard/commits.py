@@ -17,7 +17,7 @@ _HOOK_SETTINGS = ("core.hookspath", "hook.")
 
 
 def in_existing_repository(line: GitReader, call: GitCall) -> bool:
-    """Whether a command runs in a repository that exists now, and not in one that the line creates."""
+    """Return whether a command runs in a repository that exists now, and not in one that the line creates."""
     created = (folder for other in line.calls.values() if (folder := other.new_repository))
     return call.location.git_dir is not None and not any(
         f"{call.folder}/".startswith(f"{it}/") and len(it) > len(call.location.root) for it in created
@@ -25,7 +25,7 @@ def in_existing_repository(line: GitReader, call: GitCall) -> bool:
 
 
 def skips_hooks(line: GitReader, call: GitCall) -> bool:
-    """Whether git would run no hook of agentgate's for a commit or a push."""
+    """Return whether git would run no hook of agentgate's for a commit or a push."""
     if call.subcommand not in ("commit", "push"):
         return True
     hooks_moved = any(key.startswith(_HOOK_SETTINGS) for key in {**line.repositories.configured, **call.settings})
@@ -33,12 +33,12 @@ def skips_hooks(line: GitReader, call: GitCall) -> bool:
 
 
 def is_certain(call: GitCall) -> bool:
-    """Whether the call is surely a command, and its folder is known."""
+    """Return whether the call is surely a command, and its folder is known."""
     return not call.cwd_unknown and not call.command.guessed
 
 
 def leaves_files(line: GitReader, command: Command) -> bool:
-    """Whether a command changes no file, index or HEAD."""
+    """Return whether a command changes no file, index or HEAD."""
     if any(not path.startswith(("/dev/", "/tmp/")) or path.startswith(line.folder) for path, _ in command.outputs):
         return False
     if call := line.calls.get(command):
@@ -73,7 +73,7 @@ def pending(line: GitReader) -> list[PendingCommit]:
 
 
 def _commits_index(line: GitReader, call: GitCall) -> bool:
-    """Whether a command puts what is staged into a branch's history."""
+    """Return whether a command puts what is staged into a branch's history."""
     if call.options.has("dry-run", "help") or not call.options.meet(call.row.commits):
         return False
     if call.subcommand == "rebase":  # after a conflict it only copies a commit, but at an `edit` it amends one

@@ -63,14 +63,14 @@ def judge(permissions: Permissions, call: ToolCall, commands: list[Command]) -> 
 
 
 def may_deny(permissions: Permissions, call: ToolCall) -> bool:
-    """Whether a deny rule could cover a call, judged without the parser."""
+    """Return whether a deny rule could cover a call, judged without the parser."""
     if decision := _judge_if_plain(permissions, call):
         return decision.refusal is not None
     return _any_may_cover(_rules(permissions, call, "deny"), call)
 
 
 def may_ask(permissions: Permissions, call: ToolCall) -> bool:
-    """Whether a call could need a person's yes, judged without the parser."""
+    """Return whether a call could need a person's yes, judged without the parser."""
     if decision := _judge_if_plain(permissions, call):
         return decision.ask is not None
     return _default(permissions, call) == "ask" or _any_may_cover(_rules(permissions, call, "ask"), call)
@@ -175,7 +175,7 @@ class _Rule:
         self.pattern = pattern[:-1].strip()
 
     def covers(self, action: _Action, root: str) -> bool:
-        """Whether it matches as an ask or deny rule, which takes the wider reading."""
+        """Return whether it matches as an ask or deny rule, which takes the wider reading."""
         if not any(self._names(tool, action, widely=True) for tool in action.tools):
             return False
         if not self.pattern:
@@ -188,7 +188,7 @@ class _Rule:
         return not self.pattern or self._matches(action.kind, action.text, root, widely=False)
 
     def covers_if_completed(self, action: _Action) -> bool:
-        """Whether the part of a command that is not known could make it match."""
+        """Return whether the part of a command that is not known could make it match."""
         known = action.text.partition(UNKNOWN)[0]
         if action.kind != _COMMAND or " " not in known:
             return False
@@ -206,7 +206,7 @@ class _Rule:
         return all(word in words for word in wanted)
 
     def _names(self, tool: str, action: _Action, *, widely: bool) -> bool:
-        """Whether the rule is about this tool."""
+        """Return whether the rule is about this tool."""
         if self.tool == tool:
             return True
         if self.tool == "Edit":  # a bare `Edit` leaves out `Write`, so that a rule can tell them apart
@@ -237,7 +237,10 @@ class _Rule:
 
 
 def _names_mcp_tool(rule: str, tool: str, widely: bool) -> bool:
-    """Whether `mcp__SERVER` or `mcp__SERVER__TOOL` names a tool. Harnesses differ in how they spell `-` and `.`."""
+    """Return whether `mcp__SERVER` or `mcp__SERVER__TOOL` names a tool.
+
+    Harnesses differ in how they spell `-` and `.`.
+    """
     rule, tool = (name.lower().replace("-", "_").replace(".", "_") for name in (rule, tool))
     if widely and tool.startswith(_ANY_SERVER):
         rule_tool = rule.removeprefix("mcp__").partition("__")[2]

@@ -206,7 +206,10 @@ class _Push:
         return None
 
     def _forced_tag(self, source: str, ref: str) -> Problem:
-        """A tag has no remote-tracking ref, so its lease must name the value that it expects."""
+        """Return the refusal of a forced tag push.
+
+        A tag has no tracking ref, so the advised lease names its old value.
+        """
         remote = self.remote.replace(UNKNOWN, "...")
         expected = f'"$({shlex.join(["git", "ls-remote", "--refs", remote, ref])} | cut -f1)"'
         lease = f"{shlex.quote(f'--force-with-lease={ref}:')}{expected}"
@@ -264,7 +267,7 @@ class _Push:
         return versions.without_copies(repo, history.reachable(repo, [theirs], seen), seen, merges=False)
 
     def _fetched_on_line(self, update: _Update) -> bool:
-        """Whether an earlier command on the line updates the remote-tracking ref that the lease relies on."""
+        """Return whether an earlier command on the line updates the remote-tracking ref that the lease relies on."""
         for call in self.earlier:
             words = call.options.words
             if call.subcommand == "remote" and call.options.verb == "update":
@@ -283,13 +286,13 @@ class _Push:
         return False
 
     def _may_have_moved(self, ref: str, tracking: str) -> bool:
-        """Whether the remote's branch may be elsewhere than it was at the last fetch."""
+        """Return whether the remote's branch may be elsewhere than it was at the last fetch."""
         fetched = self.local[tracking].oid if tracking in self.local else None
         folder = self.repositories.local_remote(self.call, self.remote) if self.repo else None
         return refs.tip(folder, ref) != fetched if folder else True
 
     def _integrated_on_line(self, update: _Update) -> bool:
-        """Whether the line takes in the remote's branch after its last fetch, and stops if that fails."""
+        """Return whether the line takes in the remote's branch after its last fetch, and stops if that fails."""
         if re.search(r"[;\n]|\|\|", self.line.text.strip()):
             return False
         name = update.ref.removeprefix(HEADS)

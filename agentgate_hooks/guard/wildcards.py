@@ -2,7 +2,7 @@
 
 
 def starred(pattern: str, text: str) -> bool:
-    """Whether text fits a pattern in which only `*` is special."""
+    """Return whether text fits a pattern in which only `*` is special."""
     first, *rest = pattern.split("*")
     if not rest or not text.startswith(first):
         return pattern == text

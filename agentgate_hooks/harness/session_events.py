@@ -45,7 +45,7 @@ def _after_tool(hook: Hook) -> Reply:
 
 
 def _end_turn(hook: Hook) -> Reply:
-    """A turn in which the session cannot have changed a file ends without starting git."""
+    """Answer the end of a turn. If the session cannot have changed a file, no git is started."""
     subagent_events.forget_finished(hook)
     if not turns.is_tracked(hook):
         return Reply()

@@ -114,7 +114,7 @@ def caller(hook: Hook) -> Subagent | None:
 
 
 def checker_refusal(subagent: Subagent, call: ToolCall, decision: Decision) -> messages.Problem | None:
-    """A checker may make new files, but not edit the project's or commit."""
+    """Refuse a checker's call that edits a project file or commits. It may make new files."""
     if not subagent.tokens:
         return None
     step = "Change nothing. Say in your verdict what is wrong, and the builder will mend it."

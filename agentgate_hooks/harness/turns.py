@@ -29,7 +29,7 @@ def is_tracked(hook: Hook) -> bool:
 
 
 def at_session_start(hook: Hook) -> Reply:
-    """This also comes after the context was compacted, in the middle of a turn."""
+    """Answer a session's start. The event also comes in the middle of a turn, after the context is compacted."""
     if not is_tracked(hook):
         return Reply()
     turn = sessions.turn(hook.project, hook.session)

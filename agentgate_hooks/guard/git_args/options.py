@@ -66,7 +66,7 @@ class Options:
         return any(name in self.values for name in names)
 
     def meet(self, condition: str) -> bool:
-        """Whether the command meets a condition from its row in guard/subcommands.py."""
+        """Return whether the command meets a condition from its row in guard/subcommands.py."""
         return any(all(map(self._meets_part, alternative.split("+"))) for alternative in condition.split())
 
     def _meets_part(self, part: str) -> bool:

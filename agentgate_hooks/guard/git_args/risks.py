@@ -12,7 +12,7 @@ _EVERYTHING = (".", "./", ":/", ":/.", ":", "*", "./*", ":/*", ":(top)", "..", "
 
 
 def could_lose(call: GitCall) -> bool:
-    """Whether a command could lose work in some state of the repository."""
+    """Return whether a command could lose work in some state of the repository."""
     options = call.options
     if options.has("help", "dry-run") or options.verb in call.row.listing or call.only_creates_branch:
         return False
@@ -46,7 +46,7 @@ def unpacks_archive(command: Command) -> bool:
 
 
 def writes_over(command: Command) -> bool:
-    """Whether a command writes git's output over existing files."""
+    """Return whether a command writes git's output over existing files."""
     return bool(overwritten(command)) or unpacks_archive(command)
 
 
@@ -77,7 +77,7 @@ def always_refused(call: GitCall) -> bool:
 
 
 def touches_all_files(call: GitCall) -> bool:
-    """Whether it takes every edit in the worktree, whoever made it."""
+    """Return whether it takes every edit in the worktree, whoever made it."""
     name, options, words = call.subcommand, call.options, call.options.words
     if options.has("help", "dry-run"):
         return False
@@ -94,7 +94,7 @@ def touches_all_files(call: GitCall) -> bool:
 
 
 def _names_all(call: GitCall, words: list[str]) -> bool:
-    """Whether these pathspecs cover the whole folder or worktree."""
+    """Return whether these pathspecs cover the whole folder or worktree."""
     if any(word in _EVERYTHING or call.path(word) == call.location.root for word in words):
         return True
     if all(word.startswith((":!", ":^", ":(exclude")) for word in words):

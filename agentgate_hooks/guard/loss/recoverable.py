@@ -94,7 +94,7 @@ class Recoverable:
         return found
 
     def _is_known(self, checkout: Checkout) -> bool:
-        """Whether it is still there, and it is known which committed files it has."""
+        """Return whether it is still there, and it is known which committed files it has."""
         head = self.refs.get(checkout.branch) if checkout.branch else checkout.head
         return checkout.head is not None and not isinstance(head, UnknownCommit)
 
@@ -194,7 +194,7 @@ class Recoverable:
         return on_disk(content) and not os.path.islink(content) and versions.blob_of_file(worktree.repo, path) == oid
 
     def is_squashed_into_base(self, tip: str) -> bool:
-        """Whether the base took in this branch as a whole: merging it again, then or now, changes nothing."""
+        """Return whether the base took in this branch as a whole: merging it again, then or now, changes nothing."""
         from agentgate_hooks.git.base import find_base
 
         try:
@@ -213,7 +213,7 @@ class Recoverable:
         return False
 
     def _adds_nothing(self, tip: str, targets: list[str]) -> bool:
-        """Whether merging `tip` into one of these commits leaves its tree as it is."""
+        """Return whether merging `tip` into one of these commits leaves its tree as it is."""
         import tempfile
 
         from agentgate_hooks.git import commits

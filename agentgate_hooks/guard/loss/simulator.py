@@ -168,7 +168,7 @@ class Simulator:
 
 
 def _exists(sim: SimState, location: Location, folder: str) -> bool:
-    """Whether a folder is in a repository that was there before the line."""
+    """Return whether a folder is in a repository that was there before the line."""
     inside = os.path.join(spelling.real(folder.partition(UNKNOWN)[0]), "")
     new_roots = any(inside.startswith(f"{root}/") and len(root) >= len(location.root) for root in sim.new_roots)
     return location.git_dir is not None and os.path.isdir(location.root) and not new_roots

@@ -93,7 +93,7 @@ class StepContext:
         return next((form.format(name) for form in _REF_FORMS if self.refs.get(form.format(name))), None)
 
     def checked_out(self, ref: str) -> bool:
-        """Whether some worktree has this branch checked out."""
+        """Return whether some worktree has this branch checked out."""
         others = {**self.refs.real.worktrees, **{real.root: it.head for real, it in self.sim.checkouts.items()}}
         return any(head == ref for root, head in others.items() if not self.real.bare or root != self.real.root)
 

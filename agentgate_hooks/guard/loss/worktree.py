@@ -25,7 +25,7 @@ _FEW = 20
 
 
 def on_disk(content: Content) -> bool:
-    """Whether a content stands for the bytes that some file holds now."""
+    """Return whether a content stands for the bytes that some file holds now."""
     return content is not None and content.startswith("/")
 
 
@@ -133,7 +133,7 @@ class Worktree:
         return found
 
     def has_unchanged_copy(self, oid: str) -> bool:
-        """Whether some file that was never loaded, and so is committed and untouched, has this content."""
+        """Return whether some file that was never loaded, and so is committed and untouched, has this content."""
         return any(path not in self.committed for path in self.index.with_content(oid))
 
     def load_path(self, path: str) -> None:

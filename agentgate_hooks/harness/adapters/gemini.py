@@ -26,7 +26,7 @@ class Gemini(Adapter):
         return tools.underscored_mcp_names(event.tool)
 
     def shell_result(self, event: Event) -> events.ShellResult:
-        """The text for the model has the output, and then a line for each way in which the command went wrong."""
+        """Parse the text for the model: the output, then a line for each way in which the command went wrong."""
         text, output = (events.first_text(event.response, key) for key in ("llmContent", "returnDisplay"))
         has_ended = "\nProcess Group PGID: " in text and not event.arguments.get("is_background")
         if not has_ended or any(f"\n{label}: " in text for label in ("Signal", "Background PIDs")):

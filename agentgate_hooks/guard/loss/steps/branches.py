@@ -71,7 +71,7 @@ def _delete(context: StepContext, words: list[str], force: bool) -> None:
 
 
 def _only_merged(context: StepContext) -> bool:
-    """Whether the names come from `git branch --merged`."""
+    """Return whether the names come from `git branch --merged`."""
     source = context.call.command.upstream[:1]
     return any(command.words[:2] == ["git", "branch"] and "--merged" in command.words for command in source)
 

@@ -34,7 +34,7 @@ def checkout(context: StepContext) -> None:
 
 
 def _is_revision(context: StepContext, word: str, more: bool) -> bool:
-    """Whether checkout takes its first operand for a revision and not a path. `more` says that paths follow."""
+    """Return whether checkout takes its first operand for a revision and not a path. `more` says that paths follow."""
     if context.options.after_dashes is not None or word == "-":
         return True
     if UNKNOWN in word:
@@ -49,7 +49,7 @@ def _is_revision(context: StepContext, word: str, more: bool) -> bool:
 
 
 def _may_exist(context: StepContext, word: str) -> bool:
-    """Whether a word may name a file. In a folder that is not known, one that names no remote branch may."""
+    """Return whether a word may name a file. In a folder that is not known, one that names no remote branch may."""
     path = context.call.path(word)
     return not _remote_branch(context, word) if UNKNOWN in path else os.path.lexists(path)
 

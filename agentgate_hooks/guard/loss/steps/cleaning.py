@@ -78,7 +78,7 @@ def clean(context: StepContext) -> None:
 
 
 def has_tracked(context: StepContext, folder: str) -> bool:
-    """Whether the simulated index has a file under a folder."""
+    """Return whether the simulated index has a file under a folder."""
     index = context.checkout.index
     return any(index.get(path, NEW) for path in context.real.index.under(folder)) or any(
         content and path.startswith(f"{folder}/") for path, content in index.items()

@@ -60,7 +60,7 @@ def _has_local_change(context: StepContext, path: str, head: Tree) -> bool:
 
 
 def _merges_local_changes(context: StepContext) -> bool:
-    """Whether git may go ahead where a file has a local change, which then survives in the result."""
+    """Return whether git may go ahead where a file has a local change, which then survives in the result."""
     if context.options.has("autostash", "no-commit"):
         return True
     return context.enabled("rebase.autoStash" if context.call.subcommand == "rebase" else "merge.autoStash")

@@ -98,7 +98,10 @@ def history(context: StepContext) -> None:
 
 
 def filter_repo(context: StepContext) -> None:
-    """It ends with `reset --hard` and expires every reflog. Without --force, it runs only in a fresh clone."""
+    """Simulate `git filter-repo`, which ends with `reset --hard` and expires every reflog.
+
+    Without --force, it runs only in a fresh clone.
+    """
     options = context.options
     context.may_fail = True
     if not options.has("force") or options.has("analyze", "dry-run", "target"):

@@ -79,7 +79,7 @@ def commit(context: StepContext) -> None:
 
 
 def _may_stop(context: StepContext) -> bool:
-    """Whether an editor, a hook, a signature or a missing name could stop the commit."""
+    """Return whether an editor, a hook, a signature or a missing name could stop the commit."""
     options = context.options
     if not (options.value("message", "file", "reuse-message", "fixup") or options.has("no-edit")):
         return True

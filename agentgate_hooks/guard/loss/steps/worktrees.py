@@ -16,7 +16,7 @@ from agentgate_hooks.shell.commands import UNKNOWN
 
 
 def _remove_files(context: StepContext, force: bool) -> bool:
-    """Whether git agrees. Without force it wants a clean tree, but it does not count ignored files."""
+    """Return whether git agrees. Without force it wants a clean tree, but it does not count ignored files."""
     checkout, head = context.checkout, context.tree(context.head)
     others = cleaning.untracked(context, True)
     tracked = [path for path in checkout.paths() if path not in others]
