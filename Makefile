@@ -5,13 +5,29 @@ NPM := $(CURDIR)/.cache/npm
 RUNNERS := $(CURDIR)/.cache/runners
 PIP := -m pip --quiet --disable-pip-version-check
 
-.PHONY: demo test lint test-clients bench lock schema plugins fuzz
+# Tests of the readers, the rules and the store, which start few processes.
+QUICK := $(addprefix tests/,approvals checks/test_verdict.py git policy record shell signing store/test_content.py \
+	suites/test_changes.py test_api.py test_structure.py)
+
+# Lint runs beside the tests.
+ifeq ($(filter-out test test-quick,$(MAKECMDGOALS)),)
+MAKEFLAGS += -j2
+endif
+
+.PHONY: demo test test-quick pytest pytest-quick lint test-clients bench lock schema plugins fuzz
 
 demo: $(INSTALLED)/bin/agentgate
 	PATH="$(INSTALLED)/bin:$$PATH" sh examples/demo.sh
 
-test: lint
-	$(BIN)/pytest -q -n auto
+test: lint pytest
+
+test-quick: lint pytest-quick
+
+pytest: .venv/ready
+	$(BIN)/pytest -q -n auto --dist worksteal
+
+pytest-quick: .venv/ready
+	$(BIN)/pytest -q -n auto --dist worksteal $(QUICK)
 
 lint: .venv/ready
 	$(BIN)/ruff check .

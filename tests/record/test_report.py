@@ -49,8 +49,10 @@ def rendered(source):
 @pytest.fixture
 def busy(repo):
     repo.policy("checks: {tests: {run: 'true'}}\ngates: {pay: {paths: [a], checks: [tests]}}")
+    state = repo.state  # finding it starts git
+    allowed = {"answer": "allowed", "by": "the policy", "agent": "Codex", "arguments": {"key": "SECRET"}}
     for number in range(300):
-        add(repo, "tool", "Read" if number % 3 else "Bash", "allowed", agent="Codex", arguments={"key": "SECRET"})
+        record.append(state, "tool", asked="Read" if number % 3 else "Bash", **allowed)
     add(repo, "tool", "Bash", "refused", agent="Codex", reason="It would lose work.", arguments={"key": "SECRET"})
     add(repo, "permission", "Bash(npm publish*)", "allowed once", "bo")
     add(repo, "item", "approval of pay", "asked", item=7, gate="pay", id="f" * 64, keys=["item 7"], routine=True)
