@@ -33,6 +33,8 @@ _BY_MANIFEST = (
 )
 """The language, a file, what that must hold, the command, and how its test files end."""
 _PACKAGE_MANAGERS = {"pnpm-lock.yaml": "pnpm test", "yarn.lock": "yarn test", "bun.lock": "bun run test"}
+_VITEST_THAT_ENDS = r'"version": *"(3\.[2-9]|[4-9]\.|\d\d)'
+"""From 3.2 on, vitest watches only at a terminal."""
 _PYTHON_MANAGERS = {"uv.lock": "uv run", "poetry.lock": "poetry run", "pdm.lock": "pdm run"}
 _PYTEST_FILES = ("pytest.ini", "pytest.toml", "conftest.py", "tests/conftest.py")
 _PYTHON_MANIFESTS = ("pyproject.toml", "setup.cfg", "setup.py", "tox.ini", "requirements-dev.txt", "requirements.txt")
@@ -113,8 +115,18 @@ class _Project:
         locks = (
             run for name, run in _PACKAGE_MANAGERS.items() if self.holds(suite.folder, name) or self.holds("", name)
         )
-        watches = self.holds(suite.folder, "package.json", r'"test"\s*:\s*"[^"]*(vitest(?! run)|react-scripts test)')
-        return suite._replace(run=next(locks, suite.run), env={"CI": "true"} if watches else {})
+        return suite._replace(run=next(locks, suite.run), env={"CI": "true"} if self._watches(suite.folder) else {})
+
+    def _watches(self, folder: str) -> bool:
+        """Whether the test script waits for edits even without a terminal, unless CI is set.
+
+        It is set only then, because an agent's own run of the script lacks it and so would not count.
+        """
+        script = r'"test"\s*:\s*"[^"]*'
+        if self.holds(folder, "package.json", f"{script}vitest(?! (--)?run)"):
+            manifest = "node_modules/vitest/package.json"
+            return not any(self.holds(place, manifest, _VITEST_THAT_ENDS) for place in (folder, ""))
+        return self.holds(folder, "package.json", f"{script}react-scripts test")
 
     def _python(self, folder: str) -> str | None:
         inner = tuple(

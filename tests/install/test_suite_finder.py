@@ -51,3 +51,15 @@ def test_lock_files_that_a_runner_refreshes_may_change(repo):
 
 def test_a_scratch_checkout_gets_its_own_poetry_environment(repo):
     assert first_policy(repo, {**PYTEST, "poetry.lock": ""}).setup == "poetry install"
+
+
+@pytest.mark.parametrize(
+    ("script", "version", "env"),
+    [("vitest", "4.0.1", {}), ("vitest", "2.1.9", {"CI": "true"}), ("vitest --run", "2.1.9", {})],
+)
+def test_ci_is_set_only_for_a_runner_that_would_otherwise_never_end(repo, script, version, env):
+    files = {
+        "package.json": NPM.replace("jest", script),
+        "node_modules/vitest/package.json": f'{{"version": "{version}"}}',
+    }
+    assert first_policy(repo, files).checks["tests"].env == env
