@@ -17,6 +17,7 @@ from agentgate_hooks.install import (
     git_hooks,
     harnesses,
     launcher,
+    prettier,
     starter,
     suite_finder,
     workflow,
@@ -33,6 +34,8 @@ def install(repo: Repo, chosen: Sequence[Harness], workflow_text: str | None) ->
         planned += _harness_edits(ledger, repo, harness)
     if workflow_text:
         planned.append(_new_file(ledger, repo, workflow.PATH, "GitHub workflow", workflow_text))
+    if prettier.is_used(repo.root):
+        planned.append(prettier.ignore(repo.root, [edit.path for edit in planned]))
     folder = hooks_folder(repo)
     if folder:
         planned += _git_edits(ledger, repo, folder)
@@ -119,6 +122,7 @@ def uninstall(repo: Repo) -> list[Edit]:
         return ledger.revert(os.path.join(repo.root, path), what, undo)
 
     planned = [revert(policy.PATH, "policy"), revert(workflow.PATH, "GitHub workflow")]
+    planned.append(revert(prettier.IGNORE_FILE, prettier.WHAT, prettier.without_lines))
     for harness in harnesses.ALL:
         planned += harnesses.remove_hooks(harness, repo.root, ledger)
         if harness.checker:
