@@ -79,11 +79,16 @@ def node(run: Run) -> Report | None:
     failures = re.findall(r"(?m)^[ \t]*(?:not ok \d+ -|\u2716) (?!failing tests:)(.+?)(?: \([\d.]+ms\))?$", run.output)
     # node counts a file that exits with 0 before its first test as one passed test, under the file's name.
     silent = re.findall(r"(?m)^(?:ok \d+ -|\u2714) (.+\.[cm]?[jt]sx?)(?: \([\d.]+ms\))?$", run.output)
+    return _total(counts, failures, _first_with_tests(run.folder, silent))
+
+
+def _first_with_tests(folder: str, paths: Iterable[str]) -> str:
+    """Return the name of the first of these JavaScript files that declares a test, or an empty string."""
     declaring = rb"(?m)^(?:\w*\.)?(?:await )?(?:test|it|describe|suite)\(|node:test['\"]\)(?:\.\w+)?\("
-    ended = [
-        path for path in silent if re.search(declaring, state.read_start(os.path.join(run.folder, path), _MAX_SOURCE))
-    ]
-    return _total(counts, failures, os.path.basename(ended[0]) if ended else "")
+    for path in paths:
+        if re.search(declaring, state.read_start(os.path.join(folder, path), _MAX_SOURCE)):
+            return os.path.basename(path)
+    return ""
 
 
 def jest(run: Run) -> Report | None:
@@ -110,6 +115,40 @@ def mocha(run: Run) -> Report | None:
     counts = [(int(passed), int(failed or 0)) for passed, failed in summaries]
     titles = re.findall(r"(?m)^  \d+\) ((?:.*\n {5,}){0,20}?.*):$", run.output.partition(" failing\n")[2])
     return _total(counts, (" ".join(title.split()) for title in titles))
+
+
+def tape(run: Run) -> Report | None:
+    """It counts assertions, and takes one that is skipped or still to do for a pass."""
+    summaries = re.findall(r"(?m)^# tests \d+\n# pass  (\d+)\n(?:# (?:skip|todo) .*\n)*(?:# fail  (\d+))?", run.output)
+    if not (report := _total([(int(passed), int(failed or 0)) for passed, failed in summaries])):
+        return None
+    failures, title, not_run = [], "", 0
+    for line in run.output.splitlines():
+        if line.startswith("# "):
+            title = line[2:]
+        elif re.match(r"(not )?ok .*# (SKIP|TODO)\b", line):
+            not_run += 1
+        elif line.startswith("not ok "):
+            failures.append(title)
+    return report._replace(passed=max(0, report.passed - not_run), failures=list(dict.fromkeys(failures)))
+
+
+def tap(run: Run) -> Report | None:
+    """It counts assertions."""
+    totals = [dict(re.findall(r"(\w+): (\d+)", text)) for text in re.findall(r"(?m)^# \{ (total: .*) \}$", run.output)]
+    counts = [(int(total.get("pass", 0)), int(total.get("fail", 0))) for total in totals]
+    if not counts and re.search(r"(?m)^# time=\d", run.output):  # before version 18 there are no totals
+        results = re.findall(r"(?m)^ *(ok|not ok) \d+(?!.*# (?:SKIP|TODO|time=))", run.output)
+        counts = [(results.count("ok"), results.count("not ok"))]
+    failures = re.findall(r"(?m)^ +not ok \d+ - (.+) # time=", run.output)
+    silent = re.findall(r"(?m)^ok \d+ - (.+) # SKIP no tests found$", run.output)
+    return _total(counts, failures, _first_with_tests(run.folder, silent))
+
+
+def ava(run: Run) -> Report | None:
+    summary = "\n".join(re.findall(r"(?m)^  \d+ tests? (?:passed|failed|skipped|todo)$", run.output))
+    counts = [(_number("tests? passed", summary), _number("tests? failed", summary))]
+    return _total(counts if summary else [], re.findall(r"(?m)^  \u2718 \[fail\]: (.+)", run.output))
 
 
 def go(run: Run) -> Report | None:

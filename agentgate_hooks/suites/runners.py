@@ -67,6 +67,11 @@ RUNNERS = (
         JAVASCRIPT,
         r"""(reporter|\s-R)\b(?!["']?[=: ]+["']?(spec|dot|list|min)\b)""",
     ),
+    Runner("tape", r"tape( |$)", reports.tape, JAVASCRIPT, r"tap-\w+|faucet"),
+    Runner(
+        "tap", r"tap(?! (report|build|plugin|list|config)\b)( |$)", reports.tap, JAVASCRIPT, r"reporter|color|\s-[Rco]"
+    ),
+    Runner("ava", r"ava(?! reset-cache)( |$)", reports.ava, JAVASCRIPT, r"\btap\b|\s-t\b"),
     Runner(
         "go test",
         r"go (-C \S+ )?test( |$)",

@@ -57,10 +57,17 @@ def javascript(command, header, install=None):
     return Sample("npm", files, "cart.js", "test/cart.test.js", ("a + b", "b"), early_exit, install)
 
 
+def with_own_assertions(command, header, body):
+    """For a runner that hands each test the object to assert with."""
+    sample = javascript(command, header, link_node_modules)
+    tests = re.sub(r"\(\) => assert\.equal(.*)\)", body, sample.files[sample.tests])
+    return sample._replace(files={**sample.files, sample.tests: tests})
+
+
 def link_node_modules(cart, monkeypatch):
     installed = Path(os.environ.get("TEST_JS_RUNNERS", "none"), "node_modules")
     if not (installed / "vitest").exists():
-        pytest.skip("needs jest, vitest and mocha in TEST_JS_RUNNERS")
+        pytest.skip("needs the runners of package.json in TEST_JS_RUNNERS")
     cart.sh(f"cp -al {installed} . || cp -a {installed} .")
 
 
@@ -212,6 +219,11 @@ SLOW = {
     "jest": javascript("jest", "", link_node_modules),
     "vitest": javascript("vitest --globals", "", link_node_modules),
     "mocha": javascript("mocha", "", link_node_modules),
+    "tape": with_own_assertions("tape test/*.js", "const it = require('tape')", r"async (t) => t.equal\1)"),
+    "tap": with_own_assertions(
+        "tap --disable-coverage --allow-empty-coverage", "const it = require('tap').test", r"async (t) => t.equal\1)"
+    ),
+    "ava": with_own_assertions("ava", "const it = require('ava')", r"(t) => t.is\1)"),
     "go": GO,
     "cargo": CARGO,
     "cargo inline": CARGO_INLINE,
