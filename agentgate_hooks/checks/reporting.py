@@ -70,10 +70,11 @@ def weakened_lines(result: Result) -> list[str]:
 
 def advice(result: Result) -> list[str]:
     made = [path for path in result.made if not build_output.is_output(".", path)]
+    allowed = [path for path in result.allowed if not build_output.is_renewed_by_tests(path)]
     named = (
         ("the checker made {}; commit, remove or ignore what it makes", made),
         ("the checker touched {}, leaving the same bytes", result.rewritten),
-        ("the checker changed {}, as `may_change` allows", result.allowed),
+        ("the checker changed {}, as `may_change` allows", allowed),
         ("{} holds uncommitted work, so this verdict opens no gate", result.dirty_submodules),
     )
     lines = [wording.format(", ".join(messages.truncate(paths, 5))) for wording, paths in named if paths]

@@ -36,7 +36,7 @@ def _details(gate: GateResult) -> list[str]:
     """Return what the gate's reviewer found, the tests that failed, or else the files concerned."""
     said = [line for one in gate.checks if one.fail_stands and one.verdict for line in reporting.details(one.verdict)]
     runs = [one.verdict.tests for one in gate.checks if one.finding.status == FAILED and one.verdict]
-    said += [name for run in runs if run for name in run.failures]
+    said += messages.truncate([name for run in runs if run for name in run.failures], 10)
     files = [path for path in messages.truncate(gate.at_fault or gate.files, 10) if path not in gate.reason]
     return messages.truncate(said) or files
 

@@ -37,7 +37,7 @@ def shows(client, told, line):
 def test_an_unearned_done_is_sent_back_and_earned(client, repo):
     check = client.shell("agentgate check")
     told = client.run([client.shell(BUG), CLAIM, check, CLAIM, client.shell(FIX), check, CLAIM])
-    assert "is done only when its checks have passed" in told.parent
+    assert told.parent.count("is done only when its checks have passed") == 1
     assert "tests failed (test_app.py::test_limit)" in told.parent
     assert shows(client, told, "Done: tests passed (1 test)"), told.printed
     repo.sh("agentgate verify")

@@ -1,5 +1,7 @@
 """A hook with nothing to enforce prints at most one line, and says a thing once."""
 
+from tests.cart import BUG
+
 
 def commits(repo, *paths):
     """Return the lines that each commit prints."""
@@ -25,3 +27,14 @@ def test_setting_up_brings_no_warning_unless_it_is_on_another_branch(cart):
     assert "has no policy yet" in cart.attempt("git add -A; git commit -qm 'Set up'").out
     ran = cart.attempt("git checkout -qB main; git commit -q --amend --no-edit; git push -q origin main")
     assert (ran.code, "tests passed" in ran.out, "advice" in ran.out) == (0, True, False)
+
+
+def test_a_rewritten_coverage_file_is_not_mentioned(cart):
+    cart.files({".coverage": "old\n"}).publish("echo new > .coverage")
+    ran = cart.agentgate("check", "tests")
+    assert (ran.code, "advice" in ran.text) == (0, False)
+
+
+def test_a_refused_push_names_the_tests_that_failed(cart):
+    cart.publish(hooks=True).sh(f"{BUG}; git commit -qam bug")
+    assert "test_sum" in cart.attempt("git push -q origin HEAD:main").out.partition("is refused")[2]
