@@ -1,1 +1,1 @@
-"""One run of a checker between two fingerprints. `session` holds the steps; `running` starts a command among them."""
+"""One run of a checker between two fingerprints. `session` has the steps, and `running` starts the command."""

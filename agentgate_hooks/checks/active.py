@@ -1,4 +1,4 @@
-"""Which checks are running in a worktree, as any process can tell."""
+"""Let any process find out which checks are running in a worktree."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""One run of an agent client as a check's reviewer: how it is started, and what its events amount to."""
+"""One run of an agent client as a check's reviewer: how it is started, and the verdict that its events give."""
 
 from __future__ import annotations
 

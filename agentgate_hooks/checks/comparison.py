@@ -24,7 +24,7 @@ FORBIDDEN = "new file that could rig the tests"
 HEAD = "HEAD moved"
 _REWRITTEN = "written again with the same bytes"
 Suspects = Callable[[str], Sequence[str | None]]
-"""Returns those who could have written a path, the latest last. None stands for the checker."""
+"""A function that returns who could have written a path, the latest last. None stands for the checker."""
 
 
 class Earlier(NamedTuple):

@@ -45,7 +45,7 @@ def inherited() -> dict[str, str]:
 
 
 def _holds_only_agentgate() -> bool:
-    """Whoever gave the hook `additional_dependencies` means the checker to use them."""
+    """Return whether the hook's environment has only agentgate. Any `additional_dependencies` are for the checker."""
     notes = ((state.read(os.path.join(sys.prefix, name)), key) for name, key in _NOTES.items())
     return any(note and not json.loads(note).get(key) for note, key in notes)
 

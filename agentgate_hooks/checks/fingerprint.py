@@ -17,7 +17,7 @@ from agentgate_hooks.worktree.tree import object_format
 
 
 class SavedFile(NamedTuple):
-    """A file for which the index cannot vouch, as it was at the start."""
+    """A file that may differ from its index entry, as it was at the start."""
 
     mode: str
     oid: str
@@ -73,7 +73,7 @@ def _repo_from_json(prefix: str, root: str, frozen: Any, *rest: Any) -> RepoFing
 
 
 def take(scan: Scan, folder: str, copies: Draft, *, partial: bool) -> Fingerprint:
-    """Read the files for which the index cannot vouch, and add those that git lacks to `copies`."""
+    """Read the files that may differ from their index entries, and add those that git lacks to `copies`."""
     began = _file_system_clock(folder)
     repos = [_of_repo(inner, copies, began, partial) for inner in scan.parts()]
     files = {repo.prefix + path: saved for repo in repos for path, saved in repo.files.items() if saved}

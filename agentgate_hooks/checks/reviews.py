@@ -1,4 +1,4 @@
-"""What holds for the answer of an agent whose tool calls agentgate sees: a client that it started, or a subagent."""
+"""The rules for the answer of an agent whose tool calls agentgate sees: a client that it started, or a subagent."""
 
 from __future__ import annotations
 

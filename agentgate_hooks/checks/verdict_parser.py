@@ -23,7 +23,7 @@ class _Reading:
         self.findings: list[findings.Finding] = []
 
     def add(self, answer: object, depth: int = 0, counts: bool = True) -> None:
-        """Read text or a JSON object. Unless it `counts`, only what it says against a pass is taken."""
+        """Read text or a JSON object. If `counts` is false, it can only prevent a pass."""
         if isinstance(answer, dict) and depth <= _MAX_WRAPPERS:
             self._add_json(answer, depth, counts)
         elif isinstance(answer, str) and depth <= _MAX_WRAPPERS:

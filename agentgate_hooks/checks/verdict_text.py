@@ -1,4 +1,4 @@
-"""Read a report in text or Markdown. Where a pass stands decides whether it counts; a fail is heard anywhere."""
+"""Read a report in text or Markdown. A pass counts only in certain places; a fail counts anywhere."""
 
 from __future__ import annotations
 

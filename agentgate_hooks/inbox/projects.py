@@ -22,7 +22,7 @@ def remember(project: state.State) -> None:
 
 
 def known() -> list[state.State]:
-    """Those that still exist, each with the state folder that it used."""
+    """Return the listed worktrees that still exist, each with the state folder that it used."""
     found = []
     for name in state.names(_folder()):
         with suppress(OSError, ValueError, KeyError, TypeError):

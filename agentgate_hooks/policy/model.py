@@ -18,7 +18,7 @@ CLEAN_REBASE = "clean-rebase"
 
 
 def is_team(approver: str) -> bool:
-    """Whether an approver is a GitHub team, `@org/team`."""
+    """Return whether an approver is a GitHub team, `@org/team`."""
     return approver.startswith("@") and "/" in approver
 
 

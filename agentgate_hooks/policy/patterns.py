@@ -67,7 +67,7 @@ def matcher(patterns: Sequence[str], known: Mapping[str, Translation] = {}) -> C
 
 
 def matches(pattern: str, path: str, known: Mapping[str, Translation] = {}) -> bool:
-    """Whether one pattern matches one path. Most paths are ruled out before anything is compiled."""
+    """Return whether one pattern matches one path. Most paths are ruled out before anything is compiled."""
     path = normalized(path)
     return all(part in path for part in literal_parts(pattern)) and matcher([pattern], known)(path)
 
@@ -79,7 +79,7 @@ def literal_parts(pattern: str) -> list[str]:
 
 
 def reaches_into(pattern: str, folder: str) -> bool:
-    """Whether a pattern names something below a folder, as `vendor/pay/` does for `vendor`."""
+    """Return whether a pattern names something below a folder, as `vendor/pay/` does for `vendor`."""
     names, depth = pattern.removeprefix("./").strip("/").split("/"), folder.count("/") + 1
     return len(names) > depth and names[0] != "**" and matches("/".join(["", *names[:depth]]), folder)
 

@@ -140,7 +140,7 @@ class _Reader:
 
 
 def _as_list(node: yaml.Node) -> list[yaml.Node]:
-    """A single value may stand where a list is expected."""
+    """Return a list of values. A single value may stand where a list is expected."""
     return list(node.value) if isinstance(node, yaml.SequenceNode) else [node]
 
 

@@ -66,7 +66,7 @@ def _gate_errors(key: tuple[str, ...], gate: dict[str, Any], policy: dict[str, A
 
 
 def _signer_errors(policy: dict[str, Any]) -> Iterator[Error]:
-    """One key or login under two names would let one signer count twice, or an agent count as a person."""
+    """Report a key or login under two names: one signer could count twice, or an agent as a person."""
     owners: dict[str, str] = {}
     for section in ("people", "agents"):
         for name, signer in policy.get(section, {}).items():

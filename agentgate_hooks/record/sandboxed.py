@@ -43,6 +43,6 @@ def _is_key(key: object, prefixes: tuple[str, ...]) -> bool:
 
 
 def _is_commands_result(result: Any) -> bool:
-    """Only a harness's hook sees a subagent, and hooks run outside the sandbox."""
+    """Return whether an entry comes from a command. A subagent's verdict cannot: hooks run outside the sandbox."""
     way = result.get("way") if isinstance(result, dict) else None
     return isinstance(way, dict) and way.get("by") != "subagent"

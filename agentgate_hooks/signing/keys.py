@@ -80,7 +80,7 @@ def exposure(key: Key, *, is_new: bool = False) -> str:
 
 
 def _agent_signs_with(key: Key) -> bool:
-    """Being listed is not enough: GNOME's agent lists every key in ~/.ssh, locked or not."""
+    """Return whether ssh-agent really signs with a key. GNOME's lists every key in ~/.ssh, locked or not."""
     if not os.environ.get("SSH_AUTH_SOCK"):
         return False
     listing = _ssh_add("-L") or ""
@@ -128,7 +128,10 @@ def remember(key: Key, *, protected: bool) -> None:
 
 
 def may_use_agent(file: str) -> bool:
-    """Whether ssh-agent may sign with a key. GNOME's would keep it unlocked afterwards, for any process to use."""
+    """Return whether ssh-agent may sign with a key.
+
+    GNOME's would keep it unlocked afterwards, for any process to use.
+    """
     return not os.path.exists(_no_agent_note(file))
 
 
