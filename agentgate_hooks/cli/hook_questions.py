@@ -130,9 +130,11 @@ def push_again(repo: Repo, paths: Sequence[str], remote: str, update: Update) ->
     there = update.remote_commit and repo.commit(update.remote_commit)
     is_forced = there and not history.is_ancestor(repo, there, "HEAD")
     lease = [f"--force-with-lease={update.remote_ref}:{there}"] if is_forced else []
+    # Name paths only if need be: after `git commit PATH`, a file that a hook reformats is left staged and modified.
+    only = [] if index.Index.of(repo, strict=False).staged("HEAD") == [] else ["--", *files]
     commands = [
         ["git", "add", "-f", *files],
-        ["git", "commit", "-q", "-m", "Add the approval of this change", "--", *files],
+        ["git", "commit", "-q", "-m", "Add the approval of this change", *only],
         ["git", "push", *lease, remote, f"HEAD:{update.remote_ref}"],
     ]
     step = f"Commit it and push again:\n  {' && '.join(map(shlex.join, commands))}"
