@@ -44,6 +44,8 @@ class Plan:
         """The passes that make a run needless."""
         self.left_for_others: list[str] = []
         """A line for each needed check that no run can open."""
+        self._unchanged: Facts | None = None
+        """What `needed` found, if it asked for no run that could change it."""
 
     def needed(self) -> Steps | None:
         """Return what the gates need, or None if no gate names a check."""
@@ -65,6 +67,7 @@ class Plan:
         if facts.scope == Scope() and _rests_on_the_record_alone(report):
             basis = nothing_to_run.Basis(facts.change.tree_id, facts.change.parents, facts.change.base or ())
             nothing_to_run.remember(self.project, self.why_nothing_runs(), basis, keys, entries)
+        self._unchanged = None if due else facts
         return self._steps(facts, due)
 
     def _steps(self, facts: Facts, due: Mapping[str, CheckResult]) -> Steps:
@@ -88,11 +91,11 @@ class Plan:
         """
         if not (self.work and self.work.scope == Scope() and (turn := sessions.turn_under_way(self.project))):
             return {}
-        from agentgate_hooks.gates import local, run_checks, turns
+        from agentgate_hooks.gates import collect, local, run_checks, turns
 
         repo, project = self.work.repo, self.project
         try:
-            work = turns.of_turn(project, turn, local.preview(repo, project, Scope())[0])
+            work = turns.of_turn(project, turn, self._unchanged or collect.gather(repo, project, Scope()))
         except messages.Problem:  # a named check needs no gate, and the end of the turn reports this
             return {}
         if not work.own or work.scope == Scope():
