@@ -14,7 +14,6 @@ from collections.abc import Callable, Sequence
 from agentgate_hooks.checks.results import Result
 from agentgate_hooks.checks.verdict import PASS
 from agentgate_hooks.ci.pull_request import PullState
-from agentgate_hooks.gates import run_checks
 from agentgate_hooks.messages import FAIL, Problem
 
 MAX_LENGTH = 100_000
@@ -54,6 +53,8 @@ def add_results(states: Sequence[PullState], text: str) -> list[PullState]:
 
 def _key(state: PullState, name: str) -> str:
     """Return a hash of all that a result depends on. The base's policy may change between two jobs."""
+    from agentgate_hooks.gates import run_checks  # slow to load, and a job without checks needs none of it
+
     facts = state.target.facts
     commits = [state.settings.head, state.target.head, facts.change.start]
     declared = [facts.rules.checks[name], run_checks.spec_of(facts, name)]
