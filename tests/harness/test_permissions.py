@@ -88,7 +88,7 @@ def test_a_yes_that_is_not_used_in_time_lapses(repo, claude):
 
 def test_unattended_and_denied_calls_cannot_be_asked_for(repo, claude):
     assert "request" not in claude.call("Read", {"file_path": str(repo.path / ".env")})
-    repo.sh("echo 'mode: unattended' >> .agentgate/policy.yaml")
+    repo.sh("echo 'mode: unattended' >> .agentgate/policy.yaml; git commit -qam unattended")
     assert "unattended" in claude.shell(PUBLISH)
     assert repo.record("permission")[-1]["by"] == "unattended"
     with Terminal(repo, "agentgate", "approve") as terminal:
