@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from agentgate_hooks.policy import Check
 
 SENT_BACK = "agentgate: this work is not done yet."
+_BRIEFED = ".briefed"
 
 
 def is_tracked(hook: Hook) -> bool:
@@ -32,12 +33,10 @@ def at_session_start(hook: Hook) -> Reply:
     """Answer a session's start. The event also comes in the middle of a turn, after the context is compacted."""
     if not is_tracked(hook):
         return Reply()
-    turn = sessions.turn(hook.project, hook.session)
-    if not turn:
+    if not sessions.turn(hook.project, hook.session):
         begin(hook, None, prompted=False)
-    elif hook.event.text("source") == "new":  # Copilot CLI reports the first prompt first, and was briefed then
-        return Reply()
-    return Reply(context=_briefing(hook))
+    is_due = hook.event.text("source") != "new" or _is_first_to_brief(hook)
+    return Reply(context=_briefing(hook) if is_due else [])
 
 
 def at_prompt(hook: Hook) -> Reply:
@@ -55,7 +54,7 @@ def at_prompt(hook: Hook) -> Reply:
     if not is_tracked(hook):
         return Reply()
     begin(hook, last, prompted=True)
-    return Reply(context=[] if last else _briefing(hook))
+    return Reply(context=_briefing(hook) if not last and _is_first_to_brief(hook) else [])
 
 
 def begin(hook: Hook, last: sessions.Turn | None, *, prompted: bool) -> None:
@@ -71,6 +70,15 @@ def begin(hook: Hook, last: sessions.Turn | None, *, prompted: bool) -> None:
         turn.tree = None  # the end of the turn meets the same problem, and reports it
     sessions.prune(hook.project, hook.session)
     sessions.save(hook.project, turn)
+
+
+def _is_first_to_brief(hook: Hook) -> bool:
+    """Copilot CLI runs the hooks for a new session and for its first prompt side by side, and only one should."""
+    try:
+        os.close(os.open(sessions.file(hook.project, hook.session, _BRIEFED), os.O_CREAT | os.O_EXCL, 0o600))
+    except FileExistsError:
+        return False
+    return True
 
 
 def _briefing(hook: Hook) -> list[str]:
