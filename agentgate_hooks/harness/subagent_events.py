@@ -9,12 +9,12 @@ from agentgate_hooks import messages, state
 from agentgate_hooks.harness import approvals, subagents, tools
 from agentgate_hooks.harness.adapter import BY_ENCLOSING_CALL
 from agentgate_hooks.harness.events import Reply, first_text
+from agentgate_hooks.policy import Check
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from agentgate_hooks.guard import ToolCall
     from agentgate_hooks.harness.context import Hook
-    from agentgate_hooks.policy import Check
 
 _NOT_RECORDED = (
     "agentgate: the check is unchecked, whatever the checker said: its verdict could not be recorded. "
