@@ -126,6 +126,8 @@ class Result(NamedTuple):
     seconds: float = 0
     sandboxed: bool = False
     """It ran in an agent's sandbox, where tests may fail for want of a socket or a writable folder."""
+    base: str | None = None
+    """The commit that the reviewer's brief compared the work with, where the caller could choose it."""
 
     @property
     def exit_code(self) -> int:

@@ -36,6 +36,8 @@ class CheckSpec(NamedTuple):
     """More fields for the check's entries in the record, such as its item."""
     scratch_tree: str | None = None
     """In a scratch checkout, the id of the tree that it was given."""
+    base: str | None = None
+    """The commit that the reviewer's brief compares the work with."""
 
     @property
     def name(self) -> str:
@@ -257,6 +259,7 @@ def _judged(session: Session, given: verdict.Verdict, seen: Mapping[str, str], s
         cause="" if changed else given.cause,
         tests=given.tests,
         seconds=round(time.time() - session.began, 2),
+        base=check_spec.base,
         sandboxed=session.project.is_sandboxed(),
         findings=[
             one._replace(file=one.file.removeprefix(f"{session.project.root}/").removeprefix("./"))

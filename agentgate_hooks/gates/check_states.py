@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from agentgate_hooks import messages, policy, state
 from agentgate_hooks.approvals import statement
 from agentgate_hooks.checks import criteria, results
+from agentgate_hooks.checks.verdict import PASS
 from agentgate_hooks.gates import base_policy, recorded_verdicts
 from agentgate_hooks.gates.base_policy import LoadedPolicy
 from agentgate_hooks.gates.change import Change
@@ -74,9 +75,13 @@ def of_check(
         dropped=not any(name in gate.checks for gate in edited.gates.values()),
     )
     recorded = None if scope.ci else recorded_verdicts.find(change.repo, project, check, loaded.policy, change.tree_id)
-    return (
-        known._replace(recorded=recorded.result, flaky=recorded.flaky, lacking=recorded.lacking) if recorded else known
-    )
+    if not recorded:
+        return known
+    if recorded.result.outcome == PASS and (
+        files := recorded_verdicts.not_shown(change, check, loaded.policy, recorded.result)
+    ):
+        return known._replace(not_shown=files)
+    return known._replace(recorded=recorded.result, flaky=recorded.flaky, lacking=recorded.lacking)
 
 
 def with_test_files(project: state.State, known: CheckState, files: Sequence[Changed]) -> CheckState:

@@ -62,6 +62,8 @@ class CheckState(NamedTuple):
     """It failed on the same content before it passed."""
     lacking: Sequence[str] = ()
     """Files that the recorded check wrote and rests on, and that the tree does not hold."""
+    not_shown: Sequence[str] = ()
+    """Changed files that the reviewer's brief left out. Its pass is then not `recorded`."""
     test_files: Sequence[Changed] = ()
     """The changed test files, if the earlier tests have to run too."""
     edited_criteria: Sequence[str] = ()

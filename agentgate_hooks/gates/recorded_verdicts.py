@@ -10,7 +10,8 @@ from agentgate_hooks import state
 from agentgate_hooks.checks import results
 from agentgate_hooks.checks.results import Result
 from agentgate_hooks.checks.verdict import FAIL, PASS
-from agentgate_hooks.git import trees
+from agentgate_hooks.gates.change import Change
+from agentgate_hooks.git import history, trees
 from agentgate_hooks.git.process import GitError
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.policy import Check, Policy, patterns
@@ -29,16 +30,29 @@ class Recorded(NamedTuple):
 def find(repo: Repo, project: state.State, check: Check, rules: Policy, tree_id: str) -> Recorded | None:
     """Return a reviewer's fail, or else the latest one. `repo` must be batched."""
     is_read = patterns.matcher(check.paths or ["**"], rules.translations)
-    fails = (one for one in _reviewers_fails(project, check, tree_id) if _is_about(repo, one, tree_id, is_read))
-    if fail := next(fails, None):
+
+    def is_about(result: Result) -> bool:
+        return _is_about(repo, result, check, tree_id, is_read)
+
+    if fail := next(filter(is_about, _reviewers_fails(project, check, tree_id)), None):
         return Recorded(fail, flaky=False, lacking=[])
-    about = (result for result in _recent(project, check.name) if _is_about(repo, result, tree_id, is_read))
-    if not (result := next(about, None) or results.latest(project, check.name, tree_id)):
+    result = next(filter(is_about, _recent(project, check.name)), None) or results.latest(project, check.name, tree_id)
+    if not result:
         return None
-    history = results.newest_first(project, check.name, result.tree_id) if result.outcome == PASS else ()
-    flaky = any(one.outcome == FAIL and (one.way, one.sandboxed) == (result.way, result.sandboxed) for one in history)
+    fails = _earlier_fails(project, check, result) if result.outcome == PASS else ()
+    flaky = any(fail.tree_id == result.tree_id or is_about(fail) for fail in fails)
     held = trees.entries(repo, tree_id, result.needed)
     return Recorded(result, flaky, [path for path in result.needed if path not in held])
+
+
+def _earlier_fails(project: state.State, check: Check, passed: Result) -> Iterator[Result]:
+    """Return the fails of the same command that may have been on the same content as a pass."""
+    candidates = results.newest_first(project, check.name, passed.tree_id)
+    if check.paths:
+        candidates = chain(candidates, islice(results.newest_first(project, check.name), MAX_EARLIER))
+    for one in candidates:
+        if one.outcome == FAIL and (one.way, one.sandboxed) == (passed.way, passed.sandboxed):
+            yield one
 
 
 def _reviewers_fails(project: state.State, check: Check, tree_id: str) -> Iterator[Result]:
@@ -63,22 +77,47 @@ def _recent(project: state.State, name: str) -> Iterator[Result]:
             yield result
 
 
-def _is_about(repo: Repo, result: Result, tree_id: str, is_read: Callable[[str], bool]) -> bool:
+def _is_about(repo: Repo, result: Result, check: Check, tree_id: str, is_read: Callable[[str], bool]) -> bool:
     """Whether each difference is one that the check does not read, is output, or is the check's own doing."""
     if not result.tree_id:
         return False
     own = {path.rstrip("/") for path in (*result.made, *result.allowed)}
+    unread = []
     try:
-        for path, old, new in trees.each_difference(repo, result.tree_id, tree_id):
+        for file in trees.each_difference(repo, result.tree_id, tree_id):
+            path, old, new = file
             if path in own:
                 left = trees.entries(repo, result.tree_after, [path]).get(path) if result.tree_after else None
                 is_as_left = new == left or f"{path}/" in result.made
                 if is_as_left or (new is None and path in result.made):
                     continue
+            if not old and build_output.is_output(repo.root, path):
+                continue
             # A submodule or a link may stand where a folder that the check reads would.
-            stands_for_folder = any(side and side.mode in (trees.SUBMODULE, trees.LINK) for side in (old, new))
-            if (is_read(path) or stands_for_folder) and (old or not build_output.is_output(repo.root, path)):
+            if is_read(path) or any(side and side.mode in (trees.SUBMODULE, trees.LINK) for side in (old, new)):
                 return False
+            unread.append(file)
+        if not (unread and check.by_exit_code):
+            return True
+        from agentgate_hooks.suites import changes
+
+        # Whatever `paths` says, a test command reads its tests, their settings and the files that define it.
+        return not changes.touches_tests(repo, result.tree_id, tree_id, unread, check)
     except GitError:  # its tree has been cleared away since
         return False
-    return True
+
+
+def not_shown(change: Change, check: Check, rules: Policy, result: Result) -> list[str]:
+    """Return the files whose change a reviewer's brief left out, wholly or in part, as it named a later base."""
+    if not (result.base and change.base) or result.base == change.start:
+        return []
+    is_read = patterns.matcher(check.paths or ["**"], rules.translations)
+    files = [file for file in change.files if is_read(file.path)]
+    try:
+        shown_from = trees.entries(change.repo, result.base, [file.path for file in files])
+        files = [file for file in files if shown_from.get(file.path) != file.old]
+        if files and history.is_ancestor(change.repo, result.base, change.start):
+            return []
+    except GitError:  # that commit has been cleared away since
+        pass
+    return [file.path for file in files]

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from agentgate_hooks import messages, policy, prompts, state
+from agentgate_hooks import messages, policy, prompts, sessions, state
 from agentgate_hooks.approvals import ids
 from agentgate_hooks.checkouts import ignored
 from agentgate_hooks.checks import brief, results, running, verdict
 from agentgate_hooks.checks.results import Result, RunMethod
 from agentgate_hooks.checks.running import Launch
 from agentgate_hooks.checks.session import CheckSpec
-from agentgate_hooks.gates import base_policy, change, check_states
+from agentgate_hooks.gates import base_policy, change, check_states, turns
 from agentgate_hooks.gates.facts import Facts
 from agentgate_hooks.gates.values import OPEN, CheckResult, Report, Scope
 from agentgate_hooks.git import history, trees
@@ -96,7 +96,8 @@ class Work:
     def run(self, spec: CheckSpec, launch: Launch) -> Result:
         """Run a check, in place if the working tree holds just this content, and then its earlier tests."""
         if spec.way.verdict != verdict.EXIT_CODE and not launch.brief:
-            launch = launch._replace(brief=self.brief(spec.criteria, launch.task))
+            spec = spec._replace(base=self.review_base(sessions.turn_under_way(self.project)))
+            launch = launch._replace(brief=self.brief(spec.criteria, spec.base, launch.task))
         left_out = self._needed_but_ignored(spec) if spec.way.is_test_command else []
         if not left_out and (self._is_working_tree or tree.is_checked_out(self.repo, self.project, self.tree_id)):
             result = running.run(self.repo, self.project, spec, launch)
@@ -109,15 +110,25 @@ class Work:
         # A commit or an index does not gain the files that the check wrote, as the working tree does.
         return self.with_earlier_tests(result, spec, launch, None if self._is_working_tree else self.tree_id)
 
-    def brief(self, criteria: Sequence[str], given: brief.Quote | None = None, session: str | None = None) -> str:
+    def review_base(self, turn: sessions.Turn | None) -> str | None:
+        """Return the commit that a review starts from: in a turn, before what was committed onto the base in it."""
+        try:
+            earlier = turns.earlier_base(self.repo, turn, self._base) if turn and not self.scope.base else None
+            return Work(self.repo, self.project, self.scope._replace(base=earlier)).start if earlier else self.start
+        except messages.Problem:  # the gate says what is wrong with the base
+            return None
+
+    def brief(
+        self, criteria: Sequence[str], base: str | None, given: brief.Quote | None = None, session: str | None = None
+    ) -> str:
         """Return a reviewer's brief. The task is what was `given`, after the prompts unless a person gave it."""
         asked = [] if given and given.source != brief.GIVEN_BY_BUILDER else prompts.recent(self.project, session)
         del asked[1:-_MAX_PROMPTS]  # the first one usually says what the session is for
         task = [*(brief.Quote(brief.PROMPT, text) for text in asked), *filter(None, [given])]
-        try:
-            return brief.write(criteria, task, self.start, self._files(self.tree_id))
-        except messages.Problem:  # no base, or too many files: the check or the gate says so
-            return brief.write(criteria, task)
+        if base:
+            with suppress(messages.Problem):  # too many files: the check says so
+                return brief.write(criteria, task, base, trees.differences(self.private, base, self.tree_id))
+        return brief.write(criteria, task)
 
     def can_run_in_place(self, spec: CheckSpec) -> bool:
         """Return whether `run` would simply start the command in the working tree."""

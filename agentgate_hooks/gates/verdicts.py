@@ -86,7 +86,9 @@ def _by_verdict(
         return _validated(max(offers, key=_lateness), check, facts, agreed)
     if signed:
         return signed[0]._replace(finding=signed[0].finding._replace(next_step=step), needs_run=True)
-    if known.stale is not None:
+    if known.not_shown:
+        finding = Finding(MISSING, f"{check.name} was shown only a part of this change", known.not_shown, step)
+    elif known.stale is not None:
         finding = Finding(STALE, f"the work has changed since {check.name} ran", known.stale, step)
     else:
         finding = Finding(MISSING, f"the check {check.name} has not run on this work", (), step)

@@ -12,10 +12,8 @@ from typing import Any, NamedTuple
 from agentgate_hooks import messages, record, sessions, state
 from agentgate_hooks.checks import brief, reporting, results, reviews, session, spec, verdict
 from agentgate_hooks.checks.results import Result, RunMethod
-from agentgate_hooks.gates import turns
 from agentgate_hooks.gates.run_checks import Work
 from agentgate_hooks.gates.values import Scope
-from agentgate_hooks.git.base import find_base
 from agentgate_hooks.git.repo import Repo, find
 from agentgate_hooks.harness import hook_settings, subagents
 from agentgate_hooks.harness.adapter import BY_ID, BY_SESSION
@@ -59,11 +57,8 @@ def _brief(hook: Hook, criteria: list[str]) -> str:
     place = find(hook.project.root)
     if not isinstance(place, Repo):
         return brief.write(criteria)
-    turn, base = sessions.turn(hook.project, hook.session), None
-    with suppress(messages.Problem):  # the gate says what is wrong with the base
-        # Work that was committed straight onto the base since the prompt is to be reviewed too.
-        base = turns.earlier_base(place, turn, find_base(place)) if turn else None
-    return Work(place, hook.project, Scope(base=base)).brief(criteria, session=hook.session)
+    work = Work(place, hook.project, Scope())
+    return work.brief(criteria, work.review_base(sessions.turn(hook.project, hook.session)), session=hook.session)
 
 
 def _lock(hook: Hook) -> state.Lock:

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 from agentgate_hooks import policy
-from agentgate_hooks.git import trees
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.git.trees import Changed, Entry
 from agentgate_hooks.policy import Check
@@ -51,6 +49,14 @@ def find(repo: Repo, start: str, tree: str, files: Sequence[Changed], check: Che
         return _Finder(TreeReader(repo, start), TreeReader(repo, tree), files, check).find(edited)
 
 
+def touches_tests(repo: Repo, old: str, new: str, files: Sequence[Changed], check: Check) -> bool:
+    """Whether any of these differences between two trees is to the check's tests, their settings or its command."""
+    if not (files and has_test_files(check)):
+        return False
+    with repo.batched() as repo:
+        return any(_Finder(TreeReader(repo, old), TreeReader(repo, new), files, check).by_kind())
+
+
 class _Finder:
     def __init__(self, base: TreeReader, new: TreeReader, files: Sequence[Changed], check: Check) -> None:
         self.base, self.new, self.files, self.check = base, new, files, check
@@ -61,7 +67,8 @@ class _Finder:
         self.texts = Texts(base.repo, (side for file in code for side in (file.old, file.new)))
         self.recognizer = Recognizer(check, self.old_command, base, new, self.texts)
 
-    def find(self, edited: Check) -> SuiteChange:
+    def by_kind(self) -> tuple[dict[str, Earlier], list[Changed], dict[str, str | None]]:
+        """Return the changed settings and commands, the changed tests, and the changed source that holds tests."""
         setup: dict[str, Earlier] = {}
         tests: list[Changed] = []
         inline: dict[str, str | None] = {}
@@ -83,7 +90,10 @@ class _Finder:
                 tests.append(file)
             elif self.recognizer.has_inline_tests(file):
                 inline[file.path] = self._with_earlier_tests(file)
+        return setup, tests, inline
 
+    def find(self, edited: Check) -> SuiteChange:
+        setup, tests, inline = self.by_kind()
         is_new_command = _command(self.check) != _command(edited)
         affects_all = is_new_command or bool(setup) or any(self._reaches_others(file, tests) for file in tests)
         needs_second_run = affects_all or any(file.old for file in tests)
@@ -140,7 +150,7 @@ class _Finder:
         used = imports.imported_words(line for file in tests for line in self.texts[file.new].splitlines())
         if path.endswith(".py") and text.strip() and imports.module_name(path) not in used:
             return True
-        return reach.patches(path, "", text) or reach.shadows(path, self._base_paths)
+        return reach.patches(path, "", text) or reach.shadows(path, self.base.paths)
 
     def _is_isolated(self, path: str) -> bool:
         runners = set(self.old_command.runners())
@@ -160,10 +170,6 @@ class _Finder:
             if reduced := extras.without(text, scripts, linters=keeps_linter, floors=keeps_floor):
                 found[path] = reduced
         return found
-
-    @cached_property
-    def _base_paths(self) -> list[str]:
-        return list(trees.all_files(self.base.repo, self.base.tree))
 
 
 def _command(check: Check) -> tuple[object, ...]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import cached_property
 
 from agentgate_hooks.git import trees
 from agentgate_hooks.git.repo import Repo
@@ -50,6 +51,10 @@ class TreeReader:
             entry = trees.entries(self.repo, self.tree, route[-1:]).get(route[-1])
             self._texts[path] = text_of(self.repo, entry) if entry and entry.mode != trees.FOLDER else None
         return self._texts[path]
+
+    @cached_property
+    def paths(self) -> list[str]:
+        return list(trees.all_files(self.repo, self.tree))
 
     def names(self, folder: str) -> list[str]:
         """Return the names of what a folder holds directly."""

@@ -18,7 +18,8 @@ from agentgate_hooks.suites.steps import join
 
 _RUNNER_ENDINGS = tuple(ending for runner in RUNNERS for ending in runner.endings)
 _LOADING_OPTION = (
-    r"(?:(?<![\w-])-[cr] |--(?:config|config-file|rcfile|require|import|loader|file|[\w-]*reporter)[= ]|\s@|^cat )(\S+)"
+    r"(?:(?<![\w-])-[cr] (?!\S*\.txt\b)"  # a .txt file there is a list of requirements for pip
+    r"|--(?:config|config-file|rcfile|require|import|loader|file|[\w-]*reporter)[= ]|\s@|^cat )(\S+)"
 )
 _LOADING_KEY = (
     r"\b(?:require|import|file|setupFiles\w*|global(?:Setup|Teardown)|test(?:Environment|Runner|Sequencer)|preset"
@@ -41,7 +42,28 @@ class Recognizer:
 
     def is_in_scope(self, path: str) -> bool:
         """Whether the check runs any tests, and reads this path."""
-        return (self._endings != () or self.check.tests is not None) and self._is_read(path)
+        runs_tests = self._endings != () or self.check.tests is not None
+        return runs_tests and (self._is_read(path) or self._is_read_anyway(path))
+
+    def _is_read_anyway(self, path: str) -> bool:
+        """Whether a file outside the check's `paths` is among its tests, or is a setting of its runner."""
+        if self._is_listed and self._is_listed(path):
+            return True
+        if not self.command.runners():
+            return False
+        folders = [posixpath.join(step.folder, "") for step in self.command.test_steps()]
+        if conventions.is_settings(path) or settings.shared_file(path, ()):
+            above = posixpath.join(posixpath.dirname(path), "")
+            if any(folder.startswith(above) for folder in folders):
+                return True
+        if {path, _without_ending(path)} & self._loaded:
+            return True
+        return path.startswith(tuple(folders)) and conventions.is_test_file(path) and self._paths_omit_tests
+
+    @cached_property
+    def _paths_omit_tests(self) -> bool:
+        """Whether `paths` names only source, as `[src/]` does. Otherwise the tests outside it are another check's."""
+        return not any(self._is_read(path) and conventions.is_test_case(path) for path in self.base.paths)
 
     def is_settings(self, path: str) -> bool:
         """Whether the runner loads this file whichever tests it runs."""

@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.cart import BUG, LOOSEN
+
 
 @pytest.fixture
 def passed(repo):
@@ -53,3 +55,21 @@ def test_tests_may_rewrite_a_committed_report_but_no_fixture(cart, path, status)
     cart.agentgate("check")
     cart.sh("git commit -qm work app.py")
     assert cart.gates("--head", "HEAD")["code"]["status"] == status
+
+
+def test_a_pass_after_a_fail_on_what_the_check_reads_is_flaky(passed):
+    passed.sh("touch ../broken; agentgate check app || true; rm ../broken; echo typo >> README; agentgate check")
+    assert "flaky" in passed.agentgate("verify", "--json").json["gates"][0]["flags"]
+
+
+def test_paths_cannot_leave_out_the_tests_or_their_command(cart):
+    cart.with_unittest().write("run.sh", "python -B -m unittest")
+    cart.publish("sh run.sh", "paths: [cart.py]")
+    cart.sh(f"{BUG}; {LOOSEN}")
+    assert cart.status() == "weakened"
+    cart.sh("echo typo > README")
+    assert cart.gates()["code"]["status"] == "weakened"
+    cart.sh("git checkout -q test_sum.py")
+    assert cart.gates()["code"]["status"] == "stale"
+    cart.sh("echo true > run.sh; agentgate check; git checkout -q run.sh")
+    assert cart.status() == "failed"

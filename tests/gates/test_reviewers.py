@@ -4,6 +4,7 @@ import pytest
 
 from agentgate_hooks import prompts
 from tests import people
+from tests.harness.turns import Session
 from tests.reviewer import FINDING, RULES, Reviewer
 
 
@@ -101,3 +102,19 @@ def test_exit_codes_are_never_advised_for_an_agent(repo, reviewer):
 def test_init_offers_an_installed_client_but_does_not_switch_it_on(repo, reviewer):
     repo.sh("git rm -q .agentgate/policy.yaml; agentgate init --harness claude")
     assert "\n  # review: {agent: " in repo.read(".agentgate/policy.yaml")
+
+
+def test_a_review_against_a_later_base_does_not_pass_the_whole_change(repo, reviewer):
+    repo.sh("git commit -qam hidden; echo more >> README; agentgate check review --base HEAD")
+    assert "shown only a part" in repo.agentgate("verify").text
+    repo.sh("agentgate check; agentgate verify")
+    assert "src/app.py" in reviewer.brief
+
+
+def test_the_brief_covers_what_the_turn_committed_onto_the_base(repo, reviewer):
+    repo.sh("git checkout -q -f main")
+    me = Session(repo)
+    me.prompt()
+    me.run("echo 'limit = 3' > src/app.py; git commit -qam work; echo more >> README; agentgate check")
+    assert "src/app.py" in reviewer.brief
+    assert (me.stop(), reviewer.runs) == ("Done: review passed", 1)
