@@ -28,6 +28,8 @@ class Turn:
     branch: str | None = None
     base: str | None = None
     """HEAD, its branch and the base's commit at the prompt."""
+    start: str | None = None
+    """Their merge base."""
     tree: str | None = None
     """The tree id at the prompt. None if nothing could be read then."""
     persons_files: Mapping[str, Sequence[str] | None] = {}

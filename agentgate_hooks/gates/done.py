@@ -11,12 +11,12 @@ from agentgate_hooks.checks.results import Result
 from agentgate_hooks.gates import local, recorded_verdicts, turns, values
 from agentgate_hooks.gates.facts import Facts
 from agentgate_hooks.gates.turns import TurnWork
-from agentgate_hooks.gates.values import FAILED, OPEN, STALE, WEAKENED, CheckResult, GateResult, Scope
+from agentgate_hooks.gates.values import FAILED, OPEN, STALE, WEAKENED, CheckResult, GateResult, Report, Scope
+from agentgate_hooks.git import trees
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.policy import methods, patterns
 from agentgate_hooks.policy.durations import format_duration
 from agentgate_hooks.sessions import Turn
-from agentgate_hooks.worktree import tree
 
 
 class Lack(NamedTuple):
@@ -26,7 +26,6 @@ class Lack(NamedTuple):
     check: CheckResult | None = None
     is_for_agent: bool = False
     """Sending the agent back may help."""
-    is_slow: bool = False
 
 
 class Outcome(NamedTuple):
@@ -46,14 +45,36 @@ def judge(repo: Repo, project: state.State, turn: Turn, max_time: float) -> Outc
     work, report = turns.of_turn(project, turn, facts), ordinary
     if work.own and work.scope != Scope():
         facts, report = local.preview(repo, project, work.scope)
+    outcome = _outcome(project, turn, max_time, work, facts, report, ordinary)
+    is_stale = any(lack.check and lack.check.finding.status == STALE for lack in outcome.lacks)
+    if is_stale and _is_committed(repo, work):
+        # Git's hooks check a commit, without the uncommitted files that others have beside it.
+        facts, report = local.preview(repo, project, work.scope._replace(head="HEAD"))
+        of_commit = _outcome(project, turn, max_time, work, facts, report, ordinary)
+        if of_commit.passed and not of_commit.lacks:
+            return of_commit
+    return outcome
+
+
+def _is_committed(repo: Repo, work: TurnWork) -> bool:
+    if not (head := repo.commit("HEAD")):
+        return False
+    committed = trees.entries(repo, head, [file.path for file in work.own])
+    return all(committed.get(file.path) == file.new for file in work.own)
+
+
+def _outcome(
+    project: state.State, turn: Turn, max_time: float, work: TurnWork, facts: Facts, report: Report, ordinary: Report
+) -> Outcome:
+    """Return the outcome by `report`. `ordinary` is how the gates stand against the present base."""
     own = {file.path for file in work.own}
-    gates = [gate for gate in report.gates if gate.name != values.TESTS_GATE and _concerns(gate, own)]
+    gates = [gate for gate in report.gates if gate.name != values.TESTS_GATE and _concerns(gate, own, facts)]
     checks = {check.name: check for gate in gates for check in gate.checks}
     # A yes to the changes to the base's tests covers those to the person's, which the person was shown with them.
     tests_gate = ordinary.gate(values.TESTS_GATE)
     agreed = tests_gate is not None and tests_gate.status == OPEN
     settled = (OPEN, WEAKENED) if agreed else (OPEN,)
-    rules = _Rules(tree.private(repo, project), project, turn, facts, own, max_time)
+    rules = _Rules(facts.change.repo, project, turn, facts, own, max_time)
     lacks = [rules.lack(check) for check in checks.values() if check.finding.status not in settled and check.reached]
     lacks += [_lack_of_approval(gate) for gate in gates if _waits_for_a_person(gate)]
     passed = [_passed(check) for check in checks.values() if check.finding.status in settled]
@@ -62,8 +83,10 @@ def judge(repo: Repo, project: state.State, turn: Turn, max_time: float) -> Outc
     return Outcome(work, facts, lacks, passed, sorted(tests & own), tests_gate is not None and not agreed)
 
 
-def _concerns(gate: GateResult, own: set[str]) -> bool:
-    """Whether the gate covers one of these files. One that is gone from the base too is not among its `files`."""
+def _concerns(gate: GateResult, own: set[str], facts: Facts) -> bool:
+    """Whether the gate covers one of these files. One that is as the base has it is not among its `files`."""
+    if not (gate.files or gate.at_fault or any(facts.checks[check.name].test_files for check in gate.checks)):
+        return False  # the person's edits were stashed or taken back, and none was to a test
     is_covered = patterns.matcher(gate.rule.paths if gate.checks else ())
     return not own.isdisjoint([*gate.files, *gate.at_fault]) or any(map(is_covered, own))
 
@@ -114,7 +137,7 @@ class _Rules(NamedTuple):
         reason = _failure(result) if result and finding.status == FAILED else finding.reason
         if last and last.seconds > self.max_time:
             took = format_duration(round(last.seconds))
-            return Lack(f"{reason}; it last took {took}, so it is left for the push", check, is_slow=True)
+            return Lack(f"{reason}; it last took {took}, so it is left for the push", check)
         if finding.status == STALE and finding.files and self.own.isdisjoint(finding.files):
             return Lack(f"someone else has changed files since {name} ran{_listed(finding.files)}", check)
         is_external = methods.of(self.facts.checks[name].to_run) == methods.EXTERNAL

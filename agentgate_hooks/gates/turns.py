@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from agentgate_hooks import fast_stdlib, policy, sessions, state
@@ -37,7 +38,8 @@ def begin(repo: Repo, project: state.State, turn: Turn, last: Turn | None) -> No
         turn.head, turn.branch = repo.commit("HEAD"), refs.current_branch(repo)
         turn.base = base.commit if base else turn.head
         starts = history.merge_bases(repo, turn.base, [turn.head]) if turn.base and turn.head else []
-        changed = _differences(repo, starts[0] if starts else trees.empty_tree(repo.object_format), tree_id)
+        turn.start = starts[0] if starts else trees.empty_tree(repo.object_format)
+        changed = _differences(repo, turn.start, tree_id)
         turn.persons_files = _persons_files(repo, project, tree_id, changed)
         turn.tree = tree_id
 
@@ -50,11 +52,24 @@ def of_turn(project: state.State, turn: Turn, facts: Facts) -> TurnWork:
     protected = {path: Entry(*entry) if entry else None for path, entry in turn.persons_files.items()}
     protected = {**({} if switched_to else protected), **{file.path: file.new for file in others}}
     base = earlier_base(repo, turn, change.base)
-    # What a pull brought is nobody's work here.
-    in_base = {} if base == NOTHING else trees.entries(repo, base or change.start, [file.path for file in own])
-    own = [file for file in own if file.new != in_base.get(file.path) or file.path in protected]
+    if base != NOTHING:
+        own = _without_pulled(repo, own, None if switched_to else turn.start, base or change.start, protected)
     is_ordinary = facts.verified and not protected
     return TurnWork(own, others, Scope(base=base, protected=None if is_ordinary else protected))
+
+
+def _without_pulled(
+    repo: Repo, files: Sequence[Changed], old_base: str | None, new_base: str, protected: Container[str]
+) -> list[Changed]:
+    """Leave out the files that came with a newer base. One that was put back to the base's version is an edit."""
+    paths = [file.path for file in files]
+    new = trees.entries(repo, new_base, paths)
+    old = trees.entries(repo, old_base, paths) if old_base else None
+
+    def was_pulled(file: Changed) -> bool:
+        return file.new == new.get(file.path) and (old is None or old.get(file.path) != file.new)
+
+    return [file for file in files if file.path in protected or not was_pulled(file)]
 
 
 def _differences(repo: Repo, old: str, new: str) -> list[Changed]:
@@ -66,12 +81,25 @@ def _switched_to(repo: Repo, turn: Turn) -> str | None:
     head = repo.commit("HEAD")
     if not (head and turn.head) or head == turn.head or refs.current_branch(repo) == turn.branch:
         return None
-    entries = [entry for entry in reflog.read(repo, "HEAD") if entry.time >= int(turn.began)]
-    switch = next((entry for entry in entries if entry.message.startswith("checkout: ")), None)
-    if not switch or switch.oid == turn.head:
-        return None
-    made_here = [entry.oid for entry in entries if entry.message.startswith("commit")]
-    return None if switch.oid in made_here and history.is_ancestor(repo, turn.head, switch.oid) else switch.oid
+    entries = _moves_of_head(repo, turn)
+    made_here = {entry.oid for entry in entries if entry.message.startswith("commit")}
+    for oid in (entry.oid for entry in entries if entry.message.startswith("checkout: ")):
+        if oid not in made_here:
+            return None if oid == turn.head else oid
+        if history.is_ancestor(repo, turn.head, oid):
+            return None
+    return None
+
+
+def _moves_of_head(repo: Repo, turn: Turn) -> list[reflog.Entry]:
+    """Return HEAD's reflog since the prompt, newest first."""
+    second = int(turn.began)
+
+    def is_after_prompt(entry: reflog.Entry) -> bool:
+        # A reflog counts whole seconds, so within the prompt's own it is the commit that tells.
+        return entry.time > second or (entry.time == second and entry.oid != turn.head)
+
+    return list(takewhile(is_after_prompt, reflog.read(repo, "HEAD")))
 
 
 def earlier_base(repo: Repo, turn: Turn, base: Base | None) -> str | None:

@@ -89,8 +89,8 @@ def _next_step(outcome: Outcome, mendable: Sequence[Lack]) -> str:
     checks = [lack.check for lack in mendable if lack.check]
     by_command = [check.name for check in checks if not outcome.facts.checks[check.name].to_run.subagent]
     if by_command:
-        # The bare command would also start the slow ones.
-        names = by_command if any(lack.is_slow for lack in outcome.lacks) else []
+        # The bare command would also start a slow check, or stop at one that was failing already.
+        names = by_command if any(lack.check and not lack.is_for_agent for lack in outcome.lacks) else []
         step = f"run: {messages.command('check', *names)}"
     else:
         step = f"have the subagent `{outcome.facts.checks[checks[0].name].to_run.subagent}` check the work."

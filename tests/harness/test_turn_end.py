@@ -162,3 +162,51 @@ def test_a_session_that_starts_after_its_first_prompt_is_briefed_once(repo):
     me = Session(project(repo))
     replies = [me.prompt(), *(me.send("SessionStart", source=source) for source in ("new", "compact"))]
     assert ["done only when" in str(reply) for reply in replies] == [True, False, True]
+
+
+def test_taking_back_its_own_earlier_edit_is_a_change(me):
+    me.prompt()
+    me.run(f"{GOOD}; touch src/helper.py; agentgate check")
+    me.stop(), me.prompt()
+    me.run("rm src/helper.py")
+    assert me.is_sent_back()
+
+
+def test_stashing_the_persons_edits_needs_no_check(me):
+    me.repo.sh(BUG)
+    me.prompt()
+    me.run("git stash -q")
+    assert me.stop() == ""
+
+
+def test_commits_count_from_the_branch_that_it_switched_to(me):
+    me.repo.sh(f"{BUG}; git commit -qam persons; git checkout -q main")
+    me.prompt()
+    me.run("git checkout -q work")
+    assert me.stop() == ""
+    me.prompt()
+    me.run(f"git checkout -qb other main; {GOOD}; git commit -qam own; git checkout -qb third")
+    assert me.is_sent_back()
+
+
+def test_the_command_gets_past_a_check_that_was_failing_already(repo):
+    repo.policy("""
+        checks: {old: {run: "false", verdict: exit-code}, new: {run: "true", verdict: exit-code}}
+        gates: {first: {paths: ["**"], checks: [old]}, second: {paths: ["**"], checks: [new]}}
+    """)
+    me = Session(repo)
+    repo.sh("agentgate check old || true")
+    me.prompt()
+    me.run(f"{GOOD}; agentgate check")
+    me.run(me.stop().rpartition("run: ")[2])
+    assert me.stop() == "Not done: old failed (exit status 1), as it did before this prompt"
+
+
+def test_a_checked_commit_is_done_beside_the_persons_notes(me):
+    me.repo.sh("echo todo > notes.txt")
+    me.prompt()
+    me.run(f"{GOOD}; git commit -qam work; agentgate check --head HEAD")
+    assert me.stop() == "Done: tests passed"
+    me.prompt()
+    me.run(BUG)
+    assert me.is_sent_back()
