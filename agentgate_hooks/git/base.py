@@ -14,6 +14,8 @@ _DEFAULTS = (
     "refs/remotes/origin/master",
     "refs/heads/main",
     "refs/heads/master",
+    "refs/remotes/origin/trunk",
+    "refs/remotes/origin/develop",
 )
 
 

@@ -258,6 +258,12 @@ def test_a_state_folder_that_exists_but_takes_no_writes_is_not_used_for_scratch_
     assert statuses(repo) == {"payments": "missing"}
 
 
+def test_a_pushed_trunk_is_the_base_where_there_is_no_main(shop):
+    repo = shop()
+    repo.sh("git update-ref refs/remotes/origin/trunk main; git branch -m main trunk")
+    assert repo.agentgate("verify", "--json").json["verified"]
+
+
 def test_a_repository_with_no_usual_base_is_told_how_to_name_one(shop):
     repo = shop()
     repo.sh("git branch -m main trunk")
