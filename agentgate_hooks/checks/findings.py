@@ -7,7 +7,9 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 MAX_FINDINGS, MAX_TEXT = 200, 500
-_PLACE = r"(?<![\w./@:-])([\w./@-]{0,200}(?:\.[A-Za-z]\w*|file))(?::L?|#L|,? line )([0-9]{1,7})[-:0-9]*"
+# A name with no ending, such as bin/deploy, is taken only in the very form that the brief asks for.
+_FILE = r"[\w./@-]{0,200}(?:\.[A-Za-z]\w*|file)|^[A-Za-z][\w./@-]{0,200}(?=:[0-9]+: )"
+_PLACE = rf"(?<![\w./@:-])({_FILE})(?::L?|#L|,? line )([0-9]{{1,7}})[-:0-9]*"
 _ITEM = r"(?:[-+•#|]+|[0-9]+[.)]) "
 
 

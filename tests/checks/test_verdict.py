@@ -174,12 +174,13 @@ def test_findings_in_text():
     said = parse(
         "VERDICT: FAIL\n1. met: see tax.py:3\n\n## Findings\n- `src/__init__.py:12`: shipping is not taxed\n"
         "- **High**: no test, in tests/test_cart.py line 40\nMakefile:7-9 - skips them\n- see http://a.io:80/x\n"
-        "```\ncart.py:1: AssertionError\n```"
+        "- bin/deploy:3: no shebang\n```\ncart.py:1: AssertionError\n```"
     )
     assert said.findings == [
         ("src/__init__.py", 12, "shipping is not taxed"),
         ("tests/test_cart.py", 40, "High: no test, in tests/test_cart.py line 40"),
         ("Makefile", 7, "skips them"),
+        ("bin/deploy", 3, "no shebang"),
     ]
 
 
