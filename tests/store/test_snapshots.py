@@ -18,12 +18,12 @@ PRUNE = "git reflog expire --expire=now --all; git gc -q --prune=now"
 STATUS = "git status --short --branch; git diff HEAD; git diff --cached; git stash list; git branch -v"
 
 
-def lose(repo, line):
-    """Take the way out of a refusal, run the command, and let git forget all that it can."""
+def lose(repo, line, quicker=""):
+    """Take the way out of a refusal, run the command or a quicker equivalent, and let git forget all that it can."""
     assert repo.agentgate("guard", line).code == 1
     identity = repo.agentgate("snapshot", "--json", line).json["id"]
     assert repo.agentgate("guard", line).code == 0
-    repo.sh(f"{line}; {PRUNE}")
+    repo.sh(f"{quicker or line}; {PRUNE}")
     return identity
 
 
@@ -182,7 +182,8 @@ def test_folders_deeper_than_pythons_recursion_limit(repo):
         repo.sh(f"agentgate restore {voided}")
         assert repo.read(f"{deep}f") == "work\n"
         repo.write(f"{deep}f", "more\n")
-        repo.sh(f"agentgate restore {lose(repo, 'git clean -fd')}")
+        cleaned = lose(repo, "git clean -fd", quicker="rm -r d")  # git takes many seconds at this depth
+        repo.sh(f"agentgate restore {cleaned}")
         assert repo.read(f"{deep}f") == "more\n"
     finally:
         repo.sh("rm -rf d")
