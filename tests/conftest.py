@@ -22,6 +22,12 @@ settings.load_profile("seeded")
 KEPT = ("PIP_", "UV_", "SSL_", "REQUESTS_", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "TMPDIR", "PYTEST_", "TEST_")
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_xdist_auto_num_workers():
+    """One worker more than there are cores, since some tests wait for a timer."""
+    return (yield) + 1
+
+
 def seal(monkeypatch, home):
     path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
     if sys.platform == "darwin":
