@@ -49,20 +49,21 @@ def second_runs(bench):
     bench.ratio(f"check, one of {SUITE_FILES} test files edited", ours, suite, "the suite", most=1.2)
 
 
-def around_the_command(bench):
-    path = work_in_progress(bench, SMALL)
+def around_the_command(bench, files):
+    path = work_in_progress(bench, files)
     govern(bench, path, "true")
     bench.settle(path)
     unnamed = Command(["agentgate", "check", "--exit-code", "--", "true"], path)
-    ours, plain, peer = bench.time(Command(CHECK, path), unnamed, two_fingerprints(bench, path))
-    bench.ratio("a policy's check of `true`, 5,000 files", ours, peer, "two scratch-index fingerprints")
-    bench.ratio("a policy's check of `true`, 5,000 files", ours, plain, "the same without a policy")
+    ours, plain, peer = bench.time(Command(CHECK, path), unnamed, two_fingerprints(bench, path), runs=7)
+    what = f"a policy's check of `true`, {files:,} files"
+    bench.ratio(what, ours, peer, "two scratch-index fingerprints")
+    bench.ratio(what, ours, plain, "the same without a policy")
     commands = [
         Command([program, "verify"], path) for program in ("agentgate", os.environ.get("BENCH_RELEASE")) if program
     ]
     if commands[1:]:  # the program of an earlier release
         bench.sh(f"{commands[1].argv[0]} check tests", path)
-        bench.ratio("verify with a test command, 5,000 files", *bench.time(*commands), "BENCH_RELEASE")
+        bench.ratio(f"verify with a test command, {files:,} files", *bench.time(*commands), "BENCH_RELEASE")
 
 
 def checkout(bench):
@@ -88,5 +89,6 @@ def checkout(bench):
 
 def run(bench):
     second_runs(bench)
-    around_the_command(bench)
+    for files in (SMALL, LARGE):
+        around_the_command(bench, files)
     checkout(bench)
