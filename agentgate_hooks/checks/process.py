@@ -6,6 +6,7 @@ import os
 import select
 import signal
 import subprocess
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -14,6 +15,7 @@ from typing import NamedTuple
 
 from agentgate_hooks import processes
 
+Sink = Callable[[bytes], object]
 GRACE = 3.0
 """Seconds between asking a command to stop and killing it."""
 _FAMILY = "AGENTGATE_FAMILY"
@@ -33,8 +35,8 @@ def run(
     cwd: str,
     environment: Mapping[str, str],
     timeout: float,
-    stdout: Callable[[bytes], object] | None = None,
-    stderr: Callable[[bytes], object] | None = None,
+    stdout: Sink | None = None,
+    stderr: Sink | None = None,
     stdin: int | None = None,
 ) -> Ended:
     """Run a command. A stream with no callback is inherited. Raises OSError if the command cannot be started."""
@@ -135,3 +137,11 @@ def _survivors(leader: int, family: str) -> list[int]:
         for one in processes.listing(with_environment=True)
         if not one.is_zombie and (one.session == leader or family.encode() in one.environment)
     ]
+
+
+def echo(data: bytes, descriptor: int = 1) -> None:
+    """Pass a checker's output on. A reader that went away does not end the check."""
+    with suppress(OSError, ValueError):
+        sys.stdout.flush()
+        while data:
+            data = data[os.write(descriptor, data) :]

@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 import signal
 import subprocess
-import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from agentgate_hooks import messages, state
 from agentgate_hooks.checks import active, environment, process, session, verdict
+from agentgate_hooks.checks.process import Sink, echo
 from agentgate_hooks.checks.results import Result
 from agentgate_hooks.git.location import Location
 from agentgate_hooks.git.repo import Repo
@@ -22,8 +22,6 @@ from agentgate_hooks.record import redaction
 
 if TYPE_CHECKING:
     from agentgate_hooks.checks.brief import Quote
-
-Sink = Callable[[bytes], object]
 
 
 class Launch(NamedTuple):
@@ -236,11 +234,3 @@ def _exchange(check_session: session.Session, launch: Launch) -> Iterator[dict[s
         yield variables
     finally:
         state.remove(folder)
-
-
-def echo(data: bytes, descriptor: int = 1) -> None:
-    """Pass a checker's output on. A reader that went away does not end the check."""
-    with suppress(OSError, ValueError):
-        sys.stdout.flush()
-        while data:
-            data = data[os.write(descriptor, data) :]

@@ -5,11 +5,12 @@ from __future__ import annotations
 import glob
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from agentgate_hooks import state
 from agentgate_hooks.checkouts import python_imports
 from agentgate_hooks.checks import environment, verdict
+from agentgate_hooks.checks.process import Sink
 from agentgate_hooks.checks.results import RunMethod
 from agentgate_hooks.git.location import Location
 from agentgate_hooks.git.repo import Repo
@@ -18,7 +19,6 @@ from agentgate_hooks.suites import conventions, reports, settings
 from agentgate_hooks.suites.definition import Definition
 from agentgate_hooks.suites.runners import RUNNERS, Runner
 
-Sink = Callable[[bytes], object]
 MAX_OUTPUT = 32 * 2**20
 """Of each stream, only this much of the end is read."""
 _MAX_EXCERPT, _MAX_NAMES, _MAX_FILE = 6000, 100, 4 * 2**20

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from agentgate_hooks import messages
-from agentgate_hooks.checks import running
+from agentgate_hooks.checks.process import Sink, echo
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _MAX_LINE = 2**16
@@ -29,7 +29,7 @@ class Log:
             self.write_raw("\n".join(map(inert, text.split("\n"))))
 
     def write_raw(self, line: str) -> None:
-        running.echo(f"{line}\n".encode(), self.descriptor)
+        echo(f"{line}\n".encode(), self.descriptor)
 
     @contextmanager
     def section(self, title: str) -> Iterator[None]:
@@ -38,7 +38,7 @@ class Log:
         yield
 
     @contextmanager
-    def check_output(self, name: str) -> Iterator[tuple[running.Sink, running.Sink]]:
+    def check_output(self, name: str) -> Iterator[tuple[Sink, Sink]]:
         """Give sinks for a check's standard output and standard error."""
         streams = _Lines(self.write_raw), _Lines(self.write_raw)
         with self.section(f"Output of the check {name}"):

@@ -10,7 +10,7 @@ import click
 
 from agentgate_hooks import messages, policy, processes
 from agentgate_hooks.approvals import agent_env, consent
-from agentgate_hooks.checks import environment, running, spec, verdict
+from agentgate_hooks.checks import environment, process, running, spec, verdict
 from agentgate_hooks.checks.results import Result, objection, standing_fail
 from agentgate_hooks.checks.session import CheckSpec
 from agentgate_hooks.cli import checking, output, scope
@@ -72,7 +72,7 @@ def command(
     project = State(place)
     launch = running.Launch(argv or (), os.getcwd() if argv else None, tell=partial(output.say, err=True))
     if as_json:
-        launch = launch._replace(stdout=partial(running.echo, descriptor=2))
+        launch = launch._replace(stdout=partial(process.echo, descriptor=2))
     if task:
         launch = _with_task(launch, task)
     overrides = {"verdict": exit_code and verdict.EXIT_CODE, "read_only": read_only, "timeout": timeout}

@@ -65,7 +65,7 @@ def _judge(repo: git.Repo, project: state.State, scope: Scope) -> tuple[Facts, R
     facts, report = local.preview(repo, project, scope)
     if not _lacks_runs(report):
         return facts, report
-    from agentgate_hooks.checks import running
+    from agentgate_hooks.checks import process, running
     from agentgate_hooks.cli import checking
     from agentgate_hooks.gates import run_checks
 
@@ -73,7 +73,7 @@ def _judge(repo: git.Repo, project: state.State, scope: Scope) -> tuple[Facts, R
         if result.outcome != PASS:  # the gate's own line tells of a pass
             checking.show(result, err=True)
 
-    to_stderr = partial(running.echo, descriptor=2)
+    to_stderr = partial(process.echo, descriptor=2)
     launch = running.Launch(stdout=to_stderr, stdin=subprocess.DEVNULL, tell=partial(output.say, err=True))
     processes.adopt_orphans()
     return run_checks.run_missing(repo, project, facts, report, launch, show)

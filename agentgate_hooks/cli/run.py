@@ -5,7 +5,7 @@ from functools import partial
 import click
 
 from agentgate_hooks import messages, processes
-from agentgate_hooks.checks import running
+from agentgate_hooks.checks import process
 from agentgate_hooks.cli import checking, item_report, output
 from agentgate_hooks.git import repo as git
 from agentgate_hooks.items import model, moving, queue
@@ -47,7 +47,7 @@ def command(
     settings = Settings(partial(output.say, err=as_json), partial(_advise, advice), base)
     settings = settings._replace(timeout=timeout or settings.timeout)
     if verbose:
-        settings = settings._replace(echo=partial(running.echo, descriptor=2))
+        settings = settings._replace(echo=partial(process.echo, descriptor=2))
     if from_step and number is None:
         number = _only_item(board)
     processes.adopt_orphans()
