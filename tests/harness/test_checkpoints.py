@@ -15,8 +15,8 @@ def test_every_harness_takes_checkpoints(repo, agent):
 
 
 def test_a_checkpoint_loads_no_heavy_module_and_a_reading_call_takes_none(repo, claude):
-    def imported(line):
-        payload = claude.payload("PreToolUse", {"cwd": str(repo.path), "tool_name": "Bash"})[0]
+    def imported(line, name="PreToolUse"):
+        payload = claude.payload(name, {"cwd": str(repo.path), "tool_name": "Bash"})[0]
         event = json.dumps({**payload, "tool_input": {"command": line}})
         program = "from agentgate_hooks.cli import main; main()"
         ran = repo.run(sys.executable, "-X", "importtime", "-c", program, "hook", "claude", stdin=event)
@@ -25,9 +25,10 @@ def test_a_checkpoint_loads_no_heavy_module_and_a_reading_call_takes_none(repo, 
     imported("make")
     imported("make")  # by now the refs have been read, and their files have settled
     repo.write("new", "1")
-    modules = imported("make")
-    assert "agentgate_hooks.store.checkpoints.capture" in modules
-    assert not modules & {"re", "json", "typing", "subprocess", "collections", "hashlib"}
+    for name in ("PreToolUse", "PostToolUse"):
+        modules = imported("make", name)
+        assert "agentgate_hooks.store.checkpoints.capture" in modules
+        assert not modules & {"re", "json", "typing", "subprocess", "collections", "hashlib"}
     assert "agentgate_hooks.store.checkpoints" not in imported("git status | head")
 
 
