@@ -12,7 +12,7 @@ import sys
 from pathlib import Path
 
 from benchmarks.check import work_in_progress
-from benchmarks.guard import event
+from benchmarks.guard import event, installed
 from benchmarks.measure import LARGE, SMALL, Command, Timing
 
 SAMPLE_CALLS = ["pytest -q", "git diff --stat", "make lint 2>&1 | tail", "npm run build", "grep -rn total .", "go vet"]
@@ -34,12 +34,6 @@ for number in range(10_000):
         largest = max(largest, sum(os.path.getsize(f"{top}/{name}") for top, _, names in tree for name in names))
 print(largest / 2**20)
 """
-
-
-def installed(bench, path):
-    bench.sh("agentgate init --harness claude", path)
-    settings = json.loads((path / ".claude/settings.json").read_text())
-    return shlex.split(settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"])
 
 
 def edit(path):

@@ -6,8 +6,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from benchmarks.checkpoints import installed
-from benchmarks.guard import event
+from benchmarks.guard import event, installed
 from benchmarks.measure import SMALL, Command
 
 PACKAGES = ("api", "web", "cli")

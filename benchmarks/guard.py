@@ -18,16 +18,22 @@ def event(path, line, **changes):
     return json.dumps({**fields, "tool_input": {"command": line}, **changes}).encode()
 
 
+def installed(bench, path):
+    """Run `agentgate init`, and return the hook's command."""
+    bench.sh("agentgate init --harness claude", path)
+    settings = json.loads((path / ".claude/settings.json").read_text())
+    return shlex.split(settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"])
+
+
 def installed_hook(bench, path):
     """A function from a line to the hook's process. It checks the answer first, as both answers exit with 0."""
-    bench.sh("agentgate init --harness claude", path)
-    text = json.loads((path / ".claude/settings.json").read_text())["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
+    argv = installed(bench, path)
 
     def hook(line):
-        reply = bench.sh(f"echo {shlex.quote(event(path, line).decode())} | {text} 2>&1", path)
+        reply = bench.sh(f"echo {shlex.quote(event(path, line).decode())} | {shlex.join(argv)} 2>&1", path)
         if ("would destroy" in reply) != (line == REFUSED) or (reply and line != REFUSED):
             sys.exit(f"The hook's answer to `{line}` is wrong: {reply}")
-        return Command(shlex.split(text), path, event(path, line))
+        return Command(argv, path, event(path, line))
 
     return hook
 
