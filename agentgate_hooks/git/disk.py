@@ -82,6 +82,19 @@ class Disk:
                 continue
         return found
 
+    def unusual_permissions(self, paths: Iterable[str]) -> dict[str, int]:
+        """Return the permissions of those files and folders that a checkout would make with others."""
+        found, allowed = {}, ~umask()
+        for path in paths:
+            try:
+                bits = os.lstat(self.root + path).st_mode
+            except OSError:
+                continue
+            usual = (0o777 if bits & stat.S_IXUSR else 0o666) & allowed
+            if bits & 0o777 != usual and not stat.S_ISLNK(bits):
+                found[path] = bits & 0o777
+        return found
+
     def walk(self, folder: str = "") -> Iterator[str]:
         """Every file and link under a folder (empty, or ending in a slash). A repository is one name with a slash."""
         pending = [folder]
@@ -105,6 +118,13 @@ def parents(paths: Iterable[str]) -> set[str]:
         while (path := path.rpartition("/")[0]) not in folders:
             folders.add(path)
     return folders
+
+
+def umask() -> int:
+    """Return this process's umask, which can only be read by setting it."""
+    mask = os.umask(0o077)
+    os.umask(mask)
+    return mask
 
 
 def mode(status: os.stat_result) -> str:

@@ -55,6 +55,12 @@ class QuickHistory:
         """Return whether `tips` reach a commit that `others` do not."""
         return bool(self._lines("rev-list", "-n1", "--stdin", stdin=packs.revisions(tips, others)))
 
+    def has_unpushed(self) -> bool:
+        """Return whether HEAD, a branch or the stash reaches a commit that no remote has."""
+        return bool(
+            self._lines("rev-list", "-n1", "--ignore-missing", "--branches", "HEAD", STASH, "--not", "--remotes", "--")
+        )
+
     def changed_paths(self, old: str, new: str) -> set[str] | None:
         """Return the paths that differ between two commits, or None if one is absent or cannot be read."""
         if not (old and new):

@@ -86,3 +86,18 @@ def hidden_from_status(location: Location, deadline: float) -> list[str]:
     output = b"\0" + SpawnedGit(location, "ls-files", "-z", "-v", "--sparse").output(deadline)
     marked = [piece for flag in (b"\0h ", b"\0s ", b"\0S ") for piece in output.split(flag)[1:]]
     return [os.fsdecode(piece.partition(b"\0")[0]) for piece in marked]
+
+
+def tracked_files(location: Location, deadline: float) -> list[str]:
+    """Return every path in the index. A folder that a sparse checkout leaves out is one name with a slash."""
+    return os.fsdecode(SpawnedGit(location, "ls-files", "-z", "--sparse").output(deadline)).split("\0")[:-1]
+
+
+def declared_submodules(root: str) -> list[str]:
+    """Return the folders that `.gitmodules` names, each with a closing slash. `git status` lists only changed ones."""
+    if not os.path.isfile(path := f"{root}/.gitmodules"):
+        return []
+    with open(path, "rb") as file:
+        settings = [line.partition("=") for line in os.fsdecode(file.read(2**20)).splitlines()]
+    folders = [value.strip().strip('"') for key, _, value in settings if key.strip() == "path"]
+    return [f"{folder}/" for folder in folders if {"", ".", ".."}.isdisjoint(folder.split("/"))]

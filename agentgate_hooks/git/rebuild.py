@@ -79,3 +79,8 @@ def add_stash_entry(repo: Repo, oid: str, message: str) -> None:
     if refs.tip(repo, "refs/stash") == oid:  # its reflog has expired, and git logs no update that changes nothing
         delete_ref(repo, "refs/stash", oid)
     refs.update(repo, "refs/stash", oid, message)
+
+
+def check_out_missing(repo: Repo) -> None:
+    """Write the files of the index that are absent. git reports those that exist, and leaves them alone."""
+    repo.start("checkout-index", "--all", "--quiet").finish()

@@ -23,6 +23,7 @@ COPY_SECONDS = 2
 """What is not copied by then is left for the next checkpoint."""
 _FRESH_SCAN_SECONDS = 2
 _MAX_NOTICES = 20
+_MAX_UNUSUAL_PERMISSIONS = 500
 _ABANDONED_SECONDS = 600
 """A call whose end was never reported stops being taken for the cause of changes after this long."""
 # Of `max_size`: two checkpoints with nothing in common, and what is added between two prunings, must fit.
@@ -45,10 +46,12 @@ def take(
     begins: bool,
     scan: Scan | None = None,
     tells: bool = False,
+    removes: bool = False,
 ) -> Taken:
     """Take a checkpoint as a call begins or ends. For a call that names its paths, only those are looked at.
 
     `scan` is one that was started a moment ago. With `tells`, the caller passes notices on.
+    With `removes`, the call is known to remove files.
     Raises OSError or Problem, and then earlier checkpoints stay whole.
     """
     journal, store = Journal(project), locations.writable(project)
@@ -59,7 +62,7 @@ def take(
         new = capture.new
         ending = capture.end_calls(call, begins)
         if call.paths is None:
-            capture.look_at_everything(_fresh(scan, project, old))
+            capture.look_at_everything(_fresh(scan, project, old), removes=removes, between_calls=not call.tool)
         else:
             capture.look_at({*call.paths, *(path for other in ending for path in other.paths or ())})
         changes = sorted(filter(None, capture.changes.values()), key=lambda change: change.call.time)
@@ -104,6 +107,7 @@ class _Capture:
         self._disk, self._room = disk.Disk(journal.project.root), room
         self._unchanged: list[str] = []
         self._unseen = {*old.left_out, *old.too_large}
+        self._worktrees: set[str] = set()
         self._copy_until = time.monotonic() + COPY_SECONDS
         self._editors: dict[str, Call] = {}
         self._cause = Call()
@@ -137,14 +141,14 @@ class _Capture:
             self.new.files[path] = file = self._look(path, MAX_FILE_BYTES)
             if path in self.old.files or self._changed_since_scan(path):
                 self._compare(path, file, tracked=False)
-        self.new.folders = {**self.old.folders, **self._disk.folder_permissions(paths)}
+        self.new.permissions = {**self.old.permissions, **self._disk.folder_permissions(paths)}
         self.new.too_large = sorted({*self.old.too_large, *self._not_kept()})
 
     def _changed_since_scan(self, path: str) -> bool:
         status = self._disk.status(path)
         return not status or not disk.is_settled(status.st_ctime_ns, self.old.scanned)
 
-    def look_at_everything(self, scan: Scan) -> None:
+    def look_at_everything(self, scan: Scan, *, removes: bool, between_calls: bool) -> None:
         old, new, location = self.old, self.new, scan.location
         if scan.index_stamp != old.index_stamp:
             hidden = quick_status.hidden_from_status(location, time.monotonic() + SECONDS)
@@ -153,14 +157,19 @@ class _Capture:
         new.scanned, new.head, new.staged = scan.began, status.head, dict(status.staged)
         new.git_dir, new.common_dir = location.git_dir or "", location.common_dir or ""
         self._copy_until = time.monotonic() + COPY_SECONDS
-        self._look_at_files(work.Work(self.journal.project, location, status))
+        self._look_at_files(work.Work(self.journal.project, location, status, with_worktrees=removes))
+        self._look_at_permissions(
+            location, of_all=not old.scanned or ((removes or between_calls) and not scan.is_large)
+        )
         if old.scanned and old.head != new.head:
+            self._change(self._cause).permissions.update(old.permissions)
             self._log_unchanged(location)
         self._look_at_index()
         if scan.signature != old.history.signature:
             self._look_at_history(scan, status.branch or status.head)
 
     def _look_at_files(self, found: work.Work) -> None:
+        self._worktrees = found.worktrees
         about_to_change = [path for call in self.new.running for path in call.paths or ()]
         tracked = {*found.tracked, *self.new.hidden}
         max_bytes = dict.fromkeys(
@@ -172,10 +181,30 @@ class _Capture:
         for path in sorted(max_bytes, key=self._is_large):  # so that one large file does not crowd out many small ones
             self.new.files[path] = file = self._look(path, max_bytes[path])
             self._compare(path, file, tracked=path in tracked)
-        self.new.folders = self._disk.folder_permissions(self.new.files)
         self.new.left_out, self.new.too_large = sorted(found.left_out), sorted({*found.too_large, *self._not_kept()})
         for path in self.old.files.keys() - self.new.files.keys():  # committed, put back, removed or now left out
             self._compare(path, self._look(path, MAX_FILE_BYTES, copy=False), tracked=True)
+
+    def _look_at_permissions(self, location: Location, *, of_all: bool) -> None:
+        """Note the permissions that git does not know. Reading those of all tracked files is too slow for each call."""
+        paths = self.old.files.keys() - self.new.files.keys()
+        if of_all:
+            tracked = quick_status.tracked_files(location, time.monotonic() + SECONDS)
+            paths.update(tracked, disk.parents(tracked))
+        unusual = self._disk.unusual_permissions(paths | self.old.permissions.keys())
+        most_private = sorted(unusual, key=lambda path: (unusual[path] & 0o007, unusual[path] & 0o070, path))
+        self.new.permissions = {path: unusual[path] for path in most_private[:_MAX_UNUSUAL_PERMISSIONS]}
+        self.new.permissions.update(self._disk.folder_permissions(self.new.files))
+        if self.old.head == self.new.head:
+            for path in self.old.permissions.keys() - self.old.files.keys() - self.new.files.keys():
+                if self.old.permissions[path] != self.new.permissions.get(path):
+                    self._log_permissions(path)
+
+    def _log_permissions(self, path: str) -> None:
+        """Log a file that has lost its unusual permissions, although git sees no change in it."""
+        now, before = self._look(path, MAX_FILE_BYTES).version, self.old.permissions[path]
+        if now and now[0] != disk.LINK and now[1] and now[2] != before:
+            self._change(self._cause).files[path] = [[*now[:2], before], now]
 
     def _is_large(self, path: str) -> bool:
         if known := self.old.files.get(path):
@@ -230,15 +259,19 @@ class _Capture:
     def _compare(self, path: str, file: File, *, tracked: bool) -> None:
         """Log a file, if it has changed."""
         known = self.old.files.get(path)
-        if known is None and (not self.old.scanned or (not tracked and work.is_under(path, self._unseen))):
+        was_unseen = known is None and not tracked and (work.is_git_file(path) or work.is_under(path, self._unseen))
+        if was_unseen or (known is None and not self.old.scanned):
             file.maker = ""  # it may have been there all along
             return
+        if self._worktrees and file.version and path not in self._editors and work.is_under(path, self._worktrees):
+            return  # an edit in another worktree is another agent's
         if known and (known.version == file.version if known.oid and file.oid else known.stamp == file.stamp):
             self._unchanged.append(path)
             return
         change = self._change(self._caller(path))
         change.files[path] = [known.version if known else COMMITTED, file.version]
-        change.folders.update((it, self.old.folders[it]) for it in disk.parents([path]) if it in self.old.folders)
+        noted = self.old.permissions
+        change.permissions.update((it, noted[it]) for it in (path, *disk.parents([path])) if it in noted)
 
     def _log_unchanged(self, location: Location) -> None:
         """Log the files that stayed the same while HEAD's version changed. Any other is taken to have followed HEAD."""

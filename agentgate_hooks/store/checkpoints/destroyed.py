@@ -7,6 +7,7 @@ from agentgate_hooks.git import blobs
 from agentgate_hooks.git.location import locate
 from agentgate_hooks.git.quick_history import QuickHistory
 from agentgate_hooks.store.checkpoints import commits
+from agentgate_hooks.store.checkpoints.work import is_git_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,9 +21,15 @@ def notices(journal: Journal, old: Checkpoint, new: Checkpoint, change: Change) 
     """Return the one line to say about a change, if there is any."""
     files = _files(journal, old, new, change)
     dropped = _commits(journal, old, new, change)
+    removed = [path for path, (_, after) in change.files.items() if after is None and is_git_file(path)]
+    dropped += [
+        f"the repository {path.removesuffix('/.git/HEAD')}"
+        for path in removed
+        if path.endswith("/.git/HEAD") and old.files[path].maker != change.call.session
+    ]
     if not files and not dropped:
         return []
-    narrow = files if not dropped and len(files) <= _MAX_NAMED else []
+    narrow = files if not (dropped or removed) and len(files) <= _MAX_NAMED else []
     command = messages.command("undo", change.call.id, *(f"./{path}" if path[0] == "-" else path for path in narrow))
     names = ", ".join(messages.truncate(files + dropped, _MAX_NAMED))
     line = (
@@ -38,6 +45,8 @@ def _files(journal: Journal, old: Checkpoint, new: Checkpoint, change: Change) -
     found, compared = [], 0
     for path, (_, after) in sorted(change.files.items()):
         file = old.files.get(path)
+        if is_git_file(path):
+            continue
         if not file or not file.oid or file.oid in surviving or file.maker == change.call.session or not file.size:
             continue
         if after is None:

@@ -39,7 +39,7 @@ class Effect:
     refs: dict[str, tuple[str, str]] = field(default_factory=dict)
     branch: str = ""
     """What HEAD held before."""
-    folders: dict[str, int] = field(default_factory=dict)
+    permissions: dict[str, int] = field(default_factory=dict)
     dropped_staged: list[str] = field(default_factory=list)
     dropped_refs: list[str] = field(default_factory=list)
     dropped_stashes: list[list[str]] = field(default_factory=list)
@@ -59,7 +59,7 @@ class Effect:
         staged = {path: self.staged[path] for path in dropped}
         if not moves_head:
             staged |= {path: pair for path, pair in self.staged.items() if path in files}
-        return Effect(self.call, files, staged, folders=self.folders, dropped_staged=dropped, packs=self.packs)
+        return Effect(self.call, files, staged, permissions=self.permissions, dropped_staged=dropped, packs=self.packs)
 
     def summary(self) -> list[str]:
         """Describe what the call did, losses first."""
@@ -139,7 +139,7 @@ class Log:
         effect.packs += [pack for pack in change.packs if pack not in effect.packs]
         effect.dropped_stashes += [entry for entry in change.dropped_stashes if entry not in effect.dropped_stashes]
         effect.branch = effect.branch or change.branch
-        effect.folders = {**change.folders, **effect.folders}
+        effect.permissions = {**change.permissions, **effect.permissions}
         for name, (before, after) in change.refs.items():
             effect.refs[name] = (effect.refs[name][0] if name in effect.refs else before, after)
         try:

@@ -100,8 +100,8 @@ class Checkpoint:
         """When the last whole scan began, in nanoseconds. 0 if there was none."""
         self.git_dir = self.common_dir = self.head = ""
         self.staged: dict[str, Version] = {}
-        self.folders: dict[str, int] = {}
-        """The permissions of the folders that lead to the files."""
+        self.permissions: dict[str, int] = {}
+        """Of the folders that lead to the files, and of tracked paths that a checkout would give others."""
         self.left_out: list[str] = []
         """Build output. Here and below, a folder ends in a slash."""
         self.too_large: list[str] = []
@@ -155,7 +155,7 @@ class Change:
         """What HEAD held before."""
         self.dropped_stashes: list[list[str]] = []
         self.packs: list[str] = []
-        self.folders: dict[str, int] = {}
+        self.permissions: dict[str, int] = {}
         self.__dict__.update(stored)
 
     def __bool__(self) -> bool:
@@ -242,5 +242,5 @@ class Journal:
 
 def _stays_inside(change: Change) -> bool:
     """Return whether a change names only the project's own files, which are all that a sandbox may write."""
-    paths = [*change.files, *change.staged, *filter(None, change.folders)]
+    paths = [*change.files, *change.staged, *filter(None, change.permissions)]
     return all({"", ".", "..", ".git"}.isdisjoint(path.lower().split("/")) for path in paths)

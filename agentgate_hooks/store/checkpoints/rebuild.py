@@ -99,5 +99,5 @@ def _write_missing_files(log: Log, latest: Checkpoint) -> list[str]:
         elif file.version:
             lost.append(path)
     missing = {path for path in [*wanted, *lost] if not os.path.lexists(os.path.join(log.repo.root, path))}
-    undo.write_files(log, {path: wanted[path] for path in missing & wanted.keys()}, latest.folders)
+    undo.write_files(log, {path: wanted[path] for path in missing & wanted.keys()}, latest.permissions)
     return [path for path in lost if path in missing]

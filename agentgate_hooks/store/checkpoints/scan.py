@@ -29,7 +29,8 @@ class Scan:
         index = _stat(f"{self.location.git_dir}/index")
         self.index_stamp = _signature([index])
         self.signature = refs_signature(self.location)
-        if index and index.st_size > disk.LARGE_INDEX:
+        self.is_large = index is not None and index.st_size > disk.LARGE_INDEX
+        if self.is_large:
             self._ask_watcher()
         self._git = None if self._changed == [] else quick_status.start(self.location, self._changed or ())
 

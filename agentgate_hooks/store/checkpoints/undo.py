@@ -10,11 +10,13 @@ from dataclasses import dataclass, field
 from agentgate_hooks import messages, state
 from agentgate_hooks.git import blobs, disk, packs, rebuild, refs, trees, versions
 from agentgate_hooks.git.index import Index
+from agentgate_hooks.git.location import locate
 from agentgate_hooks.git.repo import require
 from agentgate_hooks.git.trees import Entry
 from agentgate_hooks.store import restore
 from agentgate_hooks.store.checkpoints.effects import Content, Effect, Log, Pair, is_same
 from agentgate_hooks.store.checkpoints.journal import UNDO
+from agentgate_hooks.store.checkpoints.work import is_git_file
 
 CHANGED_SINCE, NOT_KEPT, IN_THE_WAY = "it has changed since", "it was not kept", "something else is in its way"
 TOO_LARGE_NOW = "its present content is too large to keep"
@@ -138,7 +140,7 @@ def apply(log: Log, plan: Plan) -> None:
     if plan.needs_git_folder() and (why := _history_obstacle(log, plan)):
         plan.skipped.update(dict.fromkeys(describe_history(plan), why))
         plan.staged, plan.refs, plan.stashes = {}, {}, []
-    write_files(log, {path: before for path, (before, _) in plan.files.items()}, plan.effect.folders)
+    write_files(log, {path: before for path, (before, _) in plan.files.items()}, plan.effect.permissions)
     for name, (before, after) in sorted(plan.refs.items(), reverse=True):  # HEAD last
         if "/" in before:
             refs.point_head_at(repo, before)
@@ -181,36 +183,66 @@ def stage(log: Log, entries: dict[str, Entry | None]) -> None:
     rebuild.refresh_index(log.repo)
 
 
-def write_files(log: Log, wanted: dict[str, Content | None], folders: dict[str, int]) -> None:
-    """Give each path this content. A folder that is left empty goes, unless it is one of `folders`."""
+def write_files(log: Log, wanted: dict[str, Content | None], permissions: dict[str, int]) -> None:
+    """Give each path this content. A folder that is left empty goes, unless `permissions` shows that it was there."""
     root = log.repo.root
     removed = [path for path, content in wanted.items() if content is None]
     for path in removed:
         state.remove(os.path.join(root, path))
-    for folder in sorted(disk.parents(removed) - folders.keys(), reverse=True):
+    for folder in sorted(disk.parents(removed) - permissions.keys(), reverse=True):
         with suppress(OSError):
             os.rmdir(os.path.join(root, folder))
     present = {path: content for path, content in wanted.items() if content}
-    with restore.folders_for(root, present, folders):
-        from_git: dict[str, dict[str, Entry]] = {}
+    inner = {
+        os.path.join(root, path.partition("/.git/")[0].removesuffix("/.git")) for path in present if is_git_file(path)
+    }
+    gone = [folder for folder in sorted(inner) if not os.path.lexists(f"{folder}/.git")]
+    with restore.folders_for(root, present, permissions):
+        from_git: dict[str, Entry] = {}
         for path, content in present.items():
             if content.permissions is None:
-                inner = log.repository_of(path)
-                from_git.setdefault(inner, {})[os.path.relpath(os.path.join(root, path), inner)] = content.entry
+                from_git[path] = content.entry
             else:
                 restore.write_file(os.path.join(root, path), content.entry, read(log, content), content.permissions)
-        for inner, entries in from_git.items():
-            _check_out(log, inner, entries)
+        _write_from_git(log, from_git, permissions)
+        for folder in gone:
+            _refill(folder)
 
 
-def _check_out(log: Log, root: str, entries: dict[str, Entry]) -> None:
-    """Write files that git holds. One that is there keeps its permissions, so a private file stays private."""
-    targets = {os.path.join(root, path): entry for path, entry in entries.items() if entry.mode != trees.LINK}
-    permissions = {it: restore.likely_permissions(it, entry) for it, entry in targets.items() if _is_file(it)}
-    scratch = os.path.join(state.make_folder(log.journal.project.writable().folder), f"undo-{os.getpid()}.index")
-    rebuild.check_out(log.repo if root == log.repo.root else require(root), entries, scratch)
-    for target, bits in permissions.items():
-        os.chmod(target, bits)
+def _refill(folder: str) -> None:
+    """Give a repository inside the project, whose `.git` has just come back, its unchanged files."""
+    location = locate(folder)
+    if location.root == folder and os.path.isdir(location.git_dir or ""):
+        rebuild.check_out_missing(require(folder))
+    elif os.path.isfile(f"{folder}/.git"):  # it points to a folder that is gone, which would make git fail
+        state.remove(f"{folder}/.git")
+
+
+def _write_from_git(log: Log, entries: dict[str, Entry], noted: dict[str, int]) -> None:
+    """Write files that git holds, with the permissions that were noted, or else those that they have now."""
+    permissions, umask = {}, disk.umask()
+    for path, entry in entries.items():
+        target = os.path.join(log.repo.root, path)
+        if entry.mode != trees.LINK and (path in noted or _is_file(target)):
+            permissions[path] = noted[path] if path in noted else restore.likely_permissions(target, entry) & ~umask
+    _check_out(log, {path: entry for path, entry in entries.items() if path not in permissions})
+    os.umask(0o077)  # so that a private file is not readable for a moment
+    try:
+        _check_out(log, {path: entries[path] for path in permissions})
+    finally:
+        os.umask(umask)
+    for path, bits in permissions.items():
+        os.chmod(os.path.join(log.repo.root, path), bits)
+
+
+def _check_out(log: Log, entries: dict[str, Entry]) -> None:
+    by_repository: dict[str, dict[str, Entry]] = {}
+    for path, entry in entries.items():
+        root = log.repository_of(path)
+        by_repository.setdefault(root, {})[os.path.relpath(os.path.join(log.repo.root, path), root)] = entry
+    for root, own in by_repository.items():
+        scratch = os.path.join(state.make_folder(log.journal.project.writable().folder), f"undo-{os.getpid()}.index")
+        rebuild.check_out(log.repo if root == log.repo.root else require(root), own, scratch)
 
 
 def _is_file(path: str) -> bool:

@@ -22,7 +22,10 @@ MAX_FILES_IN_IGNORED_FOLDER = 1000
 class Work:
     """The paths of one worktree that hold work, the most valuable first. A folder ends in a slash."""
 
-    def __init__(self, project: state.State, location: Location, status: quick_status.QuickStatus) -> None:
+    def __init__(
+        self, project: state.State, location: Location, status: quick_status.QuickStatus, *, with_worktrees: bool
+    ) -> None:
+        self._with_worktrees = with_worktrees
         self._root, self._common_dir = location.root, location.common_dir
         own_folders = [os.path.realpath(folder) for folder in (project.folder, state.user_folder())]
         self._own = tuple(f"{folder}/".removeprefix(f"{location.root}/") for folder in own_folders)
@@ -31,13 +34,16 @@ class Work:
         self.ignored: list[str] = []
         self.left_out: set[str] = set()
         self.too_large: set[str] = set()
+        self.worktrees: set[str] = set()
+        """The repository's other worktrees that lie inside this one."""
         self._add_status("", status)
         self.untracked = self._first(self.untracked, MAX_FILES)
         self.ignored = self._first(self.ignored, MAX_FILES_IN_IGNORED_FOLDER * 3)
 
     def _add_status(self, prefix: str, status: quick_status.QuickStatus) -> None:
         self.tracked += [prefix + path for path in status.tracked]
-        for path in status.submodules:
+        # An unchanged submodule may still hold ignored files and commits.
+        for path in {*status.submodules, *quick_status.declared_submodules(f"{self._root}/{prefix}")}:
             self._add_repository(prefix + path)
         for path in status.untracked:
             self._add(prefix + path, self.untracked)
@@ -66,13 +72,30 @@ class Work:
         return os.path.isfile(dot_git) or b"[remote " in state.read_start(f"{dot_git}/config", 2**16)
 
     def _add_repository(self, folder: str) -> None:
-        """Add the uncommitted files of a submodule or clone. Another worktree has checkpoints of its own."""
+        """Add the uncommitted files of a submodule, clone or worktree, and what it takes to make it one again."""
         inner = locate(f"{self._root}/{folder}")
-        if inner.common_dir == self._common_dir or not os.path.isdir(inner.git_dir or ""):
+        if f"{inner.root}/" != f"{self._root}/{folder}" or not os.path.isdir(inner.git_dir or ""):
             self.left_out.add(folder)
+        elif inner.common_dir == self._common_dir:
+            self._add_worktree(folder, inner)
         else:
-            rows = quick_status.rows(quick_status.start(inner), time.monotonic() + SECONDS)
-            self._add_status(folder, quick_status.QuickStatus(rows))
+            status = _status_of(inner)
+            self._add_status(folder, status)
+            if os.path.isfile(f"{inner.root}/.git"):
+                self.untracked.append(f"{folder}.git")
+            elif status.staged or _has_unpushed(inner):
+                self._add_folder(f"{folder}.git/", self.untracked)
+
+    def _add_worktree(self, folder: str, inner: Location) -> None:
+        """Another worktree has checkpoints of its own only if an agent works there, so it is kept before a removal."""
+        self.worktrees.add(folder)
+        self.left_out.add(folder)
+        if self._with_worktrees:
+            status = _status_of(inner)
+            for path in (".git", *status.tracked, *status.untracked):
+                self._add(folder + path, self.untracked)
+            for path in status.ignored:
+                self._add(folder + path, self.ignored)
 
     def _add_folder(self, top: str, found: list[str]) -> None:
         """Add a folder that git did not look into: all of it, or if it holds too much, none."""
@@ -120,6 +143,21 @@ class Work:
                 self.too_large.add(f"{folder}/" if folder else "./")
             kept += direct[folder][: count - len(kept)]
         return kept
+
+
+def _status_of(location: Location) -> quick_status.QuickStatus:
+    return quick_status.QuickStatus(quick_status.rows(quick_status.start(location), time.monotonic() + SECONDS))
+
+
+def _has_unpushed(location: Location) -> bool:
+    from agentgate_hooks.git.quick_history import QuickHistory
+
+    return QuickHistory(location, SECONDS).has_unpushed()
+
+
+def is_git_file(path: str) -> bool:
+    """Return whether a path is the `.git` of a repository inside the project, or lies in one."""
+    return "/.git/" in f"{path}/"
 
 
 def is_under(path: str, names: set[str]) -> bool:

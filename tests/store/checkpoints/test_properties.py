@@ -52,14 +52,6 @@ def files_in(repo):
     return found
 
 
-def give_clean_files_usual_modes(repo):
-    """git does not know that a clean tracked file was private, and no checkpoint looks at one."""
-    clean = set(repo.sh("git ls-files").split("\n")) - set(repo.sh("git diff --name-only HEAD").split("\n"))
-    for path in (repo.path / name for name in clean):
-        if path.is_file() and not path.is_symlink():
-            os.chmod(path, 0o755 if path.stat().st_mode & 0o100 else 0o644)
-
-
 @pytest.mark.parametrize("seed", range(int(os.environ.get("TEST_SEEDS", "5"))))
 def test_each_command_is_refused_or_can_be_taken_back(repo, session_in, seed):
     chance, agent = random.Random(seed), session_in(repo, results=seed % 2)
@@ -71,7 +63,6 @@ def test_each_command_is_refused_or_can_be_taken_back(repo, session_in, seed):
     repo.sh("echo .env >> .gitignore; git commit -qam ignore; git commit -qm more --allow-empty")
     for _ in range(5):
         repo.run("sh", "-c", "; ".join(line(MAKING) for _ in range(5)))
-        give_clean_files_usual_modes(repo)
         before = files_in(repo), repo.attempt(GIT_STATE).out
         agent.prompt()
         command = line(DESTROYING)

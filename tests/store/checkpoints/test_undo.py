@@ -236,3 +236,47 @@ def test_files_come_back_after_the_repository_was_replaced(repo, agent):
     repo.sh("git fetch -q ../origin.git main:refs/remotes/origin/main")
     agent.undo(json.loads(agent.undo("--list", "--json").out)["checkpoints"][-1]["id"])
     assert repo.sh("cat a; git log -1 --format=%s") == "1\na"
+
+
+@pytest.mark.parametrize("line", ["rm -r src", "chmod 644 src/app.py", "chmod -R 777 README src/*"])
+def test_clean_files_get_their_permissions_back(repo, agent, line):
+    repo.sh("chmod 700 src; chmod 600 src/app.py")
+    listing = "ls -ld README src src/app.py | cut -c1-10"
+    before = repo.sh(listing)
+    agent.script(line)
+    assert agent.undo().code == 0
+    assert repo.sh(listing) == before
+
+
+def test_a_removed_clone_comes_back_with_the_commits_that_only_it_had(repo, agent):
+    repo.sh("git clone -q . lib; cd lib; echo 2 > README; git commit -qam unpushed")
+    agent.script("rm -rf lib")
+    assert "the repository lib" in agent.told[0]
+    assert agent.undo(*advised(agent.told[0])).code == 0
+    assert repo.sh("cd lib; git status -s; git log -1 --format=%s") == "unpushed"
+
+
+def test_taking_back_a_commit_in_a_clone_leaves_it_a_clone(repo, agent):
+    repo.sh("git clone -q . lib")
+    agent.script("cd lib; echo 2 > README; git commit -qam two")
+    agent.undo()
+    assert repo.sh("git -C lib rev-parse --show-toplevel") == str(repo.path / "lib")
+
+
+def test_an_unchanged_submodule_comes_back_with_its_ignored_files(repo, agent):
+    repo.sh("""
+        echo .env >> .gitignore; git commit -qam ignore; git clone -q . ../lib
+        git -c protocol.file.allow=always submodule -q add ../lib lib; git commit -qm lib; echo key > lib/.env
+    """)
+    agent.script("rm -rf lib")
+    assert agent.undo().code == 0
+    assert repo.sh("git status -s; cat lib/.env lib/README") == "key\nhello"
+
+
+def test_a_worktree_inside_the_project_is_kept_from_removal_but_its_edits_are_its_own(repo, agent):
+    repo.sh("git worktree add -q side; echo 1 | tee a > side/notes")
+    agent.call("Bash", {"command": "rm a"}, lambda: repo.sh("rm a; echo 2 > side/notes"))
+    assert agent.listed() == [("Bash", ["removed a"])]
+    agent.shell("rm -rf side")
+    assert agent.undo().code == 0
+    assert repo.sh("cat side/notes; git -C side status -s") == "2\n?? notes"
