@@ -10,7 +10,7 @@ from agentgate_hooks import guard, messages, policy
 from agentgate_hooks.cli import output
 from agentgate_hooks.git.location import locate
 from agentgate_hooks.guard import removals
-from agentgate_hooks.guard.prefilter import may_remove
+from agentgate_hooks.guard.prefilter import may_destroy
 from agentgate_hooks.shell import MAX_TEXT, fast_split
 from agentgate_hooks.shell.read_only import only_reads
 from agentgate_hooks.state import State
@@ -40,7 +40,7 @@ def command(line: str, profile: str | None, as_json: bool) -> int:
     rules = policy.load(project)
     decision = guard.judge(call, rules, time.monotonic() + _SECONDS)
     refusal, covered = decision.refusal, rules.checkpoints.enabled and location.git_dir is not None
-    if covered and not refusal and may_remove(text):
+    if covered and not refusal and may_destroy(text):
         too_large = capture.take(project, rules.checkpoints, Call(), begins=False).too_large
         refusal = removals.refuse_too_large(text, call.cwd, project.root, too_large)
     if decision.ask:

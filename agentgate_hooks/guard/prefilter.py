@@ -9,6 +9,7 @@ from agentgate_hooks.guard.subcommands import ANY, DISTINCTIVE, SUBCOMMANDS, UNL
 from agentgate_hooks.shell.rough import TO_NOWHERE, names_in, words_of
 
 REMOVERS = ("rm", "unlink", "shred", "rimraf", "find")
+OVERWRITERS = ("cp", "curl", "dd", "install", "ln", "mv", "rsync", "sort", "sponge", "tee", "truncate", "wget")
 _OWN_FILES = (
     "agentgate",
     ".git",
@@ -112,6 +113,13 @@ def may_remove(text: str) -> bool:
     """Whether text names a program that removes files."""
     names = {word.rpartition("/")[2] for word in words_of(text)}
     return any(name in names and (name != "find" or "-delete" in names) for name in REMOVERS)
+
+
+def may_destroy(text: str) -> bool:
+    """Whether text names a program that removes or overwrites files, or has a redirection."""
+    for redirection in TO_NOWHERE:
+        text = text.replace(redirection, "")
+    return ">" in text or may_remove(text) or any(word.rpartition("/")[2] in OVERWRITERS for word in words_of(text))
 
 
 def may_remove_vital(text: str, folder: str, project: str) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from agentgate_hooks.guard.prefilter import OVERWRITERS
 from agentgate_hooks.shell.commands import UNKNOWN, Command
 from agentgate_hooks.shell.launchers import option_values
 from agentgate_hooks.shell.programs import names
@@ -15,6 +16,12 @@ _EVERY_OPERAND = names(
 _LAST_OPERAND = frozenset(("cp", "install", "ln", "rsync", "mv"))
 _IN_PLACE = frozenset(("sed", "gsed", "perl", "ruby", "yq", "awk", "gawk"))
 _BY_OPTION = {"curl": ("-o", "--output"), "wget": ("-O", "--output-document"), "sort": ("-o", "--output")}
+_KEEPS_CONTENT = {
+    **dict.fromkeys(("cp", "mv"), ("-n", "--no-clobber", "-b", "--backup")),
+    **dict.fromkeys(("tee", "sponge"), ("-a", "--append")),
+    "curl": ("-C", "--continue-at"),
+    "wget": ("-c", "--continue"),
+}
 _PATCH_LINES = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 WHOLE_FOLDERS = frozenset(("rm", "mv", "chmod", "trash", "find"))
 """Given a folder, these change everything in it."""
@@ -24,14 +31,9 @@ def written(command: Command) -> list[str]:
     """Return the absolute paths that a command writes, moves or removes, its redirections included."""
     name, words = command.name, command.words[1:]
     operands = [word for word in words if not word.startswith("-")]
-    named = []
+    named: list[str] = []
     if name in _LAST_OPERAND and operands:
-        folder = option_values(words, ("-t", "--target-directory"))
-        target = folder[0] if folder else operands.pop()
-        into = UNKNOWN not in (path := command.path(target)) and os.path.isdir(path)
-        sources = [word for word in operands if word != target]
-        named = [os.path.join(target, os.path.basename(word.rstrip("/"))) for word in sources] if into else [target]
-        operands = sources
+        operands, named = _sources_and_destinations(command, operands)
     if name in _EVERY_OPERAND or (name in _IN_PLACE and any(map(_is_in_place, words))):
         named += operands
     elif name == "apply_patch":  # Codex takes this for its edit tool
@@ -42,6 +44,29 @@ def written(command: Command) -> list[str]:
         named = words[: next((at for at, word in enumerate(words) if word.startswith("-")), 0)]
     named += option_values(words, _BY_OPTION.get(name, ()))
     return [path for path, _ in command.outputs] + [command.path(word) for word in named if word]
+
+
+def overwritten(command: Command) -> list[str]:
+    """Return the absolute paths whose content a command replaces."""
+    name, words = command.name, command.words[1:]
+    replaced = [path for path, appends in command.outputs if not appends]
+    if name not in OVERWRITERS or not set(words).isdisjoint(_KEEPS_CONTENT.get(name, ())):
+        return replaced
+    operands = [word for word in words if not word.startswith("-")]
+    if name in _LAST_OPERAND and operands:
+        return replaced + [command.path(word) for word in _sources_and_destinations(command, operands)[1]]
+    redirected = {path for path, _ in command.outputs}
+    return replaced + [path for path in written(command) if path not in redirected]
+
+
+def _sources_and_destinations(command: Command, operands: list[str]) -> tuple[list[str], list[str]]:
+    """Split the operands of a command like `cp`. A folder as the target gives one destination for each source."""
+    folder = option_values(command.words[1:], ("-t", "--target-directory"))
+    target = folder[0] if folder else operands[-1]
+    sources = [word for word in operands if word != target]
+    if UNKNOWN not in (path := command.path(target)) and os.path.isdir(path):
+        return sources, [os.path.join(target, os.path.basename(word.rstrip("/"))) for word in sources]
+    return sources, [target]
 
 
 def patched(patch: str) -> list[str]:

@@ -6,7 +6,7 @@ import os
 
 from agentgate_hooks import messages, spelling, state
 from agentgate_hooks.git.location import locate
-from agentgate_hooks.guard.prefilter import may_remove
+from agentgate_hooks.guard.prefilter import may_destroy, may_remove
 from agentgate_hooks.harness import tools
 from agentgate_hooks.harness.events import Reply
 from agentgate_hooks.hook_specs import PROBE_SESSION
@@ -32,8 +32,9 @@ class Checkpoint:
         self._scan: Scan | None = None
         self._reply: Reply | None = None
         self._too_large: list[str] = []
+        self._removes = may_remove(call.command) if call and call.command else False
         enabled = context.rules.checkpoints.enabled and context.session != PROBE_SESSION
-        if context.is_repeat and not (call and may_remove(call.command or "")):  # a removal is judged by its checkpoint
+        if context.is_repeat and not self._removes:  # a removal is judged by its checkpoint
             enabled = False
         self._needed = enabled and not (call and tools.only_reads(call)) and bool(locate(context.project.root).git_dir)
         self._paths = _edited_files(call, context.project.root) if call and self._needed else None
@@ -50,16 +51,17 @@ class Checkpoint:
             self._scan.cancel()
 
     def refusal(self) -> messages.Problem | None:
-        """Refuse a call that would remove what this checkpoint cannot keep."""
-        call = self._call
-        if not (call and call.command and may_remove(call.command)):
-            return None
+        """Take the checkpoint, and refuse a call that would destroy what it cannot keep."""
+        call, root = self._call, self._context.project.root
         self.take(begins=True)
-        if not self._too_large:
+        edited = [path for path in self._paths or () if path in self._too_large]
+        if not call or not (edited or (self._too_large and may_destroy(call.command or ""))):
             return None
         from agentgate_hooks.guard import removals
 
-        return removals.refuse_too_large(call.command, call.cwd, self._context.project.root, self._too_large)
+        if call.command:
+            return removals.refuse_too_large(call.command, call.cwd, root, self._too_large)
+        return removals.refuse_editing(edited, root)
 
     def take(self, *, begins: bool = False) -> Reply:
         """Take it, unless that is done, and return what there is to say."""
@@ -78,7 +80,13 @@ class Checkpoint:
         context.clock.extend()
         try:
             taken = capture.take(
-                context.project, context.rules.checkpoints, call, begins=begins, scan=self._scan, tells=can_tell
+                context.project,
+                context.rules.checkpoints,
+                call,
+                begins=begins,
+                scan=self._scan,
+                tells=can_tell,
+                removes=begins and self._removes,
             )
         except Exception as error:
             if os.environ.get("AGENTGATE_DEBUG") and not isinstance(error, (OSError, messages.Problem)):

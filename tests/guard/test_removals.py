@@ -31,5 +31,6 @@ def test_any_other_rm_passes(repo, cwd):
     lines = [
         *("rm -rf src README", "rm -rf *", "rm -rf ~/.cache/x", "rm -rf ../project-old", 'rm -rf "$TMP"', "rm ~"),
         *("rm -rf home", "find . -name '*.pyc' -delete", "echo rm -rf ~", "cd src && rm -rf ../build"),
+        *("find . -type l -delete", "find . -type d -delete"),
     ]
     assert [line for line in lines if refusal(repo, line, cwd)] == []

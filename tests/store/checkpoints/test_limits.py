@@ -7,6 +7,8 @@ import shlex
 import sys
 import time
 
+import pytest
+
 from agentgate_hooks.store import locations
 from agentgate_hooks.store.checkpoints import scan, work
 from agentgate_hooks.store.content import Store
@@ -26,12 +28,23 @@ def test_a_5_gb_file_is_named_once_and_its_removal_refused(repo, agent):
     assert [line.rpartition(": ")[2] for line in agent.told if "Too large" in line] == ["data.bin"]
 
 
-def test_the_advised_snapshot_lets_the_removal_pass(repo, agent):
+def test_a_file_too_large_to_keep_is_not_overwritten(repo, agent):
+    repo.sh("truncate -s 5G data.bin")
+    agent.prompt()
+    for line in (": > data.bin", "mv README data.bin", "dd if=README of=data.bin", "find . -name '*.bin' -delete"):
+        assert "too large" in agent.shell(line).headline
+    assert agent.call("Write", {"file_path": str(repo.path / "data.bin"), "content": ""}, None)
+    for line in ("echo 1 >> data.bin", "echo 1 | tee -a data.bin", "truncate -s 5G own.bin", ": > own.bin"):
+        assert not agent.shell(line)
+
+
+@pytest.mark.parametrize("line", ["rm -r data", "cp README data/big"])
+def test_the_advised_snapshot_lets_the_line_pass(repo, agent, line):
     repo.policy("checkpoints: {max_size: 1MB}")
     repo.write("data/big", os.urandom(2**20))
-    step = agent.shell("rm -r data").next_step
+    step = agent.shell(line).next_step
     assert repo.run(*shlex.split(step.partition("first: ")[2])).code == 0
-    assert not agent.shell("rm -r data")
+    assert not agent.shell(line)
 
 
 def test_a_crowded_folder_gives_way_to_other_work(repo, agent, monkeypatch):
