@@ -54,7 +54,7 @@ def link_siblings(root: str, checkout: str) -> None:
 
 
 def _files(root: str, paths: list[str]) -> Iterator[tuple[str, Callable[[str, str], object]]]:
-    """Tests may write to a file such as a database, so each is copied. Secrets and very large files are linked."""
+    """Copy ignored files, as tests may write to one such as a database. Secrets and very large files are linked."""
     budget = _MAX_COPIED
     for path in paths:
         full = os.path.join(root, path)

@@ -98,7 +98,7 @@ def _editable_folders(root: str, variables: Mapping[str, str]) -> Iterator[str]:
 
 
 def _is_clone(repo: Repo, root: str) -> bool:
-    """Two clones share a commit: one has the other's HEAD, or the tip of the branch that both come from."""
+    """Return whether two repositories share a commit: one's HEAD, or the tip of the branch that both come from."""
     try:
         other = find(root)
         if not isinstance(other, Repo):

@@ -83,7 +83,7 @@ class Comparison(NamedTuple):
     """How the tests that the base has fared on the changed code."""
 
     id: str
-    """Stands for the changes to test files that were put back."""
+    """The hash of the changes to test files that this comparison undid."""
     weakened: str = ""
     """Why a person has to agree to those changes. Empty if nobody has to."""
     tests: Sequence[str] = ()
@@ -214,7 +214,7 @@ def latest(project: State, name: str, tree_id: str | None = None) -> Result | No
 
 
 def objection(result: Result, check: Check, criteria: Sequence[str]) -> str | None:
-    """Why a gate may not take this result as a pass of the check that its policy declares."""
+    """Return why a gate may not take this result as a pass of the declared check, or None if it may."""
     if result.outcome != PASS:
         return f"its verdict is {result.outcome}" + (f": {result.reason}" if result.reason else "")
     used, declared = result.way, RunMethod.of(check)

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 
 class Launch(NamedTuple):
-    """How to start a checker. By default: the terms' own command, at the root, with this process's streams."""
+    """How to start a checker. By default: the check's own command, at the root, with this process's streams."""
 
     argv: Sequence[str] = ()
     cwd: str | None = None
@@ -214,7 +214,7 @@ def _mount(place: Repo | Location, argv: Sequence[str], launch: Launch) -> list[
 
 @contextmanager
 def _exchange(check_session: session.Session, launch: Launch) -> Iterator[dict[str, str]]:
-    """Give the variables that name a checker's brief, criteria and verdict file, all outside the tree."""
+    """Yield the variables that name a checker's brief, criteria and verdict file, all outside the tree."""
     parent = os.path.realpath(os.environ.get("TMPDIR") or "/tmp")
     if os.path.join(parent, "").startswith(os.path.join(check_session.project.root, "")) or not os.path.isdir(parent):
         parent = "/tmp"

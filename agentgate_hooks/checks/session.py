@@ -93,7 +93,7 @@ class Session(NamedTuple):
         return Watch(self.project.root, self.compare, self.cost / 4)
 
     def save(self) -> str:
-        """Keep the session for another process to end. The token vouches for what is kept."""
+        """Keep the session for another process to end. The token proves that it was not edited."""
         data = json.dumps([_VERSION, *self[2:]], default=vars).encode()
         state.write(os.path.join(self.folder, "session.json"), data)
         return self.id + _digest(data)
@@ -173,7 +173,7 @@ def _undecided(check_spec: CheckSpec, tree_id: str | None, problem: messages.Pro
 
 
 def resume(project: state.State, token: str, *, once: bool) -> Session:
-    """The session that `save` kept. With `once`, the token is spent, and of two callers only one gets it."""
+    """Return the session that `save` kept. With `once`, the token is spent, and of two callers only one gets it."""
     identity = token[:16] if re.fullmatch(r"[0-9a-f]{40}", token) else "none"
     path = project.writable().local("checks", identity, "session.json")
     data = state.read(path)

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 Steps = dict[str, Callable[[], Result]]
-"""What gives each check's result, by the check's name and in order."""
+"""For each check in order, its name and the function that runs it."""
 
 
 class Plan:
@@ -146,7 +146,7 @@ class Plan:
         return {name: step for name, step in steps.items() if name not in left}
 
     def _rules_with(self, name: str) -> policy.Policy:
-        """A gate of the base may need a check that the change has removed, or does not have yet."""
+        """Return the policy that declares a check: the work's, or the base's if the work's lacks it."""
         if self.work and name.lower() not in map(str.lower, self.rules.checks):
             base = self.work.base_rules
             if base and name.lower() in map(str.lower, base.checks):

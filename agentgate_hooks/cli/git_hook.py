@@ -84,7 +84,7 @@ def _lacks_runs(report: Report) -> bool:
 
 
 def _only_waivable(facts: Facts, report: Report) -> bool:
-    """Whether a trailer could open every shut gate. git has no message yet when it runs pre-commit."""
+    """Return whether a trailer could open every shut gate. git has no message yet when it runs pre-commit."""
     return all(
         gate.checks
         and gate.approval.status == OPEN
@@ -95,7 +95,7 @@ def _only_waivable(facts: Facts, report: Report) -> bool:
 
 
 def _judges_messages(repo: git.Repo, script: str | None) -> bool:
-    """Putting the judgement off is safe only if git is sure to start that script."""
+    """Return whether git is sure to run our commit-msg script. Only then may judging be left to it."""
     if not (script and os.access(script, os.X_OK) and b"git-hook commit-msg" in (state.read(script) or b"")):
         return False
     is_the_hook = os.path.realpath(os.path.dirname(script)) == os.path.realpath(hooks.folder(repo))
@@ -126,7 +126,7 @@ def _push(remote: str, url: str | None) -> int:
 
 
 def _protect_base(repo: git.Repo, updates: Sequence[hook_scopes.Update]) -> None:
-    """The guard's push rules, for a script that an agent runs. Only a native hook sees deletions and forced updates."""
+    """Refuse an agent's push that deletes or rewrites the base. Only a native hook is told of those."""
     from agentgate_hooks.guard import push
 
     base = find_base(repo)

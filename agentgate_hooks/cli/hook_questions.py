@@ -67,7 +67,7 @@ def _left_out(facts: Facts) -> list[str]:
 
 
 def _lacks_only_a_yes(facts: Facts, gate: GateResult) -> bool:
-    """Nobody is asked if something else would stop the work all the same."""
+    """Return whether an approval would open the gate. Nobody is asked if something else would still stop the work."""
     from agentgate_hooks.gates import approval_requests
 
     if not ((gate_target := facts.target(gate.name)) and all(_needs_no_run(facts, check) for check in gate.checks)):
@@ -78,7 +78,7 @@ def _lacks_only_a_yes(facts: Facts, gate: GateResult) -> bool:
 
 
 def _needs_no_run(facts: Facts, check: CheckResult) -> bool:
-    """Whether the check is open, or will be once the built-in gates are approved."""
+    """Return whether the check is open, or will be once the built-in gates are approved."""
     known = facts.checks[check.name]
     if check.finding.status in (OPEN, WEAKENED) or known.dropped:
         return True
@@ -86,7 +86,10 @@ def _needs_no_run(facts: Facts, check: CheckResult) -> bool:
 
 
 def _is_in_foreground() -> bool:
-    """Whether errors go straight to the person's terminal. A hook manager that collects them may draw over it."""
+    """Return whether errors go straight to the person's terminal.
+
+    A hook manager that collects them may draw over it.
+    """
     try:
         return os.tcgetpgrp(2) == os.getpgrp()
     except OSError:
@@ -95,7 +98,7 @@ def _is_in_foreground() -> bool:
 
 @contextmanager
 def _on_the_terminal() -> Iterator[None]:
-    """git gives a hook no terminal for input."""
+    """Connect standard input and output to the terminal, which git does not give a hook."""
     terminal = os.open("/dev/tty", os.O_RDWR)
     sys.stdout.flush()
     saved = os.dup(0), os.dup(1)

@@ -84,7 +84,7 @@ def _outcome(
 
 
 def _concerns(gate: GateResult, own: set[str], facts: Facts) -> bool:
-    """Whether the gate covers one of these files. One that is as the base has it is not among its `files`."""
+    """Return whether the gate covers one of these files. One that is as the base has it is not among its `files`."""
     if not (gate.files or gate.at_fault or any(facts.checks[check.name].test_files for check in gate.checks)):
         return False  # the person's edits were stashed or taken back, and none was to a test
     is_covered = patterns.matcher(gate.rule.paths if gate.checks else ())
@@ -112,7 +112,7 @@ def _passed(check: CheckResult) -> str:
 
 
 class _Rules(NamedTuple):
-    """Decides of a check that is not open whether the agent has to answer for that."""
+    """Decides whether the agent is to blame for a check that has not passed."""
 
     repo: Repo
     project: state.State

@@ -1,4 +1,4 @@
-"""All that a judgement rests on, read before any of it is made."""
+"""The facts that gates are judged on. All are read before anything is decided."""
 
 from __future__ import annotations
 
@@ -25,9 +25,9 @@ class GateTarget(NamedTuple):
     enforced: bool = True
     authors: Sequence[str] = ()
     blocker: Finding | None = None
-    """What no verdict or approval can put right."""
+    """A fault that keeps the gate shut whatever verdicts and approvals it has."""
     recorded: Mapping[str, Answer] = {}
-    """The noes in this machine's record, by digest."""
+    """The rejections in this machine's record, by digest."""
     timed_out: bool = False
     left_out: Sequence[str] = ()
     """Approvals of this id that are in the working tree, but not in what is judged."""
@@ -40,7 +40,7 @@ class GateTarget(NamedTuple):
 
     @property
     def ids(self) -> tuple[str, ...]:
-        """The ids whose answers bear on the gate."""
+        """The ids whose answers count for the gate."""
         return (self.id, *self.earlier_ids)
 
     overrules: str = ""

@@ -1,4 +1,4 @@
-"""A report in words: its refusal, and its advice."""
+"""Put a report into words: its refusal and its advice."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ def summary(gate: GateResult) -> str:
 
 
 def refusal(gates: Sequence[GateResult], what: str) -> messages.Problem | None:
-    """`what` is what cannot go on, such as `The commit is refused`."""
+    """Return the error for the gates that block, if any. `what` is its headline: `The commit is refused`."""
     if not (closed := [gate for gate in gates if gate.blocks]):
         return None
     facts = [
@@ -42,18 +42,18 @@ def _details(gate: GateResult) -> list[str]:
 
 
 def advice(report: Report) -> list[str]:
-    """What the report advises, with each shut gate that does not hold yet."""
+    """Return the report's advice, with a line for each shut gate that is not enforced yet."""
     return [*report.advice, *(ahead(gate) for gate in report.gates if gate.status != OPEN and not gate.enforced)]
 
 
 def ahead(gate: GateResult) -> str:
-    """One line on a gate that is shut, and that will stop the work later on."""
+    """Return a line that warns of a shut gate which will stop the work later."""
     moment = "its command" if gate.rule.inputs else "the push" if gate.rule.deny else f"the {gate.rule.at}"
     return f"The gate {gate.name} will stop {moment}: {gate.reason.rstrip('.')}. {gate.next_step.splitlines()[0]}"
 
 
 def nothing_enforced(report: Report) -> str:
-    """A run that enforced nothing says so; an empty string for any other."""
+    """Return a line that says why no gate was enforced, or "" if one was."""
     if any(gate.enforced for gate in report.gates):
         return ""
     if report.gates:

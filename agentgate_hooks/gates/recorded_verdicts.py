@@ -18,7 +18,7 @@ from agentgate_hooks.policy import Check, Policy, patterns
 from agentgate_hooks.worktree import build_output
 
 MAX_EARLIER = 50
-"""So many of a check's latest verdicts are tried on a tree that is not their own."""
+"""How many of a check's latest verdicts are searched for one that also covers another tree."""
 
 
 class Recorded(NamedTuple):
@@ -78,7 +78,7 @@ def _recent(project: state.State, name: str) -> Iterator[Result]:
 
 
 def _is_about(repo: Repo, result: Result, check: Check, tree_id: str, is_read: Callable[[str], bool]) -> bool:
-    """Whether each difference is one that the check does not read, is output, or is the check's own doing."""
+    """Return whether each difference is one that the check does not read, is output, or is the check's own doing."""
     if not result.tree_id:
         return False
     own = {path.rstrip("/") for path in (*result.made, *result.allowed)}

@@ -47,7 +47,7 @@ class Work:
 
     @contextmanager
     def _batched(self) -> Iterator[None]:
-        """Have all that is read meanwhile share its gits. No check may run meanwhile, as it could change the config."""
+        """Share git processes among the reads in this block. Run no check in it, as that could change the config."""
         plain = self.private
         try:
             with plain.batched() as self.private:
@@ -237,7 +237,7 @@ def due(facts: Facts, report: Report, *, in_a_hook: bool) -> Iterator[CheckResul
 def run_missing(
     repo: Repo, project: state.State, facts: Facts, report: Report, launch: Launch, show: Callable[[Result], object]
 ) -> tuple[Facts, Report]:
-    """For git's hooks: run the test commands that have not run on this content, and return how the gates then stand."""
+    """Run the test commands that a git hook needs and that have not run on this content. Judge the gates again."""
     from agentgate_hooks.gates import local
 
     done: set[str] = set()

@@ -61,7 +61,7 @@ def judge(
 
 
 def lacks_only_runs(gate: GateResult, facts: Facts) -> bool:
-    """Whether running test commands that have not failed on this content is all that a shut gate needs."""
+    """Return whether running test commands that have not failed on this content is all that a shut gate needs."""
     closed = [check for check in gate.checks if check.finding.status != OPEN]
     can_run = all(check.needs_run and RunMethod.of(facts.checks[check.name].to_run).is_test_command for check in closed)
     return bool(closed) and can_run and gate.approval.status == OPEN
@@ -116,7 +116,7 @@ def _offer(verdict: Result, how: str, by: str = "") -> CheckResult:
 
 
 def _lateness(offer: CheckResult) -> tuple[str, bool]:
-    """The latest counts; within one second, or where a time was lost, the one that does not pass."""
+    """Return a sort key: the later verdict wins, and on a tie the one that is not a pass."""
     assert offer.verdict
     return offer.verdict.time or "~", offer.verdict.outcome != PASS
 
@@ -176,7 +176,7 @@ def _validated(offer: CheckResult, check: Check, facts: Facts, agreed: BuiltInAp
 
 
 def _by_earlier_tests(passed: CheckResult, facts: Facts, agreed: BuiltInApprovals) -> CheckResult:
-    """Where test files changed, a pass also needs the base's tests to hold, or a person's yes."""
+    """Judge a pass again where test files changed: the base's tests must pass too, or a person must agree."""
     known, name = facts.checks[passed.name], passed.name
     is_replaced = agreed.policy and not RunMethod.of(known.to_run).is_test_command
     if not known.test_files or is_replaced:
@@ -200,7 +200,7 @@ def _by_earlier_tests(passed: CheckResult, facts: Facts, agreed: BuiltInApproval
 
 
 def _dropped(result: CheckResult, facts: Facts, agreed: BuiltInApprovals) -> CheckResult | None:
-    """Without this, a check that can no longer pass could never be taken out of the policy."""
+    """Excuse a check that the approved policy no longer needs. Otherwise a broken check could never be removed."""
     if not (facts.checks[result.name].dropped and agreed.policy):
         return None
     finding = Finding(OPEN, f"{result.name} is no longer needed under the approved policy")
@@ -218,7 +218,7 @@ def _waived(result: CheckResult, check: Check, facts: Facts) -> CheckResult | No
 
 
 def _stood_in(result: CheckResult, inputs: ExternalInputs, approvals: Sequence[Answer]) -> CheckResult | None:
-    """Only for a check that gave no verdict: an approval never overrules one."""
+    """Let an approval replace a check that cannot run here. It never overrules a verdict."""
     people = " and ".join(yes.by for yes in approvals if yes.how != values.AUTOMATIC)
     if result.name not in inputs.cannot_run or result.verdict or not people:
         return None

@@ -20,7 +20,7 @@ LARGE_INDEX = 2 * 2**20
 
 
 class Disk:
-    """One look at the files under a root. Like git, it follows no symbolic link on the way to a file."""
+    """Reads the files under a root at one moment. Like git, it follows no symbolic link on the way to a file."""
 
     def __init__(self, root: str) -> None:
         self.root = os.path.join(root, "")
@@ -45,7 +45,7 @@ class Disk:
             return None
 
     def status(self, path: str) -> os.stat_result | None:
-        """The status of a file or link. Folders, pipes and the like count as absent."""
+        """Return the status of a file or link. Folders, pipes and the like count as absent."""
         status = self._lstat(path)
         return status if status and (stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode)) else None
 
@@ -96,7 +96,10 @@ class Disk:
         return found
 
     def walk(self, folder: str = "") -> Iterator[str]:
-        """Every file and link under a folder (empty, or ending in a slash). A repository is one name with a slash."""
+        """Yield every file and link under a folder ("" or a path ending in a slash).
+
+        A nested repository is one path that ends in a slash.
+        """
         pending = [folder]
         while pending:
             with os.scandir(self.root + (current := pending.pop())) as entries:
@@ -112,7 +115,7 @@ class Disk:
 
 
 def parents(paths: Iterable[str]) -> set[str]:
-    """Every folder on the way to these paths. The root is the empty one."""
+    """Return every folder above these paths. The root is the empty string."""
     folders = {""}
     for path in paths:
         while (path := path.rpartition("/")[0]) not in folders:
@@ -134,7 +137,7 @@ def mode(status: os.stat_result) -> str:
 
 
 def stamp(status: os.stat_result) -> str:
-    """Differs after any write: no program can set a file's ctime."""
+    """Return a string that changes with every write to the file, as no program can set a ctime."""
     return f"{status.st_ctime_ns} {status.st_mtime_ns} {status.st_size} {status.st_ino} {status.st_mode}"
 
 

@@ -37,7 +37,7 @@ def after_git(words: list[str]) -> list[list[str]]:
 
 
 def _is_harmless(words: list[str], quotes: bool) -> bool:
-    """Whether the words after `git` surely name a command that no rule objects to."""
+    """Return whether the words after `git` surely name a command that no rule objects to."""
     options, command = split_global_options(words)
     # With quotes in the text, an option's value may have been cut into several words.
     if not command or (quotes and any(name != "--no-pager" for name, _ in options)):
@@ -49,12 +49,12 @@ def _is_harmless(words: list[str], quotes: bool) -> bool:
 
 
 def _hides_git(text: str, words: list[str]) -> bool:
-    """Whether a variable or a substitution may stand for git, as in `$GIT reset`."""
+    """Return whether a variable or a substitution may stand for git, as in `$GIT reset`."""
     return ("$" in text or "`" in text) and not DISTINCTIVE.isdisjoint(words)
 
 
 def needs_reading(text: str, folder: str, shared_tree: bool) -> bool:
-    """Whether any rule but a permission rule could apply to a line."""
+    """Return whether any rule but a permission rule could apply to a line."""
     for redirection in TO_NOWHERE:
         text = text.replace(redirection, "")
     words = words_of(text)
@@ -71,7 +71,7 @@ def needs_reading(text: str, folder: str, shared_tree: bool) -> bool:
 
 
 def _near_own_files(text: str, folder: str) -> bool:
-    """Whether the text or the folder names one of the files that agentgate's hooks depend on."""
+    """Return whether the text or the folder names one of the files that agentgate's hooks depend on."""
     moved = os.environ.get("AGENTGATE_STATE_DIR")
     if (moved and moved in f"{text} {folder}") or "/.agentgate/" in f"{folder}/" or "/state/agentgate" in folder:
         return True
@@ -84,12 +84,12 @@ def _near_own_files(text: str, folder: str) -> bool:
 
 
 def _names_settings_folder(text: str) -> bool:
-    """Whether one of their names is there, and not as the start of a longer one, as `.pi` is in `.pid`."""
+    """Return whether one of their names is there, and not as the start of a longer one, as `.pi` is in `.pid`."""
     return any(not rest[:1].isalpha() for name in harness_specs.SETTINGS_FOLDERS for rest in text.split(name)[1:])
 
 
 def could_lose_work(text: str) -> bool:
-    """Whether text, which may also be broken JSON, could hold a git command that loses work."""
+    """Return whether text, which may also be broken JSON, could hold a git command that loses work."""
     for variant in {text, text.replace("\\n", "\n").replace("\\t", " ").replace('":', '" ')}:
         words, quotes = words_of(variant), any(char in text for char in "$`=")
         calls = after_git(words)
@@ -110,20 +110,20 @@ def _could_lose(words: list[str], quotes: bool) -> bool:
 
 
 def may_remove(text: str) -> bool:
-    """Whether text names a program that removes files."""
+    """Return whether text names a program that removes files."""
     names = {word.rpartition("/")[2] for word in words_of(text)}
     return any(name in names and (name != "find" or "-delete" in names) for name in REMOVERS)
 
 
 def may_destroy(text: str) -> bool:
-    """Whether text names a program that removes or overwrites files, or has a redirection."""
+    """Return whether text names a program that removes or overwrites files, or has a redirection."""
     for redirection in TO_NOWHERE:
         text = text.replace(redirection, "")
     return ">" in text or may_remove(text) or any(word.rpartition("/")[2] in OVERWRITERS for word in words_of(text))
 
 
 def may_remove_vital(text: str, folder: str, project: str) -> bool:
-    """Whether a line could remove the project, a folder above it, or the home folder."""
+    """Return whether a line could remove the project, a folder above it, or the home folder."""
     if not may_remove(text):
         return False
     if not any(

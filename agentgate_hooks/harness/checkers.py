@@ -53,7 +53,7 @@ def start(hook: Hook, name: str, checks: list[Check]) -> list[str]:
 
 
 def _brief(hook: Hook, criteria: list[str]) -> str:
-    """It is not stored, as it holds the person's prompts."""
+    """Return the subagent's brief. It is not stored, as it holds the person's prompts."""
     place = find(hook.project.root)
     if not isinstance(place, Repo):
         return brief.write(criteria)
@@ -62,7 +62,7 @@ def _brief(hook: Hook, criteria: list[str]) -> str:
 
 
 def _lock(hook: Hook) -> state.Lock:
-    """A harness may deliver one event twice, side by side."""
+    """Return the lock on a subagent's check. A harness may deliver one event twice at the same time."""
     return state.Lock(hook.project.shared("subagents.lock"), wait=45)
 
 

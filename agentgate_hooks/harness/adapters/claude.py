@@ -25,7 +25,7 @@ class Claude(Adapter):
     background_arguments = ("run_in_background",)
 
     def detect(self, payload: Document) -> Adapter:
-        """Cursor, Copilot CLI and VS Code also run the hooks in Claude Code's settings."""
+        """Return the adapter for the real sender: Cursor, Copilot CLI and VS Code also run Claude Code's hooks."""
         if "cursor_version" in payload:
             from agentgate_hooks.harness.adapters import cursor
 

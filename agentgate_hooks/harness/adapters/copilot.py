@@ -38,7 +38,7 @@ class Copilot(Adapter):
         return events.ShellResult(events.number_after(last_line, " completed with exit code "), output)
 
     def render(self, event: Event | None, reply: Reply) -> str:
-        """It shows no `systemMessage`, but takes lines about progress before the reply."""
+        """Format a reply. Copilot shows no `systemMessage`, but does show progress lines before the reply."""
         document = super().render(event, reply)
         if not reply.notice:
             return document

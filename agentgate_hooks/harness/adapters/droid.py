@@ -22,7 +22,7 @@ class Droid(Adapter):
         return event
 
     def mark_shell(self, event: Event) -> None:
-        """At a session's start, it names a file of exports for the agent's shell."""
+        """Add our variable to the file of exports that Droid names at a session's start."""
         if path := event.text("CLAUDE_ENV_FILE"):
             with open(path, "a", encoding="utf-8") as file:
                 file.write(f"export {harness_specs.BY_NAME[self.name].shell_variables[0]}=1\n")
