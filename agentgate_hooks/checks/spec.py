@@ -29,7 +29,8 @@ def resolve(
 
         facts = [nearest(name, rules.checks)] if rules.checks else []
         options = ["--exit-code"] if reporting.runs_tests(name) else []
-        step = f"Name one of its checks, or put a command after `--`: {command('check', *options, '--', name)}"
+        words = ["sh", "-c", name] if " " in name and not os.path.exists(name) else [name]
+        step = f"Name one of its checks, or put a command after `--`: {command('check', *options, '--', *words)}"
         raise Problem(f"The policy has no check named {name}.", facts, step)
     given = {key: value for key, value in overrides.items() if value}
     check = policy.Check(**{"name": name, **(vars(declared) if declared else {}), **given})

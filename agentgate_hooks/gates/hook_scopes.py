@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import shlex
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -103,7 +104,7 @@ def of_push(repo: Repo, remote: str, update: Update) -> list[Scope]:
     published = _published(repo, remote, base)
     if is_base(update.remote_ref, base):
         is_home = not published or published.ref.startswith(f"refs/remotes/{remote}/")  # a fork's copy may lag
-        return [_onto_base(repo, head, update.remote_commit if is_home else None, base, published)]
+        return [_onto_base(repo, head, remote, update if is_home else None, base, published)]
     scope = Scope(head=head, stage=PUSH, previous=None if refs.is_null(update.remote_commit) else update.remote_commit)
     if base and not published:
         # The base's own commits leave this machine too. Approving them can wait for the base's push; a secret cannot.
@@ -128,12 +129,15 @@ def _named(wanted: Base | None, default: Base | None) -> str | None:
     return None if wanted == default else wanted.ref if wanted else NOTHING
 
 
-def _onto_base(repo: Repo, head: str, there: str | None, base: Base | None, published: Base | None) -> Scope:
-    if there and not refs.is_null(there) and (not published or there != published.commit):
+def _onto_base(
+    repo: Repo, head: str, remote: str, update: Update | None, base: Base | None, published: Base | None
+) -> Scope:
+    there = update and update.remote_commit
+    if update and there and not refs.is_null(there) and (not published or there != published.commit):
         # The remote's own word outranks a tracking branch, which anyone here can move.
         if not repo.commit(there):
             facts = [f"it is at {there}"]
-            step = "Fetch it first: git fetch"
+            step = f"Fetch it first: git fetch {shlex.join([remote, update.remote_ref])}"
             raise messages.Problem("The remote's base has commits that are not here.", facts, step, messages.FAIL)
         published = Base(there, there)
     return Scope(head=head, base=_named(published, base), stage=MERGE, replaces=True)

@@ -30,6 +30,14 @@ def configured_path(repo: Repo) -> str | None:
     return next((path for path in reversed(_configured_paths(repo)) if path != ours), None)
 
 
+def file_with_path(repo: Repo) -> str:
+    """Return the settings file that gives `configured_path`. It may be the user's, or one that another includes."""
+    found = repo.fields("config", "-z", "--show-origin", "--type=path", "--get-all", "core.hooksPath")
+    path = configured_path(repo)
+    origins = [origin for origin, value in zip(found[::2], found[1::2], strict=True) if value == path]
+    return os.path.join(repo.root, next(it for it in reversed(origins) if it.startswith("file:")).removeprefix("file:"))
+
+
 def folder(repo: Repo) -> str:
     """Return the folder of the user's hooks."""
     return _resolved(repo, configured_path(repo))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
 from collections.abc import Iterator
@@ -135,7 +136,11 @@ def _policy(repo: Repo, project: state.State) -> Diagnosis:
 def _git_hooks(repo: Repo) -> Iterator[Finding]:
     again = f"Run: {messages.command('init')}"
     if setup.hooks_folder(repo) is None:
-        yield Finding("git hooks", False, "core.hooksPath turns them off", "Run: git config --unset core.hooksPath")
+        if hooks.configured_path(repo) is None:
+            yield Finding("git hooks", False, f"{hooks.folder(repo)} is not a folder", f"Remove it. {again}")
+        else:
+            step = f"Run: git config --file {shlex.quote(hooks.file_with_path(repo))} --unset-all core.hooksPath"
+            yield Finding("git hooks", False, "core.hooksPath turns them off", step)
         return
     for name in GIT_HOOKS:
         if not hooks.reaches_agentgate(repo, name):  # a probe would run someone else's hook to its end

@@ -63,7 +63,7 @@ def move(board: Board, item: Item, to: str, reason: str = "", **more: Any) -> It
     if to == item.state:
         raise Problem(f"Item {number} is {to} already.", (), f"See: {messages.command('item', 'show', number)}", FAIL)
     if to == DONE:
-        run, force = messages.command("run", number), messages.command("item", "force", number)
+        run, force = _run_command(item), messages.command("item", "force", number)
         step = f"Let it earn that: {run}\nOr a person signs for it: {force}"
         raise Problem("No move leads to done: that takes every gate and an integration.", (), step, FAIL)
     changes: dict[str, Any] = {**NEW_REVIEW, "state": to, "reason": reason, "next_step": ""}
@@ -75,6 +75,12 @@ def move(board: Board, item: Item, to: str, reason: str = "", **more: Any) -> It
     moved = board.change(item, "move", to, caller(), changes | more, reason=reason)
     withdraw_requests(moved)
     return moved
+
+
+def _run_command(item: Item) -> str:
+    """Return the command line that runs an item. `run` alone leaves one that is dropped or waits for a person."""
+    run = messages.command("run", str(item.number))
+    return run if item.is_active else f"{messages.command('item', 'move', str(item.number), TODO)} && {run}"
 
 
 def drop(board: Board, item: Item, reason: str) -> Item:
@@ -125,7 +131,7 @@ def rewind(board: Board, item: Item, step: str, tries: int) -> Item:
         raise Problem(
             f"Item {item.number} has not been built, so there is nothing to {step}.",
             (),
-            f"Run it from the start: {messages.command('run', str(item.number))}",
+            f"Run it from the start: {_run_command(item)}",
         )
     if step == model.PLAN and item.criteria is not None:
         agent_env.refuse_agents("unlock an item's criteria", "Ask a person to plan it again.")
