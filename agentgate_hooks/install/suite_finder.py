@@ -10,7 +10,6 @@ import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from agentgate_hooks import state
 from agentgate_hooks.git.index import Index
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.git.status import StatusScan
@@ -71,7 +70,10 @@ class _Project:
 
     def read(self, path: str) -> str | None:
         file = os.path.join(self.root, path)
-        return state.read_start(file, _MAX_READ).decode("utf-8-sig", "replace") if os.path.isfile(file) else None
+        if not os.path.isfile(file):
+            return None
+        with open(file, encoding="utf-8-sig", errors="replace") as opened:
+            return opened.read(_MAX_READ)
 
     def holds(self, folder: str, name: str, pattern: str = "") -> bool:
         text = self.read(posixpath.join(folder, name))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import warnings
 from collections.abc import Iterator
 
 
@@ -25,7 +26,9 @@ def put_back(old: str, new: str) -> str:
 
 def _docstrings(text: str) -> dict[str, ast.Constant]:
     try:
-        return dict(_within(ast.parse(text), ""))
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # they are about the project's source, such as "\d" in a string
+            return dict(_within(ast.parse(text), ""))
     except (SyntaxError, ValueError, RecursionError, MemoryError):  # the last is the parser's word for too deep
         return {}  # as for a newer Python's syntax; the tests are still counted
 

@@ -78,7 +78,7 @@ def node(run: Run) -> Report | None:
     ]
     failures = re.findall(r"(?m)^[ \t]*(?:not ok \d+ -|\u2716) (?!failing tests:)(.+?)(?: \([\d.]+ms\))?$", run.output)
     # node counts a file that exits with 0 before its first test as one passed test, under the file's name.
-    silent = re.findall(r"(?m)^(?:ok \d+ -|\u2714) (.+\.[cm]?[jt]sx?)(?: \([\d.]+ms\))?$", run.output)
+    silent = re.findall(r"(?m)^(?:ok \d+ -|\u2714) ([^\n\0]+\.[cm]?[jt]sx?)(?: \([\d.]+ms\))?$", run.output)
     return _total(counts, failures, _first_with_tests(run.folder, silent))
 
 
@@ -159,7 +159,7 @@ def go(run: Run) -> Report | None:
     tests = [result for result, after in zip(results, followers, strict=False) if not after.startswith(f"{result[1]}/")]
     failures = [name for outcome, name in tests if outcome == "FAIL"]
     failures = failures or re.findall(r"(?m)^FAIL\t(\S+ \[.*\]|\S+)", run.output)
-    silent = re.findall(r"(?m)(?:\A|^(?!PASS$|coverage: ).*\n)(?=ok +\t(\S+))", run.output)
+    silent = re.findall(r"(?m)(?:\A|^(?!PASS$|coverage: ).*\n)(?=ok +\t([^\s\0]+))", run.output)
     ended = [package for package in silent if not _has_test_main(run.folder, package)]
     counts = [(sum(outcome == "PASS" for outcome, _ in tests), len(failures))]
     return _total(counts if packages else [], failures, ended[0] if ended else "")

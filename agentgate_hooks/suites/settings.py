@@ -95,6 +95,7 @@ def _package(old: str, new: str, scripts: Collection[str]) -> str:
 
 def _sections(text: str) -> tuple[list[str], list[str]]:
     """Return the sections of a TOML or INI file that are about testing, and the others."""
+    text = re.sub("\r\n?", "\n", text)  # a lone CR ends a line of an INI file too
     headers = [found for found in re.finditer(_STRING_OR_HEADER, text) if found[1]]
     starts = [0, *(found.start() for found in headers), len(text)]
     names = ["", *(re.sub(r"""[\s"']""", "", found[1]) for found in headers)]
