@@ -1,4 +1,4 @@
-"""The terms of a check, from the working tree's policy and what the caller asks for."""
+"""Build a check's definition from the working tree's policy and the caller's options."""
 
 from __future__ import annotations
 

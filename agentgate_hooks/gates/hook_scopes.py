@@ -41,7 +41,7 @@ def of_commit(repo: Repo, index: str | None = None, message: str = "") -> Scope:
 
 
 def _merges_onto_unpublished_base(repo: Repo, merging: Sequence[str]) -> bool:
-    """No push will follow to judge such a merge, so its commit is the moment at which the work lands."""
+    """Return whether this is a merge on a base with no remote. No push will follow, so it is judged now."""
     if not (merging or any(os.path.exists(os.path.join(repo.git_dir, name)) for name in ("MERGE_HEAD", "SQUASH_MSG"))):
         return False
     base = find_base(repo)
@@ -59,7 +59,7 @@ def refuse_checker(project: state.State) -> list[str]:
 
 
 def parse_updates(lines: str) -> list[Update]:
-    """git's standard input to a pre-push hook. The local ref is as it was typed, and may hold spaces."""
+    """Parse a pre-push hook's standard input. The local ref is as it was typed, and may hold spaces."""
     rows = [line.rsplit(" ", 3) for line in lines.split("\n") if line.strip()]
     if any(len(row) != 4 for row in rows):
         raise messages.Problem("The pre-push hook was not given git's list of refs.", (), "Pass its standard input on.")
@@ -67,7 +67,7 @@ def parse_updates(lines: str) -> list[Update]:
 
 
 def bringing_work(repo: Repo, remote: str, updates: Sequence[Update]) -> Sequence[Update]:
-    """Without the refs to commits that the published base already holds, as most of a `push --tags` are."""
+    """Leave out the refs to commits that the remote's base already has, such as most in a `push --tags`."""
     if not (updates[1:] and (base := _published(repo, remote, find_base(repo)))):
         return updates
     found = repo.lookup(f"{update.commit}^{{commit}}" for update in updates)
@@ -95,7 +95,7 @@ def is_base(remote_ref: str, base: Base | None) -> bool:
 
 
 def of_push(repo: Repo, remote: str, update: Update) -> list[Scope]:
-    """The scopes that one ref must pass. A deletion, notes and a tag of no commit bring no change, and have none."""
+    """Return the scopes that one pushed ref must pass. A deletion, notes and a tag of a non-commit have none."""
     if refs.is_null(update.commit) or update.remote_ref.startswith("refs/notes/"):
         return []
     if not (head := repo.commit(update.commit)):
@@ -116,7 +116,7 @@ def of_push(repo: Repo, remote: str, update: Update) -> list[Scope]:
 
 
 def _published(repo: Repo, remote: str, base: Base | None) -> Base | None:
-    """The base as a remote is known to have it. A local branch may hold work that no gate has seen."""
+    """Return the base as the remote has it. The local branch may hold work that no gate has seen."""
     if not base or not base.ref.startswith("refs/heads/"):
         return base
     tracking = f"refs/remotes/{remote}/{base.branch}"
@@ -125,7 +125,7 @@ def _published(repo: Repo, remote: str, base: Base | None) -> Base | None:
 
 
 def _named(wanted: Base | None, default: Base | None) -> str | None:
-    """Only a base other than the default needs naming in the commands that a refusal gives."""
+    """Return the `--base` for the commands that a refusal advises, or None if it is the default."""
     return None if wanted == default else wanted.ref if wanted else NOTHING
 
 
@@ -134,7 +134,7 @@ def _onto_base(
 ) -> Scope:
     there = update and update.remote_commit
     if update and there and not refs.is_null(there) and (not published or there != published.commit):
-        # The remote's own word outranks a tracking branch, which anyone here can move.
+        # Trust what the remote reports over the tracking branch, which any local command can move.
         if not repo.commit(there):
             facts = [f"it is at {there}"]
             step = f"Fetch it first: git fetch {shlex.join([remote, update.remote_ref])}"

@@ -99,7 +99,7 @@ class _Project:
             yield Suite("python", folder, command, ".py", self._import_path(folder), setup=self._poetry_setup(folder))
 
     def _import_path(self, folder: str) -> dict[str, str]:
-        """Tests that no package or setting leads to the code would pass only under `python -m pytest`, or never."""
+        """Return the import path for tests that no package or setting connects to the code."""
         if any(self.holds(folder, name) for name in (*_PYTEST_FILES, "setup.py", "setup.cfg", "manage.py", "tox.ini")):
             return {}
         if self.holds(folder, "pyproject.toml", r"(?m)^\[(build-system|tool\.poetry)\]|pythonpath"):
@@ -169,18 +169,18 @@ class _Project:
         return self.holds(folder, f"{environment}/bin/pytest") if environment else bool(shutil.which("pytest"))
 
     def _needs_tox(self, folder: str, environment: str) -> bool:
-        """Whether tox is the only installed way to run the tests."""
+        """Return whether tox is the only installed way to run the tests."""
         is_managed = any(self.holds(folder, name) for name in _PYTHON_MANAGERS)
         uses_tox = self.holds(folder, "tox.ini", r"(?m)^\[testenv\]") and bool(shutil.which("tox"))
         return uses_tox and not (is_managed or self._has_pytest(folder, environment))
 
     def _lacks_pytest(self, folder: str, environment: str, tests: Sequence[str]) -> bool:
-        """Whether the tests are written for unittest, and pytest is not installed."""
+        """Return whether the tests are written for unittest, and pytest is not installed."""
         use_unittest = all(self.holds("", path, r"\bTestCase\b") for path in tests[:20])
         return use_unittest and not self._has_pytest(folder, environment)
 
     def runs_too(self, outer: Suite, inner: Suite) -> bool:
-        """Whether one suite's command also runs another's tests."""
+        """Return whether one suite's command also runs another's tests."""
         if not f"{inner.folder}/".startswith(posixpath.join(outer.folder, "")):
             return False
         if outer.language == inner.language == "go" or not inner.language:
