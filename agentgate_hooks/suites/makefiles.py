@@ -14,6 +14,7 @@ _AFFECTS_ALL = (
     r"|(?:override\s+)?(?:SHELL|\.SHELLFLAGS|MAKEFLAGS|PATH|PYTEST\w+)\b|\.(?:IGNORE|ONESHELL|POSIX|DEFAULT\w*)\b|%\s*:"
 )
 _RUNS_TESTS = r"\b(pytest|unittest|tox|jest|vitest|mocha|(go|cargo|npm|yarn|pnpm) test)\b|--test\b"
+_BUILT_IN = {"MAKE": "make", "CURDIR": "."}
 _MAX_EXPANDED = 10_000
 
 
@@ -35,16 +36,19 @@ def part(text: str, targets: Iterable[str]) -> Part:
     rules, variables, lines = _parse(text)
     pending = list(targets) or [name for name in rules if not name.startswith(".")][:1]
     reached: list[_Rule] = []
+    seen = set(pending)
     for target in pending:
         for rule in rules.get(target, ()):
             reached.append(rule)
             named = _filled(" ".join(rule.prerequisites), variables).split()
-            pending += [name for name in named if name not in pending and _is_about_testing(name, rules, variables)]
+            pending += [name for name in named if name not in seen and _is_about_testing(name, rules, variables)]
+            seen.update(named)
     recipe = [line for rule in reached for line in rule.recipe]
     lines += [*(rule.header for rule in reached), *recipe]
+    unused = dict(variables)
     for line in lines:
         for name in filter(None, (name for found in re.findall(_REFERENCE, line) for name in found)):
-            lines += [new for value in variables.get(name, ()) if (new := f"{name} = {value}") not in lines]
+            lines += [f"{name} = {value}" for value in unused.pop(name, ())]
     return Part("\n".join(lines), [_filled(line.lstrip("@-+"), variables) for line in recipe])
 
 
@@ -79,7 +83,9 @@ def _parse(text: str) -> tuple[dict[str, list[_Rule]], dict[str, list[str]], lis
 
 
 def _filled(line: str, variables: dict[str, list[str]]) -> str:
-    known = {"MAKE": "make", "CURDIR": ".", **{name: values[-1] for name, values in variables.items()}}
+    def value(found: re.Match[str]) -> str:
+        return variables[found[1]][-1] if found[1] in variables else _BUILT_IN.get(found[1], "")
+
     for _ in range(5):
-        line = re.sub(r"\$[({]([\w.]+)[)}]", lambda found: known.get(found[1], ""), line[:_MAX_EXPANDED])
+        line = re.sub(r"\$[({]([\w.]+)[)}]", value, line[:_MAX_EXPANDED])
     return line.replace("$$", "$")

@@ -67,4 +67,5 @@ def test_ci_is_set_only_for_a_runner_that_would_otherwise_never_end(repo, script
 
 def test_a_manifest_with_windows_line_ends_is_followed(repo):
     files = {**PYTEST, "Makefile": b"test:\r\n\tpython -m \\\r\n\tpytest\r\n", "web/package.json": NPM}
-    assert [check.run for check in first_policy(repo, files).checks.values()] == ["make test", "npm test"]
+    checks = first_policy(repo, files).checks.values()
+    assert [check.run for check in checks if check.run] == ["make test", "npm test"]

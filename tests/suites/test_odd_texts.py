@@ -44,3 +44,10 @@ def test_a_null_in_a_reported_path_is_no_crash():
 
 def test_the_projects_syntax_warnings_are_not_shown(recwarn):
     assert doctests.examples('"""\\d >>> a"""') == {"": ["a"]} and not recwarn
+
+
+def test_a_makefile_with_many_rules_and_variables_is_read_quickly():
+    text = "".join(f"V{at} = {at}\nt{at}: t{at + 1}\n\techo $(V{at})\n" for at in range(10_000))
+    began = time.process_time()
+    assert makefiles.part(text, ["t0"]).recipe[-1] == "echo 9999"
+    assert time.process_time() - began < 3
