@@ -51,11 +51,13 @@ class Checkpoint:
             self._scan.cancel()
 
     def refusal(self) -> messages.Problem | None:
-        """Take the checkpoint, and refuse a call that would destroy what it cannot keep."""
+        """Refuse a call that would destroy what this checkpoint cannot keep."""
         call, root = self._call, self._context.project.root
+        if not (call and self._needed and (self._paths or may_destroy(call.command or ""))):
+            return None
         self.take(begins=True)
         edited = [path for path in self._paths or () if path in self._too_large]
-        if not call or not (edited or (self._too_large and may_destroy(call.command or ""))):
+        if not (self._too_large if call.command else edited):
             return None
         from agentgate_hooks.guard import removals
 

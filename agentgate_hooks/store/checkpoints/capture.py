@@ -259,9 +259,10 @@ class _Capture:
     def _compare(self, path: str, file: File, *, tracked: bool) -> None:
         """Log a file, if it has changed."""
         known = self.old.files.get(path)
-        was_unseen = known is None and not tracked and (work.is_git_file(path) or work.is_under(path, self._unseen))
-        if was_unseen or (known is None and not self.old.scanned):
+        if known is None and (not self.old.scanned or (not tracked and work.is_under(path, self._unseen))):
             file.maker = ""  # it may have been there all along
+            return
+        if known is None and work.is_git_file(path):  # a clone's are kept only from its first unpushed commit on
             return
         if self._worktrees and file.version and path not in self._editors and work.is_under(path, self._worktrees):
             return  # an edit in another worktree is another agent's

@@ -50,6 +50,11 @@ class Effect:
         dropped = self.dropped_staged or self.dropped_refs or self.dropped_stashes
         return bool(self.files or dropped or (self.call.tool == UNDO and (self.refs or self.staged)))
 
+    def is_bookkeeping(self) -> bool:
+        """Whether all it did is what `git status` or `git fetch` does in a repository inside the project."""
+        others = self.staged or self.refs or self.dropped_stashes
+        return not others and all(path.endswith(("/.git/index", "/.git/FETCH_HEAD")) for path in self.files)
+
     def only(self, paths: Iterable[str]) -> Effect:
         """Return the part that concerns these files and folders. The empty path is the root."""
         prefixes = tuple(f"{path}/" if path else "" for path in paths)
@@ -113,7 +118,7 @@ class Log:
         # An agent's shell names its session, and then other agents' calls are not its to take back.
         if sessions := {call.session for call in calls if call.session} & set(os.environ.values()):
             calls = [call for call in calls if call.session in sessions or call.tool == UNDO]
-        latest = next(filter(None, map(self.effect, calls)), None)
+        latest = next((it for it in map(self.effect, calls) if it and not it.is_bookkeeping()), None)
         return [latest] if latest else []
 
     def _latest_change_to(self, path: str) -> Effect | None:

@@ -280,3 +280,13 @@ def test_a_worktree_inside_the_project_is_kept_from_removal_but_its_edits_are_it
     agent.shell("rm -rf side")
     assert agent.undo().code == 0
     assert repo.sh("cat side/notes; git -C side status -s") == "2\n?? notes"
+
+
+def test_an_inner_repository_of_the_agents_own_causes_no_noise(repo, agent):
+    agent.prompt()
+    agent.script("git init -q lib; cd lib; echo 1 > a; git add a; git commit -qm a")
+    agent.script("rm README")
+    agent.script("touch -t 200001010000 lib/a; git -C lib status")
+    assert "Restored README" in agent.undo().out
+    agent.script("rm -rf lib")
+    assert agent.told == []
