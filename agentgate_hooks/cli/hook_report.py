@@ -32,7 +32,9 @@ def show(repo: Repo, moment: str, judged: Sequence[tuple[Facts, Report]], warnin
         output.advise([*warnings, *filter(said.is_news, advice)])
     elif line := next(iter(warnings), "") or next(filter(said.is_news, advice), ""):
         output.say(f"advice: {line} {messages.ADVICE_END}", err=True)
-    elif ungated and not advice and said.is_news(line := formatting.nothing_enforced(ungated[0])):
+    elif (ungated and not advice and said.is_news(line := formatting.nothing_enforced(ungated[0]))) or (
+        not judged and said.is_news(line := "Nothing to enforce: this push brings no new commits.")
+    ):
         output.say(line, err=True)
     return messages.PASS
 
