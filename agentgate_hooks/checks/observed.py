@@ -6,6 +6,7 @@ It counts only if `agentgate check` would have done just the same. In any doubt 
 from __future__ import annotations
 
 import os
+import re
 
 from agentgate_hooks import state
 from agentgate_hooks.checkouts import python_imports
@@ -15,6 +16,9 @@ from agentgate_hooks.checks.session import CheckSpec
 from agentgate_hooks.checks.suite_run import SuiteRun
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.worktree import build_output
+
+_WROTE_SNAPSHOTS = r"Snapshots\b.*\d+ written"
+"""In the summary of jest or vitest."""
 
 
 def begin(repo: Repo, project: state.State, spec: CheckSpec) -> str | None:
@@ -33,7 +37,7 @@ def end(repo: Repo, project: state.State, token: str, status: int | None, output
     """Record the run's verdict, if it counts."""
     check_session = session.resume(project, token, once=True)
     try:
-        if status is None or _was_disturbed(check_session):
+        if status is None or _was_disturbed(check_session, output):
             return None
         suite = SuiteRun(repo, check_session.check_spec.way)
         suite.reading(lambda data: None)(output.encode(errors="replace"))
@@ -46,10 +50,12 @@ def end(repo: Repo, project: state.State, token: str, status: int | None, output
         check_session.close()
 
 
-def _was_disturbed(check_session: session.Session) -> bool:
+def _was_disturbed(check_session: session.Session, output: str) -> bool:
     """Return whether files changed during the run. Here that may have been a parallel call, and not the check."""
     diff, is_allowed = check_session.compare(final=True), check_session.check_spec.way.may_change_matcher()
     new = [path for path in diff.new if not build_output.is_output(check_session.project.root, path)]
+    if re.search(_WROTE_SNAPSHOTS, output):
+        new = [path for path in new if not path.endswith(".snap")]
     return bool(diff.moved) or not all(map(is_allowed, [*diff.changed, *diff.rewritten, *new]))
 
 

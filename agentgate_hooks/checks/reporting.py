@@ -8,6 +8,7 @@ from agentgate_hooks import messages
 from agentgate_hooks.checks import verdict
 from agentgate_hooks.checks.results import Result
 from agentgate_hooks.policy import methods
+from agentgate_hooks.suites import conventions
 from agentgate_hooks.worktree import build_output
 
 _AGENT_WORDS = {*methods.CLIENTS, "agent", "aider", "cursor", "droid", "goose", "llm", "qwen", "review", "reviewer"}
@@ -70,9 +71,12 @@ def weakened_lines(result: Result) -> list[str]:
 
 def advice(result: Result) -> list[str]:
     made = [path for path in result.made if not build_output.is_output(".", path)]
+    snapshots = [path for path in made if conventions.is_snapshot(path)]
+    made = [path for path in made if not conventions.is_snapshot(path)]
     allowed = [path for path in result.allowed if not build_output.is_renewed_by_tests(path)]
     named = (
         ("the checker made {}; commit, remove or ignore what it makes", made),
+        ("the checker made {}; commit it with its test", snapshots),
         ("the checker touched {}, leaving the same bytes", result.rewritten),
         ("the checker changed {}, as `may_change` allows", allowed),
         ("{} holds uncommitted work, so this verdict opens no gate", result.dirty_submodules),

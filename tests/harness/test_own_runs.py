@@ -43,6 +43,18 @@ def test_npms_other_name_for_the_command_counts(repo, monkeypatch):
     assert verdicts(me) == ["pass"]
 
 
+def test_a_run_that_says_that_it_wrote_a_snapshot_counts(repo):
+    repo.write("tests/snap.sh", 'touch "tests/$(cat ../name)"; cat ../summary\n')
+    me = Session(project(repo, run="sh tests/snap.sh"))
+    for name, summary in [("a.snap", "Snapshots  1 passed"), ("b.js", "Snapshots  1 written")]:
+        repo.sh(f"echo {name} > ../name; echo {summary} > ../summary")
+        me.run("sh tests/snap.sh")
+    assert verdicts(me) == []
+    repo.sh("echo c.snap > ../name")
+    me.run("sh tests/snap.sh")
+    assert verdicts(me) == ["pass"]
+
+
 def test_tail_hides_no_exit_status(me):
     assert me.run(f"{SUITE} 2>&1 | tail -n 1") == "finished"
     me.run(f"{SUITE} 2>&1 | tail", meanwhile="true")
