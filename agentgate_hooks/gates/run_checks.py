@@ -243,7 +243,7 @@ def run_missing(
     done: set[str] = set()
     while check := next((check for check in due(facts, report, in_a_hook=True) if check.name not in done), None):
         done.add(check.name)
-        launch.tell(f"agentgate: {check.finding.reason}, so it runs now.")
+        launch.tell(f"agentgate: running the check {check.name} on this content.")
         show(result := complete(Work.of(facts, repo, project), facts, check, launch))
         facts, report = local.preview(repo, project, facts.scope)
         if result.outcome != verdict.PASS:
