@@ -121,11 +121,11 @@ def _message(file: str) -> int:
 def _push(remote: str, url: str | None) -> int:
     repo, updates = git.require(), hook_scopes.parse_updates(os.fsdecode(sys.stdin.buffer.read()))
     if agent_env.agent():
-        _protect_base(repo, updates)
+        _protect_base(repo, remote, updates)
     return _judge_push(repo, remote, updates)
 
 
-def _protect_base(repo: git.Repo, updates: Sequence[hook_scopes.Update]) -> None:
+def _protect_base(repo: git.Repo, remote: str, updates: Sequence[hook_scopes.Update]) -> None:
     """Refuse an agent's push that deletes or rewrites the base. Only a native hook is told of those."""
     from agentgate_hooks.guard import push
 
@@ -133,7 +133,9 @@ def _protect_base(repo: git.Repo, updates: Sequence[hook_scopes.Update]) -> None
     for commit, ref, there in updates:
         if base and there and not refs.is_null(there) and ref == f"refs/heads/{base.branch}":
             deletes = refs.is_null(commit)
-            rewrites = not deletes and not (repo.commit(there) and history.is_ancestor(repo, there, commit))
+            if not deletes:
+                hook_scopes.require_fetched(repo, remote, ref, there)
+            rewrites = not deletes and not history.is_ancestor(repo, there, commit)
             if problem := push.refusal(ref, deletes=deletes, rewrites=rewrites, base=base.branch):
                 raise problem
 

@@ -129,15 +129,21 @@ def _named(wanted: Base | None, default: Base | None) -> str | None:
     return None if wanted == default else wanted.ref if wanted else NOTHING
 
 
+def require_fetched(repo: Repo, remote: str, base_ref: str, there: str) -> None:
+    """Raise if the remote's base is at a commit that is not here. git runs its hook before it rejects such a push."""
+    if not repo.commit(there):
+        step = f"Fetch it first: git fetch {shlex.join([remote, base_ref])}"
+        raise messages.Problem(
+            "The remote's base has commits that are not here.", [f"it is at {there}"], step, messages.FAIL
+        )
+
+
 def _onto_base(
     repo: Repo, head: str, remote: str, update: Update | None, base: Base | None, published: Base | None
 ) -> Scope:
     there = update and update.remote_commit
     if update and there and not refs.is_null(there) and (not published or there != published.commit):
         # Trust what the remote reports over the tracking branch, which any local command can move.
-        if not repo.commit(there):
-            facts = [f"it is at {there}"]
-            step = f"Fetch it first: git fetch {shlex.join([remote, update.remote_ref])}"
-            raise messages.Problem("The remote's base has commits that are not here.", facts, step, messages.FAIL)
+        require_fetched(repo, remote, update.remote_ref, there)
         published = Base(there, there)
     return Scope(head=head, base=_named(published, base), stage=MERGE, replaces=True)
