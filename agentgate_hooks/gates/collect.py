@@ -127,7 +127,7 @@ def _require_no_base_expected(repo: Repo, scope: Scope) -> None:
     if repo.commit("HEAD") and (consent.is_ci() or is_bare_checkout):
         raise messages.Problem(
             "There is no base branch here, so the gates cannot be read.",
-            ["this checkout has none of origin/HEAD, origin/main, origin/master, main and master"],
+            ["this checkout has no origin/HEAD, and no branch with a usual name such as main"],
             "Fetch it (git fetch origin main:refs/remotes/origin/main), or name it with --base.",
             messages.UNCHECKED,
         )

@@ -91,7 +91,7 @@ def _is_about(repo: Repo, result: Result, check: Check, tree_id: str, is_read: C
                 is_as_left = new == left or f"{path}/" in result.made
                 if is_as_left or (new is None and path in result.made):
                     continue
-            if not old and build_output.is_output(repo.root, path):
+            if not old and _is_only_output(repo, path):
                 continue
             # A submodule or a link may stand where a folder that the check reads would.
             if is_read(path) or any(side and side.mode in (trees.SUBMODULE, trees.LINK) for side in (old, new)):
@@ -105,6 +105,15 @@ def _is_about(repo: Repo, result: Result, check: Check, tree_id: str, is_read: C
         return not changes.touches_tests(repo, result.tree_id, tree_id, unread, check)
     except GitError:  # its tree has been cleared away since
         return False
+
+
+def _is_only_output(repo: Repo, path: str) -> bool:
+    """Return whether a new file is output that no runner would load, as it would a test in `htmlcov/`."""
+    if not build_output.is_output(repo.root, path):
+        return False
+    from agentgate_hooks.suites import conventions
+
+    return not (conventions.is_test_case(path) or conventions.is_loaded_by_runners(path))
 
 
 def not_shown(change: Change, check: Check, rules: Policy, result: Result) -> list[str]:

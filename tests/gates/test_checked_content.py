@@ -109,6 +109,8 @@ def test_output_neither_voids_a_verdict_nor_makes_it_stale(cart):
     assert cart.status() == "open"
     cart.sh("echo again > report.xml; git add -A; git commit -qm work")
     assert cart.gates("--head", "HEAD")["code"]["status"] == "open"
+    cart.sh("mkdir htmlcov; echo 'assert 0' > htmlcov/test_new.py; git add -A; git commit -qm hidden")
+    assert cart.gates("--head", "HEAD")["code"]["status"] == "stale"
 
 
 @pytest.mark.parametrize("scope", [[], ["--staged"]], ids=["in place", "in a scratch checkout"])
