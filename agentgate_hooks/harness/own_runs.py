@@ -93,15 +93,34 @@ def without_tail(line: str) -> tuple[str, int | None]:
 
 def may_change_shell(line: str) -> bool:
     """Return whether a line may change what later commands of the same shell do, as `export` or `alias` would."""
+    line = _without_here_documents(line)
     for separator in ("&&", "||", "\n"):
         line = line.replace(separator, ";")
     for words in map(str.split, line.replace("()", " () ").split(";")):
         activates = len(words) == 2 and words[1].endswith("/bin/activate")
         assigns = len(words) == 1 and words[0].partition("=")[0].isupper() and "=" in words[0]
-        defines = words[1:2] == ["()"]
+        defines = words[1:2] == ["()"] and "(" not in words[0]  # not `it('adds', () => ...` in a quoted text
         if words and not activates and (words[0] in _CHANGE_THE_SHELL or assigns or defines):
             return True
     return False
+
+
+def _without_here_documents(text: str) -> str:
+    """Return the text less the files that it writes with `<<END`, where `export` is JavaScript's."""
+    kept, lines = [], iter(text.split("\n"))
+    for line in lines:
+        kept.append(line)
+        words = line.partition("<<")[2].removeprefix("-").split()
+        end = words[0].strip("'\"") if words else ""
+        if end.isidentifier():
+            body = []
+            for inner in lines:
+                if inner.strip() == end:
+                    break
+                body.append(inner)
+            else:  # it never ends, so it was no here-document
+                kept += body
+    return "\n".join(kept)
 
 
 def _check_run_by(hook: Hook, command: str, folder: str) -> Check | None:

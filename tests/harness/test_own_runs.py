@@ -95,3 +95,18 @@ def test_the_report_must_bear_out_a_run_in_a_shell_with_settings_of_its_own(repo
 )
 def test_only_a_plain_tail_is_taken_off(ending, lines):
     assert own_runs.without_tail(f"make |{ending}") == (("make", lines) if lines else (f"make |{ending}", None))
+
+
+@pytest.mark.parametrize(
+    ("line", "changes"),
+    [
+        ("cat > a.js <<'EOF'\nexport const a = 1;\nfunction b() {}\nEOF", False),
+        ("echo \"x; it('adds', () => {})\" > a.js", False),
+        ("cat > a.js <<EOF\nlet a\nEOF\nexport A=1", True),
+        ("echo $((1 << n ))\nexport A=1", True),
+        ("source /dev/stdin <<EOF\nA=1\nEOF", True),
+        ("npm() { true; }", True),
+    ],
+)
+def test_code_that_is_written_to_a_file_does_not_change_the_shell(line, changes):
+    assert own_runs.may_change_shell(line) == changes
