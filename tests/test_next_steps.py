@@ -35,7 +35,7 @@ from tests.project import CHECKOUT, Project
 from tests.sandbox import Sandboxed
 
 SITES, MENTIONS = advice.find()
-TRACED = (sys.executable, "-m", "tests.advice")
+TRACED = ("env", f"PYTHONPATH={CHECKOUT}", sys.executable, "-m", "tests.advice")
 
 
 class Advice(NamedTuple):
@@ -67,7 +67,6 @@ class Stage(Project):
         self.monkeypatch, self.said, self.running = monkeypatch, "", []
         self.log = log
         monkeypatch.setenv("TEST_ADVISED", str(self.log))
-        monkeypatch.setenv("PYTHONPATH", str(CHECKOUT))
 
     def ask(self, line, stdin="", env=(), main=advice.traced_main):
         with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as printed:
