@@ -597,7 +597,7 @@ STORIES = {
         install_git_hooks,
         "cd ../origin.git; git update-ref refs/heads/main $(git commit-tree -p main -m theirs main^{tree})",
         "git config remote.origin.fetch +refs/heads/work:refs/remotes/origin/work  # as in a single-branch clone",
-        Advice("gates/hook_scopes._onto_base git fetch", shell("git push -f origin HEAD:main")),
+        Advice("gates/hook_scopes.require_fetched git fetch", shell("git push -f origin HEAD:main")),
         "git tag v1; git push -q origin v1; git commit -q --allow-empty -m more; git tag -f v1",
         Advice(
             "guard/push._forced_tag git push",
