@@ -33,7 +33,7 @@ def seal(monkeypatch, home):
     if sys.platform == "darwin":
         path = os.pathsep.join([os.path.join(os.path.dirname(__file__), "bsd"), path])
     for name in list(os.environ):
-        if not name.upper().startswith(KEPT):
+        if name == "PYTEST_ADDOPTS" or not name.upper().startswith(KEPT):
             monkeypatch.delenv(name)
     sealed = {
         "PATH": path,

@@ -128,6 +128,15 @@ def _files_at(files: disk.Disk, path: str) -> set[str]:
         return {f"{path}/"}
 
 
+def _stamp(files: disk.Disk, path: str) -> str | None:
+    """Return a file's stamp, or None if it cannot be read, as past the longest path."""
+    try:
+        status = files.status(path)
+    except OSError:
+        return None
+    return disk.stamp(status) if status else None
+
+
 def refuse_editing(too_large: list[str], root: str) -> messages.Problem | None:
     """Refuse an edit tool's call on these files as the command that would overwrite them."""
     text = shlex.join(["tee", *(os.path.join(root, path) for path in too_large)])
@@ -145,11 +154,7 @@ def refuse_too_large(text: str, folder: str, root: str, too_large: list[str]) ->
     repo, files = require(root), disk.Disk(root)
     stamps = snapshots.holdings([state.State(repo)]).stamps
     tracked = Index.of(repo, strict=False).entries().keys() - set(too_large)
-    lost = [
-        path
-        for path in paths
-        if path not in tracked and not ((status := files.status(path)) and disk.stamp(status) in stamps)
-    ]
+    lost = [path for path in paths if path not in tracked and _stamp(files, path) not in stamps]
     if not lost:
         return None
     step = f"Leave it to the person you work for, or keep a copy first: {messages.command('snapshot', text)}"
