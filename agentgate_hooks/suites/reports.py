@@ -86,9 +86,18 @@ def _first_with_tests(folder: str, paths: Iterable[str]) -> str:
     """Return the name of the first of these JavaScript files that declares a test, or an empty string."""
     declaring = rb"(?m)^(?:\w*\.)?(?:await )?(?:test|it|describe|suite)\(|node:test['\"]\)(?:\.\w+)?\("
     for path in paths:
-        if re.search(declaring, state.read_start(os.path.join(folder, path), _MAX_SOURCE)):
+        files = _files_named(folder, path)
+        if files and all(re.search(declaring, state.read_start(file, _MAX_SOURCE)) for file in files):
             return os.path.basename(path)
     return ""
+
+
+def _files_named(folder: str, path: str) -> list[str]:
+    """Return the files that a reported path may mean. Newer nodes give it from its workspace package."""
+    if os.path.isabs(path):
+        return [path]
+    found = (file for depth in range(4) for file in glob.glob("*/" * depth + glob.escape(path), root_dir=folder))
+    return [os.path.join(folder, file) for file in found if "node_modules/" not in file]
 
 
 def jest(run: Run) -> Report | None:
