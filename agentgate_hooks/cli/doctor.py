@@ -10,11 +10,11 @@ from agentgate_hooks.install import diagnosis
 
 
 @click.command("doctor")
-@click.option("--user", "for_user", is_flag=True, help="Test only the hooks of `init --user`.")
+@click.option("--user", "for_user", is_flag=True, help="Test only the hooks of `init --user` and of plugins.")
 @output.json_option
 def command(for_user: bool, as_json: bool) -> int:
     """Test that each hook runs, and say what is left to do."""
-    if for_user or (not locate(".").git_dir and diagnosis.has_user_hooks()):
+    if for_user or (not locate(".").git_dir and diagnosis.has_user_hooks(".")):
         findings, advice = diagnosis.diagnose_user()
     else:
         findings, advice = diagnosis.diagnose(require())

@@ -16,14 +16,15 @@ from agentgate_hooks import messages, policy, record, state
 from agentgate_hooks.git import hooks
 from agentgate_hooks.git.base import find_base
 from agentgate_hooks.git.repo import Repo
-from agentgate_hooks.hook_specs import GIT_HOOKS, PROBE_SESSION, USER
-from agentgate_hooks.install import edits, git_config, git_hooks, harnesses, json_text, setup
+from agentgate_hooks.hook_specs import GIT_HOOKS, PLUGIN, PROBE_SESSION, PROJECT, USER
+from agentgate_hooks.install import edits, git_config, git_hooks, harnesses, json_text, plugins, setup
 from agentgate_hooks.install.harnesses import Harness
 from agentgate_hooks.record import reading
 
 _FORCE_PUSH = "a force push", "git push --force agentgate-doctor HEAD:refs/heads/probe"
 _UNINSTALL = "an agent's `agentgate uninstall`", "agentgate uninstall"
 """Commands that the guard always refuses: the first in a repository, the second anywhere."""
+_TITLE_ENDS = {PROJECT: "", USER: ", for all your repositories", PLUGIN: ", through the plugin"}
 _RECENT_ENTRIES = 5000
 _SWITCH = re.compile(
     r'"(?:disableAllHooks|hooksDisabled)"\s*:\s*(\w+)|"hooksConfig"\s*:\s*\{[^}]*"enabled"\s*:\s*(\w+)'
@@ -43,12 +44,12 @@ class Diagnosis(NamedTuple):
 
 
 def diagnose_user(root: str = "") -> Diagnosis:
-    """Test the hooks of `init --user`. `root` is a project whose own settings may turn them off."""
+    """Test the hooks of `init --user` and of plugins. `root` is a project whose own settings may turn them off."""
     findings = []
     advice: list[str] = []
     for harness in harnesses.of_user():
-        if finding := _harness(root or os.path.expanduser("~"), state.user_folder(), harness):
-            findings.append(finding)
+        if found := _user_hooks(root or os.path.expanduser("~"), harness):
+            findings += found
             advice += filter(None, [harness.trust])
         elif harness.is_used(os.path.expanduser("~")):
             advice.append(f"{harness.title} is not guarded in all your repositories: {_init_command(harness)}")
@@ -58,15 +59,24 @@ def diagnose_user(root: str = "") -> Diagnosis:
     return Diagnosis(findings, advice)
 
 
-def has_user_hooks() -> bool:
-    paths = (harness.in_effect("").settings for harness in harnesses.of_user())
-    return any(harnesses.mentions_hook(edits.read(path) or "") for path in paths)
+def has_user_hooks(root: str) -> bool:
+    """Return whether `init --user` or a plugin has put a hook where it applies to this folder."""
+    places = (place for harness in harnesses.of_user() for place in _user_places(root, harness))
+    return any(harnesses.mentions_hook(edits.read(place.settings) or "") for place in places)
+
+
+def _user_places(root: str, harness: Harness) -> list[Harness]:
+    return [harness.in_effect(root), *plugins.enabled(harness.spec, root)]
+
+
+def _user_hooks(root: str, harness: Harness) -> list[Finding]:
+    return list(filter(None, (_harness(root, state.user_folder(), place) for place in _user_places(root, harness))))
 
 
 def diagnose(repo: Repo) -> Diagnosis:
     project = state.State(repo)
     is_set_up = os.path.exists(os.path.join(repo.root, policy.PATH)) or os.path.isdir(hooks.scripts(repo))
-    if not is_set_up and has_user_hooks():
+    if not is_set_up and has_user_hooks(repo.root):
         findings, advice = diagnose_user(repo.root)
         gates = f"Only the guard applies in this repository. For checks and gates: {messages.command('init')}"
         return Diagnosis([_git(repo), *findings], [*advice, gates])
@@ -76,9 +86,9 @@ def diagnose(repo: Repo) -> Diagnosis:
     for harness, users in zip(harnesses.ALL, harnesses.of_user(), strict=True):
         if of_project := _harness(repo.root, project.folder, harness):
             installed.append(harness)
-        of_user = _harness(repo.root, state.user_folder(), users)
+        of_user = _user_hooks(repo.root, users)
         when = last_calls.get(harness.name)
-        for finding in filter(None, (of_project, of_user)):
+        for finding in filter(None, (of_project, *of_user)):
             findings.append(finding._replace(detail=f"{finding.detail}; last called at {when}") if when else finding)
         if (of_project or of_user) and not when:
             trust = users.trust if of_user else harness.trust
@@ -173,14 +183,14 @@ def _output_of(argv: list[str], folder: str, variables: dict[str, str], stdin: s
 
 
 def _init_command(harness: Harness) -> str:
-    scope = ["--user"] if harness.scope == USER else []
+    scope = [] if harness.scope == PROJECT else ["--user"]  # that also writes the launcher, which a plugin tries first
     return messages.command("init", *scope, "--harness", harness.name)
 
 
 def _harness(root: str, state_folder: str, harness: Harness) -> Finding | None:
     """Test a harness's hook. Return None where agentgate was never set up for it."""
     harness, again = harness.in_effect(root), f"Run: {_init_command(harness)}"
-    name = f"{harness.title}, for all your repositories" if harness.scope == USER else harness.title
+    name = harness.title + _TITLE_ENDS[harness.scope]
     text = edits.read(path := os.path.join(root, harness.settings)) or ""
     if not harnesses.mentions_hook(text):
         return None
@@ -189,13 +199,13 @@ def _harness(root: str, state_folder: str, harness: Harness) -> Finding | None:
     except json_text.Unreadable as error:
         return Finding(name, False, f"{harness.settings}, {error}", "Correct the file.")
     missing = [event for event in harness.events if event not in commands]
-    # Settings that are still as an earlier release wrote them work, without the events that came later.
-    if missing and not edits.Ledger(state_folder).is_as_written(path, text):
+    # An earlier release's plugin works without the events that came later, and so do settings that it wrote.
+    if missing and harness.scope != PLUGIN and not edits.Ledger(state_folder).is_as_written(path, text):
         return Finding(name, False, f"has no hook for {', '.join(missing)}", again)
     if switch := _switched_off(root, harness):
         return Finding(name, False, f"its hooks are turned off in {switch}", "Turn them on there.")
     event = next(iter(harness.events))
-    what, refused = _UNINSTALL if harness.scope == USER else _FORCE_PUSH
+    what, refused = _FORCE_PUSH if harness.scope == PROJECT else _UNINSTALL
     call = {"tool_name": "Bash", "tool_input": {"command": refused}}
     probe = json.dumps({"session_id": PROBE_SESSION, "hook_event_name": event, "cwd": root, **call})
     said = _output_of(["sh", "-c", commands[event]], root, {}, probe)

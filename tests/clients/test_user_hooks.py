@@ -89,6 +89,13 @@ def test_the_plugin_guards_alone_and_beside_the_projects_hooks(plain_client, rep
 
 
 @with_plugin
+def test_doctor_finds_the_plugin_that_the_client_installed(plain_client):
+    install_plugin(plain_client)
+    plain_client.launcher[2] = f"{INSTALL_PLUGIN[plain_client.name]} && agentgate doctor"
+    assert "through the plugin: its hook refuses" in plain_client.run([]).printed
+
+
+@with_plugin
 def test_the_plugin_says_that_agentgate_is_missing(plain_client):
     install_plugin(plain_client)
     plain_client.launcher[2] = f'PATH=$(dirname "$(command -v node)"):/usr/bin:/bin; {plain_client.launcher[2]}'

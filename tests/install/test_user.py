@@ -56,6 +56,35 @@ def test_it_does_not_hide_the_hooks_in_droids_settings(folder, home):
     assert contents(home) == before
 
 
+def install_plugin(home, name, folder, files):
+    """Write what the real client does when it installs the plugin."""
+    hooks = (CHECKOUT / harnesses.BY_NAME[name].spec.plugin_hooks).read_text()
+    for path, text in {f"{folder}/hooks/hooks.json": hooks, **{k: json.dumps(v) for k, v in files.items()}}.items():
+        (home / path).parent.mkdir(parents=True, exist_ok=True)
+        (home / path).write_text(text)
+
+
+def test_doctor_sees_claude_codes_plugin_unless_the_project_turns_it_off(repo, home):
+    name, folder = "agentgate@agentgate", ".claude/plugins/cache/agentgate"
+    files = {
+        ".claude/settings.json": {"enabledPlugins": {name: True}},
+        ".claude/plugins/installed_plugins.json": {"plugins": {name: [{"installPath": str(home / folder)}]}},
+    }
+    install_plugin(home, "claude", folder, files)
+    ran = repo.agentgate("doctor")
+    assert (ran.code, "Claude Code, through the plugin: its hook refuses" in ran.out) == (0, True), ran.text
+    repo.write(".claude/settings.local.json", json.dumps({"enabledPlugins": {name: False}}))
+    assert "Claude Code is not guarded here" in repo.agentgate("doctor").err
+
+
+def test_doctor_sees_geminis_extension_except_in_a_folder_where_it_is_disabled(repo, home):
+    rules = {"agentgate": {"overrides": ["/*", f"!{repo.path}/*"]}}
+    folder = ".gemini/extensions"
+    install_plugin(home, "gemini", f"{folder}/agentgate", {f"{folder}/extension-enablement.json": rules})
+    assert "Gemini CLI, through the plugin: its hook refuses" in repo.agentgate("doctor", "--user").out
+    assert "Gemini CLI is not guarded here" in repo.agentgate("doctor").err
+
+
 def test_either_uninstall_leaves_the_other_working(repo):
     repo.sh("agentgate init --user --harness claude; agentgate init --harness claude; agentgate uninstall")
     assert os.path.exists(launcher.path())
