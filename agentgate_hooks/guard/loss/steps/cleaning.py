@@ -49,7 +49,9 @@ def discard_everything(context: StepContext) -> None:
 
 
 def clean(context: StepContext) -> None:
-    options, may_be_forced = context.options, UNKNOWN in "".join(context.options.operands)
+    options = context.options
+    # An unknown operand may be `-f`, and an unknown `-c` setting may be `clean.requireForce=false`.
+    may_be_forced = UNKNOWN in "".join([*options.operands, *context.call.settings])
     if options.has("dry-run") or (options.has("interactive") and context.call.command.stdin is None):
         return
     if not (options.has("force", "interactive") or may_be_forced) and context.enabled("clean.requireForce", True):
