@@ -65,10 +65,10 @@ def refusal(headline: str, facts: Iterable[str] = (), next_step: str = "") -> st
     return "\n".join(map(printable, lines))
 
 
-def advice(lines: Iterable[str]) -> str:
-    """Format a block of advice. With no lines it is empty."""
+def advice(lines: Iterable[str], *, in_a_hook: bool = False) -> str:
+    """Format a block of advice. In a hook, it ends by saying that the command which fired the hook was not stopped."""
     block = [f"advice: {printable(line)}" for line in lines]
-    return "\n".join([*block, ADVICE_END]) if block else ""
+    return "\n".join([*block, ADVICE_END] if block and in_a_hook else block)
 
 
 def printable(text: str) -> str:

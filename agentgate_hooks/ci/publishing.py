@@ -44,7 +44,7 @@ def _log_text(outcome: Outcome) -> str:
         lines.append(outcome.headline)
     if outcome.ok:
         lines.append(messages.advice(outcome.advice))
-    else:  # a block of advice would end by saying that the command continued
+    else:  # beside a refusal, advice joins the facts
         lines += [f"  {messages.printable(line)}" for line in outcome.advice]
     return next_steps.portable("\n".join(filter(None, lines)))
 

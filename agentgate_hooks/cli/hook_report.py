@@ -7,10 +7,10 @@ from contextlib import suppress
 
 from agentgate_hooks import messages, state
 from agentgate_hooks.cli import gate_report, output
-from agentgate_hooks.gates import formatting, verdicts
+from agentgate_hooks.gates import formatting, hook_scopes, verdicts
 from agentgate_hooks.gates.base_policy import tests_gate
 from agentgate_hooks.gates.facts import Facts
-from agentgate_hooks.gates.values import OPEN, WEAKENED, Report
+from agentgate_hooks.gates.values import COMMIT, OPEN, WEAKENED, Report
 from agentgate_hooks.git import refs
 from agentgate_hooks.git.repo import Repo
 
@@ -23,13 +23,13 @@ def show(repo: Repo, moment: str, judged: Sequence[tuple[Facts, Report]], warnin
     if not all(report.ok for report in reports):
         return gate_report.show(reports, f"The {moment} is refused", err=True)
     said = _Said(repo, moment)
-    advice = [line for facts, report in judged for line in _advice(facts, report)]
+    advice = [line for facts, report in judged for line in _advice(repo, moment, facts, report)]
     enforced = [gate for report in reports for gate in report.gates if gate.enforced]
     ungated = [report for facts, report in judged if facts.change.files and not report.gates]
     if enforced:
         for line in dict.fromkeys(map(formatting.summary, enforced)):
             output.say(line, lead="open ", colour="green", err=True)
-        output.advise([*warnings, *filter(said.is_news, advice)])
+        output.advise([*warnings, *filter(said.is_news, advice)], in_a_hook=True)
     elif line := next(iter(warnings), "") or next(filter(said.is_news, advice), ""):
         output.say(f"advice: {line} {messages.ADVICE_END}", err=True)
     elif (ungated and not advice and said.is_news(line := formatting.nothing_enforced(ungated[0]))) or (
@@ -39,12 +39,13 @@ def show(repo: Repo, moment: str, judged: Sequence[tuple[Facts, Report]], warnin
     return messages.PASS
 
 
-def _advice(facts: Facts, report: Report) -> list[str]:
+def _advice(repo: Repo, moment: str, facts: Facts, report: Report) -> list[str]:
     """Leave out a gate that lacks only a run of its tests: the hook at which it holds will run them."""
     ahead = [gate for gate in report.gates if gate.status != OPEN and not verdicts.lacks_only_runs(gate, facts)]
     if any(gate.name == tests_gate(facts.rules).name for gate in ahead):  # its line has the command that opens both
         ahead = [gate for gate in ahead if gate.status != WEAKENED or not gate.rule.checks]
-    return [*map(formatting.ahead, ahead), *report.advice]
+    on_base = bool(ahead) and moment == COMMIT and hook_scopes.is_on_base(repo)
+    return [*(formatting.ahead(gate, on_base=on_base) for gate in ahead), *report.advice]
 
 
 class _Said:

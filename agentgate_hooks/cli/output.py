@@ -35,6 +35,6 @@ def refuse(problem: messages.Problem) -> None:
     _echo(str(problem), err=True)
 
 
-def advise(lines: Iterable[str]) -> None:
-    if block := messages.advice(lines):
+def advise(lines: Iterable[str], *, in_a_hook: bool = False) -> None:
+    if block := messages.advice(lines, in_a_hook=in_a_hook):
         _echo(block, err=True)

@@ -7,7 +7,7 @@ import click
 from agentgate_hooks import inbox, messages, record
 from agentgate_hooks.approvals.statement import APPROVE
 from agentgate_hooks.cli import output, scope
-from agentgate_hooks.gates import approval_requests, destinations, formatting, local
+from agentgate_hooks.gates import approval_requests, destinations, formatting, hook_scopes, local
 from agentgate_hooks.gates.values import OPEN, GateResult, Scope
 from agentgate_hooks.git import repo as git
 from agentgate_hooks.inbox import Inbox, Request
@@ -45,7 +45,7 @@ def command(
     if as_json:
         output.document({"ok": not problems, "requests": [_to_json(*outcome) for outcome in outcomes]})
     else:
-        _show(outcomes, problems)
+        _show(repo, outcomes, problems)
     return FAIL if problems else messages.PASS
 
 
@@ -111,7 +111,7 @@ def _to_json(request: Request | None, gate: GateResult | None) -> dict[str, Any]
     return {**{field: getattr(request, field, None) for field in fields}, "gate": gate and gate.to_json()}
 
 
-def _show(outcomes: list[Outcome], problems: list[Problem]) -> None:
+def _show(repo: git.Repo, outcomes: list[Outcome], problems: list[Problem]) -> None:
     if not outcomes:
         output.say("Nothing to ask: no gate needs an approval of this work.")
     for request, gate in outcomes:
@@ -126,4 +126,4 @@ def _show(outcomes: list[Outcome], problems: list[Problem]) -> None:
         output.refuse(problem)
     if not problems:
         closed = [gate for _, gate in outcomes if gate and any(check.finding.status != OPEN for check in gate.checks)]
-        output.advise(map(formatting.ahead, closed))
+        output.advise(formatting.ahead(gate, on_base=hook_scopes.is_on_base(repo)) for gate in closed)

@@ -53,7 +53,7 @@ def _refusal(common_dir: str, arguments: list[str]) -> messages.Problem | None:
     decision = guard.judge(call, context.rules, context.clock.guard_deadline)
     reply = tool_calls.enforce(context, call, {"command": text}, decision)
     if reply.context:  # a checkpoint's notice, if any
-        os.write(2, f"{messages.advice(reply.context)}\n".encode(errors="replace"))
+        os.write(2, f"{messages.advice(reply.context, in_a_hook=True)}\n".encode(errors="replace"))
     return reply.refusal
 
 

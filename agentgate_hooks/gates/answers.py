@@ -116,8 +116,12 @@ def line(approvals: Sequence[Answer]) -> str:
     """Return the sentence that says who approved and when."""
     if any(yes.how == values.AUTOMATIC for yes in approvals):
         return "approved automatically (unattended): no approval was checked"
-    names = [f"{yes.by} at {yes.time}" + "".join(f" ({flag})" for flag in yes.flags) for yes in approvals]
-    return f"approved by {' and '.join(names)}" if names else ""
+    return f"approved {' and '.join(map(_who_and_when, approvals))}" if approvals else ""
+
+
+def _who_and_when(yes: Answer) -> str:
+    who = "" if yes.how == values.UNSIGNED else f"by {yes.by} "  # an unsigned answer names nobody
+    return f"{who}at {yes.time}" + "".join(f" ({flag})" for flag in yes.flags)
 
 
 def why_ineligible(person: Signer, target: GateTarget) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from agentgate_hooks import messages
 from agentgate_hooks.checks import reporting
-from agentgate_hooks.gates.values import FAILED, OPEN, GateResult, Report
+from agentgate_hooks.gates.values import FAILED, MERGE, OPEN, GateResult, Report
 
 
 def summary(gate: GateResult) -> str:
@@ -46,9 +46,14 @@ def advice(report: Report) -> list[str]:
     return [*report.advice, *(ahead(gate) for gate in report.gates if gate.status != OPEN and not gate.enforced)]
 
 
-def ahead(gate: GateResult) -> str:
-    """Return a line that warns of a shut gate which will stop the work later."""
-    moment = "its command" if gate.rule.inputs else "the push" if gate.rule.deny else f"the {gate.rule.at}"
+def ahead(gate: GateResult, *, on_base: bool = False) -> str:
+    """Return a line that warns of a shut gate which will stop the work later. Work on the base is never merged."""
+    if gate.rule.inputs:
+        moment = "its command"
+    elif gate.rule.deny or (on_base and gate.rule.at == MERGE):
+        moment = "the push"
+    else:
+        moment = f"the {gate.rule.at}"
     return f"The gate {gate.name} will stop {moment}: {gate.reason.rstrip('.')}. {gate.next_step.splitlines()[0]}"
 
 

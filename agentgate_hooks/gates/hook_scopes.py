@@ -94,6 +94,11 @@ def is_base(remote_ref: str, base: Base | None) -> bool:
     return remote_ref in ((f"refs/heads/{base.branch}",) if base else _DEFAULT_BASES)
 
 
+def is_on_base(repo: Repo) -> bool:
+    """Return whether the base's own branch is checked out."""
+    return is_base(refs.current_branch(repo) or "", find_base(repo))
+
+
 def of_push(repo: Repo, remote: str, update: Update) -> list[Scope]:
     """Return the scopes that one pushed ref must pass. A deletion, notes and a tag of a non-commit have none."""
     if refs.is_null(update.commit) or update.remote_ref.startswith("refs/notes/"):

@@ -184,7 +184,7 @@ def _by_earlier_tests(passed: CheckResult, facts: Facts, agreed: BuiltInApproval
     assert passed.verdict
     earlier = passed.verdict.earlier
     if earlier is None or earlier.id != known.test_files_id:
-        reason = f"test files changed, and {name} has not run their earlier versions on this work"
+        reason = f"test files changed, and the check {name} has not run their earlier versions on this work"
         files = [file.path for file in known.test_files]
         return passed._replace(finding=Finding(MISSING, reason, files, _run_all_needed(facts)), needs_run=True)
     if not earlier.weakened:

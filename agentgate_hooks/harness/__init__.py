@@ -100,7 +100,10 @@ class _Exchange:
     def send(self, reply: Reply) -> None:
         """Print the reply and end the process, without the interpreter's clean-up. A second caller waits for that."""
         self._sending.acquire()
-        status, for_stderr = 0, "" if reply.refusal else messages.advice(reply.advice)
+        status, for_stderr = (
+            0,
+            "" if reply.refusal else messages.advice(reply.advice, in_a_hook=self._may_be_tool_call()),
+        )
         try:
             _write(1, self.adapter.render(self.event, reply))
         except OSError:

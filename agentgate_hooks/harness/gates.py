@@ -104,7 +104,9 @@ def closed_gates_advice(project: state.State, deadline: float) -> list[str]:
     if not isinstance(repo, Repo):
         return []
     _, report = local.preview(repo, project, Scope())
-    advice = [formatting.ahead(gate) for gate in report.gates if gate.status != OPEN]
+    advice = [
+        formatting.ahead(gate, on_base=hook_scopes.is_on_base(repo)) for gate in report.gates if gate.status != OPEN
+    ]
     return advice + displaced_hooks_advice(repo)
 
 

@@ -186,7 +186,7 @@ def test_a_broken_file_is_named_and_does_not_hide_a_valid_one(approved):
     ran = approved.agentgate("verify")
     assert ran.code == 0
     assert all(f"{name} counts for nothing" in ran.err for name in broken)
-    assert ran.err.endswith("(advice only: the command continued)\n")
+    assert all(line.startswith("advice: ") for line in ran.err.splitlines())
 
 
 ODD_JSON = [

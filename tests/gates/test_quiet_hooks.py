@@ -18,7 +18,11 @@ def test_a_day_of_commits(repo):
     repo.sh("agentgate init --harness claude; git add -A; git commit -qm hooks --no-verify; git checkout -qb work")
     first, second, (gated,), later = commits(repo, "README", "README", "src/app.py", "src/app.py")
     assert gated.startswith("advice: The gate app will stop the merge") and "agentgate approve app" in gated
+    assert gated.endswith("(advice only: the command continued)")
     assert first == second == later == []
+    repo.sh("git checkout -q main")
+    ((on_base,),) = commits(repo, "src/app.py")
+    assert on_base.startswith("advice: The gate app will stop the push")
 
 
 def test_setting_up_brings_no_warning_unless_it_is_on_another_branch(cart):

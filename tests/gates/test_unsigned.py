@@ -28,6 +28,7 @@ def test_the_screen_shows_the_test_and_a_yes_is_for_exactly_those_changes(cart):
     assert cart.status() == "weakened"
     screen = say(cart, "agentgate approve").out
     assert re.search(r"(?s)test_sum in test_sum.py.*before.*== 3.*now.*>= 0.*FAIL: test_sum", screen), screen
+    assert re.search(r"was approved at \S+ \(unsigned\)", screen)
     assert json.loads(evidence_files(cart)[0].read_text())["unsigned"] is True
     assert {name: gate["flags"] for name, gate in cart.gates().items()} == {
         "code": ["tests-changed"],

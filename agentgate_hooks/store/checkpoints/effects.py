@@ -72,7 +72,7 @@ class Effect:
         return [
             *(f"dropped commits of {name.removeprefix(refs.HEADS)}" for name in self.dropped_refs),
             *(f"dropped the stash entry `{message}`" for _, message in self.dropped_stashes),
-            *(f"dropped the staged {path}" for path in self.dropped_staged),
+            *(f"{_verb(*self.staged[path])} the staged version of {path}" for path in self.dropped_staged),
             *(f"{verb} {path}" for verb in ("removed", "changed", "added") for path in verbs if verbs[path] == verb),
         ]
 
