@@ -77,7 +77,7 @@ class Checkpoint:
 
         context, marker = self._context, self._context.project.local(_FAILING)
         call = journal.Call(self._call.tool if self._call else "", context.session or context.harness, context.agent_id)
-        call.paths = self._paths
+        call.paths, call.removes = self._paths, self._removes
         can_tell = not begins or context.takes_context_before_call
         context.clock.extend()
         try:
@@ -88,7 +88,7 @@ class Checkpoint:
                 begins=begins,
                 scan=self._scan,
                 tells=can_tell,
-                removes=begins and self._removes,
+                command=(self._call and self._call.command) or "",
             )
         except Exception as error:
             if os.environ.get("AGENTGATE_DEBUG") and not isinstance(error, (OSError, messages.Problem)):

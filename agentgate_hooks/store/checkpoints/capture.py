@@ -46,12 +46,12 @@ def take(
     begins: bool,
     scan: Scan | None = None,
     tells: bool = False,
-    removes: bool = False,
+    command: str = "",
 ) -> Taken:
     """Take a checkpoint as a call begins or ends. For a call that names its paths, only those are looked at.
 
     `scan` is one that was started a moment ago. With `tells`, the caller passes notices on.
-    With `removes`, the call is known to remove files.
+    `command` is the line of a shell call.
     Raises OSError or Problem, and then earlier checkpoints stay whole.
     """
     journal, store = Journal(project), locations.writable(project)
@@ -62,7 +62,8 @@ def take(
         new = capture.new
         ending = capture.end_calls(call, begins)
         if call.paths is None:
-            capture.look_at_everything(_fresh(scan, project, old), removes=removes, between_calls=not call.tool)
+            scan = _fresh(scan, project, old)
+            capture.look_at_everything(scan, command, removes=begins and call.removes, between_calls=not call.tool)
         else:
             capture.look_at({*call.paths, *(path for other in ending for path in other.paths or ())})
         changes = sorted(filter(None, capture.changes.values()), key=lambda change: change.call.time)
@@ -148,7 +149,7 @@ class _Capture:
         status = self._disk.status(path)
         return not status or not disk.is_settled(status.st_ctime_ns, self.old.scanned)
 
-    def look_at_everything(self, scan: Scan, *, removes: bool, between_calls: bool) -> None:
+    def look_at_everything(self, scan: Scan, command: str, *, removes: bool, between_calls: bool) -> None:
         old, new, location = self.old, self.new, scan.location
         if scan.index_stamp != old.index_stamp:
             hidden = quick_status.hidden_from_status(location, time.monotonic() + SECONDS)
@@ -157,10 +158,16 @@ class _Capture:
         new.scanned, new.head, new.staged = scan.began, status.head, dict(status.staged)
         new.git_dir, new.common_dir = location.git_dir or "", location.common_dir or ""
         self._copy_until = time.monotonic() + COPY_SECONDS
-        self._look_at_files(work.Work(self.journal.project, location, status, with_worktrees=removes))
-        self._look_at_permissions(
-            location, of_all=not old.scanned or ((removes or between_calls) and not scan.is_large)
-        )
+        is_thorough = (removes or between_calls) and not scan.is_large
+
+        def known_in_worktree(folder: str) -> list[str]:
+            """Spare an ordinary call one more `git status` for each worktree inside this one."""
+            if removes or is_thorough or os.path.basename(folder.rstrip("/")) in command:
+                return []
+            return [path for path, file in old.files.items() if file.oid and path.startswith(folder)]
+
+        self._look_at_files(work.Work(self.journal.project, location, status, known_in_worktree))
+        self._look_at_permissions(location, of_all=is_thorough or not old.scanned)
         if old.scanned and old.head != new.head:
             self._change(self._cause).permissions.update(old.permissions)
             self._log_unchanged(location)
@@ -264,8 +271,9 @@ class _Capture:
             return
         if known is None and work.is_git_file(path):  # a clone's are kept only from its first unpushed commit on
             return
-        if self._worktrees and file.version and path not in self._editors and work.is_under(path, self._worktrees):
-            return  # an edit in another worktree is another agent's
+        in_other_worktree = self._worktrees and path not in self._editors and work.is_under(path, self._worktrees)
+        if in_other_worktree and (file.version or not self._cause.removes):
+            return  # an edit there is another agent's
         if known and (known.version == file.version if known.oid and file.oid else known.stamp == file.stamp):
             self._unchanged.append(path)
             return

@@ -41,11 +41,13 @@ class Call:
         self.tool, self.session, self.agent = tool, session, agent
         self.paths = paths
         """The only files that it can change, if that is known."""
+        self.removes = False
+        """Whether it is known to remove files."""
 
     @staticmethod
     def from_json(stored: dict[str, Any]) -> Call:
         call = Call(stored["tool"], stored["session"], stored["agent"], stored["paths"])
-        call.id, call.time = stored["id"], stored["time"]
+        call.id, call.time, call.removes = stored["id"], stored["time"], stored.get("removes", False)
         return call
 
 

@@ -13,6 +13,8 @@ from agentgate_hooks.worktree import build_output
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from agentgate_hooks.git.location import Location
 
 MAX_FILES = 10_000
@@ -23,9 +25,14 @@ class Work:
     """The paths of one worktree that hold work, the most valuable first. A folder ends in a slash."""
 
     def __init__(
-        self, project: state.State, location: Location, status: quick_status.QuickStatus, *, with_worktrees: bool
+        self,
+        project: state.State,
+        location: Location,
+        status: quick_status.QuickStatus,
+        known_in_worktree: Callable[[str], list[str]],
     ) -> None:
-        self._with_worktrees = with_worktrees
+        """`known_in_worktree` returns the files to keep of a worktree inside this one, or none if git is to be asked."""
+        self._known_in_worktree = known_in_worktree
         self._root, self._common_dir = location.root, location.common_dir
         own_folders = [os.path.realpath(folder) for folder in (project.folder, state.user_folder())]
         self._own = tuple(f"{folder}/".removeprefix(f"{location.root}/") for folder in own_folders)
@@ -87,10 +94,12 @@ class Work:
                 self._add_folder(f"{folder}.git/", self.untracked)
 
     def _add_worktree(self, folder: str, inner: Location) -> None:
-        """Another worktree has checkpoints of its own only if an agent works there, so it is kept before a removal."""
+        """Add another worktree's uncommitted files. It has checkpoints of its own only if an agent works there."""
         self.worktrees.add(folder)
         self.left_out.add(folder)
-        if self._with_worktrees:
+        if known := self._known_in_worktree(folder):
+            self.untracked += known
+        else:
             status = _status_of(inner)
             for path in (".git", *status.tracked, *status.untracked):
                 self._add(folder + path, self.untracked)

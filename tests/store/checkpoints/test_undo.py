@@ -282,6 +282,17 @@ def test_a_worktree_inside_the_project_is_kept_from_removal_but_its_edits_are_it
     assert repo.sh("cat side/notes; git -C side status -s") == "2\n?? notes"
 
 
+def test_a_worktree_inside_the_project_comes_back_after_a_script_removed_it(repo, agent):
+    agent.prompt()
+    repo.sh("git worktree add -q trees/side; cd trees/side; echo 1 | tee notes > draft")
+    agent.script("echo 2 > trees/side/notes; rm trees/side/draft")  # as another agent might, meanwhile
+    agent.shell("echo 3 > trees/side/README")
+    assert agent.listed() == agent.told == []
+    agent.script("git worktree remove --force trees/side")
+    assert agent.undo().code == 0
+    assert repo.sh("cat trees/side/notes trees/side/README") == "2\n3"
+
+
 def test_an_inner_repository_of_the_agents_own_causes_no_noise(repo, agent):
     agent.prompt()
     agent.script("git init -q lib; cd lib; echo 1 > a; git add a; git commit -qm a")
