@@ -71,7 +71,3 @@ def line(folder: str, arguments: Sequence[str]) -> list[str]:
 
 def environment(variables: Mapping[str, str] = {}) -> dict[str, str]:
     return {**outside_environment(), **_VARIABLES, **variables}
-
-
-def not_installed() -> Problem:
-    return Problem("git is not on PATH.", (), "Install git 2.39 or later.", UNCHECKED)

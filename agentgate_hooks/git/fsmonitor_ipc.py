@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 
-from agentgate_hooks.git import spawn
+from agentgate_hooks.git import process
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ _NO_TOKEN = "builtin:fake"
 
 def start(location: Location) -> None:
     """Have git start its watcher. A git that has none just fails."""
-    spawn.detach(location, "fsmonitor--daemon", "start")
+    process.detach(location, "fsmonitor--daemon", "start")
 
 
 def changed_since(location: Location, token: str) -> tuple[str, list[str] | None]:

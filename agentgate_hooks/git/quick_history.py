@@ -7,7 +7,7 @@ import time
 
 from agentgate_hooks.git import packs
 from agentgate_hooks.git.command import GitError
-from agentgate_hooks.git.spawn import SpawnedGit
+from agentgate_hooks.git.process import GitProcess, fields, in_worktree
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,9 +24,11 @@ class QuickHistory:
     def __init__(self, location: Location, seconds: float) -> None:
         self._location, self._deadline = location, time.monotonic() + seconds
 
-    def _lines(self, *arguments: str, stdin: bytes = b"") -> list[str]:
-        output = SpawnedGit(self._location, *arguments, stdin=stdin).output(self._deadline)
-        return os.fsdecode(output).split("\n")[:-1]
+    def _start(self, *arguments: str, stdin: bytes | None = None) -> GitProcess:
+        return in_worktree(self._location, *arguments, stdin=stdin, deadline=self._deadline)
+
+    def _lines(self, *arguments: str, stdin: bytes | None = None) -> list[str]:
+        return os.fsdecode(self._start(*arguments, stdin=stdin).output()).split("\n")[:-1]
 
     def refs(self) -> dict[str, str]:
         """Return what each branch, tag and remote-tracking ref, and the stash, points to."""
@@ -42,9 +44,8 @@ class QuickHistory:
 
     def has_all(self, oids: Iterable[str]) -> bool:
         """Return whether the repository has each of these objects."""
-        git = SpawnedGit(self._location, "rev-list", "--no-walk", "--stdin", stdin=packs.revisions(oids, ()))
         try:
-            git.output(self._deadline)
+            self._lines("rev-list", "--no-walk", "--stdin", stdin=packs.revisions(oids, ()))
         except GitError as error:
             if "bad object" not in error.stderr:
                 raise
@@ -65,12 +66,12 @@ class QuickHistory:
         """Return the paths that differ between two commits, or None if one is absent or cannot be read."""
         if not (old and new):
             return None
-        git = SpawnedGit(self._location, "diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new, "--")
+        git = self._start("diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new, "--")
         try:
-            return set(os.fsdecode(git.output(self._deadline)).split("\0"))
+            return set(fields(git.output()))
         except GitError:
             return None
 
     def pack(self, tips: Iterable[str], excluding: Iterable[str]) -> Iterator[bytes]:
         """Yield a pack of all the objects that `tips` reach and `excluding` does not."""
-        return SpawnedGit(self._location, *packs.PACK, stdin=packs.revisions(tips, excluding)).chunks(self._deadline)
+        return self._start(*packs.PACK, stdin=packs.revisions(tips, excluding)).chunks()

@@ -1,4 +1,4 @@
-"""What a checkpoint asks git: one `git status`, read without `re` or `subprocess`. Hook calls load this module.
+"""What a checkpoint asks git: one `git status`, read without `re`. Hook calls load this module.
 
 Unlike `StatusScan`, it trusts the user's settings and lists ignored files in the same pass.
 """
@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 
 from agentgate_hooks.git.command import WITHOUT_LFS
-from agentgate_hooks.git.spawn import SpawnedGit
+from agentgate_hooks.git.process import GitProcess, fields, in_worktree
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -50,24 +50,24 @@ class QuickStatus:
         elif row[0] in "?!":
             (self.untracked if row[0] == "?" else self.ignored).append(row[2:])
         elif row[0] in "1u":
-            kind, letters, submodule, *fields, path = row.split(" ", _FIELDS_BEFORE_PATH[row[0]])
+            kind, letters, submodule, *columns, path = row.split(" ", _FIELDS_BEFORE_PATH[row[0]])
             if submodule[0] == "S":
                 self.submodules.append(f"{path}/")
                 return
             self.tracked.append(path)
             if kind == "1" and letters[0] != ".":
-                self.staged[path] = None if letters[0] == "D" else [fields[1], fields[4]]
+                self.staged[path] = None if letters[0] == "D" else [columns[1], columns[4]]
 
 
-def start(location: Location, paths: Iterable[str] = ()) -> SpawnedGit:
+def start(location: Location, paths: Iterable[str] = ()) -> GitProcess:
     """Start `git status` on these exact paths, or on all."""
-    return SpawnedGit(location, *WITHOUT_LFS, *_STATUS, *paths)
+    return in_worktree(location, *WITHOUT_LFS, *_STATUS, *paths)
 
 
-def rows(git: SpawnedGit, deadline: float) -> list[str]:
+def rows(git: GitProcess, deadline: float) -> list[str]:
     """Wait for the rows. A folder that git could not open is added as an untracked one."""
-    listed = os.fsdecode(git.output(deadline)).split("\0")[:-1]
-    return listed + [f"? {folder}" for folder in unreadable_folders(git.warnings)]
+    git.deadline = deadline
+    return fields(git.output()) + [f"? {folder}" for folder in unreadable_folders(git.finish()[2])]
 
 
 def unreadable_folders(warnings: str) -> list[str]:
@@ -83,14 +83,14 @@ def path_of(row: str) -> str:
 
 def hidden_from_status(location: Location, deadline: float) -> list[str]:
     """Return the files that are marked assume-unchanged or skip-worktree. `git status` never lists their edits."""
-    output = b"\0" + SpawnedGit(location, "ls-files", "-z", "-v", "--sparse").output(deadline)
+    output = b"\0" + in_worktree(location, "ls-files", "-z", "-v", "--sparse", deadline=deadline).output()
     marked = [piece for flag in (b"\0h ", b"\0s ", b"\0S ") for piece in output.split(flag)[1:]]
     return [os.fsdecode(piece.partition(b"\0")[0]) for piece in marked]
 
 
 def tracked_files(location: Location, deadline: float) -> list[str]:
     """Return every path in the index. A folder that a sparse checkout leaves out is one name with a slash."""
-    return os.fsdecode(SpawnedGit(location, "ls-files", "-z", "--sparse").output(deadline)).split("\0")[:-1]
+    return fields(in_worktree(location, "ls-files", "-z", "--sparse", deadline=deadline).output())
 
 
 def declared_submodules(root: str) -> list[str]:

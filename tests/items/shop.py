@@ -108,7 +108,7 @@ class Shop:
 
         def finish(call, real=process.GitProcess.finish):
             ended = real(call)
-            if call.name in ("unpack-objects", "update-ref") or {"add", "remove"} & set(call.process.args):
+            if call.name in ("unpack-objects", "update-ref") or {"add", "remove"} & set(call.arguments):
                 tick()
             return ended
 

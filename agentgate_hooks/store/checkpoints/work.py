@@ -31,7 +31,7 @@ class Work:
         status: quick_status.QuickStatus,
         known_in_worktree: Callable[[str], list[str]],
     ) -> None:
-        """`known_in_worktree` returns the files to keep of a worktree inside this one, or none if git is to be asked."""
+        """`known_in_worktree` returns an inner worktree's files to keep, or none if git is to be asked."""
         self._known_in_worktree = known_in_worktree
         self._root, self._common_dir = location.root, location.common_dir
         own_folders = [os.path.realpath(folder) for folder in (project.folder, state.user_folder())]
