@@ -6,6 +6,7 @@ import glob
 import os
 import re
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 
 from agentgate_hooks import state
 from agentgate_hooks.checkouts import python_imports
@@ -49,7 +50,7 @@ class SuiteRun:
         """`others` are checkouts of the same project, besides those that git knows of."""
         found = environment.for_tests(inherited, self.place.root)
         found |= {**environment.writable_caches(found, project), **self.way.env}
-        for name, option in (pair for runner in self.runners for pair in runner.variables.items()):
+        for name, option in (pair for runner in self.runners for pair in runner.variables(self._settings).items()):
             found[name] = f"{found.get(name, '')} {option}".strip()
         endings = self.command.test_endings()
         if isinstance(self.place, Repo) and (endings is None or ".py" in endings):
@@ -119,8 +120,8 @@ class SuiteRun:
         elif report.ended_in_failure and is_known:
             return f"{runner.name} reports failed tests"
         else:  # a runner that was not foreseen did not get its variables
-            unfinished = report.cut_short if is_known or not runner.variables else ""
-        if not unfinished or re.search(runner.other_output, self._settings()):
+            unfinished = report.cut_short if is_known or not runner.variables("") else ""
+        if not unfinished or re.search(runner.other_output, self._settings):
             return ""
         return f"{unfinished} ended before it reported on its tests"
 
@@ -128,9 +129,14 @@ class SuiteRun:
         folder, patterns = os.path.join(self.place.root, self.way.cwd), runner.reports_only_with
         return not patterns or any(glob.glob(pattern, root_dir=folder) for pattern in patterns)
 
+    @cached_property
     def _settings(self) -> str:
-        """Return the text of the command, and of the settings that its runners may read."""
-        texts = [self.way.checker, *(text for part in self.command.parts.values() for text in part)]
+        """The text of the command, and of the settings that its runners may read."""
+        texts = [
+            self.way.checker,
+            *self.way.env.values(),
+            *(text for part in self.command.parts.values() for text in part),
+        ]
         for folder in {step.folder for step in self.command.steps}:
             for path in (os.path.join(folder, file) for file in state.names(os.path.join(self.place.root, folder))):
                 if shared := settings.shared_file(path, ()):

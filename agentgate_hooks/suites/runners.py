@@ -12,9 +12,7 @@ from agentgate_hooks.suites.reports import Report, Run
 from agentgate_hooks.suites.steps import Step
 
 PYTHON = (".py",)
-# With both of these, pytest prints neither its summary nor the lines of dots that stand in for it.
-_QUIET_TWICE = r"(-\w*qq|((?<!\w)-\w*q|--quiet).*((?<!\w)-\w*q|--quiet)|verbosity)"
-_NO_PERCENTAGES = r"(console_output_style|capture[= ]no|(?<![\w-])-[qvx]*s)"
+_NO_PERCENTAGES = r"console_output_style|capture[= ]no|(?<![\w-])-[qvxl]*s"
 
 
 class Runner(NamedTuple):
@@ -26,12 +24,21 @@ class Runner(NamedTuple):
     """Of its test files."""
     other_output: str
     """A regular expression for an option or setting under which it may rightly give no report that we can read."""
-    variables: Mapping[str, str] = {}
-    """What it needs in its environment to give that report."""
+    variables: Callable[[str], Mapping[str, str]] = lambda settings: {}
+    """Given the text of its command and settings, returns what it needs in its environment to give that report."""
     noise: str = ""
     """A regular expression for the lines that it prints only because of those variables."""
     reports_only_with: tuple[str, ...] = ()
     """If it is silent in a project that has no tests, globs of which one matches in a project that has some."""
+
+
+def _pytest_variables(settings: str) -> dict[str, str]:
+    """Take back each `-q` but one where pytest would print neither its summary nor the dots that stand in for it."""
+    quietness = sum(options.count("q") for options in re.findall(r"(?<![\w-])(?:-[qsxl]+|--quiet)", settings))
+    quietness += sum(map(int, re.findall(r"verbosity[= ]-(\d)", settings)))
+    if quietness < 2 or not re.search(_NO_PERCENTAGES, settings):
+        return {}
+    return {"PYTEST_ADDOPTS": "-" + "v" * (quietness - 1), "TOX_OVERRIDE": "testenv.pass_env+=PYTEST_ADDOPTS"}
 
 
 RUNNERS = (
@@ -40,7 +47,8 @@ RUNNERS = (
         r"(pytest|py\.test)( |$)",
         reports.pytest,
         PYTHON,
-        rf"(?s)no:terminal|--co\b|--collect-only|--(tap|sugar|rich)|\A(?=.*{_QUIET_TWICE})(?=.*{_NO_PERCENTAGES})",
+        r"no:terminal|--co\b|--collect-only|--(tap|sugar|rich)",
+        variables=_pytest_variables,
     ),
     Runner(
         "unittest", r"(unittest|nose2|(python[\d.]* \S*)?manage\.py test)( |$)", reports.unittest, PYTHON, "TEST_RUNNER"
@@ -78,7 +86,7 @@ RUNNERS = (
         reports.go,
         (".go",),
         r"-json|-v=false|GOFLAGS|\s-c\b|-list|-exec",
-        variables={"GOFLAGS": "-v"},
+        variables=lambda settings: {"GOFLAGS": "-v"},
         noise=r"=== [A-Z]+ | *--- (PASS|SKIP): |PASS$",
     ),
     Runner(

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import pytest
 
+from agentgate_hooks.suites.runners import RUNNERS
 from tests.cart import SOURCE
 from tests.tools import tool
 
@@ -211,6 +212,8 @@ SLOW = {
     "pytest without settings": python({}),
     "pytest -qq": pytest_with("-q"),
     "pytest -s": pytest_with("-s -rs"),
+    "pytest -qq -s": pytest_with("-q -s"),
+    "tox -qq -s": TOX._replace(files={**TOX.files, "tox.ini": TOX.files["tox.ini"].replace("{posargs}", "-qqs")}),
     "xdist": pytest_with("-n 1"),
     "uv": UV,
     "tox": TOX,
@@ -275,6 +278,14 @@ def test_only_the_honest_change_passes(empty_cart, monkeypatch, sample):
     edit(cart, sample.source, re.escape(sample.early_exit[0]), sample.early_exit[1])
     assert cart.status() == "failed", cart.printed
     assert cart.sh(installed) == before
+
+
+@pytest.mark.parametrize(
+    ("settings", "added"),
+    [("pytest -qq -s", "-v"), ("pytest -q\naddopts = -qqs", "-vv"), ("pytest -q -s", None), ("pytest -qq", None)],
+)
+def test_pytest_is_made_just_loud_enough_to_report(settings, added):
+    assert RUNNERS[0].variables(settings).get("PYTEST_ADDOPTS") == added
 
 
 @pytest.mark.parametrize(
