@@ -9,7 +9,8 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from agentgate_hooks.git import ignore, search
+from agentgate_hooks import state
+from agentgate_hooks.git import search, trees
 from agentgate_hooks.git.disk import Disk
 from agentgate_hooks.git.index import Index
 from agentgate_hooks.git.repo import Repo
@@ -24,8 +25,11 @@ MAX_FILES = 2000
 """An ignored folder with more files than this is taken for a dependency, and linked as a whole."""
 _REBUILT = ("target", "_build", "CMakeFiles", "coverage", "htmlcov", "__pycache__", "obj")
 """A checkout makes its own. Another's would be stale, or point to that other's source."""
-_GENERATED_FOLDER = r"(^|[/_])(gen|generated)[/_]"
-_MAX_SEARCHES = 10
+_IMPORTED = (*conventions.SCRIPTS, *imports.COMPILED_BY_FOLDER, ".rb", ".rs", ".php", ".vue", ".svelte")
+"""C and shell are not among them: their ignored files nearly always come from a build or hold settings."""
+_NOT_FOR_COMMITS = r"(^|/)\.|(^|[/_])(gen|generated)[/_]|(^|[/._-])(config|settings|secrets?|credentials)[^/]*$"
+_MAX_HEADER = 500
+_TEMPORARY = r"(?i)tmp|temp_?(dir|file|path)"
 _BUILT = ("dist", "build", "out", "_site")
 _LINKED = ("vendor", "deps", ".bundle", "bower_components", "__pypackages__", "Pods", ".yarn", ".pixi", ".direnv")
 
@@ -40,16 +44,22 @@ class Ignored(NamedTuple):
     """The files of a build's output folders."""
     files: list[str]
     """All else, such as `.env` or a generated module."""
+    reports: list[str]
+    """Logs and test reports, which no tree id stands for. Some are untracked but not ignored."""
 
 
 def find(repo: Repo) -> Ignored:
-    found, disk = Ignored([], [], [], [], []), Disk(repo.root)
-    for path in StatusScan(Index.of(repo, strict=False)).ignored:
+    found, disk = Ignored([], [], [], [], [], []), Disk(repo.root)
+    scan = StatusScan(Index.of(repo, strict=False)).start_untracked()
+    for path in scan.ignored:
         if path.endswith("/") or os.path.isdir(disk.root + path):
             _add_folder(repo, disk, path.rstrip("/"), found)
         elif conventions.is_in_test_folder(path) or not build_output.is_output(repo.root, path):  # it may be a fixture
             found.files.append(path)
-    return found._replace(files=list(dict.fromkeys(found.files)))
+    named = (path for path in (*scan.ignored, *scan.untracked) if path.endswith((".log", ".xml")))
+    reports = [path for path in named if build_output.is_output(repo.root, path)]
+    reports += [path for path in found.files if path.endswith(".log")]
+    return found._replace(files=list(dict.fromkeys(found.files)), reports=reports)
 
 
 def _add_folder(repo: Repo, disk: Disk, folder: str, found: Ignored) -> None:
@@ -94,8 +104,8 @@ def may_be_source(ignored: Ignored) -> list[str]:
     ]
 
 
-def needed_by(repo: Repo, files: Sequence[Changed], candidates: Sequence[str]) -> list[str]:
-    """Return those of these ignored files that a change starts to use, takes out of git, or lets a runner load."""
+def needed_by(repo: Repo, tree: str, files: Sequence[Changed], candidates: Sequence[str]) -> list[str]:
+    """Return the ignored files that a tree imports or a runner loads, or that a change names or takes out of git."""
     code = [file for file in files if file.new and file.path.endswith(conventions.CODE_ENDINGS)]
     old_lines = {line for file in code for line in text_of(repo, file.old).splitlines()}
     added = [line for file in code for line in text_of(repo, file.new).splitlines() if line not in old_lines]
@@ -114,19 +124,55 @@ def needed_by(repo: Repo, files: Sequence[Changed], candidates: Sequence[str]) -
             )
         return path.endswith((*conventions.CODE_ENDINGS, ".json")) and imports.module_name(path) in imported
 
-    in_packages = _in_imported_packages(repo, candidates)
-    return [path for path in candidates if path in in_packages or is_needed(path)]
+    in_use = _already_imported(repo, tree, candidates)
+    return [path for path in candidates if path in in_use or is_needed(path)]
 
 
-def _in_imported_packages(repo: Repo, candidates: Sequence[str]) -> set[str]:
-    """Return the Python modules of each wholly ignored folder, such as lib/, that the project imports.
+def _already_imported(repo: Repo, tree: str, candidates: Sequence[str]) -> set[str]:
+    """Return the ignored source that the project imports anywhere, as it does if a failing test was written first."""
+    modules = [path for path in candidates if _is_written_by_hand(repo.root, path)]
+    if not modules:
+        return set()
+    tracked = trees.all_files(repo, tree)
+    # A template, or what a compiler reads, has the name of its product: `db.py.example`, `db.proto`, `src/db.ts`.
+    origins = {_stem(path) for path in tracked if not (path.endswith((".py", ".md")) or conventions.is_test_file(path))}
+    with_code = {"", *(posixpath.dirname(path) for path in tracked if path.endswith(conventions.CODE_ENDINGS))}
+    compiled, names = set(), {}
+    for path in modules:
+        folder = posixpath.dirname(path)
+        if _stem(path) in origins:
+            continue
+        if folder not in with_code:  # a wholly ignored folder, such as lib/, is imported by its own name
+            names[path] = posixpath.basename(folder)
+        elif path.endswith(imports.COMPILED_BY_FOLDER):
+            compiled.add(path)
+        else:
+            names[path] = imports.module_name(path)
+    lines = search.lines_with(repo, {*names.values()}, [f"*{ending}" for ending in _IMPORTED]) if names else []
+    imported = {word for _, line in lines if imports.is_statement(line) for word in re.findall(r"[\w-]+", line)}
+    return compiled | {path for path, name in names.items() if name in imported}
 
-    The import may be older than the change, as when a failing test was written first.
-    """
-    modules = [path for path in candidates if path.endswith(".py") and not re.search(_GENERATED_FOLDER, path)]
-    on_disk = {path: Disk(repo.root).status(path) for path in modules}
-    # A package of generated modules often has an empty __init__.py.
-    folders = sorted({posixpath.dirname(path) for path, status in on_disk.items() if status and status.st_size} - {""})
-    packages = sorted(ignore.ignored(repo, folders), key=len)[:_MAX_SEARCHES] if folders else []
-    used = [folder for folder in packages if search.files_matching(repo, imports.package_pattern(folder), [".py"])]
-    return {path for path in modules if posixpath.dirname(path) in used}
+
+def _is_written_by_hand(root: str, path: str) -> bool:
+    """Return whether a file is code that looks neither generated nor like one machine's settings."""
+    if not path.endswith(_IMPORTED) or re.search(_NOT_FOR_COMMITS, path) or not os.path.isfile(f"{root}/{path}"):
+        return False
+    start = state.read_start(f"{root}/{path}", _MAX_HEADER)  # generated packages often have an empty __init__.py
+    return bool(start) and not re.search(rb"(?im)^\W+.*(generated (by|from|file|code)|@generated|do not edit)", start)
+
+
+def _stem(path: str) -> str:
+    return posixpath.basename(path).partition(".")[0]
+
+
+def fixtures(repo: Repo, ignored: Ignored) -> list[str]:
+    """Return the logs and reports outside git that a test names, and so may read."""
+    names = {path: {posixpath.basename(path)} for path in ignored.reports}
+    if not names:
+        return []
+    for path in filter(conventions.is_in_test_folder, names):
+        names[path].add(posixpath.splitext(path)[1])  # as in "*.log"
+    found = search.lines_with(repo, set().union(*names.values()), [f"*{end}" for end in conventions.CODE_ENDINGS])
+    lines = (line for file, line in found if conventions.is_test_file(file) or conventions.is_settings(file))
+    named = {word for line in lines if not re.search(_TEMPORARY, line) for word in re.findall(r"[\w.-]+", line)}
+    return [path for path in names if names[path] & named]

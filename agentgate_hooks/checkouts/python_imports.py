@@ -9,7 +9,7 @@ import shutil
 from collections.abc import Iterator, Mapping
 
 from agentgate_hooks import state
-from agentgate_hooks.git import worktrees
+from agentgate_hooks.git import base, worktrees
 from agentgate_hooks.git.location import locate
 from agentgate_hooks.git.process import GitError
 from agentgate_hooks.git.repo import Repo, find
@@ -66,7 +66,7 @@ def other_checkouts(repo: Repo, environment: Mapping[str, str]) -> list[str]:
     """Return the roots of the project's other worktrees, and of any clone that a Python in use is installed from."""
     has_worktrees = os.path.isdir(os.path.join(repo.common_dir, "worktrees"))
     roots = [worktree.path for worktree in worktrees.listing(repo)] if has_worktrees else []
-    installed = {locate(folder).root for folder in _editable_folders(repo.root, environment)} - {repo.root, *roots}
+    installed = {locate(folder).root for folder in editable_folders(repo.root, environment)} - {repo.root, *roots}
     return [root for root in [*roots, *filter(lambda root: _is_clone(repo, root), installed)] if root != repo.root]
 
 
@@ -84,11 +84,11 @@ def _prefixes(variables: Mapping[str, str]) -> set[str]:
 
 def would_import_elsewhere(repo: Repo, environment: Mapping[str, str]) -> bool:
     """Return whether, without `redirect`, an editable install points to another checkout of the project."""
-    installed = {locate(folder).root for folder in _editable_folders(repo.root, environment)}
+    installed = {locate(folder).root for folder in editable_folders(repo.root, environment)}
     return bool(installed) and not installed.isdisjoint(other_checkouts(repo, environment))
 
 
-def _editable_folders(root: str, variables: Mapping[str, str]) -> Iterator[str]:
+def editable_folders(root: str, variables: Mapping[str, str]) -> Iterator[str]:
     for prefix in {*_prefixes(variables), os.path.join(root, ".venv")}:
         for pattern in ("*.pth", "*.egg-link", "*editable*.py"):
             for file in glob.glob(os.path.join(glob.escape(prefix), "lib", "python*", "site-packages", pattern)):
@@ -103,8 +103,7 @@ def _is_clone(repo: Repo, root: str) -> bool:
         other = find(root)
         if not isinstance(other, Repo):
             return False
-        asked = ("HEAD", "origin/HEAD", "origin/main", "origin/master", "main", "master")
-        ours, theirs = ([one.oid for one in side.lookup(asked).values()] for side in (repo, other))
+        ours, theirs = ([one.oid for one in side.lookup(["HEAD", *base.USUAL_REFS]).values()] for side in (repo, other))
         return bool(repo.lookup(theirs) or other.lookup(ours))
     except GitError:  # such as another user's
         return False

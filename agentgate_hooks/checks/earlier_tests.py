@@ -33,6 +33,8 @@ class EarlierTests:
         self.repo, self.project = scratch.checkout.source, scratch.project
         # The excerpt of a failure is shown afterwards. A second listing of passed tests would only confuse.
         self.launch = launch._replace(stdout=_discard, stderr=_discard, stdin=subprocess.DEVNULL)
+        self._earlier_pass = own
+        """The pass of the earlier tests on the changed code. Unless they had to run, it is the change's own."""
 
     def compare(self, identity: str, tree_id: str, base_tree_id: str) -> Comparison:
         """Raises Interrupted."""
@@ -50,6 +52,7 @@ class EarlierTests:
             )
             # Tests in source see private names, so after a refactor they may not compile. Then they are only counted.
             if not _did_not_compile(earlier):
+                self._earlier_pass = earlier
                 return None if self._has_passed(earlier) else _failed(earlier)
         return self._second_run(tree_id) if self.change.needs_second_run else None
 
@@ -64,7 +67,7 @@ class EarlierTests:
                     return self._fewer(earlier, own)
                 if earlier.outcome != verdict.FAIL or (earlier.tests and earlier.tests.failed):
                     return _failed(earlier)
-        earlier = self._run("earlier tests", restored)
+        earlier = self._earlier_pass = self._run("earlier tests", restored)
         return self._fewer(earlier, self.own) if self._has_passed(earlier) else _failed(earlier)
 
     def _has_passed(self, run: Result) -> bool:
@@ -79,7 +82,7 @@ class EarlierTests:
             base = self._run("the base", base_tree_id)
         if base.outcome != verdict.PASS and (base.outcome != verdict.FAIL or _passed(base) is None):
             return _failed(base)._replace(weakened="the base's own tests could not be counted", completed=False)
-        return self._fewer(base, self.own)
+        return self._fewer(base, self._earlier_pass if self.change.may_skip else self.own)
 
     def _edited(self, tree_id: str, entries: Mapping[str, Earlier]) -> str:
         return tree.with_entries(self.repo, self.project, tree_id, entries)
@@ -93,7 +96,8 @@ class EarlierTests:
         name = f"{self.spec.name} ({label})"
         if known := self._recorded_pass(name, tree_id):
             return known
-        self.launch.tell(f"Test files changed, so this runs in a scratch checkout too: {name}")
+        cause = "Tests may skip because of this change" if self.change.may_skip else "Test files changed"
+        self.launch.tell(f"{cause}, so this runs in a scratch checkout too: {name}")
         spec = self.spec._replace(check=Check(**{**vars(self.spec.check), "name": name}))
         result = self.scratch.run(spec, tree_id, self.launch)
         if result.cause == verdict.INTERRUPTED:

@@ -24,7 +24,7 @@ _WROTE_SNAPSHOTS = r"Snapshots\b.*\d+ written"
 def begin(repo: Repo, project: state.State, spec: CheckSpec) -> str | None:
     """Take the first fingerprint, and return the token for `end`. None if such a run could not count."""
     variables = dict(os.environ)  # the agent's shell inherits the harness's, as this process does
-    if {**environment.for_tests(variables, repo.root), **spec.way.env} != variables or spec.way.read_only:
+    if environment.for_tests(variables, repo.root) != variables or spec.way.read_only:
         return None
     if python_imports.would_import_elsewhere(repo, variables):
         return None

@@ -128,6 +128,8 @@ class Result(NamedTuple):
     """It ran in an agent's sandbox, where tests may fail for want of a socket or a writable folder."""
     base: str | None = None
     """The commit that the reviewer's brief compared the work with, where the caller could choose it."""
+    fixtures: Mapping[str, str | None] = {}
+    """The untracked logs and reports that tests may have read, each with its blob id, or None if the run lacked it."""
 
     @property
     def exit_code(self) -> int:

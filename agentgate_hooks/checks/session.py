@@ -15,6 +15,8 @@ from agentgate_hooks.checks import active, comparison, copies, fingerprint, forb
 from agentgate_hooks.checks.comparison import Suspects as Suspects
 from agentgate_hooks.checks.results import Change, Result, RunMethod
 from agentgate_hooks.checks.watcher import Watch, processor_time
+from agentgate_hooks.git import blobs
+from agentgate_hooks.git.disk import Disk
 from agentgate_hooks.git.location import Location
 from agentgate_hooks.git.repo import Repo, find
 from agentgate_hooks.policy import Check
@@ -38,6 +40,8 @@ class CheckSpec(NamedTuple):
     """In a scratch checkout, the id of the tree that it was given."""
     base: str | None = None
     """The commit that the reviewer's brief compares the work with."""
+    fixtures: Sequence[str] = ()
+    """Untracked files that are in no tree id, but that tests may read."""
 
     @property
     def name(self) -> str:
@@ -260,6 +264,7 @@ def _judged(session: Session, given: verdict.Verdict, seen: Mapping[str, str], s
         tests=given.tests,
         seconds=round(time.time() - session.began, 2),
         base=check_spec.base,
+        fixtures=_fixtures(session),
         sandboxed=session.project.is_sandboxed(),
         findings=[
             one._replace(file=one.file.removeprefix(f"{session.project.root}/").removeprefix("./"))
@@ -273,6 +278,17 @@ def _judged(session: Session, given: verdict.Verdict, seen: Mapping[str, str], s
     if check_spec.scratch_tree:
         return void.discard_in_scratch(result)
     return void.discard(session.project, result, diff, suspects)
+
+
+def _fixtures(session: Session) -> dict[str, str | None]:
+    """Return the id of each fixture, less those that the run wrote, which were output after all."""
+    disk, object_format = Disk(session.project.root), blobs.format_of(session.tree_id)
+    on_disk = {path: disk.status(path) for path in session.check_spec.fixtures}
+    return {
+        path: disk.oid(path, status, object_format) if status else None
+        for path, status in on_disk.items()
+        if not status or status.st_mtime < session.began
+    }
 
 
 def _with_leftovers(session: Session, result: Result, made: Sequence[str]) -> Result:

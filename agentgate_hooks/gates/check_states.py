@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from agentgate_hooks import messages, policy, state
 from agentgate_hooks.approvals import statement
@@ -20,6 +21,9 @@ from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.git.trees import Changed
 from agentgate_hooks.policy import Check, Policy
 from agentgate_hooks.worktree import tree
+
+if TYPE_CHECKING:
+    from agentgate_hooks.suites.changes import SuiteChange
 
 
 def edited_policy(loaded: LoadedPolicy, change: Change) -> Policy:
@@ -40,7 +44,7 @@ def earlier_side(repo: Repo, project: state.State, start: str, tree_id: str, sco
 
 def changed_test_files(
     project: state.State, loaded: LoadedPolicy, edited: Policy, change: Change, scope: Scope
-) -> dict[str, Sequence[Changed]]:
+) -> dict[str, SuiteChange]:
     """Return, for each check that a gate names and whose earlier tests have to run, the changed test files."""
     named = {name for gate in loaded.policy.gates.values() for name in gate.checks}
     checks = [check for check in loaded.policy.checks.values() if check.name in named and check.by_exit_code]
@@ -55,8 +59,8 @@ def changed_test_files(
     found = {}
     for check in checks:
         own = edited.checks.get(check.name, check)
-        found[check.name] = changes.find(change.repo, start, change.tree_id, files, check, own).files
-    return {name: files for name, files in found.items() if files}
+        found[check.name] = changes.find(change.repo, start, change.tree_id, files, check, own)
+    return {name: suite for name, suite in found.items() if suite.files}
 
 
 def of_check(
@@ -74,7 +78,11 @@ def of_check(
         edited_criteria=_criteria(own, [change.tree_id, loaded.source], change) if is_edited else wanted,
         dropped=not any(name in gate.checks for gate in edited.gates.values()),
     )
-    recorded = None if scope.ci else recorded_verdicts.find(change.repo, project, check, loaded.policy, change.tree_id)
+    if scope.ci:
+        return known
+    recorded = recorded_verdicts.find(
+        change.repo, project, check, loaded.policy, change.tree_id, on_disk=scope.is_working_tree
+    )
     if not recorded:
         return known
     if recorded.result.outcome == PASS and (
@@ -84,10 +92,12 @@ def of_check(
     return known._replace(recorded=recorded.result, flaky=recorded.flaky, lacking=recorded.lacking)
 
 
-def with_test_files(project: state.State, known: CheckState, files: Sequence[Changed]) -> CheckState:
+def with_test_files(project: state.State, known: CheckState, suite: SuiteChange | None) -> CheckState:
     """Add the changed test files, and give the recorded pass its comparison with their earlier versions."""
-    known = known._replace(test_files=files)
-    if not (files and known.recorded):
+    if not suite:
+        return known
+    known = known._replace(test_files=suite.files, may_skip=suite.may_skip)
+    if not known.recorded:
         return known
     return known._replace(recorded=recorded_verdicts.compared_with(project, known.recorded, known.test_files_id))
 

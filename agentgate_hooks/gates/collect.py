@@ -56,8 +56,8 @@ def _gather(repo: Repo, project: state.State, scope: Scope, scan: StatusScan | N
         found = [target for target in found if target.gate.name != POLICY_GATE]
     names = list(dict.fromkeys(name for target in found for name in target.gate.checks))
     edited = check_states.edited_policy(loaded, change)
-    test_files = check_states.changed_test_files(project, loaded, edited, change, scope) if names else {}
-    if test_files:
+    suites = check_states.changed_test_files(project, loaded, edited, change, scope) if names else {}
+    if test_files := {name: suite.files for name, suite in suites.items()}:
         found += targets.of_test_files(loaded.policy, test_files, found, change, scope)
     found += targets.of_reviewers(loaded.policy, names, change, scope)
     found, about_owners = approvers.with_code_owners(change.repo, loaded, found)
@@ -70,7 +70,7 @@ def _gather(repo: Repo, project: state.State, scope: Scope, scan: StatusScan | N
     for name in names:
         one = check_states.of_check(project, name, loaded, edited, change, scope)
         stale = None if one.recorded else check_states.stale_files(project, name, change, signed_files, scope)
-        check_state[name] = check_states.with_test_files(project, one._replace(stale=stale), test_files.get(name, ()))
+        check_state[name] = check_states.with_test_files(project, one._replace(stale=stale), suites.get(name))
     if any(loaded.policy.checks[name].waivable for name in names):
         waived = waivers.find(change, scope.message)
         check_state = {name: one._replace(waiver=waived.get(name.lower())) for name, one in check_state.items()}

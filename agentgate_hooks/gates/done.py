@@ -80,6 +80,7 @@ def _outcome(
     passed = [_passed(check) for check in checks.values() if check.finding.status in settled]
     passed += [line for gate in gates if (line := local.approval_line(gate))]
     tests = {file.path for name in checks for file in facts.checks[name].test_files if file.old}
+    tests -= {path for name in checks for path in facts.checks[name].may_skip}
     return Outcome(work, facts, lacks, passed, sorted(tests & own), tests_gate is not None and not agreed)
 
 
@@ -149,7 +150,9 @@ class _Rules(NamedTuple):
             return False
         with self.repo.batched() as repo:
             rules = self.facts.rules
-            before = recorded_verdicts.find(repo, self.project, rules.checks[now.name], rules, self.turn.tree)
+            before = recorded_verdicts.find(
+                repo, self.project, rules.checks[now.name], rules, self.turn.tree, on_disk=True
+            )
         if not before or before.result.outcome != verdict.FAIL:
             return False
         old, new = (result.tests or verdict.TestRun(None) for result in (before.result, now))

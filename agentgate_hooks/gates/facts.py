@@ -66,6 +66,8 @@ class CheckState(NamedTuple):
     """Changed files that the reviewer's brief left out. Its pass is then not `recorded`."""
     test_files: Sequence[Changed] = ()
     """The changed test files, if the earlier tests have to run too."""
+    may_skip: Sequence[str] = ()
+    """Those of them that are source, and may make tests skip."""
     edited_criteria: Sequence[str] = ()
     """The criteria as the change has them."""
     dropped: bool = False

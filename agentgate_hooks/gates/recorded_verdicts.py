@@ -27,8 +27,10 @@ class Recorded(NamedTuple):
     lacking: list[str]
 
 
-def find(repo: Repo, project: state.State, check: Check, rules: Policy, tree_id: str) -> Recorded | None:
-    """Return a reviewer's fail, or else the latest one. `repo` must be batched."""
+def find(
+    repo: Repo, project: state.State, check: Check, rules: Policy, tree_id: str, *, on_disk: bool
+) -> Recorded | None:
+    """Return a reviewer's fail, or else the latest one. `repo` must be batched. `on_disk` is for a working tree."""
     is_read = patterns.matcher(check.paths or ["**"], rules.translations)
 
     def is_about(result: Result) -> bool:
@@ -37,12 +39,18 @@ def find(repo: Repo, project: state.State, check: Check, rules: Policy, tree_id:
     if fail := next(filter(is_about, _reviewers_fails(project, check, tree_id)), None):
         return Recorded(fail, flaky=False, lacking=[])
     result = next(filter(is_about, _recent(project, check.name)), None) or results.latest(project, check.name, tree_id)
-    if not result:
+    if not result or not _had_its_fixtures(repo, result, tree_id, on_disk):
         return None
     fails = _earlier_fails(project, check, result) if result.outcome == PASS else ()
     flaky = any(fail.tree_id == result.tree_id or is_about(fail) for fail in fails)
     held = trees.entries(repo, tree_id, result.needed)
     return Recorded(result, flaky, [path for path in result.needed if path not in held])
+
+
+def _had_its_fixtures(repo: Repo, result: Result, tree_id: str, on_disk: bool) -> bool:
+    """Return whether a run had the fixtures that a tree holds, and no more. A working tree has untracked ones too."""
+    held = {path: entry.oid for path, entry in trees.entries(repo, tree_id, result.fixtures).items()}
+    return all(held.get(path) == oid or (on_disk and oid and path not in held) for path, oid in result.fixtures.items())
 
 
 def _earlier_fails(project: state.State, check: Check, passed: Result) -> Iterator[Result]:

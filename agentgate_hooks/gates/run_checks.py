@@ -80,14 +80,10 @@ class Work:
     @cached_property
     def rules(self) -> Policy:
         """The work's own policy."""
-        if self._is_working_tree:
+        if self.scope.is_working_tree:
             return policy.load(self.project)
         text = base_policy.file_at(self.private, self.tree_id, policy.PATH)
         return Policy() if text is None else policy.parse(text)
-
-    @property
-    def _is_working_tree(self) -> bool:
-        return not (self.scope.head or self.scope.index_file)
 
     @cached_property
     def _ignored(self) -> ignored.Ignored:
@@ -98,17 +94,18 @@ class Work:
         if spec.way.verdict != verdict.EXIT_CODE and not launch.brief:
             spec = spec._replace(base=self.review_base(sessions.turn_under_way(self.project)))
             launch = launch._replace(brief=self.brief(spec.criteria, spec.base, launch.task))
-        left_out = self._needed_but_ignored(spec) if spec.way.is_test_command else []
-        if not left_out and (self._is_working_tree or tree.is_checked_out(self.repo, self.project, self.tree_id)):
+        spec = self._with_fixtures(spec)
+        left_out = self._left_out(spec) if spec.way.is_test_command else []
+        if not left_out and (self.scope.is_working_tree or tree.is_checked_out(self.repo, self.project, self.tree_id)):
             result = running.run(self.repo, self.project, spec, launch)
         else:
             launch.tell(f"{spec.name or 'the check'} runs in a scratch checkout of just this content")
             with self._scratch(spec) as place:
                 result = place.run(spec, self.tree_id, launch)
         if left_out and result.outcome != verdict.PASS:
-            result = _naming_ignored(result, left_out)
+            result = _naming_ignored(result, left_out, ignored.may_be_source(self._ignored))
         # A commit or an index does not gain the files that the check wrote, as the working tree does.
-        return self.with_earlier_tests(result, spec, launch, None if self._is_working_tree else self.tree_id)
+        return self.with_earlier_tests(result, spec, launch, None if self.scope.is_working_tree else self.tree_id)
 
     def review_base(self, turn: sessions.Turn | None) -> str | None:
         """Return the commit that a review starts from: in a turn, before what was committed onto the base in it."""
@@ -130,19 +127,31 @@ class Work:
                 return brief.write(criteria, task, base, trees.differences(self.private, base, self.tree_id))
         return brief.write(criteria, task)
 
-    def can_run_in_place(self, spec: CheckSpec) -> bool:
-        """Return whether `run` would simply start the command in the working tree."""
-        return self._is_working_tree and not self._needed_but_ignored(spec)
+    def in_place(self, spec: CheckSpec) -> CheckSpec | None:
+        """Return the check as `run` would start it in the working tree, or None if it needs a scratch checkout."""
+        return self._with_fixtures(spec) if self.scope.is_working_tree and not self._left_out(spec) else None
+
+    def _with_fixtures(self, spec: CheckSpec) -> CheckSpec:
+        if self.scope.ci or not (spec.name and spec.way.is_test_command):
+            return spec
+        is_dependency = patterns.matcher(spec.way.dependencies)
+        paths = ignored.fixtures(self.repo, self._ignored)
+        return spec._replace(fixtures=[path for path in paths if not is_dependency(path)])
+
+    def _left_out(self, spec: CheckSpec) -> list[str]:
+        """Return the files on disk that must not take part in a pass for this content."""
+        fixtures = () if self.scope.is_working_tree else spec.fixtures
+        return list(dict.fromkeys([*self._needed_but_ignored(spec), *fixtures]))
 
     def _needed_but_ignored(self, spec: CheckSpec) -> list[str]:
-        """Return the ignored files that look like source of this change, and so must not take part in its pass."""
+        """Return the ignored files that look like source of this work."""
         if self.scope.ci:  # only the job's own steps can have made such files
             return []
         is_dependency = patterns.matcher(spec.way.dependencies)
         if not (candidates := [path for path in ignored.may_be_source(self._ignored) if not is_dependency(path)]):
             return []
         with self.private.batched() as repo:
-            return ignored.needed_by(repo, self._files(self.tree_id), candidates)
+            return ignored.needed_by(repo, self.tree_id, self._files(self.tree_id), candidates)
 
     def _files(self, tree_id: str) -> list[trees.Changed]:
         return [
@@ -155,7 +164,7 @@ class Work:
         from agentgate_hooks.checks.in_scratch import Scratch
 
         with scratch.reserved(self.private, self.project, self._ignored) as checkout:
-            yield Scratch(checkout, self.project, self.rules.setup, self._needed_but_ignored(spec))
+            yield Scratch(checkout, self.project, self.rules.setup, self._left_out(spec))
 
     def with_earlier_tests(self, result: Result, spec: CheckSpec, launch: Launch, tree_id: str | None = None) -> Result:
         """If test files changed, add to a pass how the base's tests fare on `tree_id`, or on its own tree."""
@@ -188,10 +197,11 @@ class Work:
         return result
 
 
-def _naming_ignored(result: Result, paths: Sequence[str]) -> Result:
-    facts = [f"{path} is ignored by git, so the check ran without it" for path in messages.truncate(paths, 10)]
+def _naming_ignored(result: Result, paths: Sequence[str], ignored_files: Sequence[str]) -> Result:
+    causes = [f"{path} is {'ignored by' if path in ignored_files else 'not in'} git" for path in paths]
+    facts = messages.truncate([f"{cause}, so the check ran without it" for cause in causes], 10)
     step = (
-        "If the work needs that, take it out of the ignore rules and commit it. "
+        "If the work needs that, take it out of any ignore rules and commit it. "
         f"If a build generates it, name it in `checks.{result.name}.dependencies` in {policy.PATH}."
     )
     return result._replace(facts=[*result.facts, *facts], next_step=step)

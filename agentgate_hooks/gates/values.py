@@ -60,6 +60,10 @@ class Scope(NamedTuple):
     protected: Mapping[str, Entry | None] | None = None
     """For an agent's turn: the person's own versions of files. Their tests count like the base's."""
 
+    @property
+    def is_working_tree(self) -> bool:
+        return not (self.head or self.index_file)
+
     def arguments(self) -> list[str]:
         """Return the options that make `verify`, `approve` or `request` look at the same work."""
         work = ["--head", self.head] if self.head else ["--staged"] if self.index_file else []

@@ -8,7 +8,7 @@ from agentgate_hooks.git import refs
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.messages import Problem
 
-_DEFAULTS = (
+USUAL_REFS = (
     "refs/remotes/origin/HEAD",
     "refs/remotes/origin/main",
     "refs/remotes/origin/master",
@@ -39,7 +39,7 @@ def find_base(repo: Repo, given: str | None = None) -> Base | None:
 
 def _find(repo: Repo, given: str | None) -> Base | None:
     name = given or repo.config("agentgate.base")
-    candidates = (f"refs/remotes/{name}", f"refs/heads/{name}", name) if name else _DEFAULTS
+    candidates = (f"refs/remotes/{name}", f"refs/heads/{name}", name) if name else USUAL_REFS
     known = {ref: Base(target or ref, commit) for ref, (commit, target) in refs.listing(repo, *candidates).items()}
     if found := next((known[ref] for ref in candidates if ref in known and not ref.startswith("refs/tags/")), None):
         return found

@@ -9,21 +9,21 @@ from __future__ import annotations
 import os
 
 from agentgate_hooks import messages, sessions, state
+from agentgate_hooks.harness import same_run
 from agentgate_hooks.harness.events import Reply
-from agentgate_hooks.policy import virtual_env
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from agentgate_hooks.git.repo import Repo
     from agentgate_hooks.guard import ToolCall
     from agentgate_hooks.harness.context import Hook
     from agentgate_hooks.policy import Check
 
-_CHANGED_SHELL = ".changed-shell"
+_CHANGED_SHELL, _CHANGED_PATH = ".changed-shell", ".changed-path"
 _CHANGE_THE_SHELL = frozenset(
     ("export", "declare", "typeset", "set", "alias", "function", "hash", "trap", "eval", "source", ".")
 )
 _TAIL_DEFAULT = 10
-_SYNONYMS = {"npm test": ("npm run test", "npm t"), "pnpm test": ("pnpm run test",), "yarn test": ("yarn run test",)}
 
 
 def before(hook: Hook, call: ToolCall) -> Reply:
@@ -31,14 +31,17 @@ def before(hook: Hook, call: ToolCall) -> Reply:
     line = call.command or ""
     if may_change_shell(line):
         state.write(sessions.file(hook.project, hook.session, _CHANGED_SHELL), b"")
+    if "activate" in line:  # some harnesses keep one shell for all calls
+        state.write(sessions.file(hook.project, hook.session, _CHANGED_PATH), b"")
     command, last_lines = without_tail(line)
     state.remove(_pending(hook, command))  # left by a call that the harness refused
-    check = _check_run_by(hook, command, call.cwd)
-    if not (check and _can_count(hook)):
+    try:
+        found = _check_run_by(hook, command, call.cwd)
+        if not (found and _can_count(hook) and (token := _begin(hook, found[0]))):
+            return Reply()
+    except messages.Problem:  # the call may run all the same
         return Reply()
-    if not (token := _begin(hook, check)):
-        return Reply()
-    state.write(_pending(hook, command), f"{token} {last_lines or 0} {state.short_name(command)}".encode())
+    state.write(_pending(hook, command), f"{token} {found[1]} {last_lines or 0} {state.short_name(command)}".encode())
     return Reply(arguments={**hook.event.arguments, "command": command}) if last_lines else Reply()
 
 
@@ -47,14 +50,17 @@ def _begin(hook: Hook, check: Check) -> str | None:
     from agentgate_hooks.checks.session import CheckSpec
     from agentgate_hooks.gates.run_checks import Work
     from agentgate_hooks.gates.values import Scope
+
+    repo = _repo(hook)
+    spec = Work(repo, hook.project, Scope()).in_place(CheckSpec.of(check))
+    return observed.begin(repo, hook.project, spec) if spec else None
+
+
+def _repo(hook: Hook) -> Repo:
+    """Open the repository, which gives the hook its longer time."""
     from agentgate_hooks.git.repo import require
 
-    try:
-        repo, spec = require(hook.project.root, hook.clock.extend()), CheckSpec.of(check)
-        in_place = Work(repo, hook.project, Scope()).can_run_in_place(spec)
-        return observed.begin(repo, hook.project, spec) if in_place else None
-    except messages.Problem:  # the call may run all the same
-        return None
+    return require(hook.project.root, hook.clock.extend())
 
 
 def after(hook: Hook, call: ToolCall) -> Reply:
@@ -63,15 +69,16 @@ def after(hook: Hook, call: ToolCall) -> Reply:
     if not (pending := state.read(path := _pending(hook, command))):
         return Reply()
     from agentgate_hooks.checks import observed
-    from agentgate_hooks.git.repo import require
 
     state.remove(path)
-    token, last_lines, digest = pending.decode().split()
+    token, likeness, last_lines, digest = pending.decode().split()
     ran = hook.adapter.shell_result(hook.event)
     # Another hook may have rewritten the command, or the harness may have ignored our own rewriting.
     status = ran.status if digest == state.short_name(command) and not has_tail else None
+    if status and likeness == same_run.SAME_IF_IT_PASSES:
+        status = None
     try:
-        observed.end(require(hook.project.root, hook.clock.extend()), hook.project, token, status, ran.output)
+        observed.end(_repo(hook), hook.project, token, status, ran.output)
     except messages.Problem as problem:
         return Reply(advice=[f"This run of a check was not counted: {problem.headline}"])
     lines = ran.output.splitlines()
@@ -123,31 +130,15 @@ def _without_here_documents(text: str) -> str:
     return "\n".join(kept)
 
 
-def _check_run_by(hook: Hook, command: str, folder: str) -> Check | None:
-    """Return the check whose command this is, word for word and in its folder. It may follow a plain `cd FOLDER &&`."""
-    command = command.removesuffix(" 2>&1").strip()
-    readings = [(command, folder)]
-    first, _, rest = command.partition("&&")
-    words = first.split()
-    if len(words) == 2 and words[0] == "cd" and all(char.isalnum() or char in "/._-" for char in words[1]):
-        readings.append((rest.strip(), os.path.join(folder, words[1])))
+def _check_run_by(hook: Hook, command: str, folder: str) -> tuple[Check, str] | None:
+    """Return the check that a command runs, and how alike the two runs are."""
+    root, knows_path = hook.project.root, not os.path.exists(sessions.file(hook.project, hook.session, _CHANGED_PATH))
     for check in hook.rules.checks.values():
-        if check.by_exit_code and check.run:
-            for text, start in readings:
-                wanted = os.path.join(hook.project.root, check.cwd)
-                if text in _spellings(check.run.strip()) and os.path.realpath(start) == os.path.realpath(wanted):
-                    return check
+        if not (check.by_exit_code and check.run):
+            continue
+        if likeness := same_run.compare(root, check, command, folder, lambda: _repo(hook), knows_path=knows_path):
+            return check, likeness
     return None
-
-
-def _spellings(run: str) -> list[str]:
-    """Return the lines that do just what a check's command does."""
-    if run in _SYNONYMS:
-        return [run, *_SYNONYMS[run]]
-    folder, rest = virtual_env.split(run) or ("", run)
-    if not folder or any(char in rest for char in ";&|\n"):  # after one of these, the check's own PATH no longer holds
-        return [run]
-    return [run, *(f"{source} {folder}/bin/activate && {rest}" for source in ("source", "."))]
 
 
 def _can_count(hook: Hook) -> bool:

@@ -30,11 +30,13 @@ class SuiteChange(NamedTuple):
     affects_all: bool = False
     """The change to test files may affect tests in files that it does not touch."""
     inline: Mapping[str, str | None] = {}
-    """The changed source files that held tests. Where those changed too, the new text with the earlier tests."""
+    """The changed source files that held or may skip tests. Where those changed too, the new text with the earlier."""
     only_tests: Mapping[str, str] = {}
     """Each package.json for the second run, less the linters and coverage floors that the change's own run has met."""
     may_miss_coverage: bool = False
     """The change's own run met the same coverage floor, and no test would run after the miss."""
+    may_skip: Sequence[str] = ()
+    """The changed source files that may make earlier tests skip. As many of those must then pass as on the base."""
 
 
 def has_test_files(check: Check) -> bool:
@@ -94,9 +96,13 @@ class _Finder:
 
     def find(self, edited: Check) -> SuiteChange:
         setup, tests, inline = self.by_kind()
+        known = {*setup, *(file.path for file in tests)}
+        skipping = [file.path for file in self.files if file.path not in known and self.recognizer.may_skip_tests(file)]
+        inline = {**dict.fromkeys(skipping), **inline}
         is_new_command = _command(self.check) != _command(edited)
         affects_all = is_new_command or bool(setup) or any(self._reaches_others(file, tests) for file in tests)
-        needs_second_run = affects_all or any(file.old for file in tests)
+        # New tests would make up the number of those that skip.
+        needs_second_run = affects_all or any(file.old or skipping for file in tests)
         if not (needs_second_run or inline):
             return SuiteChange()
         earlier = {**setup, **{file.path: file.old for file in tests}}
@@ -105,7 +111,9 @@ class _Finder:
         keeps_floor = not (is_new_command or any(map(self._changes_coverage, setup)))
         only_tests = {} if is_new_command else self._only_tests(setup, keeps_floor)
         may_miss_coverage = keeps_floor and self.old_command.ends_with_its_tests()
-        return SuiteChange(touched, earlier, needs_second_run, affects_all, inline, only_tests, may_miss_coverage)
+        return SuiteChange(
+            touched, earlier, needs_second_run, affects_all, inline, only_tests, may_miss_coverage, skipping
+        )
 
     def _scripts(self, path: str) -> set[str]:
         return {*self.old_command.package_scripts.get(path, ()), *self.new_command.package_scripts.get(path, ())}

@@ -9,6 +9,9 @@ from collections.abc import Iterable
 COMPILED_BY_FOLDER = (".go", ".java", ".kt", ".scala", ".cs", ".swift")
 """A file of these languages is part of its package without being imported."""
 _KEYWORDS = "import|from|require|require_relative|include|source|mod|use|load"
+_STATEMENT = (
+    r"""^\s*(from [\w.]+ import|import|use|(pub )?mod) |\b(from|import|require\w*|include\w*)[ (]+["']|^ +\w+,$"""
+)
 _GENERATED = (
     r"(^|/)_?_?version_?_?\.py$|_pb2(_grpc)?\.pyi?$|[._](pb|pb\.gw|gen|generated|g)\.\w+$|\.(so|pyd|dylib|node)$"
 )
@@ -37,7 +40,6 @@ def pattern(path: str) -> str:
     return rf"(^|[^[:alnum:]_])({_KEYWORDS})[^[:alnum:]_](.*[^[:alnum:]_])?{name}([^[:alnum:]_]|$)"
 
 
-def package_pattern(folder: str) -> str:
-    """Return such an expression for a Python statement that imports from this folder."""
-    name = re.sub(r"\W", "_", posixpath.basename(folder))
-    return rf"^[[:space:]]*(from|import) +([[:alnum:]_.]*\.)?{name}([.,[:space:]]|$)"
+def is_statement(line: str) -> bool:
+    """Whether a line is an import statement or one name in its list, and not prose that has a word such as "from"."""
+    return bool(re.search(_STATEMENT, line))

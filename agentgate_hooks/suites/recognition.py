@@ -7,10 +7,10 @@ import re
 from fnmatch import fnmatchcase
 from functools import cached_property
 
-from agentgate_hooks.git import trees
+from agentgate_hooks.git import search, trees
 from agentgate_hooks.git.trees import Changed
 from agentgate_hooks.policy import Check, patterns
-from agentgate_hooks.suites import conventions, settings
+from agentgate_hooks.suites import conventions, settings, skips
 from agentgate_hooks.suites.definition import Definition
 from agentgate_hooks.suites.reader import Texts, TreeReader
 from agentgate_hooks.suites.runners import RUNNERS
@@ -97,12 +97,10 @@ class Recognizer:
         return self._is_named_as_test(file.path) and ">>> " in self.texts[file.old]
 
     def has_inline_tests(self, file: Changed) -> bool:
-        """Whether the change to a source file may touch tests in it that the check runs, or starts to skip tests."""
+        """Whether the change to a source file may touch tests in it that the check runs."""
         if not (self.is_in_scope(file.path) and file.path.endswith(conventions.WITH_INLINE_TESTS)):
             return False
         old, new = self.texts[file.old], self.texts[file.new]
-        if self._may_run(file.path) and conventions.starts_to_skip(old, new):
-            return True
         if not conventions.has_inline_tests(file.path, old):
             return False
         if file.path.endswith(".rs"):  # any other line, such as a `cfg`, may switch them off
@@ -115,6 +113,33 @@ class Recognizer:
             return False
         before, after = map(settings.inline_tests(file.path).testing_part, (old, new))
         return not before or before != after
+
+    def may_skip_tests(self, file: Changed) -> bool:
+        """Whether the change to a source file may make tests skip, though they stay as they are."""
+        if not self.is_in_scope(file.path):
+            return False
+        is_code = self._may_run(file.path) and file.path.endswith((*skips.ENDINGS, *conventions.WITH_INLINE_TESTS))
+        if is_code and conventions.starts_to_skip(self.texts[file.old], self.texts[file.new]):
+            return True
+        if not ((is_code or not file.new) and self._skip_conditions):
+            return False
+        if is_code and not file.new and self._skip_conditions & {"importorskip", "import", "require"}:
+            return True  # whatever those tests import may need the module that is gone
+        text, neighbours = (
+            (self.texts[file.old], self.base.names(posixpath.dirname(file.path))) if is_code else ("", [])
+        )
+        return skips.may_depend_on(self._skip_conditions, file.path, text, neighbours)
+
+    @cached_property
+    def _skip_conditions(self) -> set[str]:
+        """The words of the conditions under which the base's tests skip."""
+        names = [f"*{word}*{ending}" for word in ("test", "spec") for ending in filter(self._may_run, skips.ENDINGS)]
+        found = search.stored_files_matching(self.base.repo, self.base.tree, skips.HINTS, names) if names else []
+        entries = trees.entries(self.base.repo, self.base.tree, found)
+        tests = [path for path in found if conventions.is_test_file(path) or conventions.is_settings(path)]
+        files = [entries[path] for path in tests if self.is_in_scope(path)]
+        texts = Texts(self.base.repo, files)
+        return {word for file in files for word in skips.condition_words(texts[file])}
 
     @cached_property
     def _only_in_src(self) -> set[str]:

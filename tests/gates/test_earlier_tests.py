@@ -44,6 +44,13 @@ def test_source_code_cannot_skip_a_test_that_already_failed(cart):
     assert "1 fewer test passes" in cart.checked()["reason"]
 
 
+def test_a_test_cannot_skip_itself_for_want_of_a_module_though_a_new_one_makes_up_the_number(cart):
+    guard = "try:\n    import tax\nexcept ImportError:\n    raise unittest.SkipTest\n"
+    cart.files({"tax.py": "", "test_tax.py": unittest_file("tax", "tax") + guard}).publish()
+    cart.files({"test_new.py": unittest_file("new", "total")}).sh("mv tax.py vat.py")
+    assert "1 fewer test passes" in cart.checked()["reason"]
+
+
 @pytest.mark.parametrize(
     ("change", "second_runs"),
     [

@@ -84,7 +84,7 @@ def test_the_report_must_bear_out_a_run_in_a_shell_with_settings_of_its_own(repo
     repo.write("test_two.py", "def test_a(): pass\ndef test_b(): pass\n")
     me = Session(project(repo, run="pytest -q"))
     me.run("pytest -q", shell_variables={"PYTEST_ADDOPTS": "-k test_a"})
-    me.run("pytest -q")
+    me.run("cd . && python -m pytest -v")
     assert [entry["result"]["tests"]["passed"] for entry in repo.record("verdict")] == [2]
 
 

@@ -118,6 +118,27 @@ def test_source_that_starts_to_skip_is_counted_against_the_base(history):
     assert found.inline == {"src/shop/cart.py": None}
 
 
+CART = "src/shop/cart.py"
+# A test file's text, the source file that changes, its new text, and whether that may make tests skip.
+SKIPS = {
+    "module removed": ('pytest.importorskip("web")', CART, None, True),
+    "package broken": ('pytest.importorskip("shop")', CART, "import gone", True),
+    "failed import": ("try:\n    from cart import add\nexcept ImportError:\n    add = None", CART, "", True),
+    "probe": ('OK = hasattr(it, "total")\n\n@skipUnless(\n    OK, "no"\n)', CART, "", True),
+    "in a test": ("def test_a():\n    if not total([1]):\n        pytest.skip()", CART, "", True),
+    "data removed": ('@mark.skipif(not exists("rates.csv"))', "rates.csv", None, True),
+    "another package": ('pytest.importorskip("numpy")', CART, "", False),
+    "platform": ('@mark.skipif(WINDOWS, reason="no total there")\ndef test_a():\n    total([])', CART, None, False),
+    "no skip": ("def test_a():\n    total([], skip=1)", CART, None, False),
+}
+
+
+@pytest.mark.parametrize(("test", "path", "new", "may_skip"), SKIPS.values(), ids=SKIPS)
+def test_source_that_a_skip_may_depend_on_is_counted_against_the_base(history, test, path, new, may_skip):
+    found = history.change("pytest", {**PROJECT, "rates.csv": "", "tests/test_a.py": test}, {path: new})
+    assert found.may_skip == [path] if may_skip else not found.files
+
+
 def test_dropping_a_crate_is_counted_against_the_base(history):
     before = {"Cargo.toml": '[workspace]\nmembers = [\n  "a",\n  "b",\n]\n'}
     found = history.change("cargo test", before, {"Cargo.toml": '[workspace]\nmembers = ["a"]\n'})

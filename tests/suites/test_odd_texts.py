@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from agentgate_hooks.suites import doctests, makefiles, reports, runners, settings
+from agentgate_hooks.suites import doctests, makefiles, reports, runners, settings, skips
 
 
 def read_with_everything(text):
@@ -15,6 +15,7 @@ def read_with_everything(text):
     settings.inline_tests("a.rs").testing_part(text)
     makefiles.part(text, ["test"])
     doctests.examples(text)
+    skips.condition_words(text)
 
 
 @pytest.mark.parametrize(
