@@ -14,7 +14,6 @@ from agentgate_hooks import policy
 from agentgate_hooks.checks import results, running, session, spec, verdict, verdict_parser
 from agentgate_hooks.checks.results import Result
 from agentgate_hooks.gates.values import Report, Scope
-from agentgate_hooks.git.index import of_next_commit
 from agentgate_hooks.git.location import Location
 from agentgate_hooks.git.repo import Repo, find, require
 from agentgate_hooks.messages import Problem, command
@@ -77,14 +76,10 @@ def verify(
     """Judge the gates, or those named, as `agentgate verify` does. It runs no check and asks nobody."""
     from agentgate_hooks.gates import local
 
-    if staged and head is not None:
-        raise Problem("`staged` and `head` name different work.", (), "Give one of them.")
-    if "" in (head, base):  # it must not fall back to something that passes
-        raise Problem("`head` or `base` is empty.", (), "Give a revision, or None.")
     place, project = _open(repo)
     place = place if isinstance(place, Repo) else require(place.root)
     only = [gates] if isinstance(gates, str) else list(gates)
-    scope = Scope(head, of_next_commit(place) if staged else None, base, only=only, commands=not (staged or head))
+    scope = Scope.of(place, staged, head, base)._replace(only=only, commands=not (staged or head))
     return local.evaluate(place, project, scope, "verify")
 
 

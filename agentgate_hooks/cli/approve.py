@@ -60,7 +60,7 @@ def command(
     repo = git.require() if name or revoke or staged or head or base else git.find()
     if not isinstance(repo, git.Repo):
         return _ask_all(*_waiting(projects.known(), options))
-    project, work = State(repo), scope.of(repo, staged, head, base)
+    project, work = State(repo), Scope.of(repo, staged, head, base)
     if name and not (revoke or push) and (requested := _requested(repo, project, work, name, options)):
         return _ask_all(*requested)
     if name and not (staged or head) and (branch := _branch(repo, project, name, base, push)):

@@ -15,6 +15,7 @@ from agentgate_hooks.checks.results import Result, objection, standing_fail
 from agentgate_hooks.checks.session import CheckSpec
 from agentgate_hooks.cli import checking, output, scope
 from agentgate_hooks.cli.check_plan import Plan, Steps
+from agentgate_hooks.gates.values import Scope
 from agentgate_hooks.git.repo import Repo, find, require
 from agentgate_hooks.policy import methods
 from agentgate_hooks.record import redaction
@@ -80,7 +81,7 @@ def command(
     if isinstance(place, Repo) and (not argv or task or staged or head is not None):
         from agentgate_hooks.gates import run_checks
 
-        work = run_checks.Work(place, project, scope.of(place, staged, head, base))
+        work = run_checks.Work(place, project, Scope.of(place, staged, head, base))
     plan = Plan(place, project, work, launch, partial(_spec, project, argv, criteria, overrides))
     is_bare = not (names or argv or every_check or key or criteria or consent.is_ci())
     steps = plan.needed() if is_bare else None

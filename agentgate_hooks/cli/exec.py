@@ -28,7 +28,7 @@ def command(gate: str, argv: tuple[str, ...], wait: bool, base: str | None) -> i
     If a person's yes is lacking, a request for it is left in the inbox.
     """
     repo = git.require()
-    report = _judge(repo, State(repo), scope.of(repo, False, None, base)._replace(only=[gate]), argv, wait)
+    report = _judge(repo, State(repo), Scope.of(repo, False, None, base)._replace(only=[gate]), argv, wait)
     if code := gate_report.show([report], f"{argv[0]} was not run", err=True):
         return code
     lines = "; ".join(filter(None, map(local.approval_line, report.gates)))

@@ -37,7 +37,7 @@ def command(
     if by_id := bool(target and inbox.ID.fullmatch(target)):
         outcomes = [_find(repo, project, str(target))]
     else:
-        wanted = scope.of(repo, staged, head, base)._replace(only=[target] if target else ())
+        wanted = Scope.of(repo, staged, head, base)._replace(only=[target] if target else ())
         outcomes = _ask(repo, project, wanted, {"summary": summary} if summary else {})
     if wait:
         outcomes = [_wait(repo, project, *outcome) for outcome in outcomes]

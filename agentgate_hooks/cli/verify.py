@@ -5,6 +5,7 @@ import click
 from agentgate_hooks import messages
 from agentgate_hooks.cli import gate_report, output, scope
 from agentgate_hooks.gates import local
+from agentgate_hooks.gates.values import Scope
 from agentgate_hooks.git import repo as git
 from agentgate_hooks.git.status import StatusScan
 from agentgate_hooks.state import State
@@ -21,7 +22,7 @@ def command(gates: tuple[str, ...], staged: bool, head: str | None, base: str | 
     """
     status_scan: StatusScan | None = click.get_current_context().obj
     repo = status_scan.index.repo if status_scan else git.require()
-    wanted = scope.of(repo, staged, head, base)._replace(only=gates, commands=not (staged or head))
+    wanted = Scope.of(repo, staged, head, base)._replace(only=gates, commands=not (staged or head))
     report = local.evaluate(repo, State(repo), wanted, "verify", status_scan=status_scan)
     if not as_json:
         return gate_report.show([report], "This work is not done")

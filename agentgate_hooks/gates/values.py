@@ -7,7 +7,10 @@ from typing import Any, NamedTuple
 
 from agentgate_hooks.approvals.statement import APPROVE
 from agentgate_hooks.checks.results import Result
+from agentgate_hooks.git.index import of_next_commit
+from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.git.trees import Entry
+from agentgate_hooks.messages import Problem
 from agentgate_hooks.policy import Gate
 
 OPEN, MISSING, STALE, EXPIRED = "open", "missing", "stale", "expired"
@@ -59,6 +62,15 @@ class Scope(NamedTuple):
     """Merging may have squashed or rebased the head after it was judged, so answers carry over for every gate."""
     protected: Mapping[str, Entry | None] | None = None
     """For an agent's turn: the person's own versions of files. Their tests count like the base's."""
+
+    @staticmethod
+    def of(repo: Repo, staged: bool, head: str | None, base: str | None) -> Scope:
+        """Return the scope that a caller's options name, on the command line or in the API."""
+        if staged and head is not None:
+            raise Problem("`staged` and `head` name different work.", (), "Give one of them.")
+        if "" in (head, base):  # an unset shell variable must not fall back to something that passes
+            raise Problem("`head` or `base` is empty.", (), "Give a revision, or leave the option out.")
+        return Scope(head, of_next_commit(repo) if staged else None, base)
 
     @property
     def is_working_tree(self) -> bool:
