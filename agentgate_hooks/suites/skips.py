@@ -9,7 +9,7 @@ from itertools import takewhile
 
 from agentgate_hooks.suites import conventions, imports
 
-ENDINGS = (*conventions.SCRIPTS, ".rb", ".go")
+ENDINGS = (*conventions.SCRIPTS, ".rb")
 """Of the code that is looked into."""
 HINTS = "[sS]kip|xfail|runIf|ImportError|ModuleNotFoundError|LoadError"
 """A file without one of these has no skip."""
@@ -18,20 +18,25 @@ _SKIP = (
     r"|\b(pytest|mark|unittest|it|test|describe|suite|this|ctx|context|t)\.([sS]kip|xfail|runIf)"
     r"|^\s*(except|rescue) .*(Import|ModuleNotFound|Load)Error"
 )
+_LOADS_BY_NAME = "importorskip|find_spec|import_module|__import__"
 _BRANCH = r"\s*(if|elif|unless|try|begin)\b"
-_START_OF_TEST = r"\s*($|@|(async )?def |func |(it|test|describe)\b)"
+_START_OF_TEST = r"\s*($|@|(async )?def |(it|test|describe)\b)"
 _ASSIGNMENT = r"(?m)(?:^|\b(?:const|let|var) |\btry \{ ?|^[ \t]+(?=\w+ = require))(\w+) = (.*)"
-_DEFINITION = r"(?m)^(?:export |async )*(?:def |class |func(?:tion)? |const |let |var |exports\.|(?=\w+ ?[:=]))(\w+)"
+_DEFINITION = r"(?m)^(?:export |async )*(?:def |class |function |const |let |var |exports\.|(?=\w+ ?[:=]))(\w+)"
 _STRING = "'[^']*'|\"[^\"]*\""
 _MAX_LINES, _MAX_WIDTH = 10, 300
 
 
 def condition_words(text: str) -> set[str]:
-    """Return the words of the conditions under which a test file skips tests, and of the variables that those use."""
+    """Return the modules, imported names and files that decide whether a test file skips tests."""
     lines = [line[:_MAX_WIDTH] for line in text.splitlines()]
     skips = (at for at, line in enumerate(lines) if re.search(HINTS, line) and re.search(_SKIP, line))
-    words = _words(line for at in skips for line in _condition(lines, at))
-    return words | _words(value[:_MAX_WIDTH] for name, value in re.findall(_ASSIGNMENT, text) if name in words)
+    deciding = [line for at in skips for line in _condition(lines, at)]
+    variables = _words(deciding)
+    deciding += [value[:_MAX_WIDTH] for name, value in re.findall(_ASSIGNMENT, text) if name in variables]
+    loading = [line for line in lines if imports.is_statement(line) or re.search(_LOADS_BY_NAME, line)]
+    files = re.findall(r"""\b(\w+)\.\w+['"]""", "\n".join(deciding))
+    return _words(deciding) & {*_words(loading), *files}
 
 
 def _condition(lines: Sequence[str], at: int) -> Sequence[str]:

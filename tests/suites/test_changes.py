@@ -124,11 +124,12 @@ SKIPS = {
     "module removed": ('pytest.importorskip("web")', CART, None, True),
     "package broken": ('pytest.importorskip("shop")', CART, "import gone", True),
     "failed import": ("try:\n    from cart import add\nexcept ImportError:\n    add = None", CART, "", True),
-    "probe": ('OK = hasattr(it, "total")\n\n@skipUnless(\n    OK, "no"\n)', CART, "", True),
-    "in a test": ("def test_a():\n    if not total([1]):\n        pytest.skip()", CART, "", True),
+    "probe": ('import cart\nOK = hasattr(cart, "add")\n\n@skipUnless(\n    OK, "no"\n)', CART, "", True),
+    "in a test": ("from shop import total\nif not total([1]):\n    pytest.skip()", CART, "", True),
     "data removed": ('@mark.skipif(not exists("rates.csv"))', "rates.csv", None, True),
     "another package": ('pytest.importorskip("numpy")', CART, "", False),
     "platform": ('@mark.skipif(WINDOWS, reason="no total there")\ndef test_a():\n    total([])', CART, None, False),
+    "a program": ('@mark.skipif(not which("shop"))', CART, "", False),
     "no skip": ("def test_a():\n    total([], skip=1)", CART, None, False),
 }
 
