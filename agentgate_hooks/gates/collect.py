@@ -138,7 +138,7 @@ def _needs_scan(repo: Repo, scope: Scope, cache: str | None) -> bool:
 
     A gate for `exec` reads only its inputs, so other files should neither slow it down nor stop it.
     """
-    if not scope.only or scope.head or scope.index_file or not repo.commit("HEAD"):
+    if not (scope.only and scope.is_working_tree and repo.commit("HEAD")):
         return True
     loaded = base_policy.of_base(repo, changes.base_of(repo, scope), cache)
     return not loaded or not all(gate.inputs and not gate.checks for gate in targets.chosen(loaded, scope.only))
@@ -179,7 +179,7 @@ def _with_recorded_answers(target: GateTarget, project: state.State, change: Cha
     recorded, timed_out = recorded_answers.recall(project, target.kind, target.gate.name, target.id)
     for earlier in target.earlier_ids:
         recorded.update(recorded_answers.recall(project, target.kind, target.gate.name, earlier)[0])
-    left_out = _left_out(target, change) if scope.head or scope.index_file else []
+    left_out = [] if scope.is_working_tree else _left_out(target, change)
     return target._replace(recorded=recorded, timed_out=timed_out, left_out=left_out)
 
 

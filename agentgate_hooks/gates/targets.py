@@ -190,7 +190,7 @@ def _with_new_policy(target: GateTarget, change: Change) -> GateTarget:
 def _of_inputs(gate: Gate, change: Change, scope: Scope) -> GateTarget:
     from agentgate_hooks.approvals import content
 
-    if scope.head or scope.index_file:
+    if not scope.is_working_tree:
         step = "Leave out --head and --staged."
         raise Problem(f"The gate {gate.name} is about files as they are on disk, not about a commit.", (), step)
     files, step = {}, f"Put that right, or correct `inputs` in {policy.PATH}."
