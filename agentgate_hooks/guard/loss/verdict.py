@@ -35,7 +35,7 @@ def judge(line: GitReader, cache: RepoCache, rules: Guard) -> Decision:
         if lost := [loss for loss in found if loss.lost]:
             return Decision(_refusal(line, lost))
         if found:
-            note = "What it changes is no work, or is also held by a file, the index, the stash, a ref or a snapshot."
+            note = "Any work that it overwrites has a copy in a file, the index, the stash, a ref or a snapshot."
     return Decision(notes=[note])
 
 
