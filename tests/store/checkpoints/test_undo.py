@@ -50,6 +50,12 @@ def test_an_edit_tool_is_taken_back_without_starting_git(repo, agent, monkeypatc
     assert repo.read("README") == "hello\nmy own words here\n"
 
 
+def test_staging_a_file_again_is_listed_as_a_change_and_not_a_loss(repo, agent):
+    repo.sh("echo 2 > README; git add README; echo 3 > README")
+    agent.shell("git commit -qam three")
+    assert agent.listed() == [("Bash", ["changed the staged version of README"])]
+
+
 def test_an_undo_can_be_taken_back(repo, agent):
     agent.shell("echo new > a; echo changed > README")
     first = agent.undo()
