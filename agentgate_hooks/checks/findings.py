@@ -24,8 +24,14 @@ class Finding(NamedTuple):
         return f"{place}: {self.text}" if place else self.text
 
 
-def in_line(line: str) -> Finding | None:
+def shown(markdown: str) -> str:
+    """Return a checker's words as a result quotes them: on one line, without emphasis, and cut short."""
+    return " ".join(re.sub(r"\*\*|`", "", re.sub(r"^\s*\* ", "- ", markdown)).split())[:MAX_TEXT]
+
+
+def in_line(markdown: str) -> Finding | None:
     """Return the finding in a line that starts with a file and a line number, or in a list item that names them."""
+    line = shown(markdown)
     text = re.sub(f"^{_ITEM}", "", line)
     place = re.search(_PLACE, text)
     if not place or (place.start() and text == line):

@@ -1,7 +1,5 @@
 """A checker's verdict, and the one that an exit status gives. `verdict_parser` reads written ones."""
 
-from __future__ import annotations
-
 import signal
 from collections.abc import Sequence
 from typing import NamedTuple
