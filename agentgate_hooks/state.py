@@ -35,7 +35,7 @@ class State:
     """The state folder of one project, as seen from one of its worktrees. Nothing is made until it is needed."""
 
     def __init__(self, project: Located) -> None:
-        self.root = project.root
+        self.root, self.has_git = project.root, bool(project.git_dir)
         moved = os.environ.get("AGENTGATE_STATE_DIR")
         if moved:
             self.folder = os.path.abspath(moved)

@@ -5,17 +5,19 @@ from __future__ import annotations
 import os
 from collections.abc import Container, Sequence
 from itertools import takewhile
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from agentgate_hooks import fast_stdlib, policy, sessions, state
-from agentgate_hooks.gates.facts import Facts
-from agentgate_hooks.gates.values import NOTHING, Scope
 from agentgate_hooks.git import history, reflog, refs, trees
 from agentgate_hooks.git.base import Base, find_base
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.git.trees import Changed, Entry
 from agentgate_hooks.sessions import Call, Turn
 from agentgate_hooks.worktree import build_output, tree
+
+if TYPE_CHECKING:  # a prompt needs only `begin`, and these bring in all of the gates
+    from agentgate_hooks.gates.facts import Facts
+    from agentgate_hooks.gates.values import Scope
 
 _CLOCK_TICK = 0.01
 """A file's times lag behind the clock by up to this."""
@@ -32,10 +34,12 @@ class TurnWork(NamedTuple):
 def begin(repo: Repo, project: state.State, turn: Turn, last: Turn | None) -> None:
     """Fill in how the project stands at the prompt. `last` is the session's turn before."""
     with tree.private(repo, project).batched() as repo:
-        tree_id, base = tree.working_tree(repo, project).tree_id, find_base(repo)
+        status_scan = tree.start_scan(repo)
+        base, branch = find_base(repo), refs.current_branch(repo)  # while git scans
+        tree_id = tree.working_tree(repo, project, status_scan=status_scan).tree_id
         if last and last.tree and not last.ended:  # the person interrupted it
             note_agents_edits(project, last, _split(repo, project, last, last.tree, tree_id)[0])
-        turn.head, turn.branch = repo.commit("HEAD"), refs.current_branch(repo)
+        turn.head, turn.branch = repo.commit("HEAD"), branch
         turn.base = base.commit if base else turn.head
         starts = history.merge_bases(repo, turn.base, [turn.head]) if turn.base and turn.head else []
         turn.start = starts[0] if starts else trees.empty_tree(repo.object_format)
@@ -46,6 +50,8 @@ def begin(repo: Repo, project: state.State, turn: Turn, last: Turn | None) -> No
 
 def of_turn(project: state.State, turn: Turn, facts: Facts) -> TurnWork:
     """Return a turn's work, given the facts about the working tree against the ordinary base."""
+    from agentgate_hooks.gates.values import NOTHING, Scope
+
     repo, change = facts.change.repo, facts.change
     switched_to = _switched_to(repo, turn)
     own, others = _split(repo, project, turn, switched_to or turn.tree or change.start, change.tree_id)
@@ -104,6 +110,8 @@ def _moves_of_head(repo: Repo, turn: Turn) -> list[reflog.Entry]:
 
 def earlier_base(repo: Repo, turn: Turn, base: Base | None) -> str | None:
     """Return the base as it was at the prompt, if the turn's own commits have since moved it. A fetch may move it."""
+    from agentgate_hooks.gates.values import NOTHING
+
     if not turn.tree or (base and base.commit == turn.base):
         return None
     earlier = turn.base or NOTHING

@@ -37,7 +37,7 @@ class _Action:
     ) -> None:
         self.tools, self.kind, self.spellings = tools, kind, spellings
         """A rule may name any of the tools. Ask and deny rules match any spelling, an allow rule only the first."""
-        self.text = spellings[0]
+        self.text, self.all_text = spellings[0], "\n".join(spellings)
         self.needs_allow = needs_allow
         """Under `default: ask`, it is asked about unless an allow rule matches it."""
         self.whole_tool = whole_tool
@@ -173,9 +173,12 @@ class _Rule:
         self.text, self.translations = text, permissions.translations
         self.tool, _, pattern = text.partition("(")
         self.pattern = pattern[:-1].strip()
+        self._start = self.pattern.partition("*")[0].rstrip(": ")
 
     def covers(self, action: _Action, root: str) -> bool:
         """Return whether it matches as an ask or deny rule, which takes the wider reading."""
+        if action.kind == _COMMAND and self._start not in action.all_text:  # as for most of hundreds of rules
+            return False
         if not any(self._names(tool, action, widely=True) for tool in action.tools):
             return False
         if not self.pattern:

@@ -5,20 +5,20 @@ from __future__ import annotations
 import os
 
 from agentgate_hooks import messages, spelling, state
-from agentgate_hooks.git.location import locate
-from agentgate_hooks.guard.prefilter import may_destroy, may_remove
-from agentgate_hooks.harness import tools
+from agentgate_hooks.guard.prefilter import could_lose_work, may_destroy, may_remove
+from agentgate_hooks.harness import events, tools
 from agentgate_hooks.harness.events import Reply
 from agentgate_hooks.hook_specs import PROBE_SESSION
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from agentgate_hooks.guard import ToolCall
-    from agentgate_hooks.harness.context import Context
+    from agentgate_hooks.harness.context import Context, Hook
     from agentgate_hooks.store.checkpoints.scan import Scan
 
 _FAILING = "checkpoints-failing"
 """This file exists from when a failure is reported until a checkpoint succeeds."""
+_MAX_ORDINARY_LINE = 20_000
 
 
 class Checkpoint:
@@ -34,17 +34,20 @@ class Checkpoint:
         self._too_large: list[str] = []
         self._removes = may_remove(call.command) if call and call.command else False
         enabled = context.rules.checkpoints.enabled and context.session != PROBE_SESSION
-        if context.is_repeat and not self._removes:  # a removal is judged by its checkpoint
-            enabled = False
-        self._needed = enabled and not (call and tools.only_reads(call)) and bool(locate(context.project.root).git_dir)
-        self._paths = _edited_files(call, context.project.root) if call and self._needed else None
-        if self._needed and self._paths is None:
+        self._applies = enabled and context.project.has_git and not (call and tools.only_reads(call))
+        self._paths = _edited_files(call, context.project.root) if call and self._applies else None
+        if self._applies and self._paths is None:
             from agentgate_hooks.store.checkpoints import scan
 
             try:
                 self._scan = scan.Scan(context.project)
             except (OSError, messages.Problem):  # `take` meets it again, and reports it
                 return
+
+    @property
+    def _needed(self) -> bool:
+        """Whether to take it. A repeated event needs none, except that a removal is judged by its checkpoint."""
+        return self._applies and (self._removes or not self._context.is_repeat)
 
     def cancel(self) -> None:
         if self._scan:
@@ -99,6 +102,24 @@ class Checkpoint:
             state.remove(marker)
         self._too_large = taken.too_large
         return Reply(advice=taken.notices, context=taken.notices)
+
+
+def start_early(hook: Hook) -> Checkpoint | None:
+    """Start an event's checkpoint, if it has one and that need not wait for the guard's decision.
+
+    Checkpoints also mark where a call or a turn ends, so that a person's own edits are not taken for a call's.
+    """
+    event, call = hook.event, hook.event.call
+    if event.kind == events.BEFORE_TOOL:
+        line = call.command if call else None
+        # For a line that could lose work, the guard's own scan should have the processor.
+        is_ordinary = line and len(line) <= _MAX_ORDINARY_LINE and not could_lose_work(line)
+        return Checkpoint(hook, call) if is_ordinary else None
+    if event.kind == events.AFTER_TOOL and call:
+        return Checkpoint(hook, call)
+    if event.kind in (events.SESSION_START, events.PROMPT, events.STOP) and not event.agent_id:
+        return Checkpoint(hook, None)
+    return None
 
 
 def _edited_files(call: ToolCall, root: str) -> list[str] | None:

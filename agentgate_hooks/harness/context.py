@@ -5,9 +5,8 @@ from __future__ import annotations
 import os
 import time
 
-from agentgate_hooks import harness_specs, messages, policy, record, state
+from agentgate_hooks import harness_specs, messages, policy, state
 from agentgate_hooks.git.location import locate
-from agentgate_hooks.harness import deliveries
 from agentgate_hooks.hook_specs import PROBE_SESSION, PROJECT
 
 TYPE_CHECKING = False
@@ -62,6 +61,8 @@ class Context:
 
     def record(self, kind: str, asked: str, answer: str, by: str, **details: object) -> list[str]:
         """Add an entry, and return advice if that fails. The guard still judges without a record."""
+        from agentgate_hooks import record
+
         if self.session == PROBE_SESSION:  # no agent made this call
             return []
         details.update(agent=self.agent, harness=self.harness, session=self.session[:100])
@@ -84,7 +85,6 @@ class Hook(Context):
         self.session, self.call_id, self.route = event.session, event.call_id, event.route
         self.agent_id, self.runs_git_hooks = event.agent_id, adapter.runs_git_hooks
         self.takes_context_before_call = adapter.takes_context_before_call
-        self.is_repeat = event.session != PROBE_SESSION and deliveries.is_repeat(event, adapter.name)
         self.is_guest = event.scope != PROJECT and not (os.path.isdir(project.folder) or _has_policy(project.root))
 
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from agentgate_hooks import guard, messages, outbox, record, state
-from agentgate_hooks.harness import events, tool_calls, tools, turns
+from agentgate_hooks import guard, messages, state
+from agentgate_hooks.harness import checkpoints, events, tools
 from agentgate_hooks.harness.checkpoints import Checkpoint
 from agentgate_hooks.harness.context import Clock, Hook
 from agentgate_hooks.harness.events import Event, Reply
+from agentgate_hooks.hook_specs import PROBE_SESSION
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,34 +16,41 @@ if TYPE_CHECKING:
 
 def handle(event: Event, adapter: Adapter, clock: Clock) -> Reply:
     hook = Hook(event, adapter, clock)
+    checkpoint = checkpoints.start_early(hook)  # first, so that git works during all other imports and rules
+    try:
+        return _handle(hook, checkpoint)
+    finally:
+        if checkpoint:
+            checkpoint.cancel()
+
+
+def _handle(hook: Hook, checkpoint: Checkpoint | None) -> Reply:
+    from agentgate_hooks.harness import deliveries, turns
+
+    event = hook.event
+    hook.is_repeat = event.session != PROBE_SESSION and deliveries.is_repeat(event, hook.adapter.name)
     # A repeated call is judged again, so that a mistake about repeats can never let one through.
     if hook.is_repeat and event.kind != events.BEFORE_TOOL:
         return Reply()
-    adapter.mark_shell(event)
+    hook.adapter.mark_shell(event)
     _collect_outbox(hook.project)
     if event.kind == events.BEFORE_TOOL and event.call:
-        reply = _before_tool(hook, event.call)
+        reply = _before_tool(hook, event.call, checkpoint)
         return reply if reply.refusal else reply + turns.before_call(hook, event.call)
-    reply = Reply(advice=hook.policy_advice) + _checkpoint(hook)
-    if event.kind != events.OTHER:
-        from agentgate_hooks.harness import session_events
+    reply = Reply(advice=hook.policy_advice)
+    if event.kind == events.OTHER:
+        return reply
+    from agentgate_hooks.harness import session_events
 
-        reply += session_events.handle(hook)
-    return reply
-
-
-def _checkpoint(hook: Hook) -> Reply:
-    """Mark where a call or a turn begins or ends, so that a person's own edits are not taken for a call's."""
-    event = hook.event
-    if event.kind == events.AFTER_TOOL and event.call:
-        return Checkpoint(hook, event.call).take()
-    if event.kind in (events.SESSION_START, events.PROMPT, events.STOP) and not event.agent_id:
-        return Checkpoint(hook, None).take()
-    return Reply()
+    if checkpoint:
+        reply += checkpoint.take()
+    return reply + session_events.handle(hook)
 
 
 def _collect_outbox(project: state.State) -> None:
     """Take over what sandboxed commands left in the temporary folder, which a reboot would clear."""
+    from agentgate_hooks import outbox, record
+
     try:
         record.collect(project, wait=2)
         if any(outbox.peek(project, outbox.requests_topic(project))) and not project.is_sandboxed():
@@ -57,22 +65,24 @@ def _collect_outbox(project: state.State) -> None:
         return  # they stay there for the next event
 
 
-def _before_tool(hook: Hook, call: guard.ToolCall) -> Reply:
+def _before_tool(hook: Hook, call: guard.ToolCall, checkpoint: Checkpoint | None) -> Reply:
     if call.command is None or not hook.adapter.keeps_shell_folder(hook.event):
-        return _answer_call(hook, call)
+        return _answer_call(hook, call, checkpoint)
     from agentgate_hooks.harness import shell_folder
 
     call.cwd = shell_folder.starting_folder(hook, call)
-    reply = _answer_call(hook, call)
+    reply = _answer_call(hook, call, checkpoint)
     if not reply.refusal:
         shell_folder.remember(hook, call)
     return reply
 
 
-def _answer_call(hook: Hook, call: guard.ToolCall) -> Reply:
+def _answer_call(hook: Hook, call: guard.ToolCall, checkpoint: Checkpoint | None) -> Reply:
+    from agentgate_hooks.harness import tool_calls
+
     arguments = hook.event.arguments
     if call.tool != tools.AGENT and not state.names(hook.project.shared("subagents")):
-        return tool_calls.enforce(hook, call, arguments, _judge(hook, call))
+        return tool_calls.enforce(hook, call, arguments, _judge(hook, call), checkpoint)
     from agentgate_hooks.harness import subagent_events, subagents
 
     caller = subagents.caller(hook)
@@ -81,7 +91,7 @@ def _answer_call(hook: Hook, call: guard.ToolCall) -> Reply:
     decision = _judge(hook, call)
     if caller and not decision.refusal and (refusal := subagents.checker_refusal(caller, call, decision)):
         decision = guard.Decision(refusal)
-    reply = tool_calls.enforce(hook, call, arguments, decision)
+    reply = tool_calls.enforce(hook, call, arguments, decision, checkpoint)
     if reply.refusal:
         return reply
     subagent_events.before_call(hook, call)

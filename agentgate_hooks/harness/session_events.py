@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from agentgate_hooks import sessions
-from agentgate_hooks.harness import approvals, events, subagent_events, tools, turns
+from agentgate_hooks.harness import events, subagent_events, tools, turns
 from agentgate_hooks.harness.adapter import BY_ENCLOSING_CALL
 from agentgate_hooks.harness.events import Reply
 
@@ -16,6 +16,7 @@ def handle(hook: Hook) -> Reply:
     event = hook.event
     if event.kind == events.AFTER_TOOL and event.call:
         return turns.after_call(hook, event.call) + _after_tool(hook)
+    from agentgate_hooks.harness import approvals
     from agentgate_hooks.store import upkeep
 
     upkeep.run_if_due(hook.project)

@@ -6,7 +6,7 @@ Every tool's result loads this module: keep it light.
 from __future__ import annotations
 
 from agentgate_hooks import messages, state
-from agentgate_hooks.harness import approvals, subagents, tools
+from agentgate_hooks.harness import subagents, tools
 from agentgate_hooks.harness.adapter import BY_ENCLOSING_CALL
 from agentgate_hooks.harness.events import Reply, first_text
 from agentgate_hooks.policy import Check
@@ -69,6 +69,8 @@ def _compare(hook: Hook, subagent: subagents.Subagent, own: bool) -> None:
 
 
 def start(hook: Hook, name: str) -> Reply:
+    from agentgate_hooks.harness import approvals
+
     checks = _checks_of(hook, name)
     # A checker should not be swayed by who has said yes.
     context = [] if checks else approvals.standing(hook)

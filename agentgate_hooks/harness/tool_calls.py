@@ -14,11 +14,13 @@ if TYPE_CHECKING:
     from agentgate_hooks.harness.context import Context
 
 
-def enforce(context: Context, call: ToolCall, arguments: dict[str, Any], decision: Decision) -> Reply:
+def enforce(
+    context: Context, call: ToolCall, arguments: dict[str, Any], decision: Decision, started: Checkpoint | None = None
+) -> Reply:
     """Return the final answer to a call, and record it. `arguments` are the tool's, as the agent gave them."""
     context.clock.must_decide = bool(decision.refusal or decision.pending or decision.ask)
     refusal = decision.refusal
-    checkpoint = None if refusal else Checkpoint(context, call)
+    checkpoint = None if refusal else started or Checkpoint(context, call)
     if decision.pending and not refusal:
         from agentgate_hooks.harness import gates
 

@@ -6,7 +6,6 @@ It understands quotes, comments, operators, redirections and substitutions. It e
 from __future__ import annotations
 
 from agentgate_hooks.shell.commands import MAX_NESTING, UNKNOWN, Command
-from agentgate_hooks.shell.launchers import SHELLS, is_launcher
 from agentgate_hooks.shell.programs import READ_ONLY, names
 from agentgate_hooks.shell.rough import TO_NOWHERE
 
@@ -31,20 +30,40 @@ def split(text: str, folder: str) -> list[Command]:
 
 
 def plain_commands(text: str, folder: str) -> list[Command] | None:
-    """Return just what the reader would for bare words joined by `&&`, `||`, `|` or `;`. None for any other line."""
-    text = text + " "
+    """Return just what the reader would for literal words joined by `&&`, `||`, `|` or `;`. None for any other line."""
+    if len(text) > MAX_LENGTH or not text.isascii() or not text.replace("\n", "").replace("\t", "").isprintable():
+        return None
+    bare = unquoted = f"{_without_quoted(text)} "
     for redirection in TO_NOWHERE:
-        text = text.replace(f" {redirection} ", " ")
-    if len(text) > MAX_LENGTH or not text.isascii() or not _NEEDS_PARSER.isdisjoint(text.replace("&&", ";")):
+        bare = bare.replace(f" {redirection} ", " ")
+    if not _NEEDS_PARSER.isdisjoint(bare.replace("&&", ";")):
         return None
-    first_words = (part.split()[0] for part in text.translate(_OPERATORS).split(";") if part.strip())
-    if not _BEFORE_A_COMMAND.isdisjoint(first_words):
+    first_words = [part.split()[0] for part in bare.translate(_OPERATORS).split(";") if part.strip()]
+    # Any other program may take quoted text for code, as `python -c` does.
+    if not _BEFORE_A_COMMAND.isdisjoint(first_words) or (
+        unquoted != f"{text} " and not READ_ONLY.issuperset(first_words)
+    ):
         return None
-    commands = split(text, folder)
+    commands = [Command(it.words, folder, it.variables) for it in split(text, folder) if it.words or it.variables]
     return None if any(map(_may_start_others, commands)) else commands
 
 
+def _without_quoted(text: str) -> str:
+    """Return text with `_` for each quoted part, up to the first whose meaning is not literal."""
+    bare = ""
+    while starts := [at for at in (text.find("'"), text.find('"')) if at >= 0]:
+        quote = text[start := min(starts)]
+        inside, closed, rest = text[start + 1 :].partition(quote)
+        expands = quote == '"' and ("$" in inside or "`" in inside or inside.endswith("\\"))
+        if not closed or expands or "\n" in inside:
+            break
+        bare, text = f"{bare}{text[:start]}_", rest
+    return bare + text
+
+
 def _may_start_others(command: Command) -> bool:
+    from agentgate_hooks.shell.launchers import SHELLS, is_launcher
+
     name, words = command.name, command.words
     if command.variables or "=" in words[0] or name in _CHANGES_THE_READING or name in SHELLS or "-m" in words:
         return True

@@ -76,7 +76,12 @@ def test_the_reader_finds_the_git_commands_that_bash_runs(folder, home, monkeypa
 
 
 @pytest.mark.parametrize(
-    "line", ["ls -l a && git status | head -3; pwd", "make test 2>&1 || echo failed\nnpm run lint >/dev/null"]
+    "line",
+    [
+        "ls -l a && git status | head -3; pwd",
+        "make test 2>&1 || echo failed\nnpm run lint >/dev/null",
+        r"""grep -n 'a;b $c' "d\|e"'' | head""",
+    ],
 )
 def test_plain_lines_are_split_as_the_parser_splits_them(line, folder):
     assert [it.words for it in fast_split.plain_commands(line, ".")] == [
@@ -85,7 +90,21 @@ def test_plain_lines_are_split_as_the_parser_splits_them(line, folder):
 
 
 @pytest.mark.parametrize(
-    "line", ["ls $X", "ls > f", "sudo ls", "A=1 ls", "ls &", "if ls; then ls; fi", "sh x", "ls 'a;b'"]
+    "line",
+    [
+        "ls $X",
+        "ls > f",
+        "sudo ls",
+        "A=1 ls",
+        "ls &",
+        "if ls; then ls; fi",
+        "sh x",
+        'ls "$X"',
+        r'ls "a\" b"',
+        r"ls \'; x \'",
+        "echo 'a b' | python3",
+        "ls 'a",
+    ],
 )
 def test_other_lines_are_left_to_the_parser(line):
     assert fast_split.plain_commands(line, ".") is None

@@ -106,6 +106,7 @@ class _Capture:
         self.journal, self.store, self.old, self.new = journal, store, old, old.copy()
         self.changes: dict[str, Change] = {}
         self._disk, self._room = disk.Disk(journal.project.root), room
+        self._statuses: dict[str, os.stat_result | None] = {}
         self._unchanged: list[str] = []
         self._unseen = {*old.left_out, *old.too_large}
         self._worktrees: set[str] = set()
@@ -154,11 +155,14 @@ class _Capture:
         if scan.index_stamp != old.index_stamp:
             hidden = quick_status.hidden_from_status(location, time.monotonic() + SECONDS)
             new.index_stamp, new.hidden = scan.index_stamp, list(filter(self._disk.status, hidden))
+        is_thorough = (removes or between_calls) and not scan.is_large
+        # This much can be read while git scans.
+        unusual = self._permissions_of_tracked(location) if is_thorough or not old.scanned else {}
+        self._statuses = {path: self._status(path) for path in old.files}
         status = scan.status()
         new.scanned, new.head, new.staged = scan.began, status.head, dict(status.staged)
         new.git_dir, new.common_dir = location.git_dir or "", location.common_dir or ""
         self._copy_until = time.monotonic() + COPY_SECONDS
-        is_thorough = (removes or between_calls) and not scan.is_large
 
         def known_in_worktree(folder: str) -> list[str]:
             """Spare an ordinary call one more `git status` for each worktree inside this one."""
@@ -167,7 +171,7 @@ class _Capture:
             return [path for path, file in old.files.items() if file.oid and path.startswith(folder)]
 
         self._look_at_files(work.Work(self.journal.project, location, status, known_in_worktree))
-        self._look_at_permissions(location, of_all=is_thorough or not old.scanned)
+        self._look_at_permissions(unusual)
         if old.scanned and old.head != new.head:
             self._change(self._cause).permissions.update(old.permissions)
             self._log_unchanged(location)
@@ -192,13 +196,15 @@ class _Capture:
         for path in self.old.files.keys() - self.new.files.keys():  # committed, put back, removed or now left out
             self._compare(path, self._look(path, MAX_FILE_BYTES, copy=False), tracked=True)
 
-    def _look_at_permissions(self, location: Location, *, of_all: bool) -> None:
-        """Note the permissions that git does not know. Reading those of all tracked files is too slow for each call."""
-        paths = self.old.files.keys() - self.new.files.keys()
-        if of_all:
-            tracked = quick_status.tracked_files(location, time.monotonic() + SECONDS)
-            paths.update(tracked, disk.parents(tracked))
-        unusual = self._disk.unusual_permissions(paths | self.old.permissions.keys())
+    def _permissions_of_tracked(self, location: Location) -> dict[str, int]:
+        """Return the unusual permissions among all tracked files and their folders. That is too slow for each call."""
+        tracked = quick_status.tracked_files(location, time.monotonic() + SECONDS)
+        return self._disk.unusual_permissions([*tracked, *disk.parents(tracked)])
+
+    def _look_at_permissions(self, of_tracked: dict[str, int]) -> None:
+        """Note the permissions that git does not know."""
+        paths = (self.old.files.keys() - self.new.files.keys()) | self.old.permissions.keys()
+        unusual = {**of_tracked, **self._disk.unusual_permissions(paths)}
         most_private = sorted(unusual, key=lambda path: (unusual[path] & 0o007, unusual[path] & 0o070, path))
         self.new.permissions = {path: unusual[path] for path in most_private[:_MAX_UNUSUAL_PERMISSIONS]}
         self.new.permissions.update(self._disk.folder_permissions(self.new.files))
@@ -223,6 +229,8 @@ class _Capture:
         return [path for path, file in self.new.files.items() if file.version and not file.oid]
 
     def _status(self, path: str) -> os.stat_result | None:
+        if path in self._statuses:
+            return self._statuses[path]
         try:
             return self._disk.status(path)
         except OSError:  # its folder cannot be read, which the scan reports

@@ -8,11 +8,11 @@ import time
 from agentgate_hooks import state
 from agentgate_hooks.git import disk, quick_status
 from agentgate_hooks.git.location import locate
-from agentgate_hooks.worktree import last_scan
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from agentgate_hooks.git.location import Location
+    from agentgate_hooks.worktree.last_scan import LastScan
 
 SECONDS = 5
 _GIT_FILES = ("packed-refs", "logs/refs/stash", "reftable", "config", "info/exclude")
@@ -24,7 +24,7 @@ class Scan:
     def __init__(self, project: state.State) -> None:
         self.project, self.location = project, locate(project.root)
         self.began = time.time_ns()
-        self._last: last_scan.LastScan | None = None
+        self._last: LastScan | None = None
         self._changed: list[str] | None = None
         index = _stat(f"{self.location.git_dir}/index")
         self.index_stamp = _signature([index])
@@ -36,12 +36,14 @@ class Scan:
 
     def _ask_watcher(self) -> None:
         from agentgate_hooks.store import locations
+        from agentgate_hooks.worktree import last_scan
 
         name = f"{state.short_name(self.project.root)}.watched"
         path = os.path.join(locations.main(self.project).folder, locations.CHECKPOINTS, name)
         self._last = last_scan.LastScan(self.location, path, self.index_stamp + self.signature)
         if self._last.changed is not None:
-            self._changed = _paths_to_scan(self._last.changed, self._last.found)
+            paths = _paths_to_scan(self._last.changed, self._last.found)
+            self._changed = paths if len(paths) <= last_scan.MAX_PATHS else None
 
     def status(self) -> quick_status.QuickStatus:
         """Wait for git's answer."""
@@ -59,14 +61,14 @@ class Scan:
             self._git.cancel()
 
 
-def _paths_to_scan(changed: list[str], rows: list[str]) -> list[str] | None:
-    """Return the paths that git must look at again, or None for all."""
+def _paths_to_scan(changed: list[str], rows: list[str]) -> list[str]:
+    """Return the paths that git must look at again."""
     whole_folders = tuple(path for path in map(quick_status.path_of, rows) if path.endswith("/"))
     paths = set()
     for path in changed:
         if not path.startswith(whole_folders) or path in whole_folders:  # git lists nothing inside those
             paths.add(path.rstrip("/"))
-    return sorted(paths) if len(paths) <= last_scan.MAX_PATHS else None
+    return sorted(paths)
 
 
 def refs_signature(location: Location) -> str:
