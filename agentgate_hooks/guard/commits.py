@@ -6,11 +6,14 @@ import os
 
 from agentgate_hooks import state
 from agentgate_hooks.guard.git_args.call import GitCall
-from agentgate_hooks.guard.git_args.reader import GitReader
 from agentgate_hooks.guard.model import IndexOp, PendingCommit
 from agentgate_hooks.hook_specs import SKIPPING_VARIABLES
 from agentgate_hooks.shell.commands import UNKNOWN, Command
 from agentgate_hooks.shell.programs import READ_ONLY
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from agentgate_hooks.guard.git_args.reader import GitReader
 
 """Variables that can switch hooks off."""
 _HOOK_SETTINGS = ("core.hookspath", "hook.")

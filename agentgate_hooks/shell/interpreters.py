@@ -12,7 +12,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
-_NAMES = rf"({'|'.join(INTERPRETERS)})[\d.]*"
 _LITERAL = (
     r"""(?s)\"\"\".*?\"\"\"|'''.*?'''|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`|(?:q[xwq]|%[xw])[({/].*?[)}/]"""
 )
@@ -23,18 +22,23 @@ _ONLY_SHOWN = r"(?:print\w*|log|write\w*|replace|puts|echo|say|assert|==|\bin)\W
 _HOLE = "§"
 
 
+def _language(command: Command) -> str | None:
+    name = command.name.rstrip("0123456789.")
+    return name if name in INTERPRETERS else None
+
+
 def launches(command: Command, written: Mapping[str, str]) -> list[Launch]:
-    if not (language := re.fullmatch(_NAMES, command.name)):
+    if not (language := _language(command)):
         return []
     words = command.words[1:]
-    for at, word in enumerate(words[:4] if language[1].startswith("py") else ()):
+    for at, word in enumerate(words[:4] if language.startswith("py") else ()):
         if found := re.fullmatch(r"-[BEIOPSsu]*m(.*)", word):
             module = [*filter(None, [found[1]]), *words[at + 1 :]]
             return [Launch(module)] if module else []
         if word.endswith("agentgate_hooks/__main__.py") or program_name(word) == "agentgate":
             return [Launch(words[at:])]
     sources = [written.get(command.path(word), word) for word in words] + [command.stdin or ""]
-    runs_backticks = language[1] in ("perl", "ruby", "php")
+    runs_backticks = language in ("perl", "ruby", "php")
     return [launch for code in sources if "(" in code or " " in code for launch in _started(code, runs_backticks)]
 
 
@@ -94,7 +98,7 @@ def _listed(values: list[str], after: list[str]) -> list[str]:
 
 def written(command: Command) -> list[str]:
     """Return the files that a one-line program plainly writes or removes by name."""
-    if not re.fullmatch(_NAMES, command.name):
+    if not _language(command):
         return []
     code = "\n".join([*command.words[1:], command.stdin or ""])
     named = r"""\(\s*['"]([^'"\n]{1,300})['"]"""

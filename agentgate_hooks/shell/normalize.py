@@ -32,11 +32,13 @@ _ZSH_OPERATOR = r"(?P<operator>(?:&>>?|>>?&?)[!|]|>>&|(?<![&|])&[!|]|(?<= )=(?=\
 _ZSH_CLOSING_BRACE = r"(?P<brace>(?<=[^\s;&{] )\}(?![^\s;&|)]))"
 _ZSH_IN_CODE = f"{_ZSH_VARIABLE}|{_ZSH_GLOB}|{_ZSH_OPERATOR}|{_ZSH_CLOSING_BRACE}|{_IN_CODE}"
 _ZSH_IN_QUOTES = f"{_ZSH_VARIABLE}|{_IN_QUOTES}"
+_ZSH_MARKS = ("$", "(", "<", "}", "!", ">|", "&|", ">>&")
+"""Each of those forms holds one of these."""
 _ZSH_OPERATORS = {">>&": "&>>", "=": "<"}
 # The tree drops a lone dash before a brace, and takes a brace that starts a command's name for a group.
 _REPLACEMENTS = {"<<<": f" {TEXT_INPUT}<", "-": "'-'", "{": "''{"}
-_DELIMITER = re.compile(r"""[ \t]*((?:'[^'\n]*'|"[^"\n]*"|\\.|[^\s;&|<>()'"\\])+)""")
-_BACKTICKS = re.compile(r"((?:[^`\\]|\\.)*)`", re.DOTALL)
+_DELIMITER = r"""[ \t]*((?:'[^'\n]*'|"[^"\n]*"|\\.|[^\s;&|<>()'"\\])+)"""
+_BACKTICKS = r"(?s)((?:[^`\\]|\\.)*)`"
 
 
 def normalize(text: str, dialect: Dialect, depth: int = 0) -> str:
@@ -60,7 +62,7 @@ def _for_bash(found: re.Match[str]) -> str:
 
 class _Normalizer:
     def __init__(self, text: str, dialect: Dialect, depth: int) -> None:
-        self.dialect = dialect
+        self.dialect, self.may_have_zsh = dialect, any(mark in text for mark in _ZSH_MARKS)
         self.text, self.at, self.depth, self.words = text, 0, depth, 0
         self.out: list[str] = []
         self.subshells: set[int] = set()
@@ -68,6 +70,7 @@ class _Normalizer:
 
     def take(self, pattern: str, with_zsh: str | None) -> str:
         """Copy the text before the next token, and return the token. zsh's own forms are translated on the way."""
+        with_zsh = with_zsh if self.may_have_zsh else None
         while True:
             found = re.compile(with_zsh or pattern, re.DOTALL).search(self.text, self.at)
             if not (found and found.lastgroup):
@@ -131,7 +134,7 @@ class _Normalizer:
             self.at = len(self.text) if end < 0 else end
         elif token in _REPLACEMENTS:
             self.out.append(_REPLACEMENTS[token])
-        elif token in ("<<", "<<-") and (found := _DELIMITER.match(self.text, self.at)):
+        elif token in ("<<", "<<-") and (found := re.compile(_DELIMITER).match(self.text, self.at)):
             self.pending.append((len(self.out), found[1], token == "<<-"))
             self.out.append(
                 token + found[0]
@@ -163,7 +166,7 @@ class _Normalizer:
             outer, self.pending = self.pending, []
             self.code(")" if token == "$(" else "}")
             self.pending = outer
-        elif found := _BACKTICKS.match(self.text, self.at):
+        elif found := re.compile(_BACKTICKS).match(self.text, self.at):
             inner = re.sub(rf"\\([`$\\{quote}])", r"\1", found[1])
             self.out += ["$( ", normalize(inner, self.dialect, self.depth) if inner.strip() else ":", "\n)"]
             self.at = found.end()

@@ -44,6 +44,11 @@ class RepoCache:
             (worktree := self.worktree(call.location)).prepare()
             self.history(worktree)
 
+    def take_over(self, other: RepoCache) -> None:
+        """Move the gits that another cache has started into this new one."""
+        self.worktrees, other.worktrees = other.worktrees, {}
+        self.histories, other.histories = other.histories, {}
+
     def add(self, root: str, parent: Worktree) -> Location:
         """Note a worktree that the line adds, and return its location."""
         if root not in self.added:
