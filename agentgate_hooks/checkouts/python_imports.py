@@ -11,8 +11,8 @@ from collections.abc import Iterator, Mapping
 from agentgate_hooks import state
 from agentgate_hooks.git import base, worktrees
 from agentgate_hooks.git.location import locate
-from agentgate_hooks.git.process import GitError
 from agentgate_hooks.git.repo import Repo, find
+from agentgate_hooks.messages import Problem
 
 VARIABLE = "AGENTGATE_CHECKOUTS"
 _STARTUP = b'''\
@@ -105,7 +105,7 @@ def _is_clone(repo: Repo, root: str) -> bool:
             return False
         ours, theirs = ([one.oid for one in side.lookup(["HEAD", *base.USUAL_REFS]).values()] for side in (repo, other))
         return bool(repo.lookup(theirs) or other.lookup(ours))
-    except GitError:  # such as another user's
+    except Problem:  # such as another user's, or a file that a `.pth` names
         return False
 
 

@@ -19,6 +19,7 @@ def environment(cart, folder, editable):
     cart.sh(f"{sys.executable} -m venv --without-pip {folder}")
     packages = next((cart.path / folder).glob("lib/*/site-packages"))
     (packages / "__editable__.cart.pth").write_text(f"{editable}\n")
+    (packages / "archive.pth").write_text(f"{packages.parents[2]}/pyvenv.cfg\n")  # such a line may also name a file
     return packages
 
 
