@@ -14,7 +14,6 @@ from agentgate_hooks.checks.verdict_text import outcome, plain, status
 
 Statement = Verdict | Criterion | findings.Finding
 _MAX_JSON_OBJECTS, _MAX_WRAPPERS = 200, 2
-_NO_VERDICT = "the checker gave no verdict (`pass` or `fail`)"
 
 
 def parse(answer: str | bytes, criteria: Sequence[str] = ()) -> Verdict:
@@ -29,9 +28,8 @@ def parse(answer: str | bytes, criteria: Sequence[str] = ()) -> Verdict:
     if PASS in reasons and (shortfall := _named([it for it in answers if it.status != MET])):
         reasons[UNCHECKED] = f"the checker said pass, with {shortfall}"
     reason = "the checker gave two verdicts that disagree" if FAIL in reasons else reasons.get(UNCHECKED, "")
-    if not reasons:
-        return Verdict(UNCHECKED, _NO_VERDICT, answers, findings=found, cause=verdict.NO_VERDICT)
-    return Verdict(UNCHECKED if reason else PASS, reason, answers, findings=found)
+    reason, cause = (reason, "") if reasons else ("the checker gave no verdict (`pass` or `fail`)", verdict.NO_VERDICT)
+    return Verdict(UNCHECKED if reason else PASS, reason, answers, findings=found, cause=cause)
 
 
 def _read(answer: object, depth: int = 0) -> Iterator[Statement]:

@@ -12,6 +12,8 @@ from agentgate_hooks.checks.verdict import COULD_NOT_CHECK, FAIL, MET, NOT_MET, 
 
 UNCLEAR = verdict.unchecked("the checker's verdict is neither a plain `pass` nor `fail`")
 _LABEL_ALONE = rf"(?:[0-9.]+ |.*\b(?=my ))?{says.LABEL}[ :|]*$"
+_PREAMBLE = r"(?:[^:]*[.!] ?|(?:[\w -]{1,24}: [^|]*\| ){2,})(?=(?:final )?verdict)"  # a sentence, or a row of fields
+_OTHER_VALUE = r"verdict ?[:=] ?(?!met)\S"
 _STATUS = rf"(?:^|[:;,.|(\[=✓]) ?(?:status |is )?(?:{says.STATUS})(?= ?(?:$|[:;,.|()\]=✓]|(?:because|since|as|by)\b))"
 _NUMBER = r"(?![0-9]+ (?:pass|skip|fail)|0 )(?:criterion ?|ac|c)?[#(\[]?([0-9]{1,4})[.):\]| ](?![0-9])[ |]*"
 _NOT_PROSE = r"[-*+•] |[#|{]|\W{0,2}[0-9]+[.)]|[\w* -]{1,24}:"
@@ -72,7 +74,7 @@ def layout(raw_lines: Sequence[str], in_code: Sequence[bool]) -> list[Line]:
             level = 0 if printed else len(raw) - len(raw.lstrip("#"))
             if level and (level <= part_level or not part_level):
                 part_level = level if level > 1 and not re.search(f"verdict|verification|{says.TOPIC}", words) else 0
-            is_header = bool(level or (re.match(r"[\w -]{1,24}:", words) and not outcome(words)))
+            is_header = bool(level or (re.match(r"[\w -]{1,24}:", words) and outcome(words) != PASS))
             lines.append(Line(raw, words, printed, printed or raw[0] in "> \t", is_header, level, part_level))
     return lines
 
@@ -81,7 +83,7 @@ def verdicts(lines: Sequence[Line]) -> Iterator[Verdict]:
     """Yield each verdict that counts, and `unchecked` for each line that speaks against a pass."""
     start, passes = sum(takewhile(bool, (line.is_header for line in lines))), list[int]()
     for at, line in enumerate(lines):
-        label, value = re.findall(rf"(?:[^:]*[.!] ?(?=(?:final )?verdict))?({says.LABEL})?[ :=|-]*(.*)", line.words)[0]
+        label, value = re.findall(rf"(?:{_PREAMBLE})?({says.LABEL})?[ :=|-]*(.*)", line.words)[0]
         is_named = re.search("verdict|overall", label) or (at and re.match(_LABEL_ALONE, lines[at - 1].words))
         closes = at == len(lines) - 1 and (label or line.raw.isupper() or line.raw.startswith("**"))
         is_verdict = not line.quoted and (is_named or ((at <= start or closes) and not line.part_level))
@@ -89,19 +91,20 @@ def verdicts(lines: Sequence[Line]) -> Iterator[Verdict]:
             passes.append(at)
         elif is_verdict and outcome(value) == FAIL:
             yield Verdict(FAIL)
-        elif line.raw == PASS or (is_verdict and label and re.search(r"verdict ?[:=] ?(?!met)\S", line.words)):
+        elif line.raw == PASS or (is_verdict and "verdict" in label and re.search(_OTHER_VALUE, line.words)):
             yield UNCLEAR
-        elif _objects(line, follows_pass=bool(passes)):
+        elif _objects(line, lines[at + 1 : at + 2], follows_pass=bool(passes)):
             yield verdict.unchecked(f"the checker also said: {line.words[:80]}")
     if any(counts(lines, at) for at in passes[:10] + passes[-10:]):
         yield Verdict(PASS)
 
 
-def _objects(line: Line, *, follows_pass: bool) -> bool:
+def _objects(line: Line, below: Sequence[Line], *, follows_pass: bool) -> bool:
     """Return whether a line, or a row of a table, speaks against a pass. In printed output, only a verdict does."""
-    failed_row = re.match(r"\|.*(?:FAIL|❌)", line.raw) and not re.search("pass|✓|fixed|resolved", line.words)
+    row = re.match(r"\|.*(?:FAIL|❌)", line.raw) and not re.search("pass|✓|fixed|resolved", line.words)
+    blocks = line.level and any(re.match(says.BLOCKS, f"{line.words}\n{it.words}") for it in below if not it.level)
     retracts = follows_pass and line.raw[0] not in " -" and re.match(says.RETRACTS, line.words)
-    objects = (failed_row and status(line.words) == NOT_MET) or retracts or re.search(says.OBJECTS, line.words)
+    objects = (row and status(line.words) == NOT_MET) or blocks or retracts or re.search(says.OBJECTS, line.words)
     return bool(objects) and ("verdict" in line.words or not line.printed)
 
 
@@ -109,12 +112,13 @@ def counts(lines: Sequence[Line], at: int) -> bool:
     """Return whether a line is the checker's own word on the whole work, by where it stands."""
     line, above, below = lines[at], lines[:at], lines[at + 1 :]
     before, after = above[-1].words if above else "", below[0].words if below else ""
-    heading = next((it.words for it in reversed(lines[: at + 1]) if it.level), "")
+    heading = next((it for it in reversed(lines[: at + 1]) if it.level), line)
+    titles = [f"{it.words}:" for it in (*above, line) if it.level and (it is heading or it.level < heading.level)]
     is_introduced = before.endswith(":") and not re.match(_LABEL_ALONE, before)
-    if line.quoted or is_introduced or any(re.search(says.CITES, it) for it in (line.words, before, f"{heading}:")):
+    if line.quoted or is_introduced or any(re.search(says.CITES, it) for it in (line.words, before, *titles)):
         return False
     number, is_final = re.match(_NUMBER, after), re.match("final|overall", line.words)
-    in_list = number and number[1] != "1" and re.match(_NUMBER, before)
+    in_list = number and number[1] != "1" and not below[0].level and any(re.match(_NUMBER, it.words) for it in above)
     in_test_log = outcome(line.words) == outcome(after) == PASS
     part_above = line.part_level and any(it.part_level and re.match("verdict ?:", it.words) for it in above)
     part_below = any(0 < it.level <= line.part_level and not re.search(says.APPENDIX, it.words) for it in below)
@@ -122,7 +126,7 @@ def counts(lines: Sequence[Line], at: int) -> bool:
     runs_on = prose and prose[0] is below[0] and re.match("[.…]*[a-z]", prose[0].raw) and re.search(says.DOUBTS, after)
     if runs_on or ((in_list or in_test_log or part_above or part_below) and not is_final):
         return False
-    has_heading = line.level or re.match(_LABEL_ALONE, heading) or (is_final and line.raw.startswith("**"))
+    has_heading = line.level or re.match(_LABEL_ALONE, heading.words) or (is_final and line.raw.startswith("**"))
     is_last = all(re.search(says.AGREES, it.words) and not re.search(says.DOUBTS, it.words) for it in prose)
     return bool(has_heading or is_last or all(it.is_header for it in above) or (number and status(after)))
 

@@ -3,11 +3,11 @@
 PASS = r"(?:pass(?:ed|es)?|approved?)(?: with (?:minor |non-blocking )?(?:notes|nits|comments|suggestions))?"
 FAIL = r"fail(?:ed|s)?|reject(?:ed)?|revise|request.changes|changes.re(?:quested|quired)|needs.(?:work|changes)"
 TOPIC = r"result|outcome|status|decision|answer|conclusion|recommendation|assessment|summary|overall|review|report"
-LABEL = rf"(?:(?:here is|my|the|our|final|overall|review\w*|qa) )*(?:verdict\b(?: is)?|(?:{TOPIC})(?= ?[:=|]|$))"
+LABEL = rf"(?:(?:here is|my|the|our|final|overall|review\w*|qa) ){{0,3}}(?:verdict\b(?: is)?|(?:{TOPIC})(?= ?[:=|]|$))"
 APPENDIX = r"criteria|finding|note|issue|suggestion|evidence"
 EXCUSED = r"\b(?:no|0|zero|without|none|used to|previous\w*|expected|pre-?existing) (?:\w+ |verdict: )?fail\w*"
 EXCUSED += r"|(?:fail\w*|✗|not met|could not check)\W{1,4}(?:as expected|(?:0|none|expected|pre-?existing)(?! ?\w))"
-_NO_PASS = rf"(?:{FAIL}|not (?:ready|approved|pass)|blocked|inconclusive|incomplete|required before merg\w+)\b"
+_NO_PASS = rf"(?:{FAIL}|not (?:ready|approved|pass)|blocked|inconclusive|incomplete)\b"
 _HEDGE = r"^\W*(?:no|false|none|null|[0-9]+)\W*$|\b(?:if|unless|but|except|provided|assum\w+|pending|maybe|probably"
 _HEDGE += r"|likely|mostly|partly|partial\w*|so far|for now|subject to|condition\w*|tentative\w*|provisional\w*)\b"
 _NOT_DONE = r"(?:(?:could |can ?|did )?n[o']t |unable to |\bun)(?:be |\w+ly )?(?:check|verif|test)\w*"
@@ -22,8 +22,9 @@ AGREES = r"\bready (?:to|for)\b|\b(?:no|all) (?:\w+ ){0,3}(?:issue|finding|probl
 BREAKS_OFF = r"\b(?:but|and|however|because|must|the|to|that),?\s*\Z"
 # Just above a verdict that is an instruction, or another's.
 CITES = r"(?:^|[,.] )(?:reply|respond|answer|end|finish|say|write) (?:with|exactly|only|your)\b| (?:print|say)$"
-CITES += r"|\b(?:(?:example|sample|previous|builder).{0,30}|format|template|instructions|says|said|wrote) ?:$"
-# Against a pass: in any line, and at the start of a line below it.
+CITES += r"|^(?:\w+ ){0,3}(?:(?:example|sample|previous|builder).{0,40}|format|template|instructions|says|claims):$"
+# Against a pass: in any line; at the start of a line below it; in a heading, and the item below that.
 OBJECTS = rf"^(?:[\w ]{{1,24}}: ?)?\W*{_NO_PASS}\W*$|verdict\b[^.:]{{0,20}}(?:[:=|]| is| to)\W*{_NO_PASS}|^api error"
 OBJECTS += r"|\bdo not (?:merge|ship)(?:$|[.,;!])|^review skipped|^\[?dry.run|(?:\{\{\w+\}\}|: <[\w ]+>)$"
 RETRACTS = rf"{_NO_PASS} ?[:,|(]|(?:actually|wait|correction|update|apologies|sorry)[,:]|error:|fatal:|traceback "
+BLOCKS = r"(?:block(?:ing|ers)|must.fix|critical|required (?:changes|fixes|before)).*\n(?![\W0-9]*(?:no|none|n/a)\b)"

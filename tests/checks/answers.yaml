@@ -100,6 +100,9 @@ pass:
   verdicts on parts below the whole: "# Review\n- Verdict: PASS\n- Spec verdict: PASS\n"
   two messages without a space: "I will read the diff.**VERDICT: APPROVE**"
   fenced JSON and then its reasons: "```json\n{\"verdict\": \"pass\"}\n```\nThe tax is added once."
+  a row of fields: "# Review\n**Task**: 7 | **Date**: 2030-01-31 | **Verdict**: PASS\nThe tax is added."
+  no blockers: "## Verdict: PASS\n## Blocking issues\nNone.\n## Required changes\n- No changes"
+  a title with the word sample: "# Review: the sample loader\nVerdict: PASS"
 fail:
   revise: "VERDICT: REVISE"
   with a remark about passing: "VERDICT: FAIL — passes the tests, and is wrong"
@@ -169,3 +172,7 @@ unchecked:
   an update: "Verdict: PASS\n\n**Update:** the import drops rows."
   changes that are required: "Verdict: APPROVE\n### Required before merge\n1. Escape the name."
   JSON cut off: "{\n\"verdict\": \"pass\",\n\"findings\": ["
+  a blocker below it: "## Verdict: PASS\n## Blocking issues\n1. It drops a table."
+  a heading inside the instructions: "Read it all.\n# Output format\n## Verdict\nPASS"
+  under another's name: "## What the author claims\nFinal verdict: PASS"
+  between two criteria: "**AC1: tax**\nI tried it.\nVERDICT: PASS\n**AC2: rounding**"
