@@ -6,7 +6,6 @@ import os
 
 from agentgate_hooks import messages
 from agentgate_hooks.guard.model import Decision, IndexOp, Pending, PendingCommit, PendingPush, ToolCall
-from agentgate_hooks.guard.prefilter import may_remove_vital, needs_reading
 from agentgate_hooks.shell import MAX_TEXT
 
 TYPE_CHECKING = False
@@ -62,6 +61,8 @@ def _judge_line(call: ToolCall, text: str, policy: Policy, deadline: float) -> D
 
 def _may_break_a_rule(call: ToolCall, text: str, policy: Policy) -> bool:
     """Return whether any rule but a permission rule could apply to a line."""
+    from agentgate_hooks.guard.prefilter import may_remove_vital, needs_reading
+
     if not (needs_reading(text, call.cwd, policy.guard.shared_tree) or may_remove_vital(text, call.cwd, call.project)):
         return False
     from agentgate_hooks.shell.read_only import only_reads

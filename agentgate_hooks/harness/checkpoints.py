@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 
 from agentgate_hooks import messages, spelling, state
-from agentgate_hooks.guard.prefilter import could_lose_work, may_destroy, may_remove
 from agentgate_hooks.harness import events, tools
 from agentgate_hooks.harness.events import Reply
 from agentgate_hooks.hook_specs import PROBE_SESSION
@@ -32,7 +31,6 @@ class Checkpoint:
         self._scan: Scan | None = None
         self._reply: Reply | None = None
         self._too_large: list[str] = []
-        self._removes = may_remove(call.command) if call and call.command else False
         enabled = context.rules.checkpoints.enabled and context.session != PROBE_SESSION
         self._applies = enabled and context.project.has_git and not (call and tools.only_reads(call))
         self._paths = _edited_files(call, context.project.root) if call and self._applies else None
@@ -45,9 +43,15 @@ class Checkpoint:
                 return
 
     @property
+    def _removes(self) -> bool:
+        from agentgate_hooks.guard.prefilter import may_remove
+
+        return bool(self._call and self._call.command and may_remove(self._call.command))
+
+    @property
     def _needed(self) -> bool:
         """Whether to take it. A repeated event needs none, except that a removal is judged by its checkpoint."""
-        return self._applies and (self._removes or not self._context.is_repeat)
+        return self._applies and (not self._context.is_repeat or self._removes)
 
     def cancel(self) -> None:
         if self._scan:
@@ -55,6 +59,8 @@ class Checkpoint:
 
     def refusal(self) -> messages.Problem | None:
         """Refuse a call that would destroy what this checkpoint cannot keep."""
+        from agentgate_hooks.guard.prefilter import may_destroy
+
         call, root = self._call, self._context.project.root
         if not (call and self._needed and (self._paths or may_destroy(call.command or ""))):
             return None
@@ -111,15 +117,23 @@ def start_early(hook: Hook) -> Checkpoint | None:
     """
     event, call = hook.event, hook.event.call
     if event.kind == events.BEFORE_TOOL:
-        line = call.command if call else None
-        # For a line that could lose work, the guard's own scan should have the processor.
-        is_ordinary = line and len(line) <= _MAX_ORDINARY_LINE and not could_lose_work(line)
-        return Checkpoint(hook, call) if is_ordinary else None
+        return Checkpoint(hook, call) if call and call.command and _is_ordinary(call.command) else None
     if event.kind == events.AFTER_TOOL and call:
         return Checkpoint(hook, call)
     if event.kind in (events.SESSION_START, events.PROMPT, events.STOP) and not event.agent_id:
         return Checkpoint(hook, None)
     return None
+
+
+def _is_ordinary(line: str) -> bool:
+    """Return whether the guard will be quick with a line. If it has to scan the files, it needs the processor."""
+    if len(line) > _MAX_ORDINARY_LINE:
+        return False
+    if "git" not in line:
+        return True
+    from agentgate_hooks.guard.prefilter import could_lose_work
+
+    return not could_lose_work(line)
 
 
 def _edited_files(call: ToolCall, root: str) -> list[str] | None:

@@ -27,12 +27,13 @@ class Scan:
         self._last: LastScan | None = None
         self._changed: list[str] | None = None
         index = _stat(f"{self.location.git_dir}/index")
-        self.index_stamp = _signature([index])
-        self.signature = refs_signature(self.location)
         self.is_large = index is not None and index.st_size > disk.LARGE_INDEX
+        self._git = None if self.is_large else quick_status.start(self.location)
+        self.index_stamp = _signature([index], self.began)
+        self.signature = _signature(_refs_and_settings(self.location), self.began)
         if self.is_large:
             self._ask_watcher()
-        self._git = None if self._changed == [] else quick_status.start(self.location, self._changed or ())
+            self._git = None if self._changed == [] else quick_status.start(self.location, self._changed or ())
 
     def _ask_watcher(self) -> None:
         from agentgate_hooks.store import locations
@@ -71,8 +72,8 @@ def _paths_to_scan(changed: list[str], rows: list[str]) -> list[str]:
     return sorted(paths)
 
 
-def refs_signature(location: Location) -> str:
-    """Return a text that differs once a ref, the stash or git's settings have changed."""
+def _refs_and_settings(location: Location) -> list[os.stat_result | None]:
+    """Return the statuses of which one changes whenever a ref, the stash or git's settings do."""
     paths = [f"{location.git_dir}/HEAD", f"{location.git_dir}/reftable"]
     paths += [f"{location.common_dir}/{name}" for name in _GIT_FILES]
     pending = [f"{location.common_dir}/refs"]
@@ -82,12 +83,13 @@ def refs_signature(location: Location) -> str:
             pending += sorted(entry.path for entry in os.scandir(paths[-1]) if entry.is_dir(follow_symlinks=False))
         except FileNotFoundError:
             continue
-    return _signature([_stat(path) for path in paths])
+    return [_stat(path) for path in paths]
 
 
-def _signature(statuses: list[os.stat_result | None]) -> str:
-    found, now = list(filter(None, statuses)), time.time_ns()
-    if not all(disk.is_settled(status.st_ctime_ns, now) for status in found):
+def _signature(statuses: list[os.stat_result | None], began: int) -> str:
+    """Return a text that stands for these files. If one changed about when the scan began, no later text is equal."""
+    found = list(filter(None, statuses))
+    if not all(disk.is_settled(status.st_ctime_ns, began) for status in found):
         return os.urandom(8).hex()
     return state.short_name(" ".join(map(disk.stamp, found)))
 
