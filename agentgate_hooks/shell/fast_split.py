@@ -33,17 +33,16 @@ def plain_commands(text: str, folder: str) -> list[Command] | None:
     """Return just what the reader would for literal words joined by `&&`, `||`, `|` or `;`. None for any other line."""
     if len(text) > MAX_LENGTH or not text.isascii() or not text.replace("\n", "").replace("\t", "").isprintable():
         return None
-    bare = unquoted = f"{_without_quoted(text)} "
+    bare = f"{_without_quoted(text)} "
     for redirection in TO_NOWHERE:
         bare = bare.replace(f" {redirection} ", " ")
     if not _NEEDS_PARSER.isdisjoint(bare.replace("&&", ";")):
         return None
     first_words = [part.split()[0] for part in bare.translate(_OPERATORS).split(";") if part.strip()]
-    # Any other program may take quoted text for code, as `python -c` does.
-    if not _BEFORE_A_COMMAND.isdisjoint(first_words) or (
-        unquoted != f"{text} " and not READ_ONLY.issuperset(first_words)
-    ):
+    if not _BEFORE_A_COMMAND.isdisjoint(first_words):
         return None
+    if ("'" in text or '"' in text) and not READ_ONLY.issuperset(first_words):
+        return None  # any other program may take quoted text for code, as `python -c` does
     commands = [Command(it.words, folder, it.variables) for it in split(text, folder) if it.words or it.variables]
     return None if any(map(_may_start_others, commands)) else commands
 
