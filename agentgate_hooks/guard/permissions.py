@@ -135,7 +135,7 @@ def _shell_actions(call: ToolCall, commands: list[Command], root: str) -> Iterat
         yield _Action([call.tool], _COMMAND, _spellings(command), needs_allow=needs_allow)
         redirected = [path for path, _ in command.outputs]
         for path in writes.written(command):
-            if not path.startswith("/dev/"):
+            if path.startswith("/dev/shm/") or not path.startswith("/dev/"):  # a device is no file
                 yield _on_path(_EDITING, path, needs_allow=path in redirected, whole_tool=path.startswith(f"{root}/"))
         for path in _files_read(command):
             yield _on_path(["Read"], path, needs_allow=False, whole_tool=False)
