@@ -103,8 +103,9 @@ def _is_clone(repo: Repo, root: str) -> bool:
         other = find(root)
         if not isinstance(other, Repo):
             return False
-        ours, theirs = ([one.oid for one in side.lookup(["HEAD", *base.USUAL_REFS]).values()] for side in (repo, other))
-        return bool(repo.lookup(theirs) or other.lookup(ours))
+        with repo.batched() as repo, other.batched() as other:
+            ours, theirs = ([one.oid for one in it.lookup(["HEAD", *base.USUAL_REFS]).values()] for it in (repo, other))
+            return bool(repo.lookup(theirs) or other.lookup(ours))
     except Problem:  # such as another user's, or a file that a `.pth` names
         return False
 

@@ -93,7 +93,6 @@ def _change(
     start = starts[0] if starts else trees.empty_tree(repo.object_format)
     moved = _outside_evidence(trees.differences(repo, start, base.commit)) if base and start != base.commit else []
     stored = _stored(repo, scope, parents)
-    author = "" if scope.head else history.next_author(repo)
     # Read the history now, while git is still scanning the working tree.
     committed = trees.differences(repo, start, parents[0]) if parents else []
     private, tree_id, since, unchanged = work()
@@ -110,6 +109,7 @@ def _change(
         landing = history.trial_merge(private, base.commit, tree_id, parents)
     uncovered = _uncovered(_outside_evidence(landing), files, exact=scope.replaces or len(starts) > 1)
     pending = {file.path for file in files}.intersection(*({file.path for file in found} for found in unlike))
+    author = history.next_author(repo) if pending and not scope.head else ""
     uncommitted = dict.fromkeys(pending, author) if author else {}
     return Change(private, base, start, parents, tree_id, files, uncovered, commits(), folder, uncommitted)
 

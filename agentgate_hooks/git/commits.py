@@ -23,14 +23,19 @@ def fallback_identity(repo: Repo) -> dict[str, str]:
 def create(repo: Repo, tree: str, parents: Sequence[str], message: str, *, sign: bool = False) -> str:
     """Return the id of a new commit of this tree."""
     options = ["--gpg-sign" if sign else "--no-gpg-sign", *(word for parent in parents for word in ("-p", parent))]
-    return repo.using(**fallback_identity(repo)).text("commit-tree", *options, tree, stdin=os.fsencode(message))
+    asked, stdin = ("commit-tree", *options, tree), os.fsencode(message)
+    try:
+        return repo.text(*asked, stdin=stdin)
+    except GitError:
+        if not (identity := fallback_identity(repo)):
+            raise
+        return repo.using(**identity).text(*asked, stdin=stdin)
 
 
-def tree_with_folder(repo: Repo, tree: str, folder: str | None, index_file: str) -> str:
+def tree_with_folder(repo: Repo, tree: str, folder: str, index_file: str) -> str:
     """Return a tree with a folder as it is on disk, ignored files included. `index_file` is a scratch file."""
     scratch = _with_index(repo, tree, index_file)
-    if folder:
-        scratch.run(*PLAIN_INDEX, "add", "--force", "--sparse", "--", folder)
+    scratch.run(*PLAIN_INDEX, "add", "--force", "--sparse", "--", folder)
     return scratch.text("write-tree")
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from agentgate_hooks import messages, state
@@ -13,6 +14,7 @@ from agentgate_hooks.checks.results import Result
 from agentgate_hooks.gates import local
 from agentgate_hooks.gates.facts import Facts
 from agentgate_hooks.gates.values import Report, Scope
+from agentgate_hooks.git import commits
 from agentgate_hooks.git.base import Base
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.items.board import Board
@@ -54,6 +56,11 @@ class Job:
     def base_name(self) -> str:
         """The base's ref or commit, which unlike HEAD means the same in every worktree."""
         return self.base.ref if self.base.ref.startswith("refs/") else self.base.commit
+
+    @cached_property
+    def git_identity(self) -> dict[str, str]:
+        """The variables that let a step commit where git knows no name or address."""
+        return commits.fallback_identity(self.work)
 
     @property
     def tries_allowed(self) -> int:

@@ -17,7 +17,6 @@ from agentgate_hooks.approvals import approval_notice
 from agentgate_hooks.checks import process, running, session
 from agentgate_hooks.checks.criteria import numbered
 from agentgate_hooks.checks.results import Result, checker_name
-from agentgate_hooks.git import commits
 from agentgate_hooks.git.process import outside_environment
 from agentgate_hooks.git.repo import Repo
 from agentgate_hooks.items import budget, decisions, model, orphans, recording, usage
@@ -197,7 +196,7 @@ def _variables(job: Job, name: str, mark: str) -> dict[str, str]:
         **({"AGENTGATE_UNATTENDED": "1"} if job.unattended else {}),
         orphans.VARIABLE: mark,
         **moved,
-        **commits.fallback_identity(job.work),
+        **job.git_identity,
     }
 
 

@@ -127,9 +127,11 @@ def update(work: Repo, project: state.State, item: Item, base: str) -> Update | 
 
 def _with_evidence(work: Repo, project: state.State, tree_id: str) -> str:
     """Return a tree id's tree together with the worktree's evidence files, which a tree id leaves out."""
-    evidence = policy.EVIDENCE if state.names(os.path.join(work.root, policy.EVIDENCE)) else None
+    if not state.names(os.path.join(work.root, policy.EVIDENCE)):
+        return tree_id
     with tree.scratch_folder(project) as scratch:
-        return commits.tree_with_folder(tree.private(work, project), tree_id, evidence, os.path.join(scratch, "index"))
+        index_file = os.path.join(scratch, "index")
+        return commits.tree_with_folder(tree.private(work, project), tree_id, policy.EVIDENCE, index_file)
 
 
 def _set_tip(work: Repo, item: Item, new_tip: str) -> None:
