@@ -4,6 +4,7 @@
 """
 
 import ast
+import functools
 import json
 import os
 import re
@@ -32,25 +33,36 @@ class Site(NamedTuple):
         return " ".join([self.function, *self.words])
 
 
-def _nodes(node, function):
+def _nodes(tree):
     """Yield each node but docstrings, with the name of the outermost function around it."""
-    for child in ast.iter_child_nodes(node):
-        if not (isinstance(child, ast.Expr) and isinstance(child.value, ast.Constant)):
-            yield child, function
-            yield from _nodes(child, function or (child.name if isinstance(child, ast.FunctionDef) else ""))
+    waiting = [(tree, "")]
+    while waiting:
+        node, function = waiting.pop()
+        if not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)):
+            yield node, function
+            inner = function or (node.name if isinstance(node, ast.FunctionDef) else "")
+            waiting += [(child, inner) for child in reversed([*ast.iter_child_nodes(node)])]
 
 
 def _source():
     for file in sorted(PACKAGE.rglob("*.py")):
         module = file.relative_to(PACKAGE).with_suffix("").as_posix()
-        for node, function in _nodes(ast.parse(file.read_text()), ""):
-            yield node, f"{module}.{function}".rstrip("."), str(file)
+        for node, function in _nodes(ast.parse(file.read_text())):
+            if isinstance(node, (ast.Call, ast.JoinedStr, ast.Constant)):
+                yield node, f"{module}.{function}".rstrip("."), str(file)
+
+
+def _is_advice(called):
+    return getattr(called, "id", "") == "command" or (
+        getattr(called, "attr", "") == "command" and ast.unparse(called) == "messages.command"
+    )
 
 
 def _text(node):
     return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else ""
 
 
+@functools.cache
 def find():
     """Return the sites, and the words of each agentgate command that a text only mentions, in backquotes.
 
@@ -58,7 +70,7 @@ def find():
     """
     sites, mentions = [], []
     for node, function, file in _source():
-        if isinstance(node, ast.Call) and ast.unparse(node.func) in ("messages.command", "command"):
+        if isinstance(node, ast.Call) and _is_advice(node.func):
             words = tuple(filter(None, map(_text, node.args)))
             sites.append(Site(function, words, file, range(node.lineno, node.end_lineno + 1)))
         elif isinstance(node, ast.JoinedStr) and (found := re.match(_QUOTING, ast.unparse(node))):

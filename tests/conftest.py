@@ -1,14 +1,16 @@
 """Every test runs in a scratch HOME, with none of the caller's git, agent or CI settings."""
 
+import gc
 import os
 import shutil
 import sys
+from contextlib import suppress
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from agentgate_hooks import processes
-from tests import preloaded
+from tests import fork_client, preloaded
 from tests.cart import Cart
 from tests.project import Project
 from tests.tools import use_new_git
@@ -20,6 +22,18 @@ settings.load_profile("seeded")
 
 # Enough to reach a package index, for tests that install the project.
 KEPT = ("PIP_", "UV_", "SSL_", "REQUESTS_", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "TMPDIR", "PYTEST_", "TEST_")
+
+
+def pytest_configure():
+    """Put scratch folders in memory, where there is room and programs may run. That saves a tenth of the time."""
+    with suppress(OSError):
+        memory = os.statvfs("/dev/shm")
+        if memory.f_bavail * memory.f_frsize > 4 * 2**30 and not memory.f_flag & os.ST_NOEXEC:
+            os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", "/dev/shm")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each collection of garbage would walk every test and module
 
 
 @pytest.hookimpl(wrapper=True)
@@ -38,7 +52,7 @@ def seal(monkeypatch, home):
     sealed = {
         "PATH": path,
         "HOME": str(home),
-        **preloaded.LOCALE,
+        **fork_client.LOCALE,
         "GIT_CONFIG_SYSTEM": os.path.join(os.path.dirname(__file__), "gitconfig"),
         "GIT_EDITOR": "true",
         "GIT_AUTHOR_NAME": "Dev",
@@ -66,9 +80,9 @@ def fork_server():
 
 
 @pytest.fixture(autouse=True)
-def quick_start(request, fork_server, monkeypatch):
+def quick_start(request, home, fork_server, monkeypatch):
     if not request.node.get_closest_marker("real_start"):
-        monkeypatch.setattr(preloaded, "server", fork_server)
+        monkeypatch.setenv(fork_client.ADDRESS, fork_server)
 
 
 @pytest.fixture

@@ -1,13 +1,14 @@
 """People with real keys, who answer on a real terminal, and the git hooks that they work behind."""
 
 import fcntl
+import functools
 import os
 import pty
 import re
 import select
-import shlex
 import struct
 import subprocess
+import tempfile
 import termios
 import textwrap
 import time
@@ -79,6 +80,14 @@ class Terminal:
         return Ran(self.process.wait(), self.screen, "")
 
 
+@functools.cache
+def _key_pair(name, passphrase, file):
+    with tempfile.TemporaryDirectory() as folder:
+        key = Path(folder, file)
+        subprocess.run(["ssh-keygen", "-qa1", "-ted25519", "-N", passphrase, "-C", name, "-f", key], check=True)
+        return key.read_text(), Path(f"{key}.pub").read_text()
+
+
 class Person:
     """A person or an agent, with a key in the scratch HOME."""
 
@@ -86,8 +95,11 @@ class Person:
         self.name, self.passphrase = name, passphrase
         self.key = Path.home() / ".ssh" / (file or f"key-of-{name}")
         self.key.parent.mkdir(exist_ok=True)
-        subprocess.run(["ssh-keygen", "-qa1", "-ted25519", "-N", passphrase, "-C", name, "-f", self.key], check=True)
-        self.public = " ".join(Path(f"{self.key}.pub").read_text().split()[:2])
+        private, public = _key_pair(name, passphrase, self.key.name)
+        self.key.touch(0o600)
+        self.key.write_text(private)
+        Path(f"{self.key}.pub").write_text(public)
+        self.public = " ".join(public.split()[:2])
 
     @property
     def entry(self):
@@ -147,11 +159,11 @@ def evidence_files(project):
     return sorted((project.path / ".agentgate" / "evidence").glob("*.json"))
 
 
-def install_git_hooks(project, program="agentgate"):
+def install_git_hooks(project):
     folder = Path(project.git.common_dir) / "hooks"
     folder.mkdir(exist_ok=True)
     for script in (CHECKOUT / "hooks").glob("[!.]*"):
-        (folder / script.name).write_text(script.read_text().replace("@AGENTGATE@", shlex.quote(program)))
+        (folder / script.name).write_text(script.read_text().replace("@AGENTGATE@", preloaded.IN_SCRIPTS))
         (folder / script.name).chmod(0o755)
 
 

@@ -2,34 +2,36 @@
 
 A server imports the package once, and forks for each call. The child is a process like any other, with its own
 session, streams, folder, environment and exit status. It cannot show what the program imports, nor what /proc says of
-its original environment: a test of those has the marker `real_start`.
+its original environment: a test of those has the marker `real_start`. Nor does it inherit its caller's limits.
 """
 
 import fcntl
 import gc
 import importlib
+import marshal
 import os
 import pkgutil
 import select
-import shutil
+import shlex
 import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import termios
 import time
 import traceback
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from multiprocessing.connection import Connection, Pipe
 
-PROGRAM = os.path.join(os.path.dirname(sys.executable), "agentgate")
-LOCALE = {"LANG": "C.UTF-8"}
-_READ_AT_START = ("PYTHON", "LANG", "LC_", "LD_")
+from tests import fork_client
+from tests.fork_client import LOCALE, PROGRAM
+
+IN_SCRIPTS = shlex.join([sys.executable, "-IS", fork_client.__file__])
+"""What a shell script can call in place of `agentgate`."""
+IN_BASH = f'agentgate() {{ {IN_SCRIPTS} "$@"; }}; '
 _TIMEOUT = 300
-
-server = None
-"""The socket to the server, while the current test may use it."""
+_IMPORTED_LATE = ("encodings.idna", "encodings.utf_8_sig", "getpass", "pathspec", "resource", "urllib3")
 
 
 def run(argv, cwd, env, stdin):
@@ -59,10 +61,7 @@ def start_on_terminal(argv, cwd, env, terminal):
 
 
 def _can_fork(argv, env):
-    if server is None or argv[0] != "agentgate":
-        return False
-    settings = {name: value for name, value in env.items() if name.startswith(_READ_AT_START)}
-    return settings == LOCALE and shutil.which("agentgate", path=env["PATH"]) == PROGRAM
+    return argv[0] == "agentgate" and fork_client.can_fork(env)
 
 
 def _write(pipe, data):
@@ -84,17 +83,13 @@ class Forked:
 
     def __init__(self, argv, cwd, env, streams):
         self.args, self.returncode = argv, None
-        os.umask(umask := os.umask(0o022))  # the only way to read it
-        self._channel, theirs = Pipe()
-        with theirs:
-            socket.send_fds(server, [b"."], [theirs.fileno(), *streams])
-        self._channel.send((argv, str(cwd), env, umask))
-        self.pid = self._channel.recv()
+        self._connection = fork_client.request(argv[1:], cwd, env, streams)
+        self.pid = fork_client.read_number(self._connection)
 
     def poll(self, timeout=0):
-        if self.returncode is None and self._channel.poll(timeout):
-            with self._channel:
-                self.returncode = self._channel.recv()
+        if self.returncode is None and select.select([self._connection], [], [], timeout)[0]:
+            self.returncode = fork_client.read_number(self._connection)
+            self._connection.close()
         return self.returncode
 
     def wait(self, timeout=None):
@@ -110,51 +105,67 @@ class Forked:
 
 @contextmanager
 def running_server():
-    """Yield the socket to a new server, which ends when that is closed."""
-    ours, theirs = socket.socketpair()
-    with theirs:
-        process = subprocess.Popen([sys.executable, "-I", __file__], stdin=theirs, env=LOCALE, start_new_session=True)
-    with process, ours:
-        yield ours
+    """Yield the address of a new server."""
+    with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(address := os.path.join(folder, "socket"))
+        listener.listen()
+        command = [sys.executable, "-m", "tests.preloaded", str(listener.fileno())]
+        options = {"env": LOCALE, "pass_fds": [listener.fileno()], "start_new_session": True}
+        with subprocess.Popen(
+            command, cwd=os.path.dirname(os.path.dirname(__file__)), stdin=subprocess.PIPE, **options
+        ):
+            yield address
 
 
-def _serve():
+def _serve(listener):
+    """Fork for each request, until standard input is closed."""
     package = importlib.import_module("agentgate_hooks")
     for module in pkgutil.walk_packages(package.__path__, "agentgate_hooks."):
         if not module.name.endswith(".__main__"):
             importlib.import_module(module.name)
+    for name in _IMPORTED_LATE:
+        importlib.import_module(name)
     gc.freeze()  # or a child's first collection would copy every page
-    requests, channels = socket.socket(fileno=0), {}
+    clients = {}
     exits, wake = socket.socketpair()
     wake.setblocking(False)
     signal.set_wakeup_fd(wake.fileno())
     signal.signal(signal.SIGCHLD, lambda *_: None)  # a signal that has a handler makes `exits` readable
-    while True:
-        if exits in select.select([requests, exits], [], [])[0]:
+    while sys.stdin not in (ready := select.select([sys.stdin, exits, listener, *clients], [], [])[0]):
+        for client in clients.keys() & ready:  # it was killed
+            os.kill(clients.pop(client), signal.SIGKILL)
+            client.close()
+        if exits in ready:
             exits.recv(1024)
-            _report_exits(channels)
-        elif descriptors := socket.recv_fds(requests, 1, 4)[1]:
-            channel, streams = Connection(descriptors[0]), descriptors[1:]
-            request = channel.recv()
-            if not (pid := os.fork()):
-                _become_agentgate(*request, streams)
-            for stream in streams:
-                os.close(stream)
-            channels[pid] = channel
-            channel.send(pid)
-        else:
-            return
+            _report_exits(clients)
+        if listener in ready:
+            client = listener.accept()[0]
+            with suppress(EOFError, BrokenPipeError):
+                clients[client] = _fork(client)
+                client.sendall(b"%16d" % clients[client])
 
 
-def _report_exits(channels):
-    for pid in list(channels):
-        ended, status = os.waitpid(pid, os.WNOHANG)
-        if ended:
-            with channels.pop(pid) as channel, suppress(BrokenPipeError):
-                channel.send(os.waitstatus_to_exitcode(status))
+def _fork(client):
+    streams = socket.recv_fds(client, 1, 3)[1]
+    try:
+        with client.makefile("rb") as file:
+            request = marshal.load(file)
+        return os.fork() or _become_agentgate(*request, streams)
+    finally:
+        for stream in streams:
+            os.close(stream)
 
 
-def _become_agentgate(argv, cwd, env, umask, streams):
+def _report_exits(clients):
+    with suppress(ChildProcessError):
+        while (ended := os.waitpid(-1, os.WNOHANG))[0]:
+            for client in [client for client, pid in clients.items() if pid == ended[0]]:
+                del clients[client]
+                with client, suppress(BrokenPipeError):
+                    client.sendall(b"%16d" % os.waitstatus_to_exitcode(ended[1]))
+
+
+def _become_agentgate(arguments, cwd, env, umask, streams):
     """Run the program in this child, and never return."""
     try:
         signal.set_wakeup_fd(-1)
@@ -169,11 +180,13 @@ def _become_agentgate(argv, cwd, env, umask, streams):
         os.umask(umask)
         os.environ.update(env)
         time.tzset()
-        sys.argv = [PROGRAM, *argv[1:]]
+        sys.argv = [PROGRAM, *arguments]
         sys.stdin = os.fdopen(0, errors="surrogateescape", newline="\n", closefd=False)
         sys.stdout = os.fdopen(1, "w", errors="surrogateescape", closefd=False)
         sys.stderr = os.fdopen(2, "w", buffering=1, errors="backslashreplace", closefd=False)
         sys.modules["agentgate_hooks.cli"].main()  # which ends the process itself
+    except SystemExit as leaving:
+        os._exit(leaving.code)
     except BaseException:
         traceback.print_exc()
     finally:
@@ -181,4 +194,4 @@ def _become_agentgate(argv, cwd, env, umask, streams):
 
 
 if __name__ == "__main__":
-    _serve()
+    _serve(socket.socket(fileno=int(sys.argv[1])))

@@ -45,8 +45,8 @@ class Project:
         return self.run("agentgate", *arguments, **options)
 
     def attempt(self, script, **options):
-        """Run a script that may fail."""
-        return self.run("bash", "-ec", textwrap.dedent(script), **options)
+        """Run a script that may fail. Where it calls `agentgate` directly, that is a fork: see preloaded.py."""
+        return self.run("bash", "-ec", preloaded.IN_BASH + textwrap.dedent(script), **options)
 
     def sh(self, script, **options):
         """Run a script that must succeed, and give its output."""

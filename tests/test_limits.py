@@ -16,7 +16,7 @@ CHECK = "checks: {t: {run: echo PASS, criteria: criteria.md}}\ngates: {code: {pa
 
 
 def with_little_memory(repo, *arguments):
-    return repo.attempt(f"ulimit -v 800000; agentgate {' '.join(arguments)}")
+    return repo.attempt(f"ulimit -v 800000; exec agentgate {' '.join(arguments)}")
 
 
 def nest(folder, name, depth):

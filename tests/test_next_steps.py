@@ -28,13 +28,12 @@ from agentgate_hooks.ci.github import event as github_event
 from agentgate_hooks.ci.github import reruns
 from agentgate_hooks.cli import app
 from agentgate_hooks.items import model, moving
-from tests import advice
+from tests import advice, preloaded
 from tests.items.shop import FAIL, SCRIPTS, Shop, costing
 from tests.people import PROMPT, Person, Terminal, govern, install_git_hooks
 from tests.project import CHECKOUT, Project
 from tests.sandbox import Sandboxed
 
-SITES, MENTIONS = advice.find()
 TRACED = ("env", f"PYTHONPATH={CHECKOUT}", sys.executable, "-m", "tests.advice")
 
 
@@ -119,7 +118,7 @@ class Stage(Project):
 
     def advised(self, name):
         """Return the command that a site put into the last message, as it stands there."""
-        places = [site for site in SITES if site.name == name]
+        places = [site for site in advice.find()[0] if site.name == name]
         assert places, f"The source has no site {name}."
         if places[0].words[:1] == ("git",):
             patterns = [rf"(?m)(?:(?<=[: ] )|^){' '.join(places[0].words)}.*?(?=, git |$)"]
@@ -143,7 +142,7 @@ class Stage(Project):
         for placeholder, value in row.fill:
             command = re.sub(rf"(?<= ){placeholder}\b", value, command)
         assert not row.then or self.attempt(row.then).code, f"{row.site}: `{row.then}` was true already."
-        argv = ("bash", "-c", f"{command} {row.more}")
+        argv = ("bash", "-c", preloaded.IN_BASH + f"{command} {row.more}")
         ran = self.at_terminal(argv, row.answer) if row.answer else self.run(*argv)
         assert ran.code == row.code and row.shows in ran.text, f"{row.site}: {self.said}\n$ {command}\n{ran.text}"
         if row.then:
@@ -804,7 +803,7 @@ def test_the_advised_command_works(stage, story):
 
 def test_each_site_has_a_row():
     rows = {step.site for steps in STORIES.values() for step in steps if isinstance(step, Advice)}
-    names = {site.name for site in SITES}
+    names = {site.name for site in advice.find()[0]}
     assert not names - rows, f"Add a row to STORIES for: {sorted(names - rows)}"
     assert not rows - names
 
@@ -821,5 +820,6 @@ def unknown_words(words):
 
 def test_each_command_that_is_mentioned_exists():
     assert unknown_words(["item", "mov"]) == ["mov"] and unknown_words(["undo", "--forse"]) == ["--forse"]
-    assert MENTIONS
-    assert [(place, words) for place, words in MENTIONS if unknown_words(words)] == []
+    _, mentions = advice.find()
+    assert mentions
+    assert [(place, words) for place, words in mentions if unknown_words(words)] == []

@@ -1,6 +1,7 @@
 """Rules for the source that import-linter's layers do not cover."""
 
 import ast
+import functools
 import graphlib
 
 import pytest
@@ -8,13 +9,14 @@ import pytest
 from tests.project import CHECKOUT
 
 PACKAGE = CHECKOUT / "agentgate_hooks"
-SOURCES = {
-    ".".join(path.relative_to(CHECKOUT).with_suffix("").parts).removesuffix(".__init__"): ast.parse(path.read_text())
-    for path in PACKAGE.rglob("*.py")
-}
-
 NOT_REPOSITORIES = ("event", "item", "answer", "launcher", "self")
 """These have a method called `text` or `start` too."""
+
+
+@functools.cache
+def sources():
+    files = {".".join(path.relative_to(CHECKOUT).with_suffix("").parts): path for path in PACKAGE.rglob("*.py")}
+    return {name.removesuffix(".__init__"): ast.parse(path.read_text()) for name, path in files.items()}
 
 
 def imported_by(tree):
@@ -25,11 +27,11 @@ def imported_by(tree):
         elif isinstance(node, ast.ImportFrom):
             assert not node.level, "imports are absolute"
             for alias in node.names:
-                yield submodule if (submodule := f"{node.module}.{alias.name}") in SOURCES else node.module
+                yield submodule if (submodule := f"{node.module}.{alias.name}") in sources() else node.module
 
 
 def test_no_imports_form_a_circle():
-    graph = {name: set(imported_by(tree)) & SOURCES.keys() - {name} for name, tree in SOURCES.items()}
+    graph = {name: set(imported_by(tree)) & sources().keys() - {name} for name, tree in sources().items()}
     try:
         graphlib.TopologicalSorter(graph).prepare()
     except graphlib.CycleError as error:
@@ -53,7 +55,7 @@ def starts_git(call):
 def test_only_the_git_package_writes_gits_command_lines():
     found = {
         name: [ast.unparse(node)[:80] for node in ast.walk(tree) if isinstance(node, ast.Call) and starts_git(node)]
-        for name, tree in SOURCES.items()
+        for name, tree in sources().items()
     }
     assert found["agentgate_hooks.git.refs"]
     assert {name: calls for name, calls in found.items() if calls and not name.startswith("agentgate_hooks.git")} == {}

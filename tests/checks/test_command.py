@@ -123,7 +123,7 @@ def test_read_only_leaves_ignored_folders_writable(repo):
 
 @tools.linux_only
 def test_read_only_is_an_error_without_bubblewrap(repo, home):
-    repo.sh(f'mkdir {home}/bin; ln -s "$(command -v git)" "$(command -v sh)" "$(command -v agentgate)" {home}/bin')
+    repo.sh(f'mkdir {home}/bin; ln -s "$(command -v git)" "$(command -v sh)" "$(type -P agentgate)" {home}/bin')
     ran = check(repo, ": > ../ran", "--read-only", "--exit-code", env={"PATH": f"{home}/bin"})
     assert (ran.code, "bubblewrap" in ran.err, (repo.path.parent / "ran").exists()) == (3, True, False)
 

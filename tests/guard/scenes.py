@@ -6,6 +6,8 @@ import shutil
 import subprocess
 import time
 
+import pygit2
+
 from agentgate_hooks import guard, policy
 from agentgate_hooks.git.location import locate
 from agentgate_hooks.state import State
@@ -21,6 +23,7 @@ git add -A; git commit -qm first; git branch old
 echo 'three second' > three; git commit -qam second
 git checkout -qb other; echo other > memo; git add -A; git commit -qm other; git checkout -q main
 git branch wip; git push -qu origin main other
+git repack -adqn; git -C ../up.git repack -adqn  # fewer files to copy
 """
 STATES = {
     "clean": "",
@@ -31,10 +34,6 @@ STATES = {
     "ahead": "git checkout -q wip; echo a1 > added; git add -A; git commit -qm wip; git checkout -q main;"
     "echo a2 > three; git commit -qam ahead",
 }
-_HELD = """
-git -C up.git rev-list --objects --all; cd work; git ls-files -s | cut -d' ' -f2
-git rev-list --objects --all $(git rev-list -g refs/stash -- 2>/dev/null)
-"""
 
 
 def bash(script, folder, check=True, shell="bash"):
@@ -65,16 +64,36 @@ def blob(data):
 
 
 def held(top):
-    """The blobs that some file, the index, a stash entry or a ref holds."""
-    listing = f"{{ {_HELD} }} | cut -c-40 | git -C work cat-file --batch-check"
-    stored = {row[:40] for row in bash(listing, top, check=False).splitlines() if " blob " in row}
+    """The blobs that some file, the index, a stash entry or a ref holds, as libgit2 finds them."""
+    work = pygit2.Repository(top / "work")
+    staged = {str(entry.id) for entry in work.index if entry.id in work}
+    stored = staged | _reachable(work) | _reachable(pygit2.Repository(top / "up.git"))
     return (stored | set(map(blob, files(top / "work").values()))) - {blob(b"")}  # `add -N` stages an empty one
+
+
+def _reachable(repository):
+    heads = [repository, *(pygit2.Repository(f"{repository.path}worktrees/{it}") for it in repository.list_worktrees())]
+    waiting = [one.head.target for one in heads if not one.head_is_unborn]
+    waiting += [ref.target for ref in repository.references.objects if isinstance(ref.target, pygit2.Oid)]
+    waiting += [entry.commit_id for entry in repository.listall_stashes()]
+    found = {}
+    while waiting:
+        if (oid := waiting.pop()) not in found:
+            found[oid] = one = repository[oid]
+            if isinstance(one, pygit2.Commit):
+                waiting += [one.tree_id, *one.parent_ids]
+            elif isinstance(one, pygit2.Tree):
+                waiting += [entry.id for entry in one]
+            elif isinstance(one, pygit2.Tag):
+                waiting.append(one.target)
+    return {str(oid) for oid, one in found.items() if isinstance(one, pygit2.Blob)}
 
 
 def copy(top, to):
     """A copy whose index is up to date with its files' new inodes."""
     shutil.rmtree(to, ignore_errors=True)
-    bash(f"cp -a '{top}' '{to}'; git -C '{to}/work' status", top)
+    subprocess.run(["cp", "-a", top, to], check=True)
+    subprocess.run(["git", "-C", to / "work", "update-index", "-q", "--refresh"], check=True)
     return to
 
 

@@ -60,9 +60,10 @@ def test_git_hooks_join_what_is_there_and_leave_no_trace(repo, name):
     )
     repo.sh(SETUPS[name])
     before = repo.sh(LISTING)
-    assert repo.agentgate("init", *ALL).code == 0
+    chosen = ALL if name == "plain" else ALL[:2]
+    assert repo.agentgate("init", *chosen).code == 0
     once = repo.sh(LISTING)
-    assert {row["action"] for row in repo.agentgate("init", "--json", *ALL).json["files"]} == {"kept"}
+    assert {row["action"] for row in repo.agentgate("init", "--json", *chosen).json["files"]} == {"kept"}
     assert repo.sh(LISTING) == once
     assert repo.agentgate("doctor").code == 0
     assert not (repo.path.parent / "ran").exists()

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import textwrap
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 
 from agentgate_hooks import record
@@ -66,9 +67,13 @@ class Shop:
     def agentgate(self, *arguments, **options):
         return self.project.agentgate(*arguments, **options)
 
+    @cached_property
+    def repo(self):
+        return self.project.git
+
     @property
     def board(self):
-        return Board(self.project.git)
+        return Board(self.repo)
 
     def add(self, text="Raise the limit"):
         return self.board.add(text, caller()).number

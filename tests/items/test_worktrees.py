@@ -106,6 +106,7 @@ def test_the_repository_may_be_moved(shop):
     shop.script(tests="false")
     shop.govern(tries=1).run()
     shop.project.path = shop.project.path.rename(shop.project.path.with_name("moved"))
+    del shop.repo
     shop.script(tests="true")
     assert shop.run(1, "--from", "check").code == 0
 
