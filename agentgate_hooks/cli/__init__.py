@@ -4,14 +4,11 @@ import gc
 import os
 import sys
 
-from agentgate_hooks import fast_imports
-
 
 def main() -> None:
     if sys.platform == "win32":  # before the imports that would fail there
         sys.exit("error: agentgate needs Linux or macOS. On Windows, install it and run your agent inside WSL.")
     gc.set_threshold(200_000)  # imports make many objects and no garbage; `ci` loads the most
-    fast_imports.install()
     # A harness reads click's exit 2 as "block", and click costs more to import than a whole hook call may.
     if sys.argv[1:2] == ["hook"] and "--help" not in sys.argv:
         from agentgate_hooks.harness import serve
