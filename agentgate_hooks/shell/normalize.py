@@ -23,7 +23,8 @@ ZSH_GLOB = "\ue000\ue002"
 
 # These are compiled only when they are used, as few lines need them all.
 _IN_CODE = (
-    r"""\\.|\$'(?:[^'\\]|\\.)*'|'[^']*'|\$?"|\$[({]|<<<|<<-?|[`#()}\n]|(?<= )-(?= +\{)|(?<![^\s;&|(])\{(?=\w+,)"""
+    r"""\\.|\$'(?:[^'\\]|\\.)*'|'[^']*'|\$?"|\$[({]|<<<|<<-?|[`#()}\n]"""
+    r"|(?<![^\s;&|(])(?:\{(?=\w+,)|-(?= +(?:\{|[0-9]+[<>]))|(?:=[=~]|\$|\[\[?|\]\]?)(?![^\s;&|)]))"
 )
 _IN_QUOTES = r"""\\.|\$[({]|[`"]"""
 _ZSH_VARIABLE = r"(?P<variable>\$[=~^]+\w+|\$[A-Za-z_]\w*(?:\[[^]$`\n]{0,99}\]|:[aAehlqQrtu]))"
@@ -35,8 +36,10 @@ _ZSH_IN_QUOTES = f"{_ZSH_VARIABLE}|{_IN_QUOTES}"
 _ZSH_MARKS = ("$", "(", "<", "}", "!", ">|", "&|", ">>&")
 """Each of those forms holds one of these."""
 _ZSH_OPERATORS = {">>&": "&>>", "=": "<"}
-# The tree drops a lone dash before a brace, and takes a brace that starts a command's name for a group.
-_REPLACEMENTS = {"<<<": f" {TEXT_INPUT}<", "-": "'-'", "{": "''{"}
+# The tree takes a brace that starts a command's name for a group.
+_REPLACEMENTS = {"<<<": f" {TEXT_INPUT}<", "{": "''{"}
+# It takes these for operators even where they are a command's arguments.
+_OPERATORS = ("-", "==", "=~", "$")
 _DELIMITER = r"""[ \t]*((?:'[^'\n]*'|"[^"\n]*"|\\.|[^\s;&|<>()'"\\])+)"""
 _BACKTICKS = r"(?s)((?:[^`\\]|\\.)*)`"
 
@@ -64,6 +67,8 @@ class _Normalizer:
     def __init__(self, text: str, dialect: Dialect, depth: int) -> None:
         self.dialect, self.may_have_zsh = dialect, any(mark in text for mark in _ZSH_MARKS)
         self.text, self.at, self.depth, self.words = text, 0, depth, 0
+        self.open_tests = 0
+        """How many `[` and `[[` are not yet closed."""
         self.out: list[str] = []
         self.subshells: set[int] = set()
         self.pending: list[tuple[int, str, bool]] = []
@@ -104,6 +109,8 @@ class _Normalizer:
                 self.out.append(token)
             elif token == "(":
                 self.brackets(arithmetic)
+            elif token in _OPERATORS and not (arithmetic or closer == "}" or self.open_tests):
+                self.out.append(quoted(token))
             else:
                 self.token(token)
         self.out.append(token)
@@ -132,6 +139,9 @@ class _Normalizer:
         elif token == "#" and self.starts_word():
             end = self.text.find("\n", self.at)
             self.at = len(self.text) if end < 0 else end
+        elif token[0] in "[]":
+            self.open_tests = max(0, self.open_tests + (1 if token[0] == "[" else -1))
+            self.out.append(token)
         elif token in _REPLACEMENTS:
             self.out.append(_REPLACEMENTS[token])
         elif token in ("<<", "<<-") and (found := re.compile(_DELIMITER).match(self.text, self.at)):

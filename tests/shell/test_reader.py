@@ -16,23 +16,14 @@ WORDS = [
     *("plain", "--flag=x", "'a b'", '"a b"', "a\\ b", "''", '"it\'s"', "a#b", "\\#", "'#'", "$'a\\tb\\x41'", "é"),
     *("$V", '"$V"', "${V}x", '"x $V y"', "'$V'", "\\$V", '"\\$V\\"\\\\"', "$E", '"$E"', '"${L[@]}"', "~/x", "'~'"),
     *("*.txt", "'*.txt'", "no*match", "[ab].txt", "{a,b}c", "'{a,b}'", "{1..3}", "@{u}", "HEAD^{tree}", "a\\\nb"),
-    *(
-        "$(echo s t)",
-        '"$(echo "s t")"',
-        "`echo s`",
-        '"`echo s` `echo t`"',
-        "2>/dev/null",
-        ">/dev/null",
-        "-",
-        "1",
-        "a=b",
-    ),
+    *("$(echo s t)", '"$(echo "s t")"', "`echo s`", '"`echo s` `echo t`"', "2>/dev/null", ">/dev/null"),
+    *("-", "- 2>&1", "==", "=~", "$", "1", "a=b"),
 ]
 AROUND = [
     *("%s", "(%s\n)", "{ %s\n}", "if true; then %s\nfi", "for i in 1; do %s\ndone", "case a in a) %s\n;; esac"),
     *("f() { %s\n}; f", "echo $(%s\n) >/dev/null", 'echo "$(%s\n)"', "(cd sub; %s\n)", "# it's\n%s", "true &&\n%s"),
     *("ls | cat | cat\n%s", "cat <<'E'\ngit no \" `\nE\n%s", "cat <<E; true\ngit 'no\nE\n%s", "echo 'git no'; %s"),
-    "cat <<E >/dev/null\n$(%s\n)\nE",
+    *("cat <<E >/dev/null\n$(%s\n)\nE", "[ a == a ] && [[ (a == a) && a =~ ^a ]] && (( 1 - 0>0 == 1 )) && %s"),
 ]
 PREFIX = ["git", "\\git", "'git'", "A=1 git", "command git", "env -u X timeout 5 git", "nice -n1 git", "$G", "time git"]
 SET = "export V='v w' E= G=git; L=(l 'm n')\n"
