@@ -29,7 +29,7 @@ def changed_since(location: Location, token: str) -> tuple[str, list[str] | None
     The token is empty if no watcher answers.
     """
     try:
-        answer = _exchange(f"{location.git_dir}", (token or _NO_TOKEN).encode())
+        answer = _exchange(str(location.git_dir), (token or _NO_TOKEN).encode())
         new_token, *paths = os.fsdecode(answer).split("\0")[:-1]
     except (OSError, ValueError):
         return "", None

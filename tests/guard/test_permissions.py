@@ -85,6 +85,10 @@ def test_paths(answer):
     assert answer("Edit", "src/uv.lock") == "Edit(*.lock)"
 
 
+def test_a_file_in_dev_shm_is_no_device(answer):
+    assert answer("Bash", "ls > /dev/shm/out", "ask") == "default"
+
+
 def test_subjects(answer):
     assert answer("WebFetch", "https://docs.example.com/a", "ask") == answer("mcp__docs__read", None, "ask") == "allow"
     for url in (

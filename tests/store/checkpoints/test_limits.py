@@ -6,9 +6,11 @@ import os
 import shlex
 import sys
 import time
+from types import SimpleNamespace
 
 import pytest
 
+from agentgate_hooks.git import fsmonitor_ipc
 from agentgate_hooks.store import locations
 from agentgate_hooks.store.checkpoints import scan, work
 from agentgate_hooks.store.content import Store
@@ -151,3 +153,10 @@ def test_with_gits_watcher_only_changed_paths_are_scanned(repo, agent, monkeypat
     with monkeypatch.context() as patch:
         patch.setenv("PATH", "/nowhere")
         assert scan.Scan(project).status().tracked == ["README"]
+
+
+@pytest.mark.skipif(not os.path.isdir("/proc/self/fd"), reason="only Linux has a short name for a folder")
+def test_the_watcher_is_reached_by_a_path_too_long_for_a_socket(repo, tmp_path, file_watcher):
+    (link := tmp_path / ("long" * 30)).symlink_to(repo.path / ".git")
+    token, _ = fsmonitor_ipc.changed_since(SimpleNamespace(git_dir=str(link)), "")
+    assert token
