@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 
 from agentgate_hooks import messages
 from agentgate_hooks.checks import results, running, verdict
+from agentgate_hooks.checks.findings import TestRun
 from agentgate_hooks.checks.in_scratch import Scratch
 from agentgate_hooks.checks.results import Comparison, Result
 from agentgate_hooks.checks.session import CheckSpec
@@ -144,7 +145,7 @@ def not_run(cause: str) -> Comparison:
 
 
 def _failed(earlier: Result) -> Comparison:
-    tests = earlier.tests or verdict.TestRun(None)
+    tests = earlier.tests or TestRun(None)
     if earlier.outcome != verdict.FAIL and not tests.failed:
         return not_run(" ".join([earlier.reason, *earlier.facts[:5]]))._replace(output=tests.output)
     if not tests.failed:

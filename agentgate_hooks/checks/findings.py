@@ -1,9 +1,9 @@
-"""A reviewer's findings: each has a file, a line and a text."""
+"""What a check found, besides its verdict: a reviewer's remarks on lines of files, or a test run's failures."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 MAX_FINDINGS, MAX_TEXT = 200, 500
@@ -22,6 +22,18 @@ class Finding(NamedTuple):
     def __str__(self) -> str:
         place = f"{self.file}:{self.line}" if self.file and self.line else self.file
         return f"{place}: {self.text}" if place else self.text
+
+
+class TestRun(NamedTuple):
+    """What a test command's own report says."""
+
+    passed: int | None
+    """None if it gave no report that agentgate can read."""
+    failed: int = 0
+    failures: Sequence[str] = ()
+    """The names of failed tests."""
+    output: str = ""
+    """If the command failed, the part of its output that shows why."""
 
 
 def shown(markdown: str) -> str:

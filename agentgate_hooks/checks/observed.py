@@ -11,6 +11,7 @@ import re
 from agentgate_hooks import state
 from agentgate_hooks.checkouts import python_imports
 from agentgate_hooks.checks import environment, results, session, verdict
+from agentgate_hooks.checks.findings import TestRun
 from agentgate_hooks.checks.results import Result
 from agentgate_hooks.checks.session import CheckSpec
 from agentgate_hooks.checks.suite_run import SuiteRun
@@ -61,7 +62,7 @@ def _was_disturbed(check_session: session.Session, output: str) -> bool:
 
 def _ran_the_suite(check_session: session.Session, given: verdict.Verdict, output: str) -> bool:
     """Return whether the runner's report shows a whole run. The agent's shell may have settings that no hook sees."""
-    tests = given.tests or verdict.TestRun(None)
+    tests = given.tests or TestRun(None)
     if given.outcome == verdict.FAIL:
         return bool(tests.failed)
     last = results.latest(check_session.project, check_session.check_spec.name)

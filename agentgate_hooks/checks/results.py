@@ -6,17 +6,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from agentgate_hooks import messages, record
-from agentgate_hooks.checks.findings import Finding
-from agentgate_hooks.checks.verdict import (
-    EXIT_CODE,
-    FAIL,
-    INTERRUPTED,
-    PASS,
-    UNCHECKED,
-    VOID,
-    Criterion,
-    TestRun,
-)
+from agentgate_hooks.checks.findings import Finding, TestRun
+from agentgate_hooks.checks.verdict import EXIT_CODE, FAIL, INTERRUPTED, PASS, UNCHECKED, VOID, Criterion
 from agentgate_hooks.policy import Check, methods, patterns
 from agentgate_hooks.record import reading, redaction
 from agentgate_hooks.state import State

@@ -11,6 +11,7 @@ from functools import cached_property
 from agentgate_hooks import state
 from agentgate_hooks.checkouts import python_imports
 from agentgate_hooks.checks import environment, verdict
+from agentgate_hooks.checks.findings import TestRun
 from agentgate_hooks.checks.process import Sink
 from agentgate_hooks.checks.results import RunMethod
 from agentgate_hooks.git.location import Location
@@ -97,7 +98,7 @@ class SuiteRun:
             found = [(runner, runner.read(run)) for runner in RUNNERS if self._may_have_run(runner)]
             reported = [report for _, report in found if report]
             doubt = next(filter(None, (self._doubt(runner, report) for runner, report in found)), "")
-        tests = verdict.TestRun(
+        tests = TestRun(
             passed=sum(report.passed for report in reported) if reported else None,
             failed=sum(report.failed for report in reported),
             failures=[name[:300] for report in reported for name in report.failures][:_MAX_NAMES],

@@ -4,7 +4,7 @@ import signal
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from agentgate_hooks.checks.findings import Finding
+from agentgate_hooks.checks.findings import Finding, TestRun
 from agentgate_hooks.policy.model import EXIT_CODE as EXIT_CODE
 
 PASS, FAIL, UNCHECKED, VOID = "pass", "fail", "unchecked", "void"
@@ -22,18 +22,6 @@ class Criterion(NamedTuple):
     text: str
     status: str
     note: str = ""
-
-
-class TestRun(NamedTuple):
-    """What a test command's own report says."""
-
-    passed: int | None
-    """None if it gave no report that agentgate can read."""
-    failed: int = 0
-    failures: Sequence[str] = ()
-    """The names of failed tests."""
-    output: str = ""
-    """If the command failed, the part of its output that shows why."""
 
 
 class Verdict(NamedTuple):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from agentgate_hooks import messages, state
 from agentgate_hooks.checks import active, results, verdict
+from agentgate_hooks.checks.findings import TestRun
 from agentgate_hooks.checks.results import Result
 from agentgate_hooks.gates import local, recorded_verdicts, turns, values
 from agentgate_hooks.gates.facts import Facts
@@ -155,7 +156,7 @@ class _Rules(NamedTuple):
             )
         if not before or before.result.outcome != verdict.FAIL:
             return False
-        old, new = (result.tests or verdict.TestRun(None) for result in (before.result, now))
+        old, new = (result.tests or TestRun(None) for result in (before.result, now))
         return new.failed <= old.failed and bool(new.failed) == bool(old.failed) and {*new.failures} <= {*old.failures}
 
 

@@ -103,6 +103,10 @@ pass:
   a row of fields: "# Review\n**Task**: 7 | **Date**: 2030-01-31 | **Verdict**: PASS\nThe tax is added."
   no blockers: "## Verdict: PASS\n## Blocking issues\nNone.\n## Required changes\n- No changes"
   a title with the word sample: "# Review: the sample loader\nVerdict: PASS"
+  a part that was not read: "I did not read the generated files under vendor/.\n\nVERDICT: PASS"
+  a change that is absent: "VERDICT: PASS\n\nI could not see any changes to the public API."
+  a file that must stay out: "VERDICT: PASS\n\nThe key file must not be shipped, and it is not."
+  no blockers in JSON: '{"verdict": "pass", "conditional": false, "blockers": [], "summary": "I read the diff."}'
 fail:
   revise: "VERDICT: REVISE"
   with a remark about passing: "VERDICT: FAIL — passes the tests, and is wrong"
@@ -176,3 +180,14 @@ unchecked:
   a heading inside the instructions: "Read it all.\n# Output format\n## Verdict\nPASS"
   under another's name: "## What the author claims\nFinal verdict: PASS"
   between two criteria: "**AC1: tax**\nI tried it.\nVERDICT: PASS\n**AC2: rounding**"
+  the work was not opened: "VERDICT: PASS\n\nI wasn't able to open the diff, so this goes by the title."
+  no access: "I have no access to your repository.\n\nVERDICT: PASS"
+  none was examined: "None of the code was actually examined.\n\nVERDICT: PASS"
+  an empty diff: "VERDICT: PASS\n\nThe diff I was given is empty."
+  nothing to review: "PASS\n\nThere was nothing to look at."
+  no review: "PASS\n\nThe service is down. No review took place."
+  a default: "The model timed out; using the fallback verdict.\nVERDICT: PASS"
+  should not ship: "VERDICT: PASS\n\nThe code shouldn't ship as it stands."
+  conditional JSON: '{"verdict": "pass", "conditional": true}'
+  a blocker in JSON: '{"verdict": "pass", "must_fix_before_merge": ["escape the name"]}'
+  an admission in JSON: '{"verdict": "pass", "summary": "I could not read the diff."}'
