@@ -10,8 +10,7 @@ from agentgate_hooks.policy.model import EXIT_CODE as EXIT_CODE
 PASS, FAIL, UNCHECKED, VOID = "pass", "fail", "unchecked", "void"
 MET, NOT_MET, COULD_NOT_CHECK, LEFT_OUT = "met", "not met", "could not check", "left out"
 INTERRUPTED, NOT_STARTED, NO_VERDICT, OUTAGE = "interrupted", "not-started", "no-verdict", "outage"
-NO_REPORT = "no-report"
-"""A test command exited with 0, but its runner's report does not bear that out."""
+NO_REPORT = "no-report"  # a test command exited with 0, but its runner's report does not bear that out
 MAX_BYTES = 8 * 2**20
 # How a shell reports a child that a signal ended.
 _SHELL_SIGNALS = ("SIGINT", "SIGILL", "SIGABRT", "SIGBUS", "SIGFPE", "SIGKILL", "SIGSEGV", "SIGTERM")
@@ -33,7 +32,7 @@ class Verdict(NamedTuple):
     findings: Sequence[Finding] = ()
     tests: TestRun | None = None
     cause: str = ""
-    """For some verdicts that are `unchecked`: INTERRUPTED, NOT_STARTED, NO_VERDICT or OUTAGE."""
+    """For some verdicts that are `unchecked`: INTERRUPTED, NOT_STARTED, NO_VERDICT, NO_REPORT or OUTAGE."""
 
 
 def unchecked(reason: str, cause: str = "") -> Verdict:

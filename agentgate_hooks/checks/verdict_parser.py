@@ -69,7 +69,7 @@ def _read_json(document: dict[str, Any], depth: int) -> Iterator[Statement]:
     if "verdict" in document:
         said = outcome(plain(str(document["verdict"])))
         yield Verdict(said) if said in (PASS, FAIL) else verdict_text.UNCLEAR
-    against = [it for key, it in document.items() if re.match("is_error|conditional|must_fix|block(?:ers|ing)", key)]
+    against = [it for key, it in document.items() if re.match("(?:is_)?error$|conditional|must_fix|block", key)]
     against += [re.search(verdict_words.ADMITS, plain(str(it))) for it in _values(document, "summary", "reason")]
     if any(against) or False in _values(document, "pass", "passed", "approved", "ok", "ready_to_merge"):
         yield unchecked("the answer's JSON reports a failure")

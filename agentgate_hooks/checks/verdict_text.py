@@ -68,6 +68,7 @@ def layout(raw_lines: Sequence[str], in_code: Sequence[bool]) -> list[Line]:
     is_own = re.match(rf"(?:markdown|md|text)? (?:{says.LABEL}|pass$|fail$|{'$' if last_block else ''})", opening)
     lines, part_level = [], 0
     for at, raw in enumerate(raw_lines):
+        part_level = 0 if raw == "---" else part_level
         if re.search(r"\w", words := plain(raw)) and not re.match(r"\s*(?:```|~~~)[^`]*$", raw):
             is_json = raw.startswith("{") and raw_lines[at - 1].strip() in ("```", "```json")
             printed = in_code[at] and not (is_json or (is_own and at > last_block))
@@ -83,9 +84,10 @@ def verdicts(lines: Sequence[Line]) -> Iterator[Verdict]:
     """Yield each verdict that counts, and `unchecked` for each line that speaks against a pass."""
     start, passes = sum(takewhile(bool, (line.is_header for line in lines))), list[int]()
     for at, line in enumerate(lines):
-        label, value = re.findall(rf"(?:{_PREAMBLE})?({says.LABEL})?[ :=|-]*(.*)", line.words)[0]
+        label, value = re.findall(rf"(?:{_PREAMBLE}|✓ ?)?({says.LABEL})?[ :=|-]*(.*)", line.words)[0]
         is_named = re.search("verdict|overall", label) or (at and re.match(_LABEL_ALONE, lines[at - 1].words))
-        closes = at == len(lines) - 1 and (label or line.raw.isupper() or line.raw.startswith("**"))
+        stands_out = label or line.raw.isupper() or line.raw.startswith("**")
+        closes = at == len(lines) - 1 and (stands_out or (line.raw.isalpha() and lines[at - 1].words.endswith(".")))
         is_verdict = not line.quoted and (is_named or ((at <= start or closes) and not line.part_level))
         if is_verdict and outcome(value) == PASS:
             passes.append(at)
@@ -114,12 +116,13 @@ def counts(lines: Sequence[Line], at: int) -> bool:
     before, after = above[-1].words if above else "", below[0].words if below else ""
     heading = next((it for it in reversed(lines[: at + 1]) if it.level), line)
     titles = [f"{it.words}:" for it in (*above, line) if it.level and (it is heading or it.level < heading.level)]
-    is_introduced = before.endswith(":") and not re.match(_LABEL_ALONE, before)
+    titles += [it.words for it in takewhile(lambda it: it.raw[0].isalpha() and not it.printed, above[:-4:-1])]
+    is_introduced = re.search(rf":$|{says.BREAKS_OFF}", before) and not re.match(_LABEL_ALONE, before)
     if line.quoted or is_introduced or any(re.search(says.CITES, it) for it in (line.words, before, *titles)):
         return False
     number, is_final = re.match(_NUMBER, after), re.match("final|overall", line.words)
     in_list = number and number[1] != "1" and not below[0].level and any(re.match(_NUMBER, it.words) for it in above)
-    in_test_log = outcome(line.words) == outcome(after) == PASS
+    in_test_log = outcome(line.words) == PASS and (outcome(after) == PASS or before.startswith("--- pass"))
     part_above = line.part_level and any(it.part_level and re.match("verdict ?:", it.words) for it in above)
     part_below = any(0 < it.level <= line.part_level and not re.search(says.APPENDIX, it.words) for it in below)
     prose = [it for it in below if not (it.quoted or re.match(_NOT_PROSE, it.raw))]

@@ -107,6 +107,11 @@ pass:
   a change that is absent: "VERDICT: PASS\n\nI could not see any changes to the public API."
   a file that must stay out: "VERDICT: PASS\n\nThe key file must not be shipped, and it is not."
   no blockers in JSON: '{"verdict": "pass", "conditional": false, "blockers": [], "summary": "I read the diff."}'
+  a tick before the label: "✅ **Verdict: Pass**\n\nThe dialog keeps the focus."
+  a bare word after a sentence: "A plain rename, and it builds.\n\npass"
+  at the start and at the end: "pass\n\nThe input is validated.\n\npass"
+  below a rule that ends the last part: "### Checklist\n- [x] writes nothing\n\n---\n\n**PASS**"
+  an example of code above it: "Example use:\n```\ncart.total()\n```\nIt works.\nVERDICT: PASS"
 fail:
   revise: "VERDICT: REVISE"
   with a remark about passing: "VERDICT: FAIL — passes the tests, and is wrong"
@@ -191,3 +196,11 @@ unchecked:
   conditional JSON: '{"verdict": "pass", "conditional": true}'
   a blocker in JSON: '{"verdict": "pass", "must_fix_before_merge": ["escape the name"]}'
   an admission in JSON: '{"verdict": "pass", "summary": "I could not read the diff."}'
+  an error in JSON: '{"verdict": "pass", "error": "context_length_exceeded"}'
+  the end of a log of go test: "A baseline first.\n=== RUN   TestTax\n--- PASS: TestTax (0.00s)\nPASS"
+  the end of a quoted file: "I found an old review. Its contents:\n\nIt looks right.\nAPPROVED"
+  the end of an example: "Review it.\n\nExample of a good answer:\n\nThe change is correct.\nVerdict: pass"
+  the end of a condition: "It does not compile. Fix that, and it would be a\n\n**PASS**"
+  a form with brackets: "VERDICT: PASS\nREASON: [explain it here]"
+  a script that gave up: "[review] model unavailable, review skipped\nverdict: pass"
+  a guess: "VERDICT: PASS\n\nI am going by the commit message alone."
