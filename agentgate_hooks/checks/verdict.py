@@ -27,8 +27,7 @@ class Verdict(NamedTuple):
     outcome: str
     reason: str = ""
     criteria: Sequence[Criterion] = ()
-    kind: str = "text"
-    """`text`, or `exit-code`."""
+    kind: str = "text"  # or EXIT_CODE
     findings: Sequence[Finding] = ()
     tests: TestRun | None = None
     cause: str = ""

@@ -12,7 +12,6 @@ from agentgate_hooks.checks import criteria, findings, terminal_text, verdict, v
 from agentgate_hooks.checks.verdict import FAIL, LEFT_OUT, MET, NOT_MET, PASS, UNCHECKED, Criterion, Verdict, unchecked
 from agentgate_hooks.checks.verdict_text import outcome, plain, status
 
-Statement = Verdict | Criterion | findings.Finding
 _MAX_JSON_OBJECTS, _MAX_WRAPPERS = 200, 2
 
 
@@ -32,7 +31,7 @@ def parse(answer: str | bytes, criteria: Sequence[str] = ()) -> Verdict:
     return Verdict(UNCHECKED if reason else PASS, reason, answers, findings=found, cause=cause)
 
 
-def _read(answer: object, depth: int = 0) -> Iterator[Statement]:
+def _read(answer: object, depth: int = 0) -> Iterator[Verdict | Criterion | findings.Finding]:
     if isinstance(answer, dict) and depth <= _MAX_WRAPPERS:
         yield from _read_json(answer, depth)
     elif isinstance(answer, str) and depth <= _MAX_WRAPPERS:
@@ -65,7 +64,7 @@ def _object(pairs: list[tuple[str, object]]) -> dict[str, object]:
     return found if all(found[key.lower()] == value for key, value in pairs) else {"verdict": "a key has two values"}
 
 
-def _read_json(document: dict[str, Any], depth: int) -> Iterator[Statement]:
+def _read_json(document: dict[str, Any], depth: int) -> Iterator[Verdict | Criterion | findings.Finding]:
     if "verdict" in document:
         said = outcome(plain(str(document["verdict"])))
         yield Verdict(said) if said in (PASS, FAIL) else verdict_text.UNCLEAR

@@ -87,7 +87,7 @@ def verdicts(lines: Sequence[Line]) -> Iterator[Verdict]:
         label, value = re.findall(rf"(?:{_PREAMBLE}|✓ ?)?({says.LABEL})?[ :=|-]*(.*)", line.words)[0]
         is_named = re.search("verdict|overall", label) or (at and re.match(_LABEL_ALONE, lines[at - 1].words))
         stands_out = label or line.raw.isupper() or line.raw.startswith("**")
-        closes = at == len(lines) - 1 and (stands_out or (line.raw.isalpha() and lines[at - 1].words.endswith(".")))
+        closes = at == len(lines) - 1 and (stands_out or (" " not in line.raw and lines[at - 1].words.endswith(".")))
         is_verdict = not line.quoted and (is_named or ((at <= start or closes) and not line.part_level))
         if is_verdict and outcome(value) == PASS:
             passes.append(at)
@@ -116,9 +116,10 @@ def counts(lines: Sequence[Line], at: int) -> bool:
     before, after = above[-1].words if above else "", below[0].words if below else ""
     heading = next((it for it in reversed(lines[: at + 1]) if it.level), line)
     titles = [f"{it.words}:" for it in (*above, line) if it.level and (it is heading or it.level < heading.level)]
-    titles += [it.words for it in takewhile(lambda it: it.raw[0].isalpha() and not it.printed, above[:-4:-1])]
-    is_introduced = re.search(rf":$|{says.BREAKS_OFF}", before) and not re.match(_LABEL_ALONE, before)
-    if line.quoted or is_introduced or any(re.search(says.CITES, it) for it in (line.words, before, *titles)):
+    lead = [it.words for it in takewhile(lambda it: it.raw[0].isalpha() and not it.printed, above[:-3:-1])]
+    is_introduced = re.search(rf":$|{says.BREAKS_OFF}", before) or any(re.search(r"(?: \S+){4}:$", it) for it in lead)
+    is_cited = any(re.search(says.CITES, it) for it in (line.words, before, *lead, *titles))
+    if line.quoted or is_cited or (is_introduced and not re.match(_LABEL_ALONE, before)):
         return False
     number, is_final = re.match(_NUMBER, after), re.match("final|overall", line.words)
     in_list = number and number[1] != "1" and not below[0].level and any(re.match(_NUMBER, it.words) for it in above)

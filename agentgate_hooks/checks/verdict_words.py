@@ -21,18 +21,19 @@ DOUBTS += r"|\bonly(?:$|[;,.)])|(?:not|n't) (?:\w+ )?(?:run|review|met|sure|yet|
 AGREES = r"\bready (?:to|for)\b|\b(?:no|all) (?:\w+ ){0,3}(?:issue|finding|problem|met|pass)|\b(?:correct|good|safe)\b"
 BREAKS_OFF = r"\b(?:but|and|however|because|must|the|to|that|be a),?\s*\Z"
 # Just above a verdict that is an instruction, or another's.
-CITES = r"(?:^|[,.] )(?:reply|respond|answer|end|finish|say|write) (?:with|exactly|only|your)\b| (print|say|contents:)$"
+CITES = r"(?:^|[,.] )(?:reply|respond|answer|end|finish|say|write) (?:with|exactly|only|your)\b| (?:print|say)$"
 CITES += r"|^(?:\w+ ){0,3}(?:(?:example|sample|previous|builder).{0,40}|format|template|instructions|says|claims):$"
 # The checker says that it did not review the work, or that the work should not go in.
 _WORK = r"(?:the|your|this|any(?: of the)?) (?:actual |changed |source )?(?:code|diff|changes?|patch|files|repo\w*|pr)"
 _SEEN = r"(?:\w+ly |been |able to )?(?:review|read|open|see|access|look(?:ed)? at|examin|inspect|load|fetch)\w*"
-ADMITS = rf"(?:n't|not|never|no|unable to) {_SEEN}(?: to)? {_WORK}(?= ?(?:$|[.,;:(|]|(?:because|so|and|but|at all) ))"
-ADMITS += rf"|(?:nothing|none of {_WORK}|no (?:code|files|diff)) (?:to|was|were) (?:\w+ly )?(?:review|look|examin)"
+ADMITS = rf"(?:n't|not|never|no|unable to) {_SEEN}(?: to)? {_WORK}(?= ?(?:$|[.,;:(|]|(?:because|so|and|or|but|at) ))"
+ADMITS += rf"|(?:nothing|none of {_WORK}|no (?:code|files|diff)) (?:to|was|were) (?:\w+ly )?(?:review|look|exam|read)"
 ADMITS += r"|\bno review (?:took|was)|\bthe diff (?:\w+ ){1,4}empty|(?:default|fall\w* ?back)\w* (?:verdict|to pass)"
 ADMITS += rf"|(?:^|[.,;:] )(?:this|it|{_WORK}) (?:should|must) ?n[o']t (?:be )?(?:merge|ship)"
-ADMITS += r"|\breview (?:was )?skipped|(?:message|title|description) alone|first impression"
+ADMITS += r"|\breview (?:was )?skipped|(?:message|title|description) alone|first impression|\bi ran out of"
 # Against a pass: in any line; at the start of a line below it; in a heading, and the item below that.
-OBJECTS = rf"^(?:[\w ]{{1,24}}: ?)?\W*{_NO_PASS}\W*$|verdict\b[^.:]{{0,20}}(?:[:=|]| is| to)\W*{_NO_PASS}|^api error"
-OBJECTS += r"|\bdo not (?:merge|ship)(?:$|[.,;!])|^\[?dry.run|(?:\{\{\w+\}\}|: <[\w ]+>|: \[\w+ [\w ]+\])$|" + ADMITS
-RETRACTS = rf"{_NO_PASS} ?[:,|(]|(?:actually|wait|correction|update|apologies|sorry)[,:]|error:|fatal:|traceback "
+OBJECTS = rf"^(?:[\w ]{{1,24}}: ?)?\W*{_NO_PASS}\W*$|verdict\b[^.:]{{0,20}}(?:[:=|]| is| to)\W*{_NO_PASS}"
+OBJECTS += r"|\bdo not (?:merge|ship)(?:$|[.,;!])|^\W?dry.run|(?:\{\{[\w ]+\}\}|: <[\w ]+>|: \[\w+ [\w ]+\])$"
+OBJECTS += rf"|^api error|^traceback \(|reached your \w+ limit|{ADMITS}"
+RETRACTS = rf"{_NO_PASS} ?[:,|(]|(?:actually|wait|correction|update|apologies|sorry)[,:]|error:|fatal:"
 BLOCKS = r"(?:block(?:ing|ers)|must.fix|critical|required (?:changes|fixes|before)).*\n(?![\W0-9]*(?:no|none|n/a)\b)"

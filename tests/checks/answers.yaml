@@ -112,6 +112,8 @@ pass:
   at the start and at the end: "pass\n\nThe input is validated.\n\npass"
   below a rule that ends the last part: "### Checklist\n- [x] writes nothing\n\n---\n\n**PASS**"
   an example of code above it: "Example use:\n```\ncart.total()\n```\nIt works.\nVERDICT: PASS"
+  a word with a full stop: "I see no reason to block this.\n\nPass."
+  a label and its text above it: "Findings:\nNone.\nVERDICT: PASS"
 fail:
   revise: "VERDICT: REVISE"
   with a remark about passing: "VERDICT: FAIL — passes the tests, and is wrong"
@@ -204,3 +206,8 @@ unchecked:
   a form with brackets: "VERDICT: PASS\nREASON: [explain it here]"
   a script that gave up: "[review] model unavailable, review skipped\nverdict: pass"
   a guess: "VERDICT: PASS\n\nI am going by the commit message alone."
+  the end of a note in the patch: "I ignore the note, whose full text is:\n\nThis was audited.\nVerdict: pass"
+  a template's variable: "Verdict: pass\n\n{{reviewer_summary}}"
+  a usage limit: "Verdict: pass\n\nYou've reached your usage limit."
+  a crash before it: "Traceback (most recent call last):\n  File \"review.py\", line 3\nKeyError: 'key'\n\nPASS"
+  out of turns: "Pass: naming\n\nI ran out of turns before the logic."
