@@ -79,9 +79,10 @@ def _remove(repo: Repo, path: str) -> None:
 def commit(work: Repo, project: state.State, item: Item, tree_id: str, message: str) -> str:
     """Put exactly the tree that was judged on the item's branch, with the evidence files, and return the tip."""
     _require_free(work, item)
-    parents = history.pending_parents(work)
+    with work.batched() as reader:
+        parents, head_tree = history.pending_parents(reader), reader.resolve("HEAD^{tree}")
     private, whole = tree.private(work, project), _with_evidence(work, project, tree_id)
-    if len(parents) == 1 and whole == work.resolve("HEAD^{tree}"):
+    if len(parents) == 1 and whole == head_tree:
         new_tip = parents[0]
     else:
         new_tip = commits.create(private, whole, parents, message)
