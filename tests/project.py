@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from agentgate_hooks.git import repo
+from agentgate_hooks.git.location import locate
 from agentgate_hooks.record import reading
 from agentgate_hooks.state import State
 from tests import preloaded
@@ -73,7 +74,7 @@ class Project:
 
     @property
     def state(self):
-        return State(self.git)
+        return State(locate(str(self.path)))
 
     def record(self, kind=None):
         return [entry for entry in reading.oldest_first(self.state) if kind in (None, entry["kind"])]
