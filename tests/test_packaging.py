@@ -35,8 +35,8 @@ def test_the_sdist_installs_and_does_the_main_job_in_an_awkward_place(folder, so
     """The newest Python in TEST_TOOLS, if there is one: private interfaces of the standard library change."""
     python = shutil.which("python3", path=os.environ.get("TEST_TOOLS", "")) or sys.executable
     place = tmp_path / "mes outils é"
-    assert folder.run(python, "-m", "venv", place).code == 0
-    installed = folder.run(place / "bin/python", "-m", "pip", "install", "--no-compile", source)
+    assert folder.run(python, "-m", "venv", "--without-pip", place).code == 0
+    installed = folder.run(python, "-m", "pip", "--python", place / "bin/python", "install", "--no-compile", source)
     assert installed.code == 0, installed.text
     ran = folder.attempt(MAIN_JOB, env={"PATH": f"{place}/bin:{os.defpath}", "LANG": "C"})
     assert (ran.code, ran.out.splitlines()[-2:]) == (0, ["refused 1", "void 4"]), ran.text
