@@ -155,6 +155,16 @@ def short_name(text: str) -> str:
     return fast_stdlib.sha256(text.encode(errors="surrogatepass"))[:16]
 
 
+def cache_file(cache: str, module_file: str) -> str:
+    """Give each installed copy of a module's package a cache of its own: two of one version may still differ."""
+    files = sorted(
+        (entry.path, entry.stat().st_size, entry.stat().st_mtime_ns)
+        for entry in os.scandir(os.path.dirname(module_file))
+        if entry.is_file()
+    )
+    return f"{cache}-{short_name(repr(files))}"
+
+
 def make_folder(path: str) -> str:
     """Make a folder and its missing parents, all private: os.makedirs gives its mode to the last one only."""
     missing, folder = [], path

@@ -49,6 +49,24 @@ def second_runs(bench):
     bench.ratio(f"check, one of {SUITE_FILES} test files edited", ours, suite, "the suite", most=1.2)
 
 
+def large_suite(bench):
+    """Source that a skip may depend on is looked for in all the base's tests."""
+    commands = []
+    for files in (1000, 10):
+        path = bench.folder / f"skipping-{files}"
+        (path / "tests").mkdir(parents=True)
+        (path / "cart.py").write_text("".join(f"def total_{n}(xs):\n    return sum(xs)\n" for n in range(1000)))
+        for number in range(files):
+            tests = "".join(f"def test_{n}():\n    assert total([{n}]) != {number}\n" for n in range(250))
+            (path / "tests" / f"test_part{number}.py").write_text(f'pytest.importorskip("numpy")\n{tests}')
+        bench.sh("git init -q; git add -A", path)
+        govern(bench, path, "sh -c true")
+        bench.sh(f"echo '# edit' >> cart.py; {' '.join(CHECK)}", path)
+        bench.settle(path)
+        commands.append(Command(["agentgate", "verify"], path))
+    bench.ratio("verify, 1,000 test files with skips", *bench.time(*commands), "ten such files", most=1.5)
+
+
 def around_the_command(bench, files):
     path = work_in_progress(bench, files)
     govern(bench, path, "true")
@@ -89,6 +107,7 @@ def checkout(bench):
 
 def run(bench):
     second_runs(bench)
+    large_suite(bench)
     for files in (SMALL, LARGE):
         around_the_command(bench, files)
     checkout(bench)

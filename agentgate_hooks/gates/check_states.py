@@ -42,6 +42,11 @@ def earlier_side(repo: Repo, project: state.State, start: str, tree_id: str, sco
     return earlier, [file for file in trees.differences(repo, earlier, tree_id) if not policy.is_evidence(file.path)]
 
 
+def tests_cache(project: state.State, scope: Scope) -> str | None:
+    """Return where to keep what is learnt about the base's tests. CI trusts no file that a check could have written."""
+    return None if scope.ci else project.writable().shared("tests.cache")
+
+
 def changed_test_files(
     project: state.State, loaded: LoadedPolicy, edited: Policy, change: Change, scope: Scope
 ) -> dict[str, SuiteChange]:
@@ -56,10 +61,10 @@ def changed_test_files(
         return {}
     from agentgate_hooks.suites import changes
 
-    found = {}
+    found, cache = {}, tests_cache(project, scope)
     for check in checks:
         own = edited.checks.get(check.name, check)
-        found[check.name] = changes.find(change.repo, start, change.tree_id, files, check, own)
+        found[check.name] = changes.find(change.repo, start, change.tree_id, files, check, own, cache)
     return {name: suite for name, suite in found.items() if suite.files}
 
 

@@ -177,7 +177,8 @@ class Work:
             # A branch that is behind the base has another policy too, though it did not change it.
             edits_policy = any(file.path == policy.PATH for file in self._files(tree_id))
             edited = self.rules.checks.get(result.name, declared) if edits_policy else declared
-            suite = changes.find(self.private, start, tree_id, files, declared, edited)
+            cache = check_states.tests_cache(self.project, self.scope)
+            suite = changes.find(self.private, start, tree_id, files, declared, edited, cache)
         if not suite.files:
             return result
         from agentgate_hooks.checks import earlier_tests

@@ -72,24 +72,14 @@ def parse(text: bytes, source: str = PATH, cache: str | None = None) -> Policy:
     values = compile_policy(text, source)
     if cache:
         with suppress(OSError):
-            state.write(_cache_file(cache), marshal.dumps((text, values)))
+            state.write(state.cache_file(cache, __file__), marshal.dumps((text, values)))
     return Policy.of(values)
 
 
 def _read_cache(cache: str) -> tuple[bytes, Policy] | None:
     """Return the text that was last compiled, and its policy."""
     try:
-        text, values = marshal.loads(state.read(_cache_file(cache)) or b"")
+        text, values = marshal.loads(state.read(state.cache_file(cache, __file__)) or b"")
         return text, Policy.of(values)
     except (OSError, EOFError, ValueError, TypeError):  # a damaged cache only costs time
         return None
-
-
-def _cache_file(cache: str) -> str:
-    """Give each installed copy of this code a file of its own: two with one version number may still differ."""
-    files = sorted(
-        (entry.path, entry.stat().st_size, entry.stat().st_mtime_ns)
-        for entry in os.scandir(os.path.dirname(__file__))
-        if entry.is_file()
-    )
-    return f"{cache}-{state.short_name(repr(files))}"

@@ -43,12 +43,17 @@ def has_test_files(check: Check) -> bool:
     return bool(check.run) and check.by_exit_code and check.tests != []
 
 
-def find(repo: Repo, start: str, tree: str, files: Sequence[Changed], check: Check, edited: Check) -> SuiteChange:
-    """`files` differ between `start` and `tree`. The base declares `check`, and the change declares `edited`."""
+def find(
+    repo: Repo, start: str, tree: str, files: Sequence[Changed], check: Check, edited: Check, cache: str | None = None
+) -> SuiteChange:
+    """`files` differ between `start` and `tree`. The base declares `check`, and the change declares `edited`.
+
+    What is learnt about the base's tests is kept in files named after `cache`.
+    """
     if not (files and has_test_files(check)):
         return SuiteChange()
     with repo.batched() as repo:
-        return _Finder(TreeReader(repo, start), TreeReader(repo, tree), files, check).find(edited)
+        return _Finder(TreeReader(repo, start), TreeReader(repo, tree), files, check, cache).find(edited)
 
 
 def touches_tests(repo: Repo, old: str, new: str, files: Sequence[Changed], check: Check) -> bool:
@@ -60,14 +65,16 @@ def touches_tests(repo: Repo, old: str, new: str, files: Sequence[Changed], chec
 
 
 class _Finder:
-    def __init__(self, base: TreeReader, new: TreeReader, files: Sequence[Changed], check: Check) -> None:
+    def __init__(
+        self, base: TreeReader, new: TreeReader, files: Sequence[Changed], check: Check, cache: str | None = None
+    ) -> None:
         self.base, self.new, self.files, self.check = base, new, files, check
         paths = [file.path for file in files]
         self.old_command = Definition(check.run or "", check.cwd, base.read, paths)
         self.new_command = Definition(check.run or "", check.cwd, new.read, paths)
         code = [file for file in files if file.path.endswith(conventions.WITH_INLINE_TESTS)]
         self.texts = Texts(base.repo, (side for file in code for side in (file.old, file.new)))
-        self.recognizer = Recognizer(check, self.old_command, base, new, self.texts)
+        self.recognizer = Recognizer(check, self.old_command, base, new, self.texts, cache)
 
     def by_kind(self) -> tuple[dict[str, Earlier], list[Changed], dict[str, str | None]]:
         """Return the changed settings and commands, the changed tests, and the changed source that holds tests."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections import Counter
 
 JAVASCRIPT = (".js", ".cjs", ".mjs", ".jsx", ".ts", ".cts", ".mts", ".tsx")
 SCRIPTS = (*JAVASCRIPT, ".py")
@@ -148,7 +149,9 @@ def test_of_snapshot(path: str) -> str | None:
 
 def starts_to_skip(old: str, new: str) -> bool:
     """Whether source code gains a way to skip the tests that call it."""
-    return len(re.findall(_SKIP, new)) > len(re.findall(_SKIP, old))
+    before, after = Counter(old.split("\n")), Counter(new.split("\n"))  # searching whole files is ten times slower
+    added, removed = ("\n".join(lines.elements()) for lines in (after - before, before - after))
+    return len(re.findall(_SKIP, added)) > len(re.findall(_SKIP, removed))
 
 
 def has_inline_tests(path: str, text: str) -> bool:

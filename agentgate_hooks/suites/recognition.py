@@ -7,10 +7,10 @@ import re
 from fnmatch import fnmatchcase
 from functools import cached_property
 
-from agentgate_hooks.git import search, trees
+from agentgate_hooks.git import trees
 from agentgate_hooks.git.trees import Changed
 from agentgate_hooks.policy import Check, patterns
-from agentgate_hooks.suites import conventions, settings, skips
+from agentgate_hooks.suites import conventions, settings, skip_index, skips
 from agentgate_hooks.suites.definition import Definition
 from agentgate_hooks.suites.reader import Texts, TreeReader
 from agentgate_hooks.suites.runners import RUNNERS
@@ -33,8 +33,11 @@ _ENTRY_POINTS = ("index", "main", "__init__")
 class Recognizer:
     """`command` is the check's in the base."""
 
-    def __init__(self, check: Check, command: Definition, base: TreeReader, new: TreeReader, texts: Texts) -> None:
+    def __init__(
+        self, check: Check, command: Definition, base: TreeReader, new: TreeReader, texts: Texts, cache: str | None
+    ) -> None:
         self.check, self.command, self.base, self.new, self.texts = check, command, base, new, texts
+        self._cache = cache
         self._endings = command.test_endings()
         self._is_read = patterns.matcher(check.paths or ["**"])
         self._is_listed = None if check.tests is None else patterns.matcher(check.tests)
@@ -133,13 +136,8 @@ class Recognizer:
     @cached_property
     def _skip_conditions(self) -> set[str]:
         """The words of the conditions under which the base's tests skip."""
-        names = [f"*{word}*{ending}" for word in ("test", "spec") for ending in filter(self._may_run, skips.ENDINGS)]
-        found = search.stored_files_matching(self.base.repo, self.base.tree, skips.HINTS, names) if names else []
-        entries = trees.entries(self.base.repo, self.base.tree, found)
-        tests = [path for path in found if conventions.is_test_file(path) or conventions.is_settings(path)]
-        files = [entries[path] for path in tests if self.is_in_scope(path)]
-        texts = Texts(self.base.repo, files)
-        return {word for file in files for word in skips.condition_words(texts[file])}
+        found = skip_index.words_by_file(self.base, list(filter(self._may_run, skips.ENDINGS)), self._cache)
+        return {word for path, words in found.items() if words and self.is_in_scope(path) for word in words}
 
     @cached_property
     def _only_in_src(self) -> set[str]:

@@ -32,7 +32,8 @@ def condition_words(text: str) -> set[str]:
     lines = [line[:_MAX_WIDTH] for line in text.splitlines()]
     skips = (at for at, line in enumerate(lines) if re.search(HINTS, line) and re.search(_SKIP, line))
     deciding = [line for at in skips for line in _condition(lines, at)]
-    variables = _words(deciding)
+    if not (variables := _words(deciding)):
+        return set()
     deciding += [value[:_MAX_WIDTH] for name, value in re.findall(_ASSIGNMENT, text) if name in variables]
     loading = [line for line in lines if imports.is_statement(line) or re.search(_LOADS_BY_NAME, line)]
     files = re.findall(r"""\b(\w+)\.\w+['"]""", "\n".join(deciding))

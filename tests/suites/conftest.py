@@ -14,7 +14,7 @@ class History:
         subprocess.run(["git", "init", "-q", "--template=", path], check=True)
         self.repo = repo.require(str(path))
 
-    def change(self, run, before, edits):
+    def change(self, run, before, edits, cache=None):
         """Return the SuiteChange for a command. In `edits`, None removes a file."""
         stream = b""
         for branch, files in (("base", before), ("work", {**before, **edits})):
@@ -24,7 +24,8 @@ class History:
                     stream += b"M 644 inline %s\ndata %d\n%s\n" % (path.encode(), len(text.encode()), text.encode())
         self.repo.run("fast-import", "--quiet", "--force", stdin=stream)
         check = Check(name="tests", run=run, verdict="exit-code")
-        return changes.find(self.repo, "base", "work", trees.differences(self.repo, "base", "work"), check, check)
+        files = trees.differences(self.repo, "base", "work")
+        return changes.find(self.repo, "base", "work", files, check, check, cache)
 
 
 @pytest.fixture(scope="session")

@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from agentgate_hooks.suites import skips
+
 TEST = "import cart\ndef test_sum():\n    assert cart.total([1, 2]) == 3\n"
 LOOSENED = TEST.replace("== 3", ">= 0")
 JS_TEST = 'const lib = require("../add")\nit("adds", () => assert.equal(lib.add(1, 2), 3))\n'
@@ -138,6 +140,24 @@ SKIPS = {
 def test_source_that_a_skip_may_depend_on_is_counted_against_the_base(history, test, path, new, may_skip):
     found = history.change("pytest", {**PROJECT, "rates.csv": "", "tests/test_a.py": test}, {path: new})
     assert found.may_skip == [path] if may_skip else not found.files
+
+
+def test_the_bases_skips_are_read_once_and_again_when_they_change(history, tmp_path, monkeypatch):
+    read, real = [], skips.condition_words
+    monkeypatch.setattr(skips, "condition_words", lambda text: read.append(text) or real(text))
+    ours, numpy = 'pytest.importorskip("shop")', 'pytest.importorskip("numpy")'
+
+    def may_skip(**tests):
+        files = {**PROJECT, **{f"tests/{name}.py": text for name, text in tests.items()}}
+        return list(history.change("pytest", files, {CART: ""}, str(tmp_path / "cache")).may_skip)
+
+    assert may_skip(test_a=numpy) == may_skip(test_a=numpy) == []
+    assert may_skip(test_a=numpy, test_b=ours) == may_skip(test_a=numpy, test_b=ours) == [CART]
+    assert may_skip(test_a=numpy) == []
+    assert read == [numpy, ours]
+    for file in tmp_path.glob("cache*"):
+        file.write_bytes(b"damaged")
+    assert may_skip(test_a=ours) == [CART]
 
 
 def test_dropping_a_crate_is_counted_against_the_base(history):
