@@ -11,7 +11,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from agentgate_hooks import messages, record, state
-from agentgate_hooks.checks import active, comparison, copies, fingerprint, forbidden_files, results, verdict
+from agentgate_hooks.checks import active, bytecode, comparison, copies, fingerprint, forbidden_files, results, verdict
 from agentgate_hooks.checks.comparison import Suspects as Suspects
 from agentgate_hooks.checks.results import Change, Result, RunMethod
 from agentgate_hooks.checks.watcher import Watch, processor_time
@@ -141,6 +141,7 @@ def begin(place: Repo | Location, project: state.State, check_spec: CheckSpec, *
             taken = fingerprint.take(scanned, folder, draft, partial=_is_partial(scanned, check_spec))
             # A test command's files are stored, as the earlier tests may have to run on them.
             tree_id, dirty = tree.identify(scanned, project, folder, blobs=check_spec.way.is_test_command)
+            bytecode.remove_stale(project.root, (one.prefix + it for one in taken.repos for it in one.folders))
             made_before = made_files.unedited(project, check_spec.name, _untracked(scanned))
             taken = taken._replace(copies=copies.publish(draft, check_spec.check.timeout, process))
     except BaseException as error:

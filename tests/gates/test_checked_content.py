@@ -1,5 +1,9 @@
 """The content that lands is the content that was checked."""
 
+import os
+import py_compile
+import sys
+
 import pytest
 
 from tests.cart import BUG, CODE_GATE, LOOSEN, SOURCE
@@ -21,6 +25,24 @@ def test_a_commit_or_the_index_is_checked_whatever_the_working_tree_holds(cart, 
     assert cart.status() == "open"
     assert cart.follow(cart.gates(*scope)["code"]["next_step"]).code == 1
     assert (cart.gates(*scope)["code"]["status"], cart.fingerprint()) == ("failed", before)
+
+
+@pytest.mark.parametrize(("mode", "prefix"), [("TIMESTAMP", ""), ("UNCHECKED_HASH", ""), ("TIMESTAMP", "compiled")])
+def test_an_edit_that_python_would_not_notice_is_checked(cart, mode, prefix, monkeypatch, tmp_path):
+    if prefix:
+        monkeypatch.setenv("PYTHONPYCACHEPREFIX", prefix := str(tmp_path / prefix))
+    monkeypatch.setattr(sys, "pycache_prefix", prefix or None)
+    cart.publish().sh("sleep 0.02")
+    how = py_compile.PycInvalidationMode[mode]
+    _, unedited = (py_compile.compile(cart.path / name, invalidation_mode=how) for name in ("cart.py", "test_sum.py"))
+    cart.sh("cp -p cart.py ../was; sed -i s/sum/len/ cart.py; touch -r ../was cart.py")
+    assert (cart.status(), os.path.exists(unedited)) == ("failed", True)
+
+
+def test_an_edit_of_a_test_that_pytest_would_not_notice_is_checked(cart):
+    cart.files({"tests/test_one.py": "def test_one():\n    assert 1\n"}).publish("pytest -q tests")
+    cart.sh("pytest -q tests; cp -p tests/test_one.py ../was; sed -i s/1/0/ tests/*.py; touch -r ../was tests/*.py")
+    assert cart.status() == "failed"
 
 
 def test_a_commit_that_the_working_tree_equals_is_checked_in_place(cart):
