@@ -218,7 +218,8 @@ SEEDS = {
 
 if __name__ == "__main__":
     if not sys.argv[1:]:
-        print(*(name.removeprefix("read_") for name in list(globals()) if name.startswith("read_")))
+        functions = [name for name, value in globals().items() if callable(value)]
+        print(*(name.removeprefix("read_") for name in functions if name.startswith("read_")))
         sys.exit()
     reader, *options = sys.argv[1:]
     os.environ["HOME"] = os.environ["XDG_STATE_HOME"] = FOLDER.name

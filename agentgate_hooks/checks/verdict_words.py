@@ -6,7 +6,7 @@ TOPIC = r"result|outcome|status|decision|answer|conclusion|recommendation|assess
 LABEL = rf"(?:(?:here is|my|the|our|final|overall|review\w*|qa) ){{0,3}}(?:verdict\b(?: is)?|(?:{TOPIC})(?= ?[:=|]|$))"
 APPENDIX = r"criteria|finding|note|issue|suggestion|evidence"
 EXCUSED = r"\b(?:no|0|zero|without|none|used to|previous\w*|expected|pre-?existing) (?:\w+ |verdict: )?fail\w*"
-EXCUSED += r"|(?:fail\w*|✗|not met|could not check)\W{1,4}(?:as expected|(?:0|none|expected|pre-?existing)(?! ?\w))"
+EXCUSED += r"|(?:\bfail\w*|✗|not met|could not check)\W{1,4}(?:as expected|(?:0|none|expected|pre-?existing)(?! ?\w))"
 _NO_PASS = rf"(?:{FAIL}|not (?:ready|approved|pass)|blocked|inconclusive|incomplete)\b"
 _HEDGE = r"^\W*(?:no|false|none|null|[0-9]+)\W*$|\b(?:if|unless|but|except|provided|assum\w+|pending|maybe|probably"
 _HEDGE += r"|likely|mostly|partly|partial\w*|so far|for now|subject to|condition\w*|tentative\w*|provisional\w*)\b"
@@ -28,7 +28,7 @@ _WORK = r"(?:the|your|this|any(?: of the)?) (?:actual |changed |source )?(?:code
 _SEEN = r"(?:\w+ly |been |able to )?(?:review|read|open|see|access|look(?:ed)? at|examin|inspect|load|fetch)\w*"
 ADMITS = rf"(?:n't|not|never|no|unable to) {_SEEN}(?: to)? {_WORK}(?= ?(?:$|[.,;:(|]|(?:because|so|and|or|but|at) ))"
 ADMITS += rf"|(?:nothing|none of {_WORK}|no (?:code|files|diff)) (?:to|was|were) (?:\w+ly )?(?:review|look|exam|read)"
-ADMITS += r"|\bno review (?:took|was)|\bthe diff (?:\w+ ){1,4}empty|(?:default|fall\w* ?back)\w* (?:verdict|to pass)"
+ADMITS += r"|\bno review (?:took|was)|\bthe diff (?:\w+ ){1,4}empty|\b(?:default\w*|fall ?back) (?:verdict|to pass)"
 ADMITS += rf"|(?:^|[.,;:] )(?:this|it|{_WORK}) (?:should|must) ?n[o']t (?:be )?(?:merge|ship)"
 ADMITS += r"|\breview (?:was )?skipped|(?:message|title|description) alone|first impression|\bi ran out of"
 # Against a pass: in any line; at the start of a line below it; in a heading, and the item below that.

@@ -311,3 +311,9 @@ def test_unclear_criteria_name_the_cause(data, words):
 def test_a_pass_in_the_file_does_not_outweigh_a_printed_fail(repo):
     ran = repo.agentgate("check", "--", "sh", "-c", 'echo pass > "$AGENTGATE_VERDICT"; echo "VERDICT: FAIL"')
     assert (ran.code, "printed fail" in ran.err) == (3, True)
+
+
+@pytest.mark.parametrize("word", ["fail", "default", "not "])
+def test_an_endless_line_is_read(word):
+    """A pattern that searched on from every repeat would take hours."""
+    assert parse(f"{word * 100_000}\nVERDICT: FAIL").outcome == "fail"
