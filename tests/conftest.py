@@ -32,6 +32,11 @@ def pytest_configure():
             os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", "/dev/shm")
 
 
+def pytest_collection_modifyitems(items):
+    """Give the tests that wait to the first worker, so that the others keep the cores busy meanwhile."""
+    items.sort(key=lambda item: not item.get_closest_marker("waits"))
+
+
 def pytest_collection_finish():
     gc.freeze()  # or each collection of garbage would walk every test and module
 

@@ -177,6 +177,7 @@ def test_leaving_the_work_alone_stands(projects, checked):
         ("(printf hel; sleep 2; echo lo) > README", "pass"),
     ],
 )
+@pytest.mark.waits
 def test_an_edit_that_is_put_back_counts_but_slow_regeneration_does_not(repo, checked, script, outcome):
     assert checked(repo, script).outcome == outcome
 
@@ -239,6 +240,7 @@ def test_rewritten_files_are_named(repo, checked):
     assert checked(repo, "echo hello > README").rewritten == ["README"]
 
 
+@pytest.mark.waits
 def test_lfs_files_are_compared_by_their_pointer(repo, checked, age):
     tool("git-lfs")
     repo.sh("git lfs install --local --skip-repo; git lfs track '*.bin'; seq 1000 > a.bin" + COMMIT)

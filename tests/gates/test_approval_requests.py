@@ -2,6 +2,8 @@
 
 import shutil
 
+import pytest
+
 from agentgate_hooks.inbox import Inbox
 from tests.people import Terminal, eventually, gates, statuses
 from tests.project import Project
@@ -164,6 +166,7 @@ def test_the_command_that_stages_an_answer_works_from_a_subfolder_and_past_an_ig
     assert len(repo.sh("git ls-files .agentgate/evidence").split()) == 2
 
 
+@pytest.mark.waits
 def test_approve_alone_offers_a_costly_command_once_its_asker_was_left_waiting(shop, ana):
     repo = shop("gates: {render: {inputs: [README], approvals: 1, timeout: 1s}}")
     assert "Nothing waits" in ana.attempt(repo).out

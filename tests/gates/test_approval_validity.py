@@ -89,6 +89,7 @@ def test_it_expires_as_of_the_moment_of_verifying(approved):
     assert after == ["open", "expired"]
 
 
+@pytest.mark.waits
 def test_approve_clears_expired_approvals_away(shop, ana, bo):
     repo = shop("gates: {payments: {paths: [pay/], approvals: 1, expires: 1s}, src: {paths: [src/], approvals: 1}}")
     ana.approve(repo, "payments")
@@ -99,6 +100,7 @@ def test_approve_clears_expired_approvals_away(shop, ana, bo):
     assert [file.name[:3] for file in evidence_files(repo)] == ["src"]
 
 
+@pytest.mark.waits
 def test_a_shorter_expiry_on_the_base_holds_for_earlier_approvals(approved):
     approved.sh("""
         git add -A; git commit -qm work; git checkout -q main

@@ -103,6 +103,7 @@ def test_a_name_that_is_neither_gate_nor_branch_is_refused(clones, ana):
     assert "No remote has a branch *" in ana.attempt(one, "*", "--push").out
 
 
+@pytest.mark.waits
 def test_approvals_on_unrelated_branches_merge_after_an_old_one_expired(shop, ana):
     repo = shop("gates: {payments: {paths: [pay/], approvals: 1, expires: 1s}}")
     ana.approve(repo, "payments")

@@ -56,6 +56,7 @@ def test_names_beyond_ascii_reach_the_loss_test_whole(edited):
         assert hook(edited, f"git clean -f -- '{name}'") and not hook(edited, f"git clean -f -- '{name}x'")
 
 
+@pytest.mark.waits
 def test_a_hung_git(edited, home, monkeypatch):
     (home / "git").write_text("#!/bin/sh\nexec sleep 30\n")
     (home / "git").chmod(0o755)

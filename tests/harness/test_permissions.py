@@ -65,6 +65,7 @@ def test_a_no_is_passed_on_and_not_asked_again(repo, claude):
     assert "not on a Friday" in claude.shell(PUBLISH)
 
 
+@pytest.mark.waits
 def test_silence_is_a_no_and_a_late_yes_grants_nothing(repo, claude):
     repo.policy("permissions: {ask: [Bash], timeout: 4s}")
     request = request_of(claude.shell("make"))

@@ -90,6 +90,7 @@ def test_a_broken_policy_leaves_the_guard_and_the_last_rules_standing(repo, clau
     assert claude.shell(LOSING) and claude.shell("npm publish")
 
 
+@pytest.mark.waits
 def test_a_hung_git(repo, home, claude, monkeypatch):
     (home / "git").write_text("#!/bin/sh\nexec sleep 60\n")
     (home / "git").chmod(0o755)

@@ -57,6 +57,7 @@ def test_a_stop_is_never_retried(shop, ana):
     assert shop.calls == ["plan", "build", "tests", "review"]
 
 
+@pytest.mark.waits
 def test_silence_is_never_retried_but_a_person_can_have_it_asked_again(shop, ana):
     ran = shop.govern(ASKS.replace("}", ", timeout: 0.3s}"), people=[ana]).run()
     assert ran.code == 1 and "nobody answered in time" in ran.err
@@ -76,6 +77,7 @@ def test_an_approval_taken_back_during_the_integration_is_a_no(shop, ana):
     assert code == 1 and "ana revoked their approval" in text and shop.calls.count("build") == 1
 
 
+@pytest.mark.waits
 def test_attended_waits_without_a_clock_until_someone_moves_the_item(shop, ana):
     with shop.govern(ASKS.replace("}", ", timeout: 0.1s}"), people=[ana], more="mode: attended").running() as run:
         box, _ = shop.await_request("code")
@@ -161,6 +163,7 @@ def test_90_percent_asks(shop, ana, say, builds, by):
     assert by in [entry["role"] for entry in shop.project.record("item")[1:]]
 
 
+@pytest.mark.waits
 def test_the_question_about_the_budget_waits_no_longer_than_a_gate_would(shop):
     shop.script(plan=costing(0.95) + "echo '1. It is so.'")
     ran = shop.govern(CODE.replace("}", ", timeout: 1s}"), budget=1).run()

@@ -58,6 +58,7 @@ def test_no_text_is_a_command(text):
     assert len(line.splitlines()) <= 1 and not line.lstrip().startswith("::") and "##[" not in line
 
 
+@pytest.mark.waits
 def test_over_fifty_annotations_go_in_several_requests_and_ten_to_the_log(hub):
     hub.govern("gates: {payments: {paths: [pay/], approvals: 1}, app: {paths: [src/], approvals: 1}}")
     hub.commit("mkdir pay; touch pay/{1..104} src/new.py")
@@ -68,6 +69,7 @@ def test_over_fifty_annotations_go_in_several_requests_and_ten_to_the_log(hub):
     assert len({note["path"] for batch in batches for note in batch}) == 105
 
 
+@pytest.mark.waits
 def test_an_oversized_summary_is_cut_and_says_so(hub):
     gates = ", ".join(f"g{number}: {{paths: [pay/], approvals: 1}}" for number in range(130))
     hub.govern(f"gates: {{{gates}}}")
