@@ -6,13 +6,11 @@ its original environment: a test of those has the marker `real_start`. Nor does 
 """
 
 import fcntl
-import functools
 import gc
 import importlib
 import marshal
 import os
 import pkgutil
-import re
 import select
 import shlex
 import signal
@@ -127,44 +125,24 @@ def _serve(listener):
             importlib.import_module(module.name)
     for name in _IMPORTED_LATE:
         importlib.import_module(name)
-    patterns = _share_patterns(f"{listener.getsockname()}.patterns")
     gc.freeze()  # or a child's first collection would copy every page
     clients = {}
     exits, wake = socket.socketpair()
     wake.setblocking(False)
     signal.set_wakeup_fd(wake.fileno())
     signal.signal(signal.SIGCHLD, lambda *_: None)  # a signal that has a handler makes `exits` readable
-    while sys.stdin not in (ready := select.select([sys.stdin, exits, patterns, listener, *clients], [], [])[0]):
+    while sys.stdin not in (ready := select.select([sys.stdin, exits, listener, *clients], [], [])[0]):
         for client in clients.keys() & ready:  # it was killed
             os.kill(clients.pop(client), signal.SIGKILL)
             client.close()
         if exits in ready:
             exits.recv(1024)
             _report_exits(clients)
-        if patterns in ready:
-            re.compile(*marshal.loads(patterns.recv(2**18)))
         if listener in ready:
             client = listener.accept()[0]
             with suppress(EOFError, BrokenPipeError):
                 clients[client] = _fork(client)
                 client.sendall(b"%16d" % clients[client])
-
-
-def _share_patterns(address):
-    """Return a socket on which children send each regular expression that they compile, so that later ones need not."""
-    received, server, original = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM), os.getpid(), re._compile
-    received.bind(address)
-
-    @functools.cache
-    def compile_and_send(pattern, flags):
-        compiled = original(pattern, flags)
-        if os.getpid() != server and compiled is not pattern:
-            with suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as sender:
-                sender.sendto(marshal.dumps((pattern, int(flags))), socket.MSG_DONTWAIT, address)
-        return compiled
-
-    re._compile = compile_and_send
-    return received
 
 
 def _fork(client):
