@@ -35,5 +35,5 @@ ADMITS += r"|\breview (?:was )?skipped|(?:message|title|description) alone|first
 OBJECTS = rf"^(?:[\w ]{{1,24}}: ?)?\W*{_NO_PASS}\W*$|verdict\b[^.:]{{0,20}}(?:[:=|]| is| to)\W*{_NO_PASS}"
 OBJECTS += r"|\bdo not (?:merge|ship)(?:$|[.,;!])|^\W?dry.run|(?:\{\{[\w ]+\}\}|: <[\w ]+>|: \[\w+ [\w ]+\])$"
 OBJECTS += rf"|^api error|^traceback \(|reached your \w+ limit|{ADMITS}"
-RETRACTS = rf"{_NO_PASS} ?[:,|(]|(?:actually|wait|correction|update|apologies|sorry)[,:]|error:|fatal:"
+RETRACTS = rf"{_NO_PASS} ?[:,|(]|(?:actually|wait|correction|update|apologies|sorry)[,:]|error:|fatal:|traceback "
 BLOCKS = r"(?:block(?:ing|ers)|must.fix|critical|required (?:changes|fixes|before)).*\n(?![\W0-9]*(?:no|none|n/a)\b)"

@@ -211,3 +211,4 @@ unchecked:
   a usage limit: "Verdict: pass\n\nYou've reached your usage limit."
   a crash before it: "Traceback (most recent call last):\n  File \"review.py\", line 3\nKeyError: 'key'\n\nPASS"
   out of turns: "Pass: naming\n\nI ran out of turns before the logic."
+  a traceback after it: "VERDICT: PASS\n\nTraceback from the reviewer follows."
